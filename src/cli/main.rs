@@ -1,0 +1,3 @@
+//! The `lifebench` command.
+
+fn main() {}

@@ -1,0 +1,121 @@
+//! The one error type of the library.
+
+use std::fmt::{self, Display};
+use std::io;
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What a caller can do about an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is malformed, or cannot be represented.
+    Invalid,
+    /// The input is sound, but this backend, format or processor cannot take it.
+    Unsupported,
+    /// Valid work reached a limit of memory, coordinates or disk.
+    Limit,
+    /// The operating system refused to read or write.
+    Io(io::ErrorKind),
+}
+
+/// A failure, with the file and line that it comes from where there is one.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{place}{cause}")]
+pub struct Error {
+    kind: ErrorKind,
+    place: Place,
+    cause: String,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Place {
+    file: Option<String>,
+    line: Option<u64>,
+}
+
+impl Error {
+    /// An error of the given kind. `cause` starts in lower case and has no full stop.
+    pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self { kind, place: Place::default(), cause: cause.into() }
+    }
+
+    pub(crate) fn invalid(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
+    }
+
+    pub(crate) fn unsupported(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, cause)
+    }
+
+    pub(crate) fn limit(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, cause)
+    }
+
+    /// Names the file at fault, unless one is named already.
+    #[must_use]
+    pub fn in_file(mut self, file: impl Display) -> Self {
+        self.place.file.get_or_insert_with(|| printable(&file.to_string()));
+        self
+    }
+
+    /// Names the line at fault, counted from 1, unless one is named already.
+    #[must_use]
+    pub fn at_line(mut self, line: u64) -> Self {
+        self.place.line.get_or_insert(line);
+        self
+    }
+
+    /// The class of the failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.place.line
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull};
+        match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => {
+                Self::limit(format!("{error}; free some disk space or write elsewhere"))
+            }
+            OutOfMemory => Self::limit(error.to_string()),
+            kind => Self::new(ErrorKind::Io(kind), error.to_string()),
+        }
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{file}: ")?;
+        }
+        self.line.map_or(Ok(()), |line| write!(f, "line {line}: "))
+    }
+}
+
+/// Spells out control characters, so that text from a user's file cannot drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars() {
+        match character {
+            '\'' | '"' | '\\' => safe.push(character),
+            _ => safe.extend(character.escape_debug()),
+        }
+    }
+    safe
+}
+
+/// A user's text as it appears in a message: quoted, printable and of bounded length.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 100;
+    let head: String = text.chars().take(LONGEST).collect();
+    let ellipsis = if head.len() < text.len() { "..." } else { "" };
+    format!("`{}{ellipsis}`", printable(&head))
+}

@@ -1,0 +1,90 @@
+//! The instruction sets, and which of them this processor has.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, quoted};
+
+/// An instruction set for the bit-packed kernels. The default is the widest that the processor has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Simd {
+    /// Plain 64-bit words, on any processor.
+    Scalar,
+    /// 128-bit vectors on 64-bit Arm.
+    Neon,
+    /// 256-bit vectors on x86-64.
+    Avx2,
+    /// 512-bit vectors and three-input gates on x86-64. AVX-512F is enough.
+    Avx512,
+}
+
+impl Simd {
+    /// Every instruction set, narrowest first.
+    pub const ALL: &[Self] = &[Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512];
+
+    /// Those that this processor has, narrowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|simd| simd.is_available())
+    }
+
+    /// Whether this processor has it.
+    pub fn is_available(self) -> bool {
+        match self {
+            Self::Scalar => true,
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => std::arch::is_aarch64_feature_detected!("neon"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => is_x86_feature_detected!("avx2"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => is_x86_feature_detected!("avx512f"),
+            _ => false,
+        }
+    }
+
+    /// Fails, naming the alternatives, unless this processor has it.
+    pub fn require(self) -> Result<()> {
+        if self.is_available() {
+            return Ok(());
+        }
+        let others = names(Self::available());
+        Err(Error::unsupported(format!("this processor does not have {self}; it has {others}")))
+    }
+
+    /// The name that `--simd` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Neon => "neon",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+        }
+    }
+}
+
+fn names(sets: impl Iterator<Item = Simd>) -> String {
+    sets.map(Simd::name).collect::<Vec<_>>().join(", ")
+}
+
+impl Default for Simd {
+    fn default() -> Self {
+        Self::available().last().unwrap_or(Self::Scalar)
+    }
+}
+
+impl FromStr for Simd {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = || Self::ALL.iter().copied();
+        all().find(|simd| simd.name().eq_ignore_ascii_case(&text.replace('-', ""))).ok_or_else(
+            || Error::invalid(format!("{} is not one of {}", quoted(text), names(all()))),
+        )
+    }
+}
+
+impl fmt::Display for Simd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,11 @@
+//! Interchangeable Game of Life backends behind one trait, cross-checked and benchmarked.
+
+mod error;
+mod kernel;
+mod life;
+mod memory;
+
+pub use error::{Error, ErrorKind, Result};
+pub use kernel::Simd;
+pub use life::*;
+pub use memory::MemoryLimit;

@@ -1,0 +1,87 @@
+//! The trait for anything that holds cells.
+
+use super::summary::Tally;
+use super::{Area, Block, Count, Pattern, Summary};
+use crate::error::Result;
+use crate::memory::MemoryLimit;
+
+/// Receives blocks one at a time. An error ends the stream and is passed on.
+pub type Visit<'a> = dyn FnMut(&Block) -> Result<()> + 'a;
+
+/// Anything that holds cells: a pattern, a soup or a running backend.
+pub trait Cells: Send + Sync {
+    /// Streams the blocks that meet `area` and hold live cells, each once, in any order.
+    ///
+    /// Only the cells inside `area` count: those outside it may or may not be filled in. A backend
+    /// that keeps coordinates can implement this with [`Pattern::stream`].
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()>;
+
+    /// The number of live cells.
+    fn population(&self) -> Result<Count> {
+        Ok(self.outline()?.population.into())
+    }
+
+    /// Population, bounds and digest.
+    fn summary(&self) -> Result<Summary> {
+        let mut tally = Tally::default();
+        self.blocks(Area::EVERYWHERE, &mut |block| {
+            tally.add(block);
+            Ok(())
+        })?;
+        Ok(tally.into())
+    }
+
+    /// How large the cells are, so that work that cannot fit is refused before it starts.
+    ///
+    /// Cells that are made on demand override this with an estimate, and `population` with a count.
+    fn outline(&self) -> Result<Outline> {
+        Outline::measure(self)
+    }
+
+    /// The memory that this value holds, in bytes. It counts against the limit of work built on it.
+    fn bytes_held(&self) -> u64 {
+        0
+    }
+
+    /// A copy of the live cells inside `area`.
+    fn snapshot(&self, area: Area, memory: MemoryLimit) -> Result<Pattern> {
+        let memory = memory.less(self.bytes_held());
+        if area == Area::EVERYWHERE {
+            Pattern::check_room(self.outline()?.blocks.into(), memory)?;
+        }
+        let mut pattern = Pattern::new();
+        self.blocks(area, &mut |block| {
+            pattern.insert_block(&block.clipped(area));
+            Pattern::check_room(pattern.block_count() as u128, memory)
+        })?;
+        Ok(pattern)
+    }
+}
+
+/// The size of a set of cells, exact or estimated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outline {
+    /// A box that holds every live cell, or `None` if there is none.
+    pub hull: Option<Area>,
+    /// The number of live cells.
+    pub population: u64,
+    /// The number of blocks that hold them.
+    pub blocks: u64,
+}
+
+impl Outline {
+    /// The exact outline, from a look at every block.
+    pub(crate) fn measure(cells: &(impl Cells + ?Sized)) -> Result<Self> {
+        let mut outline = Self::default();
+        cells.blocks(Area::EVERYWHERE, &mut |block| {
+            if let Some(bounds) = block.bounds() {
+                bounds.add_to(&mut outline.hull);
+                outline.population += u64::from(block.population());
+                outline.blocks += 1;
+            }
+            Ok(())
+        })?;
+        Ok(outline)
+    }
+}

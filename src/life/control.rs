@@ -1,0 +1,60 @@
+//! Stopping a run from outside, and watching it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// A stop flag, a deadline and a progress counter. Clones share the flag and the counter.
+///
+/// Neither guards other data, so relaxed ordering is enough for both.
+#[derive(Clone, Debug, Default)]
+pub struct Control {
+    stop: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+    /// The bits of an `f64`, because a count of generations can pass 64 bits.
+    progress: Arc<AtomicU64>,
+}
+
+impl Control {
+    /// A control that lets a run finish.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A control that obeys a flag of the caller's, such as one that a signal handler sets.
+    pub fn with_stop_flag(stop: Arc<AtomicBool>) -> Self {
+        Self { stop, ..Self::default() }
+    }
+
+    /// A clone that also stops once `limit` has passed from now.
+    #[must_use]
+    pub fn with_time_limit(&self, limit: Duration) -> Self {
+        let deadlines = [self.deadline, Instant::now().checked_add(limit)];
+        Self { deadline: deadlines.into_iter().flatten().min(), ..self.clone() }
+    }
+
+    /// Asks the run to stop at the next whole generation.
+    pub fn stop(&self) {
+        self.stop.store(true, Relaxed);
+    }
+
+    /// Whether the flag is set, whatever the deadline.
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    /// Whether the flag is set or the deadline has passed. A backend asks between generations.
+    pub fn should_stop(&self) -> bool {
+        self.is_stopped() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Records how many generations the current call to `advance` has done.
+    pub fn set_progress(&self, generations: f64) {
+        self.progress.store(generations.to_bits(), Relaxed);
+    }
+
+    /// How many generations the current or last call to `advance` has done.
+    pub fn progress(&self) -> f64 {
+        f64::from_bits(self.progress.load(Relaxed))
+    }
+}

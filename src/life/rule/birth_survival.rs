@@ -1,0 +1,121 @@
+//! `B3/S23` and its relatives: `23/3`, `B2/S34H`, `B3/S2-i34q`.
+
+use super::hensel::{letter_of, letters_for, shapes_of};
+use super::{MANY_STATES, Refusal, Transition};
+use crate::life::Neighbourhood;
+
+const UNKNOWN: &str =
+    "is unknown; write birth and survival as in B3/S23 (rule tables are not supported)";
+
+/// Parses a spelling in lower case.
+pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {
+    refuse_other_families(text)?;
+    let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
+        (Some(text), _) => (text, Neighbourhood::Hexagonal),
+        (_, Some(text)) => (text, Neighbourhood::VonNeumann),
+        _ => (text, Neighbourhood::Moore),
+    };
+    let (birth, survival) = halves(text).ok_or(UNKNOWN)?;
+    let shapes = [parse_half(birth, neighbourhood)?, parse_half(survival, neighbourhood)?];
+    Ok(Transition::by_shape(neighbourhood, |alive, shape| {
+        shapes[usize::from(alive)][usize::from(shape)]
+    }))
+}
+
+fn refuse_other_families(text: &str) -> Result<(), Refusal> {
+    let digit_after = |letter| {
+        text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    if digit_after('r') && text.contains(',') || text.matches(',').count() == 4 {
+        return Err("is a Larger than Life rule, and those are not supported".into());
+    }
+    if text.matches('/').count() >= 2 || digit_after('g') {
+        return Err(format!("is a Generations rule: it {MANY_STATES}"));
+    }
+    Ok(())
+}
+
+/// Splits a spelling into what follows `b` and what follows `s`.
+fn halves(text: &str) -> Option<(&str, &str)> {
+    let (first, second) = match text.split_once(['/', '_']) {
+        Some(halves) => halves,
+        None if text.starts_with('b') => text.split_at(text.find('s').unwrap_or(text.len())),
+        None if text.starts_with('s') => text.split_at(text.find('b').unwrap_or(text.len())),
+        None => return None,
+    };
+    // Bare digits are survival and then birth.
+    let birth_first = first.starts_with('b') || second.starts_with('s');
+    let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
+    Some((birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)))
+}
+
+/// Which shapes a list such as `2-i34q` takes in.
+fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; 256], Refusal> {
+    let mut taken = [false; 256];
+    while let Some(digit) = text.chars().next() {
+        let count = digit.to_digit(10).ok_or(UNKNOWN)? as u8;
+        let most = neighbourhood.size();
+        if usize::from(count) > most {
+            return Err(format!("counts {count} neighbours where a cell has {most}"));
+        }
+        let end = text[1..].find(|c: char| c.is_ascii_digit()).map_or(text.len(), |at| at + 1);
+        let (letters, excluded) = match text[1..end].strip_prefix('-') {
+            Some("") => return Err("has a minus sign with no letters after it".into()),
+            Some(letters) => (letters, true),
+            None => (&text[1..end], end == 1),
+        };
+        check_letters(count, letters, neighbourhood)?;
+        for shape in shapes_of(count) {
+            let listed = letter_of(shape).is_some_and(|letter| letters.contains(letter));
+            taken[usize::from(shape)] |= listed != excluded;
+        }
+        text = &text[end..];
+    }
+    Ok(taken)
+}
+
+fn check_letters(count: u8, letters: &str, neighbourhood: Neighbourhood) -> Result<(), Refusal> {
+    match letters.chars().find(|&letter| !letters_for(count).contains(letter)) {
+        Some(other) if !other.is_ascii_lowercase() => Err(UNKNOWN.into()),
+        _ if !letters.is_empty() && neighbourhood != Neighbourhood::Moore => {
+            Err("has letters, which are not supported together with H or V".into())
+        }
+        Some(letter) => Err(format!("has the letter {letter} after {count}, which names no shape")),
+        None => Ok(()),
+    }
+}
+
+/// The canonical spelling, or `None` if the rule is not isotropic.
+pub(super) fn spell(transition: &Transition) -> Option<String> {
+    let neighbourhood = transition.neighbourhood();
+    let half = |alive| -> Option<String> {
+        let counts = 0..=neighbourhood.size() as u8;
+        if transition.is_totalistic() {
+            let taken = counts.filter(|&count| transition.next(alive, count));
+            return Some(taken.map(|count| count.to_string()).collect());
+        }
+        let terms = counts.map(|count| spell_term(count, |shape| transition.next(alive, shape)));
+        terms.collect::<Option<_>>().filter(|_| neighbourhood == Neighbourhood::Moore)
+    };
+    Some(format!("B{}/S{}{}", half(false)?, half(true)?, neighbourhood.suffix()))
+}
+
+fn spell_term(count: u8, taken: impl Fn(u8) -> bool) -> Option<String> {
+    let letters = |wanted: bool| -> String {
+        let shapes = shapes_of(count).filter(|&shape| taken(shape) == wanted);
+        let letters: std::collections::BTreeSet<char> = shapes.filter_map(letter_of).collect();
+        letters.into_iter().collect()
+    };
+    let (with, without) = (letters(true), letters(false));
+    if with.contains(|letter| without.contains(letter)) {
+        None
+    } else if !shapes_of(count).any(&taken) {
+        Some(String::new())
+    } else if without.is_empty() {
+        Some(count.to_string())
+    } else if without.len() + 1 < with.len() {
+        Some(format!("{count}-{without}"))
+    } else {
+        Some(format!("{count}{with}"))
+    }
+}

@@ -1,0 +1,110 @@
+//! The function from a cell and its neighbours to its next state.
+
+use bitvec::BitArr;
+
+use crate::life::{Cell, Neighbourhood};
+
+/// The eight neighbours of a square, clockwise from north. Neighbour `i` is bit `i` of a shape.
+pub(crate) const COMPASS: [Cell; 8] = [
+    Cell::new(0, -1),
+    Cell::new(1, -1),
+    Cell::new(1, 0),
+    Cell::new(1, 1),
+    Cell::new(0, 1),
+    Cell::new(-1, 1),
+    Cell::new(-1, 0),
+    Cell::new(-1, -1),
+];
+
+/// What a rule does with one cell.
+///
+/// The neighbours are described by a one-byte *tally*, the sum of the weights of the live ones.
+/// With weights of 1 that is their number. With a bit for each it is their shape. So whatever can
+/// count neighbours can run a rule of either kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Transition {
+    neighbourhood: Neighbourhood,
+    by_shape: bool,
+    /// Bit `256 * alive + tally` is the next state.
+    table: BitArr!(for 512, in u64),
+}
+
+impl Transition {
+    /// A rule that looks only at the number of live neighbours.
+    pub fn totalistic(neighbourhood: Neighbourhood, next: impl Fn(bool, u8) -> bool) -> Self {
+        let most = neighbourhood.size() as u8;
+        Self::tabulate(neighbourhood, false, |alive, count| count <= most && next(alive, count))
+    }
+
+    /// A 2D rule that looks at which neighbours are alive. It is totalistic if it can be.
+    pub fn by_shape(neighbourhood: Neighbourhood, next: impl Fn(bool, u8) -> bool) -> Self {
+        let seen: u8 = neighbourhood.offsets().map(compass_bit).sum();
+        let general = Self::tabulate(neighbourhood, true, |alive, shape| next(alive, shape & seen));
+        let count = |shape: u8| (shape & seen).count_ones() as u8;
+        let counted = Self::totalistic(neighbourhood, |alive, neighbours| {
+            (0..=255).any(|shape| count(shape) == neighbours && general.next(alive, shape))
+        });
+        let expanded =
+            Self::tabulate(neighbourhood, true, |alive, shape| counted.next(alive, count(shape)));
+        if expanded == general { counted } else { general }
+    }
+
+    fn tabulate(
+        neighbourhood: Neighbourhood,
+        by_shape: bool,
+        next: impl Fn(bool, u8) -> bool,
+    ) -> Self {
+        let mut transition = Self { neighbourhood, by_shape, table: Default::default() };
+        for (index, mut state) in transition.table.iter_mut().enumerate() {
+            *state = next(index >= 256, index as u8);
+        }
+        transition
+    }
+
+    pub fn neighbourhood(&self) -> Neighbourhood {
+        self.neighbourhood
+    }
+
+    pub fn is_totalistic(&self) -> bool {
+        !self.by_shape
+    }
+
+    /// Each neighbour's offset from the cell, and what it adds to the tally when it is alive.
+    pub fn weights(&self) -> impl Iterator<Item = (Cell, u8)> + '_ {
+        let weight = |offset| if self.by_shape { compass_bit(offset) } else { 1 };
+        self.neighbourhood.offsets().map(move |offset| (offset, weight(offset)))
+    }
+
+    pub fn next(&self, alive: bool, tally: u8) -> bool {
+        self.table[256 * usize::from(alive) + usize::from(tally)]
+    }
+
+    /// What to apply to the stored cells in even and in odd generations.
+    ///
+    /// With birth on 0 the background comes alive, so the stored cells are those that differ from
+    /// it, as in Golly. Neither of the returned transitions has birth on 0.
+    pub fn phases(&self) -> [Self; 2] {
+        let all: u8 = self.weights().map(|(_, weight)| weight).sum();
+        let relative = |background_before: bool, background_after: bool| {
+            let next = |alive: bool, tally: u8| {
+                let tally = if background_before { all - tally } else { tally };
+                self.next(alive != background_before, tally) != background_after
+            };
+            if self.by_shape {
+                Self::by_shape(self.neighbourhood, next)
+            } else {
+                Self::totalistic(self.neighbourhood, next)
+            }
+        };
+        match (self.next(false, 0), self.next(true, all)) {
+            (false, _) => [self.clone(), self.clone()],
+            (true, true) => [relative(true, true), relative(true, true)],
+            (true, false) => [relative(false, true), relative(true, false)],
+        }
+    }
+}
+
+/// The bit that stands for the neighbour at `offset` in a shape, or 0 for the cell itself.
+pub(crate) fn compass_bit(offset: Cell) -> u8 {
+    COMPASS.iter().position(|&point| point == offset).map_or(0, |index| 1 << index)
+}

@@ -1,0 +1,92 @@
+//! Random patterns of which any part can be made without the rest.
+
+use super::{Area, Block, Cell, Cells, Count, Outline, Visit};
+use crate::error::{Error, Result};
+
+/// A box of random cells that takes no memory: each word is a hash of the seed and its position.
+///
+/// The cells of a given size, density and seed never change; `docs/definitions.md` defines them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Soup {
+    area: Area,
+    /// The chance of life in 65536ths.
+    density: u32,
+    seed: u64,
+}
+
+const CERTAIN: u32 = 1 << 16;
+
+impl Soup {
+    /// Fills `area`. The density, from 0 to 1, is rounded to 1/65536.
+    pub fn new(area: Area, density: f64, seed: u64) -> Result<Self> {
+        if !(0.0..=1.0).contains(&density) {
+            return Err(Error::invalid(format!("a density is from 0 to 1, not {density}")));
+        }
+        if area.size().iter().any(|&side| side > 1 << 62) {
+            return Err(Error::invalid("a soup's sides are at most 2^62 cells"));
+        }
+        Ok(Self { area, density: (density * f64::from(CERTAIN)).round() as u32, seed })
+    }
+
+    /// The 64 cells that start `64 * index` from the soup's left side, in the row of `row_key`.
+    fn word(&self, row_key: u64, index: i64) -> u64 {
+        if self.density == CERTAIN {
+            return u64::MAX;
+        }
+        // Each round halves the chance of life and then adds the density's next binary digit.
+        let key = mix(row_key, index as u64);
+        (self.density.trailing_zeros()..16).fold(0, |word, digit| {
+            let random = mix(key, digit.into());
+            if self.density >> digit & 1 == 1 { word | random } else { word & random }
+        })
+    }
+
+    fn block(&self, corner: Cell) -> Block {
+        let mut block = Block::covering(corner);
+        let offset = corner.minus(self.area.min());
+        let (index, shift) = (offset.x >> 6, offset.x & 63);
+        let plane_key = mix(mix(0, self.seed), offset.z as u64);
+        for (y, row) in (offset.y..).zip(block.rows_mut()) {
+            let row_key = mix(plane_key, y as u64);
+            *row = self.word(row_key, index) >> shift;
+            if shift != 0 {
+                *row |= self.word(row_key, index + 1) << (64 - shift);
+            }
+        }
+        block.clipped(self.area)
+    }
+}
+
+/// Output number `counter` of Steele, Lea and Flood's SplitMix64, started from `key`.
+fn mix(key: u64, counter: u64) -> u64 {
+    let mut z = key.wrapping_add(counter.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+impl Cells for Soup {
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        let wanted = self.area.intersection(area).filter(|_| self.density > 0);
+        let blocks = wanted.into_iter().flat_map(Block::corners_in).map(|at| self.block(at));
+        blocks.filter(|block| !block.is_empty()).try_for_each(|block| visit(&block))
+    }
+
+    fn population(&self) -> Result<Count> {
+        Ok(Outline::measure(self)?.population.into())
+    }
+
+    fn outline(&self) -> Result<Outline> {
+        if self.density == 0 {
+            return Ok(Outline::default());
+        }
+        let [width, height, depth] = self.area.size().map(|side| side as f64);
+        let population = width * height * depth * f64::from(self.density) / f64::from(CERTAIN);
+        let blocks = (width / 64.0).ceil() * (height / 64.0).ceil() * depth;
+        Ok(Outline {
+            hull: Some(self.area),
+            population: population as u64,
+            blocks: blocks.min(population.ceil()) as u64,
+        })
+    }
+}

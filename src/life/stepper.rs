@@ -1,0 +1,47 @@
+//! The trait that every backend implements.
+
+use super::{Cells, Control, Count};
+use crate::error::{Error, Result};
+
+/// Cells that can be stepped under a rule.
+pub trait Stepper: Cells {
+    /// Steps `generations` times and returns how far it got.
+    ///
+    /// When `control` stops it early, or it fails, it rests on a whole generation.
+    fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count>;
+
+    /// Steps `generations` times, with nothing to stop it.
+    fn step(&mut self, generations: u64) -> Result<()> {
+        self.advance(&generations.into(), &Control::new()).map(drop)
+    }
+}
+
+/// Implements [`Stepper::advance`] for a backend that works through the generations in order.
+///
+/// `stride` is told how many are left. It takes at least one of them and returns how many it took.
+pub fn advance_by_strides(
+    generations: &Count,
+    control: &Control,
+    mut stride: impl FnMut(u64) -> Result<u64>,
+) -> Result<Count> {
+    let total = generations.to_u64().filter(|&total| total < 1 << 63).ok_or_else(|| {
+        Error::limit(
+            "this backend takes fewer than 2^63 generations, \
+             because more could carry a cell past 64-bit coordinates; ask for fewer",
+        )
+    })?;
+    let mut done = 0;
+    control.set_progress(0.0);
+    while done < total && !control.should_stop() {
+        done += stride(total - done)?;
+        control.set_progress(done as f64);
+    }
+    Ok(done.into())
+}
+
+/// The error of a backend whose cells have come to the end of 64-bit coordinates.
+pub(crate) fn out_of_coordinates() -> Error {
+    Error::limit(
+        "the pattern has reached the limit of 64-bit coordinates; start it nearer the origin",
+    )
+}

@@ -1,0 +1,70 @@
+//! What is reported about a state.
+
+use super::{Area, Block, Cell, Coordinate, Count, Digest};
+
+/// Population, bounds and digest. Two states agree when all three do.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The number of live cells.
+    pub population: Count,
+    /// The least box that holds them, or `None` for an empty universe.
+    pub bounds: Option<Bounds>,
+    /// Their fingerprint.
+    pub digest: Digest,
+}
+
+/// A summary in machine words, for cells that can be listed one block at a time.
+#[derive(Default)]
+pub(crate) struct Tally {
+    population: u64,
+    bounds: Option<Area>,
+    digest: Digest,
+}
+
+impl Tally {
+    pub fn add(&mut self, block: &Block) {
+        if let Some(bounds) = block.bounds() {
+            bounds.add_to(&mut self.bounds);
+            self.population += u64::from(block.population());
+            self.digest = self.digest + Digest::of_block(block);
+        }
+    }
+}
+
+impl From<Tally> for Summary {
+    fn from(Tally { population, bounds, digest }: Tally) -> Self {
+        Self { population: population.into(), bounds: bounds.map(Bounds::from), digest }
+    }
+}
+
+/// A bounding box that is exact at any size. Both corners are inside it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    /// The least x, y and z.
+    pub min: [Coordinate; 3],
+    /// The greatest x, y and z.
+    pub max: [Coordinate; 3],
+}
+
+impl Bounds {
+    /// The width, height and depth in cells.
+    pub fn size(&self) -> [Count; 3] {
+        [0, 1, 2].map(|axis| Count((&self.max[axis].0 - &self.min[axis].0).magnitude() + 1u8))
+    }
+
+    /// The same box, if its corners fit 64 bits.
+    pub fn to_area(&self) -> Option<Area> {
+        let cell = |[x, y, z]: &[Coordinate; 3]| {
+            Some(Cell { x: x.to_i64()?, y: y.to_i64()?, z: z.to_i64()? })
+        };
+        Some(Area::new(cell(&self.min)?, cell(&self.max)?))
+    }
+}
+
+impl From<Area> for Bounds {
+    fn from(area: Area) -> Self {
+        let corner = |cell: Cell| cell.to_array().map(Coordinate::from);
+        Self { min: corner(area.min()), max: corner(area.max()) }
+    }
+}

@@ -1,0 +1,256 @@
+//! The size of a grid and what lies beyond its edges.
+
+use std::fmt;
+
+use super::{Area, Cell};
+use crate::error::{Error, Result, quoted};
+
+/// The unbounded lattice, or a grid such as the `:T64,48` at the end of a rule.
+///
+/// A grid's top-left cell is at (-(w/2), -(h/2)), as in Golly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Topology {
+    edge: Edge,
+    /// 0 is infinite. A 2D lattice has a depth of 1.
+    size: [i64; 3],
+    dimensions: usize,
+    area: Area,
+}
+
+/// How the edges of a grid are joined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Edge {
+    /// Not at all: the cells outside are dead.
+    Dead,
+    Torus,
+    /// A torus on which crossing the other axis's edges moves a cell `by` along `axis`.
+    Shifted {
+        axis: usize,
+        by: i64,
+    },
+    /// A torus on which crossing the other axis's edges reverses `axis`.
+    Klein {
+        axis: usize,
+        shifted: bool,
+    },
+    CrossSurface,
+    Sphere,
+}
+
+/// Leaves room to add and subtract sizes without passing 64 bits.
+const LONGEST_SIDE: i64 = 1 << 61;
+
+impl Topology {
+    pub(crate) fn unbounded(dimensions: usize) -> Self {
+        Self::new(Edge::Dead, [0; 3], dimensions)
+    }
+
+    fn new(edge: Edge, mut size: [i64; 3], dimensions: usize) -> Self {
+        let edge = if size[..dimensions].iter().all(|&side| side == 0) { Edge::Dead } else { edge };
+        size[dimensions..].fill(1);
+        let min = size.map(|side| if side == 0 { i64::MIN } else { -(side / 2) });
+        let max = size.map(|side| if side == 0 { i64::MAX } else { (side - 1) / 2 });
+        Self { edge, size, dimensions, area: Area::new(min, max) }
+    }
+
+    /// The cells that exist. Along an infinite axis these are all that 64 bits can name.
+    pub fn area(&self) -> Area {
+        self.area
+    }
+
+    /// Whether no axis has an edge.
+    pub fn is_unbounded(&self) -> bool {
+        self.sides().iter().all(|&side| side == 0)
+    }
+
+    /// Whether every axis has an edge.
+    pub fn is_finite(&self) -> bool {
+        !self.sides().contains(&0)
+    }
+
+    pub(crate) fn edge(&self) -> Edge {
+        self.edge
+    }
+
+    /// The length of each axis, 0 where it is infinite.
+    pub(crate) fn sides(&self) -> &[i64] {
+        &self.size[..self.dimensions]
+    }
+
+    /// Where the top-left corner of data of the given size goes when it names no position.
+    pub(crate) fn placement(&self, size: [u128; 3]) -> Cell {
+        if self.is_unbounded() {
+            return Cell::default();
+        }
+        let fits = (0..self.dimensions).all(|axis| {
+            let side = if self.size[axis] == 0 { LONGEST_SIDE } else { self.size[axis] };
+            (1..=side as u128).contains(&size[axis])
+        });
+        let centred = if fits { size.map(|side| side as i64) } else { self.size };
+        centred.map(|side| -(side / 2)).into()
+    }
+
+    /// The cell of the grid that is read in place of `cell`, which is at most one step outside.
+    /// `None` means that it reads as dead.
+    pub fn resolve(&self, cell: Cell) -> Option<Cell> {
+        if self.area.contains(cell) {
+            return Some(cell);
+        }
+        let corner = Cell::from(self.size.map(|side| -(side / 2)));
+        let mut at = cell.zip(corner, i64::wrapping_sub).to_array();
+        let [width, height, _] = self.size;
+        let crossed = [0, 1].map(|axis| at[axis].div_euclid(self.size[axis].max(1)));
+        match self.edge {
+            Edge::Dead => return None,
+            Edge::Torus => {}
+            Edge::Shifted { axis, by } => at[axis] += crossed[1 - axis] * by,
+            Edge::Klein { axis, shifted } if crossed[1 - axis] != 0 => {
+                at[axis] = self.size[axis] - 1 - i64::from(shifted) - at[axis];
+            }
+            Edge::Klein { .. } => {}
+            Edge::CrossSurface | Edge::Sphere if !crossed.contains(&0) => {
+                at = [at[0].clamp(0, width - 1), at[1].clamp(0, height - 1), 0];
+            }
+            Edge::CrossSurface if crossed[1] != 0 => at[0] = width - 1 - at[0],
+            Edge::CrossSurface => at[1] = height - 1 - at[1],
+            Edge::Sphere => at = [at[1].clamp(0, width - 1), at[0].clamp(0, width - 1), 0],
+        }
+        let wrap = |at: i64, side: i64| if side == 0 { at } else { at.rem_euclid(side) };
+        Some(Cell::from(at).zip(self.size.into(), wrap).plus(corner))
+    }
+
+    /// Adds to `ghosts` the places just outside the grid that read as `cell`: the inverse of
+    /// [`Self::resolve`]. A backend that fills these in can step any grid as if it had no edges.
+    pub(crate) fn add_ghosts(&self, cell: Cell, ghosts: &mut Vec<Cell>) {
+        if self.edge == Edge::Dead {
+            return;
+        }
+        let reach = Cell::new_3d(1, 1, (self.dimensions == 3).into());
+        let outside_near = |cell: Cell| {
+            let near = Area::from(cell).padded(reach);
+            let near = (!self.area.encloses(near)).then_some(near);
+            near.into_iter().flat_map(Area::cells).filter(|&cell| !self.area.contains(cell))
+        };
+        // A ghost of `cell` is next to a cell that `cell` sees across the edge.
+        let first = ghosts.len();
+        for across in outside_near(cell).filter_map(|outside| self.resolve(outside)) {
+            for ghost in outside_near(across) {
+                if self.resolve(ghost) == Some(cell) && !ghosts[first..].contains(&ghost) {
+                    ghosts.push(ghost);
+                }
+            }
+        }
+    }
+
+    /// Reads what follows the colon of a rule.
+    pub(crate) fn parse(text: &str, dimensions: usize) -> Result<Self> {
+        let refuse = |why: &str| Error::invalid(format!("the grid {} {why}", quoted(text)));
+        let mut characters = text.chars();
+        let letter = characters.next().map(|letter| letter.to_ascii_uppercase());
+        let sides: Option<Vec<_>> = characters.as_str().split(',').map(Side::parse).collect();
+        let mut sides = sides.ok_or_else(|| {
+            refuse("is not a letter and sizes of at most 2^61, such as T64,48 or P100,100")
+        })?;
+        if sides.len() == 1 {
+            sides.resize(dimensions, Side { length: sides[0].length, ..Side::default() });
+        }
+        if sides.len() != dimensions {
+            return Err(refuse(&format!("needs {dimensions} sizes for this rule")));
+        }
+        let mut size = [0; 3];
+        size.iter_mut().zip(&sides).for_each(|(length, side)| *length = side.length);
+        let edge = Edge::choose(letter, &sides).map_err(refuse)?;
+        Ok(Self::new(edge, size, dimensions))
+    }
+}
+
+/// One size of a grid as it is written: `30`, `30+7` or `30*`.
+#[derive(Clone, Copy, Default)]
+struct Side {
+    length: i64,
+    twisted: bool,
+    shift: i64,
+}
+
+impl Side {
+    fn parse(text: &str) -> Option<Self> {
+        let (length, rest) = text.split_at(text.find(['*', '+', '-']).unwrap_or(text.len()));
+        let (twisted, shift) = rest.strip_prefix('*').map_or((false, rest), |rest| (true, rest));
+        Some(Self {
+            length: length.parse().ok().filter(|&length| length <= LONGEST_SIDE)?,
+            twisted,
+            shift: match shift.chars().next() {
+                None => 0,
+                Some('+' | '-') => shift.parse().ok()?,
+                Some(_) => return None,
+            },
+        })
+    }
+}
+
+impl Edge {
+    fn choose(letter: Option<char>, sides: &[Side]) -> Result<Self, &'static str> {
+        let axes_where = |test: fn(&Side) -> bool| -> Vec<usize> {
+            (0..sides.len()).filter(|&axis| test(&sides[axis])).collect()
+        };
+        let (shifted, twisted) = (axes_where(|s| s.shift != 0), axes_where(|s| s.twisted));
+        let edge = match (letter, &shifted[..], &twisted[..]) {
+            (Some('P'), [], []) => return Ok(Self::Dead),
+            (Some('T'), [], []) => return Ok(Self::Torus),
+            (_, [_, _, ..], _) => return Err("is shifted along more than one axis"),
+            (Some('T'), &[axis], []) => match sides[axis].shift % sides[axis].length.max(1) {
+                0 => Self::Torus,
+                by => Self::Shifted { axis, by },
+            },
+            (Some('K'), _, [] | [_]) => {
+                let axis = twisted.first().copied().unwrap_or(1);
+                if shifted.iter().any(|&shifted| shifted != axis) {
+                    return Err("may be shifted only along its twisted side");
+                }
+                Self::Klein { axis, shifted: !shifted.is_empty() && sides[axis].length % 2 == 0 }
+            }
+            (Some('C'), [], []) => Self::CrossSurface,
+            (Some('S'), [], []) if sides[0].length == sides[1].length => Self::Sphere,
+            (Some('S'), [], []) => return Err("is a sphere, which takes one size"),
+            (Some('P' | 'T' | 'K' | 'C' | 'S'), ..) => {
+                return Err("has a shift or a twist that its kind does not take");
+            }
+            _ => return Err("does not start with P, T, K, C or S"),
+        };
+        if sides.len() == 3 {
+            return Err("is 3D, so it must be a box (P) or a torus (T) without a shift");
+        }
+        if sides.iter().any(|side| side.length == 0) {
+            return Err("has a size of 0, which only P and T without a shift can have");
+        }
+        Ok(edge)
+    }
+}
+
+/// The suffix of a rule, colon included, or nothing for the unbounded lattice.
+impl fmt::Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_unbounded() {
+            return Ok(());
+        }
+        let mut sides: Vec<String> = self.sides().iter().map(i64::to_string).collect();
+        let letter = match self.edge {
+            Edge::Dead => 'P',
+            Edge::Torus => 'T',
+            Edge::Shifted { axis, by } => {
+                sides[axis] += &format!("{by:+}");
+                'T'
+            }
+            Edge::Klein { axis, shifted } => {
+                sides[axis] += if shifted { "*+1" } else { "*" };
+                'K'
+            }
+            Edge::CrossSurface => 'C',
+            Edge::Sphere => {
+                sides.truncate(1);
+                'S'
+            }
+        };
+        write!(f, ":{letter}{}", sides.join(","))
+    }
+}

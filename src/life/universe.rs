@@ -1,0 +1,37 @@
+//! Cells together with their rule and their age.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Cells, Count, Rule};
+
+/// What a pattern file holds and a backend starts from. Clones share the cells, which never change.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Universe {
+    /// The live cells.
+    pub cells: Arc<dyn Cells>,
+    /// The rule, with its lattice and edges.
+    pub rule: Rule,
+    /// The generation that the cells are at.
+    pub generation: Count,
+}
+
+impl Universe {
+    /// A universe at generation 0.
+    pub fn new(cells: impl Cells + 'static, rule: Rule) -> Self {
+        Self { cells: Arc::new(cells), rule, generation: Count::ZERO }
+    }
+
+    /// The same cells, taken to be at `generation`.
+    #[must_use]
+    pub fn at_generation(self, generation: Count) -> Self {
+        Self { generation, ..self }
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Universe({} at generation {})", self.rule, self.generation)
+    }
+}

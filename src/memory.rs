@@ -1,0 +1,102 @@
+//! The memory limit that readers and backends check before they allocate.
+
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use bytemuck::Zeroable;
+use bytesize::ByteSize;
+
+use crate::error::{Error, Result, quoted};
+
+/// How much memory a piece of work may use.
+///
+/// The default is three quarters of what the machine, its cgroup and the process's address-space
+/// limit allow. It parses from text such as `2G`, `100MB` or `512MiB`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryLimit {
+    total: u64,
+    taken: u64,
+}
+
+impl MemoryLimit {
+    /// A limit of so many bytes.
+    pub const fn new(bytes: u64) -> Self {
+        Self { total: bytes, taken: 0 }
+    }
+
+    /// The bytes that are still free.
+    pub const fn bytes(self) -> u64 {
+        self.total.saturating_sub(self.taken)
+    }
+
+    /// What is left once `bytes` are held elsewhere.
+    #[must_use]
+    pub const fn less(self, bytes: u64) -> Self {
+        Self { total: self.total, taken: self.taken.saturating_add(bytes) }
+    }
+
+    /// Fails with a limit error that names `what` unless `bytes` fit.
+    pub fn check(self, bytes: u128, what: &str) -> Result<()> {
+        if bytes <= u128::from(self.bytes()) {
+            return Ok(());
+        }
+        let needed = match u64::try_from(bytes.saturating_add(self.taken.into())) {
+            Ok(needed) => ByteSize(needed).display().si().to_string(),
+            Err(_) => "over 18 EB".to_owned(),
+        };
+        Err(Error::limit(format!(
+            "{what} would need {needed} of memory and the limit is {}; \
+             raise it with --memory, or try another backend or a smaller pattern",
+            ByteSize(self.total).display().si()
+        )))
+    }
+}
+
+impl Default for MemoryLimit {
+    fn default() -> Self {
+        static AVAILABLE: LazyLock<u64> = LazyLock::new(available_bytes);
+        Self::new(*AVAILABLE / 4 * 3)
+    }
+}
+
+impl FromStr for MemoryLimit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.parse::<ByteSize>() {
+            Ok(ByteSize(bytes)) if bytes > 0 => Ok(Self::new(bytes)),
+            _ => Err(Error::invalid(format!("{} is not a size such as 500M or 2G", quoted(text)))),
+        }
+    }
+}
+
+fn available_bytes() -> u64 {
+    const WHEN_UNKNOWN: u64 = 4 << 30;
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    // `cgroup_limits` panics on a system that reports no memory.
+    let physical = match system.total_memory() {
+        0 => WHEN_UNKNOWN,
+        total => system.cgroup_limits().map_or(total, |cgroup| cgroup.total_memory),
+    };
+    physical.min(address_space())
+}
+
+#[cfg(unix)]
+fn address_space() -> u64 {
+    rlimit::Resource::AS.get_soft().unwrap_or(u64::MAX)
+}
+
+#[cfg(not(unix))]
+fn address_space() -> u64 {
+    u64::MAX
+}
+
+/// A vector of zeros, or a limit error where `vec!` would abort the process.
+pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| refused_by_system())
+}
+
+pub(crate) fn refused_by_system() -> Error {
+    Error::limit("the system has no more memory to give; try a smaller pattern or a lower --memory")
+}
