@@ -1,10 +1,12 @@
 //! Interchangeable Game of Life backends behind one trait, cross-checked and benchmarked.
 
+mod backends;
 mod error;
 mod kernel;
 mod life;
 mod memory;
 
+pub use backends::{Backend, ChangeList, Engine, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Simd;
 pub use life::*;

@@ -1,0 +1,74 @@
+//! What can be checked and benchmarked: our backends, and anyone else's.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Backend, Options};
+use crate::{Result, Stepper, Universe};
+
+type Build = dyn Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync;
+
+/// A named way of making steppers: a [`Backend`], or a stepper of your own.
+#[derive(Clone)]
+pub struct Engine {
+    name: String,
+    uses_threads: bool,
+    uses_simd: bool,
+    build: Arc<Build>,
+}
+
+impl Engine {
+    /// An engine on one thread. `build` declines a universe with an error of the kind
+    /// [`Unsupported`](crate::ErrorKind::Unsupported).
+    pub fn new(
+        name: impl Into<String>,
+        build: impl Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name: name.into(), uses_threads: false, uses_simd: false, build: Arc::new(build) }
+    }
+
+    /// Declares that it uses the current rayon pool, so that it is timed at each thread count.
+    #[must_use]
+    pub fn with_threads(self) -> Self {
+        Self { uses_threads: true, ..self }
+    }
+
+    /// An engine for each backend.
+    pub fn all() -> Vec<Self> {
+        Backend::all().map(Self::from).collect()
+    }
+
+    /// The name that it goes by in results.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn uses_threads(&self) -> bool {
+        self.uses_threads
+    }
+
+    pub(crate) fn uses_simd(&self) -> bool {
+        self.uses_simd
+    }
+
+    /// A stepper that starts from `universe`.
+    pub fn build(&self, universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+        (self.build)(universe, options)
+    }
+}
+
+impl From<Backend> for Engine {
+    fn from(backend: Backend) -> Self {
+        Self {
+            uses_threads: backend.uses_threads(),
+            uses_simd: backend.uses_simd(),
+            ..Self::new(backend.name(), move |universe, options| backend.build(universe, options))
+        }
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Engine({})", self.name)
+    }
+}

@@ -1,0 +1,176 @@
+//! The backends, and the one registry that names them.
+
+mod changes;
+mod dense;
+mod driver;
+mod engine;
+mod law;
+mod sparse_count;
+mod sparse_set;
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, quoted};
+use crate::{MemoryLimit, Simd, Stepper, Universe};
+pub use changes::ChangeList;
+pub use engine::Engine;
+
+/// A backend that is listed here is tested, checked, benchmarked and offered by the command.
+/// The last one is the default.
+const REGISTRY: &[Backend] = &[
+    Backend::new("dense", "a byte a cell, over the box of the live cells", dense::build),
+    Backend::new("sparse-set", "a hash set of the live cells", sparse_set::build),
+    Backend::new(
+        "sparse-count",
+        "a hash map of neighbour counts, made afresh",
+        sparse_count::build,
+    ),
+    Backend::new("changes", "neighbour counts, updated around each change", changes::build),
+];
+
+type Build = fn(&Universe, &Options) -> Result<Box<dyn Stepper>>;
+
+/// One of this crate's ways of stepping a universe. It parses from its name, or from `auto`.
+///
+/// ```
+/// use lifebench::{Backend, Options, Pattern, Rule, Universe};
+///
+/// let universe = Universe::new(Pattern::from_iter([(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)]), Rule::life());
+/// for backend in Backend::all() {
+///     let mut stepper = backend.build(&universe, &Options::default())?;
+///     stepper.step(1103)?;
+///     assert_eq!(stepper.population()?, 116);
+/// }
+/// # Ok::<(), lifebench::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Backend {
+    name: &'static str,
+    description: &'static str,
+    uses_threads: bool,
+    uses_simd: bool,
+    build: Build,
+}
+
+/// What a backend may use. Its threads are those of the rayon pool that it is called in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The limit on the backend and the cells that it starts from, together.
+    pub memory: MemoryLimit,
+    /// The instruction set, for a backend that has a choice.
+    pub simd: Simd,
+}
+
+impl Options {
+    /// The same options under another memory limit.
+    #[must_use]
+    pub fn with_memory(self, memory: MemoryLimit) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// The same options with another instruction set.
+    #[must_use]
+    pub fn with_simd(self, simd: Simd) -> Self {
+        Self { simd, ..self }
+    }
+}
+
+impl Backend {
+    const fn new(name: &'static str, description: &'static str, build: Build) -> Self {
+        Self { name, description, uses_threads: false, uses_simd: false, build }
+    }
+
+    const fn with_threads_and_simd(self) -> Self {
+        Self { uses_threads: true, uses_simd: true, ..self }
+    }
+
+    /// Every backend, from the plainest to the most tuned.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        REGISTRY.iter().copied()
+    }
+
+    /// The name that `--backend` takes.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// How it holds the cells, in a few words.
+    pub fn description(self) -> &'static str {
+        self.description
+    }
+
+    /// Whether it spreads its work over the current rayon pool.
+    pub fn uses_threads(self) -> bool {
+        self.uses_threads
+    }
+
+    /// Whether [`Options::simd`] changes how it works.
+    pub fn uses_simd(self) -> bool {
+        self.uses_simd
+    }
+
+    /// A stepper that starts from a copy of `universe`.
+    ///
+    /// Fails if the cells do not fit the memory limit or lie outside the rule's grid, or if the
+    /// backend or the processor cannot do what is asked.
+    pub fn build(self, universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+        options.simd.require()?;
+        require_inside_grid(universe)?;
+        (self.build)(universe, options)
+    }
+}
+
+/// Dropping the cells outside would silently run a different pattern.
+fn require_inside_grid(Universe { cells, rule, .. }: &Universe) -> Result<()> {
+    match cells.outline()?.hull {
+        Some(hull) if !rule.topology().area().encloses(hull) => Err(Error::invalid(format!(
+            "the pattern spans {} to {}, which is not all inside the grid of {rule}",
+            hull.min(),
+            hull.max()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// The backend that `auto` stands for.
+impl Default for Backend {
+    fn default() -> Self {
+        REGISTRY[REGISTRY.len() - 1]
+    }
+}
+
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.eq_ignore_ascii_case("auto") {
+            return Ok(Self::default());
+        }
+        Self::all().find(|backend| backend.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
+            let names = Self::all().map(Self::name).collect::<Vec<_>>().join(", ");
+            Error::invalid(format!("{} is not one of {names}, auto", quoted(text)))
+        })
+    }
+}
+
+impl PartialEq for Backend {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Backend {}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl fmt::Debug for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Backend({self})")
+    }
+}
