@@ -27,6 +27,7 @@ pub struct Error {
     kind: ErrorKind,
     place: Place,
     cause: String,
+    is_out_of_memory: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,7 +39,7 @@ struct Place {
 impl Error {
     /// An error of the given kind. `cause` starts in lower case and has no full stop.
     pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self { kind, place: Place::default(), cause: cause.into() }
+        Self { kind, place: Place::default(), cause: cause.into(), is_out_of_memory: false }
     }
 
     pub(crate) fn invalid(cause: impl Into<String>) -> Self {
@@ -51,6 +52,15 @@ impl Error {
 
     pub(crate) fn limit(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::Limit, cause)
+    }
+
+    pub(crate) fn out_of_memory(cause: impl Into<String>) -> Self {
+        Self { is_out_of_memory: true, ..Self::limit(cause) }
+    }
+
+    /// Tells the memory limit from the other limits.
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
     }
 
     /// Names the file at fault, unless one is named already.
@@ -85,7 +95,7 @@ impl From<io::Error> for Error {
             StorageFull | QuotaExceeded | FileTooLarge => {
                 Self::limit(format!("{error}; free some disk space or write elsewhere"))
             }
-            OutOfMemory => Self::limit(error.to_string()),
+            OutOfMemory => Self::out_of_memory(error.to_string()),
             kind => Self::new(ErrorKind::Io(kind), error.to_string()),
         }
     }

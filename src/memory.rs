@@ -44,7 +44,7 @@ impl MemoryLimit {
             Ok(needed) => ByteSize(needed).display().si().to_string(),
             Err(_) => "over 18 EB".to_owned(),
         };
-        Err(Error::limit(format!(
+        Err(Error::out_of_memory(format!(
             "{what} would need {needed} of memory and the limit is {}; \
              raise it with --memory, or try another backend or a smaller pattern",
             ByteSize(self.total).display().si()
@@ -98,5 +98,7 @@ pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
 }
 
 pub(crate) fn refused_by_system() -> Error {
-    Error::limit("the system has no more memory to give; try a smaller pattern or a lower --memory")
+    Error::out_of_memory(
+        "the system has no more memory to give; try a smaller pattern or a lower --memory",
+    )
 }
