@@ -1,6 +1,8 @@
 //! Interchangeable Game of Life backends behind one trait, cross-checked and benchmarked.
 
 mod backends;
+pub mod bench;
+pub mod check;
 mod error;
 mod kernel;
 mod life;

@@ -12,7 +12,7 @@ use super::driver::{
     Algorithm, Driver, expected_population, for_each_cell, list_bytes, table_bytes,
 };
 use super::law::Law;
-use super::{Options, require_inside_grid};
+use super::{Options, validate};
 use crate::{
     Area, Cell, Cells, Control, Count, MemoryLimit, Pattern, Result, Stepper, Universe, Visit,
 };
@@ -144,7 +144,7 @@ pub struct ChangeList(Driver<Changes>);
 impl ChangeList {
     /// Starts from a copy of `universe`, with no births or deaths yet.
     pub fn new(universe: &Universe, options: &Options) -> Result<Self> {
-        require_inside_grid(universe)?;
+        validate(universe, options)?;
         Driver::new(universe, options).map(Self)
     }
 

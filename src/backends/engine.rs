@@ -1,5 +1,6 @@
 //! What can be checked and benchmarked: our backends, and anyone else's.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine on one thread. `build` declines a universe with an error of the kind
+    /// An engine on one thread, with a name of its own. `build` declines a universe with an error of the kind
     /// [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn new(
         name: impl Into<String>,
@@ -36,6 +37,13 @@ impl Engine {
     /// An engine for each backend.
     pub fn all() -> Vec<Self> {
         Backend::all().map(Self::from).collect()
+    }
+
+    /// The first engine of each name, because one that is listed twice must not confirm itself.
+    pub(crate) fn distinct(engines: impl IntoIterator<Item = impl Into<Self>>) -> Vec<Self> {
+        let mut names = HashSet::new();
+        let engines = engines.into_iter().map(Into::into);
+        engines.filter(|engine: &Self| names.insert(engine.name.clone())).collect()
     }
 
     /// The name that it goes by in results.

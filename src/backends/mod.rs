@@ -116,14 +116,15 @@ impl Backend {
     /// Fails if the cells do not fit the memory limit or lie outside the rule's grid, or if the
     /// backend or the processor cannot do what is asked.
     pub fn build(self, universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
-        options.simd.require()?;
-        require_inside_grid(universe)?;
+        validate(universe, options)?;
         (self.build)(universe, options)
     }
 }
 
-/// Dropping the cells outside would silently run a different pattern.
-fn require_inside_grid(Universe { cells, rule, .. }: &Universe) -> Result<()> {
+/// Refuses what no backend can run.
+pub(crate) fn validate(Universe { cells, rule, .. }: &Universe, options: &Options) -> Result<()> {
+    options.simd.require()?;
+    // Dropping the cells outside the grid would silently run a different pattern.
     match cells.outline()?.hull {
         Some(hull) if !rule.topology().area().encloses(hull) => Err(Error::invalid(format!(
             "the pattern spans {} to {}, which is not all inside the grid of {rule}",

@@ -1,0 +1,137 @@
+//! One engine at one thread count and instruction set, on its way through a benchmark.
+
+use std::time::Duration;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::{Benchmark, Params, Row, Status, Timing};
+use crate::check::{Shortfall, Vote, advance_fully};
+use crate::{Control, Error, Options, Result, Simd, Summary};
+
+pub(super) struct Entrant {
+    /// An index into the benchmark's engines.
+    pub engine: usize,
+    simd: Option<Simd>,
+    pool: ThreadPool,
+    standing: Standing,
+}
+
+enum Standing {
+    Waiting,
+    Racing { answer: Box<Summary>, is_confirmed: bool, samples: Vec<Duration> },
+    Out { status: Status, reason: String },
+}
+
+impl Entrant {
+    pub fn new(engine: usize, threads: usize, simd: Option<Simd>) -> Result<Self> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+            Error::limit(format!("cannot start {threads} threads ({error}); ask for fewer"))
+        })?;
+        Ok(Self { engine, simd, pool, standing: Standing::Waiting })
+    }
+
+    /// Its times so far, if it is still in the race.
+    pub fn samples(&self) -> Option<&[Duration]> {
+        match &self.standing {
+            Standing::Racing { samples, .. } => Some(samples),
+            _ => None,
+        }
+    }
+
+    /// The first run, whose time is not kept.
+    pub fn warm_up(&mut self, benchmark: &Benchmark<'_>, control: &Control) -> Option<Summary> {
+        let (answer, _) = self.run(benchmark, benchmark.time_limit, control)?;
+        let kept = Box::new(answer.clone());
+        self.standing = Standing::Racing { answer: kept, is_confirmed: false, samples: Vec::new() };
+        Some(answer)
+    }
+
+    /// Holds its answer against those of the others.
+    pub fn judge(&mut self, benchmark: &Benchmark<'_>, vote: &Vote<Summary>) {
+        let Standing::Racing { answer, is_confirmed, .. } = &mut self.standing else { return };
+        *is_confirmed = vote.confirmed().is_some_and(|camp| camp.answer == **answer);
+        let rivals = vote.camps().iter().find(|camp| camp.answer != **answer);
+        if let Some(rivals) = rivals.filter(|_| !*is_confirmed) {
+            let names = rivals.engines.iter().map(|&index| benchmark.engines[index].name());
+            let reason = format!("disagrees with {}", names.collect::<Vec<_>>().join(", "));
+            // Without a majority nobody is known to be wrong, but nobody gets a time either.
+            let status =
+                if vote.confirmed().is_some() { Status::Wrong } else { Status::Unverified };
+            self.standing = Standing::Out { status, reason };
+        }
+    }
+
+    /// One timed run.
+    pub fn sample(&mut self, benchmark: &Benchmark<'_>, control: &Control) {
+        // Noise should not cut off an engine whose first run was just inside the limit.
+        let limit = benchmark.time_limit.saturating_mul(2);
+        let Some((result, time)) = self.run(benchmark, limit, control) else { return };
+        match &mut self.standing {
+            Standing::Racing { answer, samples, .. } if **answer == result => samples.push(time),
+            standing => {
+                let reason = "gives different answers from run to run".to_owned();
+                *standing = Standing::Out { status: Status::Wrong, reason };
+            }
+        }
+    }
+
+    /// Returns the answer and the time that stepping took, or else retires from the race.
+    fn run(
+        &mut self,
+        benchmark: &Benchmark<'_>,
+        limit: Duration,
+        control: &Control,
+    ) -> Option<(Summary, Duration)> {
+        if control.should_stop() {
+            return None;
+        }
+        let engine = &benchmark.engines[self.engine];
+        let options = Options::default()
+            .with_memory(benchmark.memory)
+            .with_simd(self.simd.unwrap_or_default());
+        (benchmark.on_run)(engine.name());
+        let limited = control.with_time_limit(limit);
+        let outcome = self.pool.install(|| -> Result<_, Shortfall> {
+            let mut stepper = engine.build(&benchmark.universe, &options)?;
+            let start = (benchmark.clock)();
+            advance_fully(&mut *stepper, &benchmark.generations, &limited)?;
+            let time = (benchmark.clock)().saturating_sub(start);
+            Ok((stepper.summary()?, time))
+        });
+        // Being interrupted is not held against it.
+        if let (Err(shortfall), false) = (&outcome, control.should_stop()) {
+            self.standing =
+                Standing::Out { status: shortfall.into(), reason: shortfall.to_string() };
+        }
+        outcome.ok()
+    }
+
+    /// `None` if the benchmark was stopped before there was anything to say.
+    pub fn into_row(self, benchmark: &Benchmark<'_>, params: &Params) -> Option<Row> {
+        let (status, reason, samples) = match self.standing {
+            Standing::Waiting => return None,
+            Standing::Racing { samples, .. } if samples.is_empty() => return None,
+            Standing::Racing { is_confirmed: true, samples, .. } => (Status::Ok, None, samples),
+            Standing::Racing { samples, .. } => {
+                (Status::Unverified, Some("no other engine confirmed it".to_owned()), samples)
+            }
+            Standing::Out { status, reason } => (status, Some(reason), Vec::new()),
+        };
+        let mut row = Row {
+            workload: benchmark.name.clone(),
+            engine: benchmark.engines[self.engine].name().to_owned(),
+            threads: self.pool.current_num_threads(),
+            simd: self.simd,
+            params: params.clone(),
+            status,
+            reason,
+            samples: samples.iter().map(Duration::as_secs_f64).collect(),
+            rate: None,
+            timing: Timing::Own,
+            peak_bytes: None,
+        };
+        row.rate =
+            row.median().filter(|&median| median > 0.0).map(|median| params.updates / median);
+        Some(row)
+    }
+}

@@ -1,0 +1,69 @@
+//! One run of one engine, and the ways in which it can come to nothing.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::{Control, Count, Error, ErrorKind, Stepper};
+
+/// How long an engine may take over one run, unless the caller says otherwise.
+pub(crate) const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
+
+/// Why an engine gave no answer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Shortfall {
+    /// It cannot run this rule, or cannot go this far.
+    Unsupported(Error),
+    /// It would pass the memory limit.
+    Memory(Error),
+    /// It was stopped after so many generations, by the time limit or by the caller.
+    Timeout(Count),
+    /// It is broken: it returned some other error, or stopped for no reason.
+    Failed(Error),
+}
+
+impl Shortfall {
+    /// The word for it in results: `unsupported`, `memory`, `timeout` or `failed`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Unsupported(_) => "unsupported",
+            Self::Memory(_) => "memory",
+            Self::Timeout(_) => "timeout",
+            Self::Failed(_) => "failed",
+        }
+    }
+}
+
+impl From<Error> for Shortfall {
+    fn from(error: Error) -> Self {
+        match error.kind() {
+            _ if error.is_out_of_memory() => Self::Memory(error),
+            ErrorKind::Unsupported | ErrorKind::Limit => Self::Unsupported(error),
+            ErrorKind::Invalid | ErrorKind::Io(_) => Self::Failed(error),
+        }
+    }
+}
+
+impl fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unsupported(error) | Self::Memory(error) | Self::Failed(error) => error.fmt(f),
+            Self::Timeout(done) => write!(f, "cut off after {done} generations"),
+        }
+    }
+}
+
+/// Takes exactly `generations`, or says why not.
+pub(crate) fn advance_fully(
+    stepper: &mut dyn Stepper,
+    generations: &Count,
+    control: &Control,
+) -> Result<(), Shortfall> {
+    match stepper.advance(generations, control)? {
+        done if done == *generations => Ok(()),
+        done if done < *generations && control.should_stop() => Err(Shortfall::Timeout(done)),
+        done => Err(Shortfall::Failed(Error::invalid(format!(
+            "it took {done} generations when asked for {generations}"
+        )))),
+    }
+}
