@@ -1,0 +1,134 @@
+//! Work that cannot be done ends in an error, with the cells left on a whole generation.
+
+use lifebench::{Area, Backend, ErrorKind, MemoryLimit, Options, Pattern, Simd, Soup};
+use rstest::rstest;
+
+use crate::reference::Reference;
+use crate::support::{assert_same_cells, build, cells_of, glider, universe};
+
+fn within(bytes: u64) -> Options {
+    Options::default().with_memory(MemoryLimit::new(bytes))
+}
+
+#[rstest]
+#[case("B3/S23", Area::new((0, 0), (1 << 30, 1 << 30)))]
+#[case("B3/S23:T2000000,2000000", Area::new((-1_000_000, -1_000_000), (999_999, 999_999)))]
+#[case("3D4,5/5", Area::new((0, 0, 0), (1 << 50, 1 << 50, 1 << 50)))]
+fn a_soup_that_cannot_fit_is_refused_before_it_is_made(#[case] rule: &str, #[case] area: Area) {
+    let start = universe(rule, Soup::new(area, 0.5, 0).unwrap());
+    for backend in Backend::all() {
+        let error = backend.build(&start, &within(1 << 30)).err().expect(backend.name());
+        assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
+        assert!(error.to_string().contains("--memory"), "{backend}: {error}");
+    }
+}
+
+#[test]
+fn growth_stops_at_the_memory_limit_on_a_whole_generation() {
+    // One cell grows into a solid square.
+    let start = universe("B12345678/S012345678", Pattern::from_iter([(0, 0)]));
+    for backend in Backend::all() {
+        let mut stepper = backend.build(&start, &within(1 << 20)).unwrap();
+        let error = stepper.step(100_000).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
+        let cells = cells_of(&*stepper);
+        let radius = cells.bounds().unwrap().max().x;
+        assert!(radius > 10, "{backend} stopped at generation {radius}");
+        assert_eq!(cells.bounds(), Some(Area::new((-radius, -radius), (radius, radius))));
+        assert_eq!(cells.len(), (2 * radius + 1).pow(2) as u64, "{backend}");
+    }
+}
+
+#[test]
+fn distance_costs_memory_only_on_dense() {
+    const FAR: i64 = 1_000_000_000_000;
+    let pair = |at: i64| [glider((at, at)), glider((FAR + at, at - FAR))];
+    let joined = |pair: [Pattern; 2]| pair.iter().flat_map(Pattern::iter).collect::<Pattern>();
+    for backend in Backend::all() {
+        let built = backend.build(&universe("B3/S23", joined(pair(0))), &within(10 << 20));
+        if backend.name() == "dense" {
+            assert_eq!(built.err().unwrap().kind(), ErrorKind::Limit);
+        } else {
+            let mut stepper = built.unwrap();
+            stepper.step(400).unwrap();
+            assert_same_cells(&cells_of(&*stepper), &joined(pair(100)), backend.name());
+        }
+    }
+}
+
+#[rstest]
+fn a_small_pattern_on_a_vast_grid_is_cheap(#[values('P', 'T')] kind: char) {
+    let start = universe(&format!("B3/S23:{kind}1000000000000,1000000000000"), glider((0, 0)));
+    for backend in Backend::all() {
+        let mut stepper = backend.build(&start, &within(10 << 20)).unwrap();
+        stepper.step(400).unwrap();
+        assert_same_cells(&cells_of(&*stepper), &glider((100, 100)), backend.name());
+    }
+}
+
+#[rstest]
+fn a_glider_stops_before_its_coordinates_wrap(
+    #[values(1, -1)] direction: i64,
+    #[values((i64::MAX - 5000, 0), (0, i64::MAX - 5000))] origin: (i64, i64),
+) {
+    let flip = |cells: &Pattern| -> Pattern {
+        cells.iter().map(|cell| (cell.x * direction, cell.y * direction)).collect()
+    };
+    let mut reference = Reference::new("B3/S23", &glider((0, 0)), 0);
+    let phases = [(); 4].map(|()| {
+        reference.step(1);
+        at_origin(&reference.pattern())
+    });
+    for backend in Backend::all() {
+        let mut stepper = build(backend, &universe("B3/S23", flip(&glider(origin))));
+        let error = stepper.step(100_000).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
+        assert!(error.to_string().contains("coordinates"), "{backend}: {error}");
+        let cells = cells_of(&*stepper);
+        let end = cells.bounds().unwrap().min();
+        assert!([end.x, end.y].iter().any(|at| at.abs_diff(i64::MAX * direction) < 1000));
+        let shape = at_origin(&flip(&at_origin(&cells)));
+        assert!(phases.contains(&shape), "{backend} left {cells:?}");
+    }
+}
+
+fn at_origin(cells: &Pattern) -> Pattern {
+    let corner = cells.bounds().unwrap().min();
+    cells.iter().map(|cell| (cell.x - corner.x, cell.y - corner.y)).collect()
+}
+
+#[rstest]
+#[case("B1/S", [i64::MAX, 0, 0])]
+#[case("B1/S", [0, i64::MIN, 0])]
+#[case("B1/S:T0,10", [i64::MIN, 0, 0])]
+#[case("3D/1", [0, 0, i64::MAX])]
+#[case("3D/1", [0, 0, i64::MIN])]
+fn a_cell_on_the_last_coordinate_cannot_grow(#[case] rule: &str, #[case] cell: [i64; 3]) {
+    let start = universe(rule, Pattern::from_iter([cell]));
+    for backend in Backend::all() {
+        let stepped = backend.build(&start, &Options::default()).and_then(|mut it| it.step(1));
+        assert_eq!(stepped.unwrap_err().kind(), ErrorKind::Limit, "{backend}");
+    }
+}
+
+#[rstest]
+#[case("B3/S23:T10,10", [5, 0, 0])]
+#[case("B3/S23", [0, 0, 1])]
+fn cells_outside_the_grid_are_refused(#[case] rule: &str, #[case] cell: [i64; 3]) {
+    let start = universe(rule, Pattern::from_iter([cell]));
+    for backend in Backend::all() {
+        let error = backend.build(&start, &Options::default()).err().expect(backend.name());
+        assert_eq!(error.kind(), ErrorKind::Invalid, "{backend}");
+    }
+}
+
+#[test]
+fn an_instruction_set_that_the_processor_lacks_is_refused() {
+    let absent = *Simd::ALL.iter().find(|simd| !simd.is_available()).unwrap();
+    let (start, options) =
+        (universe("B3/S23", glider((0, 0))), Options::default().with_simd(absent));
+    for backend in Backend::all() {
+        let error = backend.build(&start, &options).err().expect(backend.name());
+        assert_eq!(error.kind(), ErrorKind::Unsupported, "{backend}");
+    }
+}

@@ -1,0 +1,12 @@
+//! Every backend of the registry, held against answers that come from elsewhere.
+
+mod bench;
+mod check;
+mod control;
+mod faulty;
+mod limits;
+mod matrix;
+mod properties;
+mod reference;
+mod settling;
+mod support;

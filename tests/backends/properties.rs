@@ -1,0 +1,176 @@
+//! What holds for any pattern. The seed is fixed, so a failure repeats.
+
+use lifebench::{Area, Backend, Cell, MemoryLimit, Pattern};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::support::{
+    assert_all_match_reference, assert_same_cells, build, cells_of, patches, soup, universe,
+    variants,
+};
+
+fn seeded(cases: u32) -> ProptestConfig {
+    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1970), None);
+    ProptestConfig { cases, rng_seed, failure_persistence, ..ProptestConfig::default() }
+}
+
+fn counts(range: std::ops::RangeInclusive<u8>, separator: &'static str) -> BoxedStrategy<String> {
+    let all: Vec<String> = range.map(|count| count.to_string()).collect();
+    let most = all.len();
+    prop::sample::subsequence(all, 0..=most).prop_map(move |some| some.join(separator)).boxed()
+}
+
+fn totalistic(neighbours: u8, suffix: &'static str) -> impl Strategy<Value = String> {
+    (counts(0..=neighbours, ""), counts(0..=neighbours, ""))
+        .prop_map(move |(birth, survival)| format!("B{birth}/S{survival}{suffix}"))
+}
+
+fn flat_rule() -> impl Strategy<Value = String> {
+    prop_oneof![
+        Just("B3/S23".to_owned()),
+        totalistic(8, ""),
+        totalistic(6, "H"),
+        totalistic(4, "V"),
+        "MAP[A-Za-z0-9+/]{85}[AQgw]",
+    ]
+}
+
+fn solid_rule() -> impl Strategy<Value = String> {
+    prop::sample::select(&[(26, ""), (6, "F"), (8, "C"), (12, "E"), (12, "H")]).prop_flat_map(
+        |(neighbours, suffix)| {
+            (counts(0..=neighbours, ","), counts(1..=neighbours, ","))
+                .prop_map(move |(survival, birth)| format!("3D{survival}/{birth}{suffix}"))
+        },
+    )
+}
+
+fn grid() -> impl Strategy<Value = String> {
+    (0..8, 1..70, 1..40, -9..9).prop_map(|(kind, width, height, shift)| match kind {
+        0 => String::new(),
+        1 => format!(":P{width},{height}"),
+        2 | 3 => format!(":T{width},{height}"),
+        4 => format!(":T{width}{shift:+},{height}"),
+        5 => format!(":K{width},{height}*"),
+        6 => format!(":C{width},{height}"),
+        _ => format!(":S{height}"),
+    })
+}
+
+fn flat_pattern() -> impl Strategy<Value = Pattern> {
+    prop::collection::vec((-7..7i64, -7..7i64), 0..90).prop_map(Pattern::from_iter)
+}
+
+fn solid_pattern() -> impl Strategy<Value = Pattern> {
+    prop::collection::vec((-3..3i64, -3..3i64, -3..3i64), 0..70).prop_map(Pattern::from_iter)
+}
+
+fn distance() -> impl Strategy<Value = i64> {
+    prop_oneof![-200..200i64, -(1i64 << 40)..1 << 40, -(1i64 << 62)..1 << 62]
+}
+
+fn assert_commutes(rule: &str, start: &Pattern, generations: u64, map: impl Fn(Cell) -> Cell) {
+    let mapped = |pattern: &Pattern| pattern.iter().map(&map).collect::<Pattern>();
+    for variant in variants() {
+        let stepped_first = mapped(&variant.after(&universe(rule, start.clone()), generations));
+        let mapped_first = variant.after(&universe(rule, mapped(start)), generations);
+        assert_same_cells(&mapped_first, &stepped_first, &variant.to_string());
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn random_flat_rules_match_the_reference(
+        rule in flat_rule(), grid in grid(), seed in 0..1000u64, first in 0..12u64, then in 0..12u64,
+    ) {
+        let rule = rule + &grid;
+        assert_all_match_reference(&rule, &patches(&rule, 5, seed), seed, &[first, then]);
+    }
+
+    #[test]
+    fn random_solid_rules_match_the_reference(
+        rule in solid_rule(), grid in "(:[TP][0-9],[0-9],[0-9])?", seed in 0..1000u64,
+    ) {
+        let rule = rule + &grid;
+        assert_all_match_reference(&rule, &patches(&rule, 2, seed), 0, &[1, 4]);
+    }
+
+    #[test]
+    fn translation_commutes_with_stepping(
+        rule in flat_rule(), start in flat_pattern(), generations in 0..20u64,
+        x in distance(), y in distance(),
+    ) {
+        assert_commutes(&rule, &start, generations, |cell| Cell::new(cell.x + x, cell.y + y));
+    }
+
+    #[test]
+    fn translation_commutes_with_stepping_in_3d(
+        rule in solid_rule(), start in solid_pattern(), generations in 0..5u64,
+        by in [distance(), distance(), distance()],
+    ) {
+        assert_commutes(&rule, &start, generations, |cell| cell.checked_add(by.into()).unwrap());
+    }
+
+    #[test]
+    fn the_symmetries_of_a_square_commute_with_stepping(
+        rule in prop_oneof![totalistic(8, ""), totalistic(4, "V"), "B2[ace]3[jnr]/S1e2-[ik]4[qtw]"],
+        start in flat_pattern(), generations in 0..20u64, mirror: bool,
+    ) {
+        let turn = |cell: Cell| Cell::new(-cell.y, if mirror { -cell.x } else { cell.x });
+        assert_commutes(&rule, &start, generations, turn);
+    }
+
+    #[test]
+    fn a_sixth_of_a_turn_commutes_with_stepping_hexagons(
+        rule in totalistic(6, "H"), start in flat_pattern(), generations in 0..20u64,
+    ) {
+        assert_commutes(&rule, &start, generations, |cell| Cell::new(cell.x - cell.y, cell.x));
+    }
+
+    #[test]
+    fn cycling_the_axes_commutes_with_stepping_in_3d(
+        rule in solid_rule(), start in solid_pattern(), generations in 0..5u64,
+    ) {
+        assert_commutes(&rule, &start, generations, |cell| Cell::new_3d(cell.y, cell.z, cell.x));
+    }
+
+    #[test]
+    fn a_plus_b_steps_equal_a_and_then_b(
+        rule in flat_rule(), grid in grid(), seed in 0..1000u64, a in 0..20u64, b in 0..20u64,
+    ) {
+        let rule = rule + &grid;
+        let start = universe(&rule, patches(&rule, 5, seed));
+        for variant in variants() {
+            let (at_once, split) = (variant.after(&start, a + b), variant.run(&start, &[a, b]));
+            assert_same_cells(&split[1], &at_once, &format!("{variant}, in two calls"));
+            let halfway = universe(&rule, split[0].clone()).at_generation(a.into());
+            assert_same_cells(&variant.after(&halfway, b), &at_once, &format!("{variant}, rebuilt"));
+        }
+    }
+
+    #[test]
+    fn the_input_is_never_changed(rule in flat_rule(), pattern in flat_pattern()) {
+        let start = universe(&rule, pattern.clone());
+        for variant in variants() {
+            variant.after(&start, 5);
+            assert_same_cells(&cells_of(&*start.cells), &pattern, &variant.to_string());
+        }
+    }
+
+    #[test]
+    fn a_window_holds_the_cells_that_are_in_it(
+        rule in "B3/S23(:T200,150)?", corner in (-110..110i64, -90..90i64),
+        opposite in (-110..110i64, -90..90i64),
+    ) {
+        let window = Area::new(corner, opposite);
+        for backend in Backend::all() {
+            let start = universe(&rule, soup(Area::new((-100, -75), (99, 74)), 0.1, 0));
+            let mut stepper = build(backend, &start);
+            stepper.step(2).unwrap();
+            let inside = cells_of(&*stepper).iter().filter(|&cell| window.contains(cell)).collect();
+            let seen = stepper.snapshot(window, MemoryLimit::default()).unwrap();
+            assert_same_cells(&seen, &inside, backend.name());
+        }
+    }
+}

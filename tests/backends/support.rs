@@ -1,0 +1,150 @@
+//! What the tests share.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use lifebench::{
+    Area, Backend, Cell, Cells, MemoryLimit, Options, Pattern, Rule, Simd, Soup, Stepper, Universe,
+};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::reference::Reference;
+
+/// A backend with one of its instruction sets and thread counts.
+#[derive(Clone, Copy)]
+pub struct Variant {
+    backend: Backend,
+    simd: Simd,
+    pool: &'static ThreadPool,
+}
+
+/// Three threads divide no power of two evenly.
+static POOLS: LazyLock<[ThreadPool; 3]> = LazyLock::new(|| {
+    [1, 2, 3].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap())
+});
+
+/// Every backend with every instruction set and thread count that can make a difference to it.
+pub fn variants() -> Vec<Variant> {
+    let mut all = Vec::new();
+    for backend in Backend::all() {
+        let pools = if backend.uses_threads() { &POOLS[..] } else { &POOLS[..1] };
+        for simd in Simd::available().filter(|&simd| backend.uses_simd() || simd == Simd::Scalar) {
+            all.extend(pools.iter().map(|pool| Variant { backend, simd, pool }));
+        }
+    }
+    all
+}
+
+impl Variant {
+    /// Takes each stride in one call, and returns the cells after each.
+    pub fn run(&self, universe: &Universe, strides: &[u64]) -> Vec<Pattern> {
+        self.pool.install(|| {
+            let options = Options::default().with_simd(self.simd);
+            let mut stepper = self.backend.build(universe, &options).unwrap();
+            let step = |&stride: &u64| {
+                stepper.step(stride).unwrap();
+                let cells = cells_of(&*stepper);
+                assert_eq!(stepper.summary().unwrap(), cells.summary().unwrap(), "{self}");
+                assert_eq!(stepper.population().unwrap(), cells.len(), "{self}");
+                cells
+            };
+            strides.iter().map(step).collect()
+        })
+    }
+
+    /// The cells after `generations`.
+    pub fn after(&self, universe: &Universe, generations: u64) -> Pattern {
+        self.run(universe, &[generations]).remove(0)
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let threads = self.pool.current_num_threads();
+        write!(f, "{} ({}, {threads} threads)", self.backend, self.simd)
+    }
+}
+
+/// Holds every variant against the reference after each stride.
+pub fn assert_all_match_reference(rule: &str, start: &Pattern, generation: u64, strides: &[u64]) {
+    let mut reference = Reference::new(rule, start, generation);
+    let step = |&stride: &u64| {
+        reference.step(stride);
+        reference.pattern()
+    };
+    let expected: Vec<Pattern> = strides.iter().map(step).collect();
+    let universe = universe(rule, start.clone()).at_generation(generation.into());
+    for variant in variants() {
+        for (index, actual) in variant.run(&universe, strides).iter().enumerate() {
+            let case = format!("{variant} under {rule} after {:?}", &strides[..=index]);
+            assert_same_cells(actual, &expected[index], &case);
+        }
+    }
+}
+
+/// Like `assert_eq!`, but shows the difference and not two long lists.
+#[track_caller]
+pub fn assert_same_cells(actual: &Pattern, expected: &Pattern, case: &str) {
+    let without = |all: &Pattern, those: &Pattern| -> Vec<String> {
+        let rest = all.iter().filter(|&cell| !those.contains(cell));
+        rest.take(10).map(|cell| cell.to_string()).collect()
+    };
+    assert!(
+        actual == expected,
+        "{case}: {} cells for {}; extra {:?}, missing {:?}",
+        actual.len(),
+        expected.len(),
+        without(actual, expected),
+        without(expected, actual)
+    );
+}
+
+pub fn universe(rule: &str, cells: impl Cells + 'static) -> Universe {
+    Universe::new(cells, rule.parse().unwrap())
+}
+
+pub fn build(backend: Backend, universe: &Universe) -> Box<dyn Stepper> {
+    backend.build(universe, &Options::default()).unwrap()
+}
+
+pub fn cells_of(cells: &dyn Cells) -> Pattern {
+    cells.snapshot(Area::EVERYWHERE, MemoryLimit::default()).unwrap()
+}
+
+pub fn soup(area: Area, density: f64, seed: u64) -> Pattern {
+    cells_of(&Soup::new(area, density, seed).unwrap())
+}
+
+/// Patches of soup, `radius` cells each way, on the middle and the corners of the rule's grid.
+/// Along an infinite axis they lie across the origin.
+pub fn patches(rule: &str, radius: i64, seed: u64) -> Pattern {
+    let grid = rule.parse::<Rule>().unwrap().topology().area();
+    let ends = |low: i64, high: i64| if low == i64::MIN { [0, 0] } else { [low, high] };
+    let (min, max) = (grid.min(), grid.max());
+    let (xs, ys, zs) = (ends(min.x, max.x), ends(min.y, max.y), ends(min.z, max.z));
+    let mut centres: Vec<_> =
+        (0..8).map(|bits| Cell::new_3d(xs[bits & 1], ys[bits >> 1 & 1], zs[bits >> 2])).collect();
+    centres.push(Cell::default());
+    centres.sort();
+    centres.dedup();
+    let mut cells = Pattern::new();
+    for (seed, centre) in (16 * seed..).zip(centres) {
+        let corner = |by: i64| centre.to_array().map(|at| at + by);
+        let patch = Area::new(corner(-radius), corner(radius)).intersection(grid).unwrap();
+        cells.extend(soup(patch, 0.35, seed).iter());
+    }
+    cells
+}
+
+pub fn drawn(rows: &[&str], origin: (i64, i64)) -> Pattern {
+    Pattern::from_rows(rows, origin, 'O').unwrap()
+}
+
+/// It moves by (1, 1) every four generations.
+pub fn glider(origin: (i64, i64)) -> Pattern {
+    drawn(&[".O.", "..O", "OOO"], origin)
+}
+
+pub fn r_pentomino() -> Pattern {
+    drawn(&[".OO", "OO.", ".O."], (0, 0))
+}
