@@ -7,6 +7,7 @@ mod error;
 mod kernel;
 mod life;
 mod memory;
+pub mod render;
 
 pub use backends::{Backend, ChangeList, Engine, Options};
 pub use error::{Error, ErrorKind, Result};

@@ -1,5 +1,6 @@
 //! The trait for anything that holds cells.
 
+use super::quadtree::Quadtree;
 use super::summary::Tally;
 use super::{Area, Block, Count, Pattern, Summary};
 use crate::error::Result;
@@ -55,6 +56,12 @@ pub trait Cells: Send + Sync {
             Pattern::check_room(pattern.block_count() as u128, memory)
         })?;
         Ok(pattern)
+    }
+
+    /// Lets a tree that is too large to list be written out as a tree. Not for other crates.
+    #[doc(hidden)]
+    fn as_quadtree(&self) -> Option<&Quadtree> {
+        None
     }
 }
 

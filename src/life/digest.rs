@@ -26,20 +26,45 @@ pub struct Digest(u64);
 impl Digest {
     /// The digest of the live cells of one block.
     pub fn of_block(block: &Block) -> Self {
+        let corner = block.corner().to_array().into_iter().enumerate();
+        corner
+            .fold(Self::of_rows(block.rows()), |sum, (axis, at)| sum.moved(Shift::along(axis, at)))
+    }
+
+    /// The digest of up to 64 rows of bits whose top-left cell is the origin.
+    pub(crate) fn of_rows(rows: &[u64]) -> Self {
         let tables = &*TABLES;
         let mut sum = 0;
-        for (y, &row) in block.rows().iter().enumerate().filter(|&(_, &row)| row != 0) {
+        for (y, &row) in rows.iter().enumerate().filter(|&(_, &row)| row != 0) {
             let terms = row.to_le_bytes().into_iter().zip(&tables.bytes);
             let row_sum = terms.map(|(byte, table)| u128::from(table[usize::from(byte)])).sum();
             sum += u128::from(multiply(reduce(row_sum), tables.powers[1][0][y]));
         }
-        let corner = block.corner().to_array().into_iter().enumerate();
-        Self(corner.fold(reduce(sum), |sum, (axis, at)| multiply(sum, tables.power(axis, at))))
+        Self(reduce(sum))
+    }
+
+    /// The digest of the same cells in another place.
+    pub(crate) fn moved(self, shift: Shift) -> Self {
+        Self(multiply(self.0, shift.0))
     }
 
     /// The digest as a number.
     pub fn to_u64(self) -> u64 {
         self.0
+    }
+}
+
+/// What a digest is multiplied by when its cells move. Shifts combine to any distance.
+#[derive(Clone, Copy)]
+pub(crate) struct Shift(u64);
+
+impl Shift {
+    pub fn along(axis: usize, distance: i64) -> Self {
+        Self(TABLES.power(axis, distance))
+    }
+
+    pub fn then(self, other: Self) -> Self {
+        Self(multiply(self.0, other.0))
     }
 }
 

@@ -1,30 +1,41 @@
 //! The model: cells, rules, lattices, edges, and the traits that backends implement.
 
 mod block;
+mod builtin;
 mod cells;
 mod control;
 mod digest;
+mod formats;
 mod geometry;
+mod hex;
+mod neighbour_counts;
 mod neighbourhood;
 mod number;
 mod pattern;
+mod quadtree;
 mod rule;
 mod soup;
+mod source;
 mod stepper;
 mod summary;
 mod topology;
 mod universe;
 
 pub use block::Block;
+pub use builtin::{Builtin, builtins};
 pub use cells::{Cells, Outline, Visit};
 pub use control::Control;
 pub use digest::Digest;
+pub use formats::{Format, Loaded, ReadOptions, WriteOptions, read, save, write};
 pub use geometry::{Area, Cell};
+pub use hex::{Axial, Cube};
+pub use neighbour_counts::neighbour_counts;
 pub use neighbourhood::Neighbourhood;
 pub use number::{Coordinate, Count};
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub use soup::Soup;
+pub use source::load;
 pub use stepper::{Stepper, advance_by_strides};
 pub use summary::{Bounds, Summary};
 pub use topology::Topology;

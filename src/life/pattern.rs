@@ -163,6 +163,15 @@ impl Pattern {
         }
     }
 
+    /// The corners of the blocks that hold live cells, in reading order.
+    pub(crate) fn corners(&self) -> impl Iterator<Item = Cell> + '_ {
+        self.blocks.keys().copied()
+    }
+
+    pub(crate) fn block(&self, corner: Cell) -> Option<&Block> {
+        self.blocks.get(&corner).map(Box::as_ref)
+    }
+
     pub(crate) fn block_count(&self) -> usize {
         self.blocks.len()
     }

@@ -87,7 +87,9 @@ impl Topology {
             (1..=side as u128).contains(&size[axis])
         });
         let centred = if fits { size.map(|side| side as i64) } else { self.size };
-        centred.map(|side| -(side / 2)).into()
+        let corner = Cell::from(centred.map(|side| -(side / 2)));
+        // A flat pattern lies in the plane z = 0, whether or not it fits.
+        if size[2] == 1 { Cell { z: 0, ..corner } } else { corner }
     }
 
     /// The cell of the grid that is read in place of `cell`, which is at most one step outside.

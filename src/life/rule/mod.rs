@@ -57,6 +57,11 @@ impl Rule {
         self.neighbourhood().dimensions()
     }
 
+    /// The same rule on another grid of as many dimensions.
+    pub(crate) fn on(self, topology: Topology) -> Self {
+        Self { topology, ..self }
+    }
+
     /// What to apply at `generation` and at the one after, in turn. Neither has birth on 0.
     pub(crate) fn phases(&self, generation: &Count) -> [Transition; 2] {
         let mut phases = self.transition.phases();

@@ -1,0 +1,192 @@
+//! Lists of coordinates, a cell a line, under a comment such as `# rule=B2/S2H gen=40 coords=cube`.
+
+use std::io::Write;
+
+use super::builder::{Builder, Context};
+use super::fields::{integers, settings, words};
+use super::reading_order::ReadingOrder;
+use super::scanner::Scanner;
+use super::write::Output;
+use crate::error::{Error, Result, quoted};
+use crate::life::{Axial, Cell, Cube, Neighbourhood, Rule, Universe};
+
+/// What the numbers on a line mean.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Axes {
+    Xy,
+    Xyz,
+    Cube,
+    Axial,
+}
+
+impl Axes {
+    const ALL: [Self; 4] = [Self::Xy, Self::Xyz, Self::Cube, Self::Axial];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Xy => "xy",
+            Self::Xyz => "xyz",
+            Self::Cube => "cube",
+            Self::Axial => "axial",
+        }
+    }
+
+    /// The axes that a spreadsheet's row of column names gives, such as `x,y`.
+    pub fn of_heading(line: &str) -> Option<Self> {
+        match &*words(line).collect::<Vec<_>>().join(" ").to_ascii_lowercase() {
+            "x y" => Some(Self::Xy),
+            "x y z" => Some(Self::Xyz),
+            "q r s" => Some(Self::Cube),
+            "q r" => Some(Self::Axial),
+            _ => None,
+        }
+    }
+
+    pub fn default_rule(self) -> &'static str {
+        match self {
+            Self::Xy => "B3/S23",
+            Self::Xyz => "3D2,3/3",
+            Self::Cube | Self::Axial => "B2/S2H",
+        }
+    }
+}
+
+pub(super) fn read(
+    scanner: &mut Scanner<'_>,
+    context: &mut Context<'_>,
+    asked: Option<Axes>,
+) -> Result<Universe> {
+    let mut stated = None;
+    let mut first = scanner.next_filled_line()?;
+    while let Some(byte) = first {
+        let line = scanner.text();
+        if byte == b'#' {
+            stated = read_comment(&line, scanner.line_number(), context)?.or(stated);
+        } else if let Some(axes) = Axes::of_heading(&line) {
+            stated = Some(axes);
+        } else if words(&line).next().is_some() {
+            break;
+        }
+        first = scanner.next_filled_line()?;
+    }
+
+    let are_triples =
+        first.map_or(stated == Some(Axes::Xyz), |_| words(&scanner.text()).count() == 3);
+    let square = if are_triples { Axes::Xyz } else { Axes::Xy };
+    let known = asked.map(|axes| if axes == Axes::Xy { square } else { axes }).or(stated);
+    let (axes, rule) = settle_axes(known, square, context)?;
+    let mut builder = Builder::new(rule, context);
+    while let Some(byte) = first {
+        if byte != b'#' && words(&scanner.line()?).next().is_some() {
+            builder.add_cell(read_cell(&scanner.text(), axes, context)?)?;
+        }
+        first = scanner.next_filled_line()?;
+    }
+    Ok(builder.finish(context))
+}
+
+/// The rule tells hexagons from squares where nothing else does.
+fn settle_axes(
+    known: Option<Axes>,
+    square: Axes,
+    context: &mut Context<'_>,
+) -> Result<(Axes, Rule)> {
+    let is_guess = known.is_none() && !context.has_rule();
+    let rule = context.settle_rule(known.unwrap_or(square).default_rule())?;
+    let axes = known.unwrap_or(match (rule.neighbourhood(), square) {
+        (Neighbourhood::Hexagonal, Axes::Xyz) => Axes::Cube,
+        (Neighbourhood::Hexagonal, _) => Axes::Axial,
+        _ => square,
+    });
+    if axes == Axes::Xyz && rule.dimensions() == 2 {
+        return Err(Error::invalid(format!("x y z coordinates need a 3D rule, and {rule} is 2D")));
+    }
+    if is_guess {
+        context.warn(format!(
+            "no rule is given, so the numbers are read as {} coordinates under {rule}; \
+             for hexagons give a rule such as B2/S2H",
+            axes.name()
+        ));
+    }
+    Ok((axes, rule))
+}
+
+/// Takes the rule and the generation from a comment of `key=value` pairs, and returns its axes.
+pub(super) fn read_comment(
+    line: &str,
+    number: u64,
+    context: &mut Context<'_>,
+) -> Result<Option<Axes>> {
+    if !is_settings_comment(line) {
+        return Ok(None);
+    }
+    let mut axes = None;
+    for (key, value) in settings(line) {
+        match &*key {
+            "rule" => context.state_rule(value, number),
+            "gen" => context.generation = value.parse()?,
+            "coords" => {
+                let named = Axes::ALL.into_iter().find(|a| a.name().eq_ignore_ascii_case(value));
+                axes = Some(named.ok_or_else(|| {
+                    Error::invalid(format!("{} is not xy, xyz, cube or axial", quoted(value)))
+                })?);
+            }
+            _ => {}
+        }
+    }
+    Ok(axes)
+}
+
+/// Prose may have an `=` in it too, but does not start with a key.
+fn is_settings_comment(line: &str) -> bool {
+    let key = line.split_once('=').map(|(key, _)| key.trim_start_matches(['#', ';']).trim());
+    key.is_some_and(|key| key.bytes().all(|byte| byte.is_ascii_alphabetic()))
+}
+
+/// Whether `line` is the comment that opens a file of ours.
+pub(super) fn names_axes(line: &str) -> bool {
+    is_settings_comment(line) && settings(line).any(|(key, _)| key == "coords")
+}
+
+fn read_cell(line: &str, axes: Axes, context: &mut Context<'_>) -> Result<Cell> {
+    match axes {
+        Axes::Xy => integers(line).map(|[x, y]| Cell::new(x, y)),
+        Axes::Xyz => integers::<3>(line).map(Cell::from),
+        Axes::Axial => integers(line).and_then(|[q, r]| Axial { q, r }.to_cell()),
+        Axes::Cube => cube_cell(integers(line)?, context),
+    }
+}
+
+/// The cell at cube coordinates, which must have the same sum as all before them.
+pub(super) fn cube_cell([q, r, s]: [i64; 3], context: &mut Context<'_>) -> Result<Cell> {
+    let cube = Cube { q, r, s };
+    let sum = cube.sum()?;
+    match *context.cube_sum.get_or_insert(sum) {
+        first if first == sum => cube.to_cell(),
+        first => Err(Error::invalid(format!(
+            "the cube coordinates {q} {r} {s} add up to {sum}, and those before them to {first}"
+        ))),
+    }
+}
+
+pub(super) fn write(
+    universe: &Universe,
+    cells: &ReadingOrder<'_>,
+    axes: Axes,
+    cube_sum: i64,
+    output: &mut Output<'_>,
+) -> Result<()> {
+    let Universe { rule, generation, .. } = universe;
+    writeln!(output, "# rule={rule} gen={generation} coords={}", axes.name())?;
+    cells.for_each_cell(|cell| {
+        Ok(match axes {
+            Axes::Xy => writeln!(output, "{} {}", cell.x, cell.y),
+            Axes::Xyz => writeln!(output, "{} {} {}", cell.x, cell.y, cell.z),
+            Axes::Axial => {
+                Axial::from_cell(cell).map(|Axial { q, r }| writeln!(output, "{q} {r}"))?
+            }
+            Axes::Cube => Cube::from_cell(cell, cube_sum)
+                .map(|Cube { q, r, s }| writeln!(output, "{q} {r} {s}"))?,
+        }?)
+    })
+}

@@ -1,0 +1,87 @@
+//! From a file's bytes to its text: gzip, byte order marks and UTF-16.
+
+use std::io::{self, Cursor, Read};
+
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Error, Result};
+
+pub(super) type Input<'a> = Box<dyn Read + 'a>;
+
+/// Unpacks and transcodes `input`. Bytes that are not UTF-8 pass through, for comments may hold any.
+pub(super) fn decode(input: Input<'_>) -> Result<Input<'_>> {
+    let (mut start, mut input) = peek(input)?;
+    if start.starts_with(&[0x1f, 0x8b]) {
+        let decoder = MultiGzDecoder::new(Counted { input, bytes: 0 });
+        (start, input) = peek(Box::new(Gunzip { decoder, unpacked: 0 }))?;
+    }
+    // Every format starts with ASCII, so zeros give away UTF-16 that has no byte order mark.
+    let encoding = match start[..] {
+        [1..=127, 0, 1..=127, 0] => Some(UTF_16LE),
+        [0, 1..=127, 0, 1..=127] => Some(UTF_16BE),
+        _ => None,
+    };
+    let mut transcoder = DecodeReaderBytesBuilder::new();
+    Ok(Box::new(transcoder.encoding(encoding).utf8_passthru(true).strip_bom(true).build(input)))
+}
+
+/// The first four bytes, and a reader that still starts with them.
+fn peek(mut input: Input<'_>) -> Result<(Vec<u8>, Input<'_>)> {
+    let mut start = Vec::new();
+    read_more(&mut input, 4, &mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
+}
+
+/// Appends `count` bytes to `buffer`, or fewer at the end of the input. Returns how many.
+pub(super) fn read_more(
+    input: &mut Input<'_>,
+    count: usize,
+    buffer: &mut Vec<u8>,
+) -> Result<usize> {
+    let read = input.take(count as u64).read_to_end(buffer);
+    read.map_err(|error| error.downcast::<Error>().unwrap_or_else(Error::from))
+}
+
+struct Counted<'a> {
+    input: Input<'a>,
+    bytes: u64,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input.read(buffer).inspect(|&read| self.bytes += read as u64)
+    }
+}
+
+/// Blanks and comments take no memory, so only a limit on unpacking stops a bomb made of them.
+/// Patterns pack about 5 to 50 times, and a bomb about 1,000 times.
+const MOST_EXPANSION: u64 = 200;
+const ALWAYS_UNPACKED: u64 = 64 << 20;
+
+struct Gunzip<'a> {
+    decoder: MultiGzDecoder<Counted<'a>>,
+    unpacked: u64,
+}
+
+impl Read for Gunzip<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        let read = self.decoder.read(buffer).map_err(|error| match error.kind() {
+            UnexpectedEof | InvalidInput | InvalidData => io::Error::other(Error::invalid(
+                format!("the gzip data is cut short or damaged ({error})"),
+            )),
+            _ => error,
+        })?;
+        self.unpacked += read as u64;
+        if self.unpacked > ALWAYS_UNPACKED.max(MOST_EXPANSION * self.decoder.get_ref().bytes) {
+            return Err(io::Error::other(Error::limit(format!(
+                "the gzip data unpacks to over {} MiB and over {MOST_EXPANSION} times its size, \
+                 which is the limit; if you trust the file, unpack it with gunzip first",
+                ALWAYS_UNPACKED >> 20
+            ))));
+        }
+        Ok(read)
+    }
+}

@@ -1,0 +1,111 @@
+//! Recognising a format by content, for extensions are unreliable.
+
+use super::Format;
+use super::apgcode::is_apgcode;
+use super::builder::Context;
+use super::coordinates::{Axes, names_axes};
+use super::fields::{after, after_tag, is_integer, words};
+use super::rle::is_header;
+use crate::error::{Error, Result, quoted};
+
+/// Files that people mistake for patterns, by their first bytes.
+const OTHER_FILES: &[(&[u8], &str)] = &[
+    (b"PK\x03\x04", "a zip archive; unpack it and open the pattern inside"),
+    (b"\x1f\x8b", "gzipped twice; unpack it once"),
+    (b"BZh", "compressed with bzip2; unpack it first"),
+    (b"\xfd7zXZ", "compressed with xz; unpack it first"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
+    (b"\x89PNG", "a PNG image, not a pattern"),
+    (b"GIF8", "a GIF image, not a pattern"),
+    (b"\xff\xd8\xff", "a JPEG image, not a pattern"),
+    (b"%PDF", "a PDF document, not a pattern"),
+    (b"{\\rtf", "rich text (RTF); save it as plain text"),
+    (b"<", "a web page (HTML), not a pattern; the download may have failed"),
+    (b"--", "a Lua script; run it in Golly and save the pattern"),
+    (b"local ", "a Lua script; run it in Golly and save the pattern"),
+    (b"@RULE", "a rule table, and those are not supported"),
+    (b"version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`"),
+];
+
+/// The format of the text that starts with `head`.
+pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
+    let start = head.trim_ascii_start();
+    if let Some((_, what)) = OTHER_FILES.iter().find(|(magic, _)| start.starts_with(magic)) {
+        return Err(Error::invalid(format!("the file is {what}")).at_line(1));
+    }
+    let text = String::from_utf8_lossy(head);
+    let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let first = lines().next().unwrap_or_default();
+    if after(first, "#MCell").is_some() {
+        let rule = lines().find_map(|line| after_tag(line, "#RULE"));
+        let rule = rule.map(|rule| format!(" with the rule {}", quoted(rule))).unwrap_or_default();
+        let cause = format!("the file is an MCell file{rule}, and those are not supported");
+        return Err(Error::invalid(cause).at_line(1));
+    }
+    if let Some(format) = by_signature(first) {
+        return Ok(format);
+    }
+
+    let comments = || lines().take_while(|line| line.starts_with('#'));
+    let mut body = lines().filter(|line| !line.starts_with('#') && words(line).next().is_some());
+    let opening = body.next();
+    let mut guess = |format, what: &str| {
+        context.warn(format!("the file has no header, so it is read as {what}"));
+        Ok(format)
+    };
+    match opening {
+        _ if comments().any(names_axes) => Ok(Format::Xyz),
+        None if first.starts_with('#') => Ok(Format::Rle),
+        Some(line) if is_header(line) => Ok(Format::Rle),
+        Some(line) if is_coordinates(line) => Ok(Format::Xyz),
+        Some(line) if is_picture(line) && body.all(|line| !line.contains(['$', '!'])) => {
+            if comments().any(|line| after_tag(line, "#P").or(after_tag(line, "#R")).is_some()) {
+                guess(Format::Life105, "Life 1.05")
+            } else {
+                guess(Format::Plaintext, "plaintext")
+            }
+        }
+        Some(line) if first.starts_with('#') || is_runs(line) => guess(Format::Rle, "RLE"),
+        _ => {
+            let before = &head[..head.len() - start.len()];
+            let breaks = |end: u8| before.iter().filter(|&&byte| byte == end).count() as u64;
+            let cause = format!("the file is in no known format: it starts with {}", quoted(first));
+            Err(Error::invalid(cause).at_line(1 + breaks(b'\n').max(breaks(b'\r'))))
+        }
+    }
+}
+
+fn by_signature(first: &str) -> Option<Format> {
+    let version = after(first, "#Life").map(str::trim_start).unwrap_or_default();
+    let is_fact = first.strip_prefix('(').is_some_and(|rest| {
+        rest.trim_start().starts_with(char::is_alphabetic) && Axes::of_heading(first).is_none()
+    });
+    let signatures = [
+        (after(first, "[M2]").is_some(), Format::Macrocell),
+        (version.starts_with("1.05"), Format::Life105),
+        (version.starts_with("1.06"), Format::Life106),
+        (after_tag(first, "3D").is_some(), Format::Rle3),
+        (first.starts_with('!'), Format::Plaintext),
+        (is_apgcode(first), Format::Apgcode),
+        (first.starts_with(';') && words(first).next().is_some() || is_fact, Format::Mm2),
+        (first.bytes().all(|byte| byte == b';') && !first.is_empty(), Format::Mm2),
+    ];
+    signatures.into_iter().find_map(|(matches, format)| matches.then_some(format))
+}
+
+/// Any row of numbers, so that the reader can say what is wrong with `1.5 2` or `1 2 3 4`.
+fn is_coordinates(line: &str) -> bool {
+    let is_number = |word: &str| is_integer(word) || word.parse::<f64>().is_ok();
+    words(line).count() >= 2 && words(line).all(is_number) || Axes::of_heading(line).is_some()
+}
+
+fn is_picture(line: &str) -> bool {
+    line.bytes().all(|byte| b".Oo*".contains(&byte))
+}
+
+fn is_runs(line: &str) -> bool {
+    let (data, is_closed) = line.split_once('!').map_or((line, false), |(data, _)| (data, true));
+    data.bytes().all(|byte| byte.is_ascii_digit() || b"bo$.A \t".contains(&byte))
+        && data.contains(['b', 'o', '$', 'A'])
+        && (is_closed || data.contains(|c: char| c.is_ascii_digit() || c == '$'))
+}

@@ -1,0 +1,150 @@
+//! The list of formats, and what each can hold.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::rle3;
+use crate::error::{Error, Result, quoted};
+use crate::life::{Neighbourhood, Rule};
+
+/// A pattern file format. `docs/formats.md` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, with Golly's line for position and generation.
+    Rle,
+    /// A picture of `.` and `O`.
+    Plaintext,
+    /// Life 1.05: blocks of `.` and `*`. Only read.
+    Life105,
+    /// Life 1.06: an `x y` pair a line.
+    Life106,
+    /// Golly's quadtree.
+    Macrocell,
+    /// The run-length encoding of Golly's 3D.lua.
+    Rle3,
+    /// Catagolue's code for an object, such as `xq4_153`. Only read.
+    Apgcode,
+    /// A cell a line, `x y` or `x y z`.
+    Xyz,
+    /// A hexagon a line, `q r s`.
+    Cube,
+    /// A hexagon a line, `q r`.
+    Axial,
+    /// Hexagons as `alive` facts of an MM2 program.
+    Mm2,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &'static [Self] = &[
+        Self::Rle,
+        Self::Plaintext,
+        Self::Life105,
+        Self::Life106,
+        Self::Macrocell,
+        Self::Rle3,
+        Self::Apgcode,
+        Self::Xyz,
+        Self::Cube,
+        Self::Axial,
+        Self::Mm2,
+    ];
+
+    /// The name that it prints as and parses from.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rle => "rle",
+            Self::Plaintext => "plaintext",
+            Self::Life105 => "life105",
+            Self::Life106 => "life106",
+            Self::Macrocell => "macrocell",
+            Self::Rle3 => "rle3",
+            Self::Apgcode => "apgcode",
+            Self::Xyz => "xyz",
+            Self::Cube => "cube",
+            Self::Axial => "axial",
+            Self::Mm2 => "mm2",
+        }
+    }
+
+    /// The extensions, without the dot, that select it for writing.
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Rle => &["rle"],
+            Self::Plaintext => &["cells", "txt"],
+            Self::Life106 => &["lif", "life"],
+            Self::Macrocell => &["mc"],
+            Self::Rle3 => &["rle3"],
+            Self::Xyz => &["xyz"],
+            Self::Cube => &["cube"],
+            Self::Axial => &["axial"],
+            Self::Mm2 => &["mm2"],
+            Self::Life105 | Self::Apgcode => &[],
+        }
+    }
+
+    /// Whether it is written as well as read.
+    pub fn can_write(self) -> bool {
+        !self.extensions().is_empty()
+    }
+
+    /// The format that a file's extension asks for. A final `.gz` is passed over.
+    pub fn from_path(path: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let extension = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.');
+        extension.and_then(|(_, extension)| Self::with_extension(extension)).ok_or_else(|| {
+            let known: Vec<_> = Self::ALL.iter().flat_map(|f| f.extensions()).copied().collect();
+            let cause = format!("the name must end in one of .{}", known.join(" ."));
+            Error::invalid(cause).in_file(path.display())
+        })
+    }
+
+    /// Fails unless universes under `rule` can be written in this format.
+    pub fn check_can_hold(self, rule: &Rule) -> Result<()> {
+        let why = match self {
+            Self::Life105 | Self::Apgcode => "is read but not written; write .rle",
+            Self::Rle | Self::Plaintext | Self::Life106 | Self::Macrocell
+                if rule.dimensions() == 3 =>
+            {
+                "holds only 2D patterns; write .xyz"
+            }
+            Self::Rle3 if rule.dimensions() == 2 => "holds only 3D patterns; write .rle",
+            Self::Rle3 if rle3::side_of(rule).is_none() => {
+                "holds only a cubic torus of side 3 to 100, such as :T30,30,30; write .xyz"
+            }
+            Self::Cube | Self::Axial | Self::Mm2
+                if rule.neighbourhood() != Neighbourhood::Hexagonal =>
+            {
+                "holds only hexagonal patterns; write .xyz"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::unsupported(format!("the rule is {rule}, and the {self} format {why} instead")))
+    }
+
+    fn with_extension(extension: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|format| format.extensions().contains(&extension))
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    /// Takes a name or an extension, in either case. `Life 1.06` is `life106`.
+    fn from_str(text: &str) -> Result<Self> {
+        let name = text.to_ascii_lowercase().replace(['.', ' ', '-', '_'], "");
+        let named = Self::ALL.iter().copied().find(|format| format.name() == name);
+        named.or_else(|| Self::with_extension(&name)).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
+            Error::invalid(format!("{} is not one of {}", quoted(text), names.join(", ")))
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,155 @@
+//! Golly's macrocell format: a quadtree, a node a line, children before parents.
+
+use std::io::Write;
+
+use super::WriteOptions;
+use super::builder::Context;
+use super::fields::{after, after_tag, integers, unexpected};
+use super::scanner::Scanner;
+use super::write::Output;
+use crate::error::{Error, Result};
+use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
+use crate::life::{Cells, Rule, Universe};
+
+pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
+    scanner.next_filled_line()?;
+    if after(&scanner.text(), "[M2]").is_none() {
+        return Err(Error::invalid("a macrocell file starts with `[M2]`"));
+    }
+    let mut first = scanner.next_filled_line()?;
+    while first == Some(b'#') {
+        let line = scanner.text();
+        if let Some(rule) = after_tag(&line, "#R") {
+            context.state_rule(rule, scanner.line_number());
+        } else if let Some(generation) = after_tag(&line, "#G") {
+            context.generation = generation.parse()?;
+        } else if after_tag(&line, "#FRAMES").is_some() {
+            context.warn("the file records a timeline, and only its last node's frame is read");
+        }
+        first = scanner.next_filled_line()?;
+    }
+    let rule = context.settle_rule("B3/S23")?;
+
+    let mut nodes = Nodes::new(context.options.memory);
+    // The id and the level of each line's node. Number 0 is an empty square of any level.
+    let mut numbered = vec![(EMPTY, 0)];
+    while let Some(byte) = first {
+        match byte {
+            b'#' => {}
+            b'.' | b'*' | b'$' => numbered.push((nodes.leaf(leaf(&scanner.line()?)?)?, LEAF_LEVEL)),
+            _ => numbered.push(branch(&scanner.line()?, &numbered, &mut nodes, context)?),
+        }
+        context
+            .options
+            .memory
+            .less(nodes.bytes())
+            .check(16 * numbered.len() as u128, "the tree")?;
+        first = scanner.next_filled_line()?;
+    }
+    let (root, level) = numbered[numbered.len() - 1];
+    if !nodes.all_lead_to(root) {
+        context.warn("some nodes are no part of the last one; the file may be cut short");
+    }
+    fit_to_grid(Quadtree::new(nodes, root, level)?, rule, context)
+}
+
+/// Rows of `.` and `*`, each closed by `$`, as a byte a row.
+fn leaf(line: &str) -> Result<u64> {
+    let (mut bits, mut x, mut y) = (0, 0, 0);
+    for (at, symbol) in line.bytes().enumerate() {
+        match symbol {
+            b'.' | b'*' if x >= 8 || y >= 8 => {
+                return Err(Error::invalid("a leaf is larger than 8 x 8 cells"));
+            }
+            b'.' => x += 1,
+            b'*' => (bits, x) = (bits | 1 << (8 * y + x), x + 1),
+            b'$' => (x, y) = (0, y + 1),
+            _ => {
+                return Err(unexpected(&line.as_bytes()[at..], "a leaf, which is `.`, `*` and `$`"));
+            }
+        }
+    }
+    Ok(bits)
+}
+
+/// A line `level nw ne sw se`.
+fn branch(
+    line: &str,
+    numbered: &[(NodeId, u32)],
+    nodes: &mut Nodes,
+    context: &Context<'_>,
+) -> Result<(NodeId, u32)> {
+    let [level, quarters @ ..] = integers::<5>(line)?;
+    if level < 1 || quarters.iter().any(|&number| number < 0) {
+        return Err(Error::invalid("a node has a level below 1 or a negative number"));
+    }
+    let level =
+        u32::try_from(level).ok().filter(|&level| level <= MOST_LEVELS).ok_or_else(|| {
+            Error::invalid(format!("a node has level {level}, and the most is {MOST_LEVELS}"))
+        })?;
+    let mut children = [EMPTY; 4];
+    for (child, number) in children.iter_mut().zip(quarters) {
+        *child = match usize::try_from(number).ok().and_then(|number| numbered.get(number)) {
+            // At level 1 the numbers are states.
+            _ if level == 1 => nodes.leaf(context.is_alive(number as u64)?.into())?,
+            Some(&(id, found)) if number == 0 || found == level - 1 => id,
+            Some((_, found)) => {
+                return Err(Error::invalid(format!(
+                    "a node of level {level} has node {number} as a child, whose level is {found}"
+                )));
+            }
+            None => return Err(Error::invalid(format!("node {number} has not been defined yet"))),
+        };
+    }
+    Ok((nodes.join(level, children)?, level))
+}
+
+fn fit_to_grid(tree: Quadtree, rule: Rule, context: &mut Context<'_>) -> Result<Universe> {
+    let grid = rule.topology().area();
+    let fits =
+        tree.bounds().is_none_or(|bounds| bounds.to_area().is_some_and(|a| grid.encloses(a)));
+    if fits || rule.topology().is_unbounded() {
+        return Ok(Universe::new(tree, rule));
+    }
+    context.warn_of_clipping(&rule);
+    Ok(Universe::new(tree.snapshot(grid, context.options.memory)?, rule))
+}
+
+pub(super) fn write(
+    universe: &Universe,
+    options: &WriteOptions,
+    output: &mut Output<'_>,
+) -> Result<()> {
+    let built;
+    let tree = match universe.cells.as_quadtree() {
+        Some(tree) => tree,
+        None => {
+            built = Quadtree::of(&*universe.cells, options.memory)?;
+            &built
+        }
+    };
+    writeln!(output, "[M2] (lifebench)\n#R {}", universe.rule)?;
+    if universe.generation != 0 {
+        writeln!(output, "#G {}", universe.generation)?;
+    }
+    for square in tree.numbered_squares() {
+        match square {
+            Square::Leaf(bits) => write_leaf(bits, output)?,
+            Square::Branch { level, children: [nw, ne, sw, se] } => {
+                writeln!(output, "{level} {nw} {ne} {sw} {se}")?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn write_leaf(mut bits: u64, output: &mut Output<'_>) -> Result<()> {
+    while bits != 0 {
+        let row = bits as u8;
+        let symbols: [u8; 8] = std::array::from_fn(|x| b".*"[usize::from(row >> x & 1)]);
+        output.write_all(&symbols[..8 - row.leading_zeros() as usize])?;
+        output.write_all(b"$")?;
+        bits >>= 8;
+    }
+    Ok(writeln!(output)?)
+}

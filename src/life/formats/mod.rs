@@ -1,0 +1,32 @@
+//! Pattern files: one module a format, and what they share.
+//!
+//! A reader takes lines from a [`scanner::Scanner`] and hands cells to a [`builder::Builder`], so
+//! none of them deals with compression, encodings, grid edges or memory.
+
+mod apgcode;
+mod builder;
+mod coordinates;
+mod decode;
+mod detect;
+mod fields;
+mod format;
+mod life105;
+mod life106;
+mod macrocell;
+mod mm2;
+mod pen;
+mod plaintext;
+mod read;
+mod reading_order;
+mod rle;
+mod rle3;
+mod runs;
+mod scanner;
+mod write;
+
+pub use format::Format;
+pub use read::{Loaded, ReadOptions, read};
+pub use write::{WriteOptions, save, write};
+
+pub(super) use apgcode::is_apgcode;
+pub(super) use builder::Context;

@@ -1,0 +1,97 @@
+//! Plaintext: `!` comments, and a picture of `.` and `O`.
+
+use std::io::Write;
+
+use super::builder::{Builder, Context};
+use super::fields::unexpected;
+use super::pen::Pen;
+use super::reading_order::ReadingOrder;
+use super::scanner::Scanner;
+use super::write::Output;
+use crate::error::{Error, Result};
+use crate::life::{Cell, Universe};
+
+pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
+    let rule = context.settle_rule("B3/S23")?;
+    let builder = Builder::new(rule, context);
+    let corner = builder.placement(0, 0);
+    let mut pen = Pen::new(builder, corner);
+    let mut margin = None;
+    while scanner.next_line()? {
+        let text = scanner.piece().trim_ascii_start();
+        let indent = scanner.piece().len() - text.len();
+        match text.first() {
+            // Blank lines among the opening comments are not rows.
+            Some(b'!' | b'#') if margin.is_none() => pen.move_to(corner)?,
+            Some(b'!' | b'#') => {}
+            Some(_) if *margin.get_or_insert(indent) != indent => {
+                return Err(Error::invalid(
+                    "the row is not indented like the first; write a dead cell as `.`",
+                ));
+            }
+            _ => draw_row(scanner, &mut pen)?,
+        }
+    }
+    Ok(pen.finish()?.finish(context))
+}
+
+/// Draws the scanner's current line as a row of a picture, and moves the pen to the next row.
+pub(super) fn draw_row(scanner: &mut Scanner<'_>, pen: &mut Pen) -> Result<()> {
+    let mut text = scanner.piece().trim_ascii_start();
+    loop {
+        if scanner.ends_line() {
+            text = text.trim_ascii_end();
+        }
+        let is_stray = |byte: &u8| !matches!(byte, b'.' | b'O' | b'o' | b'*');
+        if let Some(at) = text.iter().position(is_stray) {
+            return Err(unexpected(
+                &text[at..],
+                "a picture, where `.` is dead and `O` or `*` alive",
+            ));
+        }
+        text.iter().try_for_each(|&symbol| pen.draw(symbol != b'.', 1))?;
+        if !scanner.next_piece()? {
+            return pen.skip_rows(1);
+        }
+        text = scanner.piece();
+    }
+}
+
+/// A picture costs a byte for each dead cell too, so two far-apart gliders could fill a disk.
+const MOST_CELLS: u128 = 1 << 32;
+
+pub(super) fn write(cells: &ReadingOrder<'_>, output: &mut Output<'_>) -> Result<()> {
+    let Some(bounds) = cells.bounds() else { return Ok(writeln!(output, "!No live cells")?) };
+    let [width, height, _] = bounds.size();
+    if bounds.volume() > MOST_CELLS {
+        return Err(Error::limit(format!(
+            "a picture of {width} x {height} cells is over the limit of 2^32; write .rle instead"
+        )));
+    }
+    writeln!(output, "!Size: {width} x {height}")?;
+    let width = width as i64;
+    // The next cell to write, counted from the corner.
+    let mut at = Cell::default();
+    cells.for_each_run(|first, length| {
+        let first = first.minus(bounds.min());
+        while at.y < first.y {
+            end_row(width - at.x, output)?;
+            at = Cell::new(0, at.y + 1);
+        }
+        repeat(b'.', first.x - at.x, output)?;
+        at.x = first.x + length as i64;
+        repeat(b'O', length as i64, output)
+    })?;
+    end_row(width - at.x, output)
+}
+
+fn end_row(dead: i64, output: &mut Output<'_>) -> Result<()> {
+    repeat(b'.', dead, output)?;
+    Ok(writeln!(output)?)
+}
+
+fn repeat(symbol: u8, count: i64, output: &mut Output<'_>) -> Result<()> {
+    let symbols = [symbol; 64];
+    (0..count / 64).try_for_each(|_| output.write_all(&symbols))?;
+    Ok(output.write_all(&symbols[..count as usize % 64])?)
+}

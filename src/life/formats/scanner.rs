@@ -1,0 +1,165 @@
+//! A stream of text as numbered lines, in a fixed amount of memory.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::decode::{Input, decode, read_more};
+use crate::error::{Error, Result};
+
+/// A longer line comes in pieces.
+const BUFFER: usize = 1 << 20;
+
+/// Lines that end in LF, CRLF or CR.
+pub(super) struct Scanner<'a> {
+    input: Input<'a>,
+    input_ended: bool,
+    buffer: Vec<u8>,
+    /// The current line, or the current piece of it.
+    piece: Range<usize>,
+    /// Where the next piece starts.
+    next: usize,
+    /// What ended the current piece, or `None` if its line goes on.
+    ending: Option<u8>,
+    line_number: u64,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(input: Input<'a>) -> Result<Self> {
+        let mut scanner = Self {
+            input: decode(input)?,
+            input_ended: false,
+            buffer: Vec::new(),
+            piece: 0..0,
+            next: 0,
+            ending: Some(b'\n'),
+            line_number: 0,
+        };
+        scanner.refill()?;
+        Ok(scanner)
+    }
+
+    /// The start of the text. Only for use before the first line is taken.
+    pub fn head(&self) -> &[u8] {
+        &self.buffer
+    }
+
+    /// Whether the whole text is blanks. Only for use before the first line is taken.
+    pub fn is_blank(&self) -> bool {
+        self.input_ended && self.buffer.trim_ascii().is_empty()
+    }
+
+    /// The current line's number, counted from 1.
+    pub fn line_number(&self) -> u64 {
+        self.line_number.max(1)
+    }
+
+    /// Moves to the next line, passing over what is left of this one. False at the end.
+    pub fn next_line(&mut self) -> Result<bool> {
+        while self.next_piece()? {}
+        if self.buffer.len() < self.next + 2 {
+            self.refill()?;
+        }
+        if self.ending == Some(b'\r') && self.buffer.get(self.next) == Some(&b'\n') {
+            self.next += 1;
+        }
+        if self.next == self.buffer.len() {
+            return Ok(false);
+        }
+        self.line_number += 1;
+        self.take_piece()?;
+        Ok(true)
+    }
+
+    /// Moves to the next line that is not blank, and returns its first byte that is not.
+    pub fn next_filled_line(&mut self) -> Result<Option<u8>> {
+        while self.next_piece_of_text()? {
+            if let Some(&first) = self.piece().trim_ascii_start().first() {
+                return Ok(Some(first));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Passes over the rest of a line that has text in it, but not over text behind blanks.
+    fn next_piece_of_text(&mut self) -> Result<bool> {
+        Ok((self.piece().trim_ascii_start().is_empty() && self.next_piece()?)
+            || self.next_line()?)
+    }
+
+    /// Moves to the next piece of the current line. False if there is none.
+    pub fn next_piece(&mut self) -> Result<bool> {
+        let goes_on = !self.ends_line();
+        if goes_on {
+            self.take_piece()?;
+        }
+        Ok(goes_on)
+    }
+
+    /// The current line, or the current piece of a very long one, without its line end.
+    pub fn piece(&self) -> &[u8] {
+        &self.buffer[self.piece.clone()]
+    }
+
+    /// Whether the current piece is the last of its line.
+    pub fn ends_line(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// The current piece as trimmed text: for comments, whose far end does not matter.
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.piece().trim_ascii())
+    }
+
+    /// The whole current line as trimmed text.
+    pub fn line(&self) -> Result<Cow<'_, str>> {
+        if !self.ends_line() {
+            return Err(Error::invalid(format!("the line is longer than {BUFFER} bytes")));
+        }
+        Ok(self.text())
+    }
+
+    /// Reads to the end, where gzip keeps the checksum that shows a file to be whole.
+    pub fn drain(&mut self) -> Result<()> {
+        while !self.input_ended {
+            self.next = self.buffer.len();
+            self.refill()?;
+        }
+        Ok(())
+    }
+
+    fn take_piece(&mut self) -> Result<()> {
+        let line_end = |text: &[u8]| memchr::memchr2(b'\n', b'\r', text);
+        let mut length = line_end(&self.buffer[self.next..]);
+        if length.is_none() {
+            self.refill()?;
+            length = line_end(&self.buffer);
+        }
+        let end = length.map_or(self.buffer.len(), |length| self.next + length);
+        self.piece = self.next..end;
+        self.ending = self.buffer.get(end).copied().or(self.input_ended.then_some(b'\n'));
+        self.next = end + usize::from(length.is_some());
+        Ok(())
+    }
+
+    /// Drops what has been taken, and fills the buffer behind the rest.
+    fn refill(&mut self) -> Result<()> {
+        self.buffer.drain(..self.next);
+        (self.piece, self.next) = (0..0, 0);
+        if !self.input_ended {
+            let room = BUFFER - self.buffer.len();
+            self.input_ended = read_more(&mut self.input, room, &mut self.buffer)? < room;
+            self.blank_out_debris();
+        }
+        Ok(())
+    }
+
+    /// Web pages indent with no-break spaces, and DOS ends a file with Ctrl-Z.
+    fn blank_out_debris(&mut self) {
+        let mut from = 0;
+        while let Some(offset) = memchr::memmem::find(&self.buffer[from..], "\u{a0}".as_bytes()) {
+            from += offset;
+            self.buffer[from..from + 2].fill(b' ');
+        }
+        while self.input_ended && self.buffer.pop_if(|last| *last == 0x1a).is_some() {}
+    }
+}

@@ -1,0 +1,70 @@
+//! Cube and axial coordinates, and their place on the sheared square grid: x = q + r, y = r.
+
+use super::Cell;
+use crate::error::{Error, Result};
+
+/// A hexagon in cube coordinates, whose sum is the same all over the lattice.
+///
+/// A step adds 1 to one coordinate and takes 1 from another. The conversions fail if a coordinate
+/// would pass 64 bits.
+///
+/// ```
+/// use lifebench::{Cell, Cube};
+///
+/// let cube = Cube { q: 2, r: 1, s: 1 };
+/// assert_eq!(cube.to_cell()?, Cell::new(3, 1));
+/// assert_eq!(Cube::from_cell(Cell::new(3, 1), cube.sum()?)?, cube);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cube {
+    /// Grows to the right along a row.
+    pub q: i64,
+    /// The row.
+    pub r: i64,
+    /// Grows to the left along a row.
+    pub s: i64,
+}
+
+/// A hexagon in axial coordinates: those of a [`Cube`] without s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Axial {
+    /// Grows to the right along a row.
+    pub q: i64,
+    /// The row.
+    pub r: i64,
+}
+
+impl Cube {
+    /// The coordinates of `cell` that add up to `sum`.
+    pub fn from_cell(cell: Cell, sum: i64) -> Result<Self> {
+        let Axial { q, r } = Axial::from_cell(cell)?;
+        Ok(Self { q, r, s: sum.checked_sub(cell.x).ok_or_else(too_large)? })
+    }
+
+    /// The cell that backends and the square formats know it as.
+    pub fn to_cell(self) -> Result<Cell> {
+        Axial { q: self.q, r: self.r }.to_cell()
+    }
+
+    /// q + r + s.
+    pub fn sum(self) -> Result<i64> {
+        self.to_cell()?.x.checked_add(self.s).ok_or_else(too_large)
+    }
+}
+
+impl Axial {
+    /// The coordinates of `cell`.
+    pub fn from_cell(cell: Cell) -> Result<Self> {
+        Ok(Self { q: cell.x.checked_sub(cell.y).ok_or_else(too_large)?, r: cell.y })
+    }
+
+    /// The cell that backends and the square formats know it as.
+    pub fn to_cell(self) -> Result<Cell> {
+        Ok(Cell::new(self.q.checked_add(self.r).ok_or_else(too_large)?, self.r))
+    }
+}
+
+fn too_large() -> Error {
+    Error::invalid("a hexagon's coordinates do not fit in 64 bits")
+}

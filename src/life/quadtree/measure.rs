@@ -1,0 +1,88 @@
+//! Population, bounds and digest, in time that depends on the size of the tree alone.
+
+use num_bigint::{BigInt, BigUint};
+
+use super::expand::BLOCK_LEVEL;
+use super::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square};
+use crate::error::Result;
+use crate::life::digest::Shift;
+use crate::life::{Bounds, Coordinate, Count, Digest, set_bits};
+
+impl Quadtree {
+    pub(super) fn count_cells(&self) -> Result<Count> {
+        // A square of level k holds up to 4^k cells, a number of k/4 bytes.
+        let bytes = self.nodes.squares().iter().map(|square| match square {
+            Square::Leaf(_) => 0,
+            Square::Branch { level, .. } => u128::from(level / 4),
+        });
+        self.nodes.memory.less(self.nodes.bytes()).check(bytes.sum(), "counting the cells")?;
+        Ok(Count(self.nodes.fold(self.root, |square, counts: &[BigUint]| match square {
+            Square::Leaf(bits) => bits.count_ones().into(),
+            Square::Branch { children, .. } => {
+                children.iter().map(|&id| &counts[id as usize]).sum()
+            }
+        })))
+    }
+
+    /// The squares of a block's size that hold cells. Blocks lie one row off from those.
+    pub(super) fn estimate_blocks(&self) -> u64 {
+        self.nodes.fold(self.root, |square, counts: &[u64]| match square {
+            Square::Branch { level, children } if level > BLOCK_LEVEL => {
+                children.iter().fold(0, |sum, &id| counts[id as usize].saturating_add(sum))
+            }
+            _ => (square != Square::Leaf(0)).into(),
+        })
+    }
+
+    pub(super) fn digest(&self) -> Digest {
+        // `halves[k - 1]` moves a digest right or down by half the side of level k.
+        let doubled = |shifts: &[Shift; 2]| Some(shifts.map(|shift| shift.then(shift)));
+        let steps = std::iter::successors(Some([Shift::along(0, 1), Shift::along(1, 1)]), doubled);
+        let halves: Vec<_> = steps.take(self.level as usize).collect();
+        let from_corner = self.nodes.fold(self.root, |square, digests: &[Digest]| match square {
+            Square::Leaf(bits) => Digest::of_rows(&bits.to_le_bytes().map(u64::from)),
+            Square::Branch { level, .. } if level > self.level => Digest::default(),
+            Square::Branch { level, children } => {
+                let [right, down] = halves[level as usize - 1];
+                let [nw, ne, sw, se] = children.map(|id| digests[id as usize]);
+                nw + ne.moved(right) + (sw + se.moved(right)).moved(down)
+            }
+        });
+        let back = Shift::along(0, -1).then(Shift::along(1, -1));
+        let to_corner = (1..self.level).fold(back, |shift, _| shift.then(shift));
+        from_corner.moved(to_corner.then(Shift::along(1, 1)))
+    }
+
+    pub(crate) fn bounds(&self) -> Option<Bounds> {
+        let corner =
+            |side| [self.edge(0, side), self.edge(1, side) + 1, BigInt::ZERO].map(Coordinate);
+        (self.root != EMPTY).then(|| Bounds { min: corner(0), max: corner(1) })
+    }
+
+    /// The least (`side` 0) or greatest (`side` 1) coordinate along `axis`, from the centre.
+    ///
+    /// It goes down the levels with the squares that the edge runs through, and each level gives
+    /// one binary digit.
+    fn edge(&self, axis: usize, side: usize) -> BigInt {
+        let half_of = |squares: &[NodeId], half: usize| {
+            let quarters =
+                squares.iter().flat_map(|&id| self.nodes.children(id).into_iter().enumerate());
+            let wanted = quarters.filter(|&(index, id)| index >> axis & 1 == half && id != EMPTY);
+            let mut ids: Vec<NodeId> = wanted.map(|(_, id)| id).collect();
+            ids.sort_unstable();
+            ids.dedup();
+            ids
+        };
+        let (mut squares, mut offset) = (vec![self.root], BigUint::ZERO);
+        for level in (LEAF_LEVEL..self.level).rev() {
+            let outer = half_of(&squares, side);
+            let half = if outer.is_empty() { 1 - side } else { side };
+            squares = if outer.is_empty() { half_of(&squares, half) } else { outer };
+            offset.set_bit(level.into(), half == 1);
+        }
+        let bits = squares.iter().fold(0, |bits, &id| bits | self.nodes.bits(id));
+        let places = set_bits(bits).map(|bit| bit >> (3 * axis) & 7);
+        let place = if side == 0 { places.min() } else { places.max() };
+        BigInt::from(offset + place.unwrap_or(0)) - (BigInt::from(1) << (self.level - 1))
+    }
+}

@@ -1,0 +1,117 @@
+//! What a `PATTERN` argument means.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use super::formats::{Context, is_apgcode};
+use super::{Area, Builtin, Cell, Count, Format, Loaded, ReadOptions, Soup, Universe};
+use super::{builtins, read};
+use crate::error::{Error, ErrorKind, Result, quoted};
+
+/// Loads a file, `-` for standard input, a built-in name, an apgcode, or a soup:
+/// `soup:WxH[xD][,density=P][,seed=S]`. A file that exists comes first.
+///
+/// ```
+/// use lifebench::{ReadOptions, load};
+///
+/// for source in ["glider", "xq4_153", "soup:5x1,density=1"] {
+///     assert_eq!(load(source, &ReadOptions::default())?.universe.cells.population()?, 5);
+/// }
+/// # Ok::<(), lifebench::Error>(())
+/// ```
+pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
+    let path = Path::new(source.as_ref());
+    if path.as_os_str() == "-" {
+        return read(io::stdin().lock(), options).map_err(|error| error.in_file("standard input"));
+    }
+    load_named(path, options).map_err(|error| error.in_file(path.display()))
+}
+
+fn load_named(path: &Path, options: &ReadOptions) -> Result<Loaded> {
+    let name = path.to_string_lossy();
+    let as_format = |format| ReadOptions { format, ..options.clone() };
+    if path.exists() && !path.is_dir() {
+        read(File::open(path)?, options)
+    } else if let Some(builtin) = builtin_named(&name) {
+        read(builtin.file.as_bytes(), &as_format(None))
+    } else if let Some(description) = name.strip_prefix("soup:") {
+        soup(description, options)
+    } else if is_apgcode(&name) {
+        read(name.as_bytes(), &as_format(Some(Format::Apgcode)))
+    } else {
+        let file = File::open(path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => not_found(&name),
+            _ => error.into(),
+        })?;
+        read(file, options)
+    }
+}
+
+/// `Gosper gun` and `gosper_gun` are `gosper-gun`.
+fn builtin_named(name: &str) -> Option<&'static Builtin> {
+    let name = name.replace([' ', '_'], "-");
+    builtins().iter().find(|builtin| builtin.name.eq_ignore_ascii_case(&name))
+}
+
+fn not_found(name: &str) -> Error {
+    let mut cause = "there is no such file".to_owned();
+    if !name.contains(['/', '\\', '.']) {
+        let names: Vec<_> = builtins().iter().map(|builtin| builtin.name).collect();
+        cause += &format!(", and the built-in patterns are {}", names.join(", "));
+    }
+    Error::new(ErrorKind::Io(io::ErrorKind::NotFound), cause)
+}
+
+fn soup(description: &str, options: &ReadOptions) -> Result<Loaded> {
+    let mut parts = description.split(',').map(str::trim);
+    let size = parts.next().unwrap_or_default();
+    let sides: Option<Vec<i64>> = size.split(['x', 'X', '×']).map(soup_side).collect();
+    let (size, default_rule) = match sides.as_deref() {
+        Some(&[width, height]) => ([width, height, 1], "B3/S23"),
+        Some(&[width, height, depth]) => ([width, height, depth], "3D2,3/3"),
+        _ => return Err(bad_soup(size, "two or three sides from 1 to 2^61")),
+    };
+    let (mut density, mut seed) = (0.5, 0);
+    for part in parts {
+        match part.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+            Some(("density", value)) => {
+                density = value.parse().map_err(|_| bad_soup(value, "a density from 0 to 1"))?;
+            }
+            Some(("seed", value)) => {
+                seed = whole_number(value).ok_or_else(|| bad_soup(value, "a seed below 2^64"))?;
+            }
+            _ => return Err(bad_soup(part, "density=P or seed=S")),
+        }
+    }
+
+    let mut context = Context::new(options);
+    let rule = context.settle_rule(default_rule)?;
+    if size[2] > 1 && rule.dimensions() == 2 {
+        return Err(Error::invalid(format!("a 3D soup needs a 3D rule, and {rule} is 2D")));
+    }
+    let corner = rule.topology().placement(size.map(|side| side as u128));
+    let area = Area::new(corner, corner.plus(Cell::from(size.map(|side| side - 1))));
+    // The corner is on the grid, so clipping keeps it, and with it the cells that remain.
+    let kept = area.intersection(rule.topology().area()).unwrap_or(area);
+    if kept != area {
+        context.warn_of_clipping(&rule);
+    }
+    Ok(context.into_loaded(Universe::new(Soup::new(kept, density, seed)?, rule)))
+}
+
+fn soup_side(text: &str) -> Option<i64> {
+    whole_number(text).filter(|side| (1..=1 << 61).contains(side)).map(|side| side as i64)
+}
+
+fn whole_number(text: &str) -> Option<u64> {
+    text.parse::<Count>().ok()?.to_u64()
+}
+
+fn bad_soup(text: &str, wanted: &str) -> Error {
+    Error::invalid(format!(
+        "{} is not {wanted}; a soup looks like soup:64x48,density=0.3,seed=7",
+        quoted(text)
+    ))
+}
