@@ -65,7 +65,10 @@ fn leaf(line: &str) -> Result<u64> {
             b'*' => (bits, x) = (bits | 1 << (8 * y + x), x + 1),
             b'$' => (x, y) = (0, y + 1),
             _ => {
-                return Err(unexpected(&line.as_bytes()[at..], "a leaf, which is `.`, `*` and `$`"));
+                return Err(unexpected(
+                    &line.as_bytes()[at..],
+                    "a leaf, which is `.`, `*` and `$`",
+                ));
             }
         }
     }
