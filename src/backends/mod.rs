@@ -7,6 +7,7 @@ mod engine;
 mod law;
 mod sparse_count;
 mod sparse_set;
+mod tiles;
 
 use std::fmt;
 use std::str::FromStr;
@@ -27,6 +28,8 @@ const REGISTRY: &[Backend] = &[
         sparse_count::build,
     ),
     Backend::new("changes", "neighbour counts, updated around each change", changes::build),
+    Backend::new("tiles", "a bit a cell, in vectors, on every core", tiles::build)
+        .with_threads_and_simd(),
 ];
 
 type Build = fn(&Universe, &Options) -> Result<Box<dyn Stepper>>;

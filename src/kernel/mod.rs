@@ -1,5 +1,14 @@
 //! What the bit-packed backends share: vectors of cells, and rules as circuits over them.
 
+pub mod adders;
+mod circuit;
+mod program;
+mod rule;
 mod simd;
+mod vector;
 
+pub use circuit::{Circuit, Line, Lines};
+pub use program::Program;
+pub use rule::{CompiledRule, RuleJob};
 pub use simd::Simd;
+pub use vector::{Job, Lanes, Portable, Vector, each, prefetch, run};

@@ -1,0 +1,83 @@
+//! Copies cells between tiles and the blocks in which the rest of the crate sees them.
+
+use super::{Atlas, Store, Tiling};
+use crate::backends::tiles::{low_bits, shifted};
+use crate::error::Result;
+use crate::life::{Area, Block, Cell, Cells, Visit, out_of_coordinates};
+use crate::memory::MemoryLimit;
+
+impl<S: Store, const N: usize> Atlas<S, N> {
+    /// Tiles that hold `cells`, all awake.
+    pub fn load(cells: &dyn Cells, tiling: Tiling, memory: MemoryLimit) -> Result<Self> {
+        // The fewest tiles that could do, so that hopeless work is refused before it starts.
+        let outline = cells.outline()?;
+        let hull = outline.hull.map_or(0, |hull| tiling.places(hull).volume());
+        let tile = tiling.tile();
+        let covering = u128::from(outline.blocks) * 64 * 64 / (tile.x * tile.y * tile.z) as u128;
+        let tiles = u64::try_from(hull.min(covering)).unwrap_or(u64::MAX);
+        let mut atlas = Self::with_room(tiling, tiles, memory)?;
+        cells.blocks(Area::EVERYWHERE, &mut |block| atlas.add(block))?;
+        atlas.wake_all();
+        Ok(atlas)
+    }
+
+    fn add(&mut self, block: &Block) -> Result<()> {
+        let Some(bounds) = block.bounds() else { return Ok(()) };
+        for place in self.tiling.places(bounds).cells() {
+            if !self.tiling.has_coordinates(place) {
+                return Err(out_of_coordinates());
+            }
+            let tile = self.tiling.area(place);
+            let columns = low_bits(tile.size()[0] as u32);
+            let offset = block.corner().minus(tile.min());
+            let mut id = None;
+            for y in shared_rows(block, tile) {
+                let row = shifted(block.rows()[y as usize], offset.x) & columns;
+                if row != 0 {
+                    let id = *id.insert(id.map_or_else(|| self.wake_at(place), Ok)?);
+                    let (y, z) = ((y + offset.y) as usize, offset.z as usize);
+                    self.store.set_row(id, y, z, self.store.row(id, y, z) | row);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Implements [`Cells::blocks`]. All live cells are inside `grid`.
+    pub fn blocks(&self, grid: Area, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        let wanted = self.tiles().filter_map(|(id, place)| {
+            self.tiling.area(place).intersection(area).filter(|_| self.occupied(id) != 0)
+        });
+        let mut corners: Vec<Cell> = wanted.flat_map(Block::corners_in).collect();
+        corners.sort_unstable();
+        corners.dedup();
+        for corner in corners {
+            let block = self.block(corner, grid);
+            if !block.is_empty() {
+                visit(&block)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&self, corner: Cell, grid: Area) -> Block {
+        let mut block = Block::covering(corner);
+        let places = block.area().intersection(grid).map(|inside| self.tiling.places(inside));
+        for place in places.into_iter().flat_map(Area::cells) {
+            let Some(&id) = self.ids.get(&place) else { continue };
+            let tile = self.tiling.area(place);
+            let offset = corner.minus(tile.min());
+            for y in shared_rows(&block, tile) {
+                let row = self.store.row(id as usize, (y + offset.y) as usize, offset.z as usize);
+                block.rows_mut()[y as usize] |= shifted(row, -offset.x);
+            }
+        }
+        block
+    }
+}
+
+/// The rows of `block` that run through `tile`.
+fn shared_rows(block: &Block, tile: Area) -> std::ops::RangeInclusive<i64> {
+    let top = block.corner().y;
+    (tile.min().y - top).max(0)..=(tile.max().y - top).min(Block::SIDE - 1)
+}

@@ -1,0 +1,72 @@
+//! How space is cut into tiles of one size.
+
+use crate::life::{Area, Cell, Edge, Topology};
+
+/// A tile's *place* is its position counted in tiles.
+///
+/// Along a finite axis the tiles start at the grid's edge, and the last one may be cut short.
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    tile: Cell,
+    origin: Cell,
+    /// The cells along each axis, 0 where it is infinite.
+    sides: Cell,
+    wraps: bool,
+}
+
+impl Tiling {
+    /// `topology` is unbounded, a box or a plain torus.
+    pub fn new(tile: Cell, topology: &Topology) -> Self {
+        let mut sides = [1; 3];
+        sides[..topology.sides().len()].copy_from_slice(topology.sides());
+        let sides = Cell::from(sides);
+        let origin = topology.area().min().zip(sides, |min, side| if side == 0 { 0 } else { min });
+        Self { tile, origin, sides, wraps: topology.edge() == Edge::Torus }
+    }
+
+    pub fn tile(&self) -> Cell {
+        self.tile
+    }
+
+    /// The places of the tiles that meet `area`, which is inside the grid.
+    pub fn places(&self, area: Area) -> Area {
+        let place = |cell: Cell| cell.minus(self.origin).zip(self.tile, i64::div_euclid);
+        Area::new(place(area.min()), place(area.max()))
+    }
+
+    /// Whether the tile, and a tile's length all round it, can be named in 64 bits.
+    pub fn has_coordinates(&self, place: Cell) -> bool {
+        let furthest = self.tile.zip(self.tile, |length, _| i64::MAX / length - 2);
+        Area::from(Cell::default()).padded(furthest).contains(place)
+    }
+
+    /// The width, height and depth of a tile.
+    #[inline]
+    pub fn size(&self, place: Cell) -> Cell {
+        let start = place.zip(self.tile, |place, length| place * length);
+        let left = self.sides.zip(start, |side, at| if side == 0 { i64::MAX } else { side - at });
+        left.zip(self.tile, i64::min)
+    }
+
+    /// Along each axis, the length of the tile before this one, which may be the last of a torus.
+    #[inline]
+    pub fn size_before(&self, place: Cell) -> Cell {
+        let last = self.sides.zip(self.tile, |side, length| (side - 1).rem_euclid(length) + 1);
+        let is_first = place.zip(place, |at, _| (at == 0).into());
+        self.tile.minus(self.tile.minus(last).zip(is_first, |cut, first| cut * first))
+    }
+
+    /// The cells of a tile.
+    pub fn area(&self, place: Cell) -> Area {
+        let corner = place.zip(self.tile, |place, length| place * length).plus(self.origin);
+        Area::new(corner, corner.zip(self.size(place), |start, length| start + length - 1))
+    }
+
+    /// The place that is `step` away, or `None` beyond a dead edge.
+    pub fn beside(&self, place: Cell, step: Cell) -> Option<Cell> {
+        let counts = self.sides.zip(self.tile, |side, length| (side + length - 1) / length);
+        let moved = place.plus(step);
+        let wrapped = moved.zip(counts, |at, count| at.checked_rem_euclid(count).unwrap_or(at));
+        (self.wraps || wrapped == moved).then_some(wrapped)
+    }
+}

@@ -1,0 +1,158 @@
+//! A row of a grid, interleaved so that stepping it needs no shifts.
+//!
+//! In a row of n vectors, cell x is in vector x % n. Its left and right neighbours are then the
+//! same bit of the vectors on either side, and only the row's two ends need their bits moved. Which
+//! bit it is follows from x / n, counting through the eight lanes first and then up the bits.
+
+use std::cell::Cell;
+
+use crate::kernel::{Lanes, Vector};
+
+/// Where a cell is in its row.
+#[derive(Clone, Copy)]
+struct Position {
+    vector: usize,
+    lane: usize,
+    bit: usize,
+}
+
+/// The layout that all rows of a grid share.
+#[derive(Clone, Copy)]
+pub struct RowShape {
+    pub vectors: usize,
+    /// A row's bits form a ring. If that is longer than a torus is wide, or the edges are dead,
+    /// the spare cell beside each end is rewritten after every generation, which hides the rest.
+    seam: Option<[Ghost; 2]>,
+}
+
+#[derive(Clone, Copy)]
+struct Ghost {
+    vector: usize,
+    mask: Lanes,
+    /// The cell that it copies, or `None` if it is dead.
+    source: Option<Position>,
+}
+
+impl RowShape {
+    pub fn vectors_for(width: u64, wraps: bool) -> u64 {
+        if wraps && width.is_multiple_of(512) { width / 512 } else { (width + 2).div_ceil(512) }
+    }
+
+    pub fn new(width: usize, wraps: bool) -> Self {
+        let vectors = Self::vectors_for(width as u64, wraps) as usize;
+        let position = |x: usize| Position {
+            vector: x % vectors,
+            lane: x / vectors % 8,
+            bit: x / vectors / 8,
+        };
+        let ghost = |x, source| {
+            let Position { vector, lane, bit } = position(x);
+            let mut mask = Lanes::default();
+            mask.0[lane] = 1 << bit;
+            Ghost { vector, mask, source: wraps.then(|| position(source)) }
+        };
+        let ring = 512 * vectors;
+        let seam = (width < ring).then(|| [ghost(width, 0), ghost(ring - 1, width - 1)]);
+        Self { vectors, seam }
+    }
+
+    #[inline(always)]
+    pub fn has_seam(&self) -> bool {
+        self.seam.is_some()
+    }
+
+    #[inline(always)]
+    pub fn mend_seam<V: Vector>(&self, row: &[Cell<Lanes>]) {
+        for ghost in self.seam.iter().flatten() {
+            let alive = match ghost.source {
+                Some(Position { vector, lane, bit }) => row[vector].get().0[lane] >> bit & 1,
+                None => 0,
+            };
+            let (state, place) = (V::splat(alive.wrapping_neg()), &row[ghost.vector]);
+            place.set(V::load(ghost.mask).select(state, V::load(place.get())).lanes());
+        }
+    }
+
+    /// Interleaves `plain`, in which cell x is bit x % 64 of word x / 64, into `row`.
+    ///
+    /// Read as 64 lines of 8n cells, a plain row is the transpose of an interleaved one.
+    pub fn interleave(&self, plain: &[u64], row: &mut [Lanes]) {
+        let line = 8 * self.vectors;
+        for start in (0..line).step_by(64) {
+            let mut square = std::array::from_fn(|bit| word_at(plain, bit * line + start));
+            transpose(&mut square);
+            for ((vector, lane), word) in self.words_from(start).zip(square) {
+                row[vector].0[lane] = word;
+            }
+        }
+    }
+
+    /// The inverse of [`Self::interleave`].
+    pub fn deinterleave(&self, row: &[Lanes], plain: &mut [u64]) {
+        plain.fill(0);
+        let line = 8 * self.vectors;
+        for start in (0..line).step_by(64) {
+            let mut square = [0; 64];
+            for ((vector, lane), word) in self.words_from(start).zip(&mut square) {
+                *word = row[vector].0[lane];
+            }
+            transpose(&mut square);
+            for (bit, word) in square.into_iter().enumerate() {
+                add_word_at(plain, bit * line + start, word);
+            }
+        }
+    }
+
+    /// The vector and lane of the cells from `start` to the end of the first line.
+    fn words_from(&self, start: usize) -> impl Iterator<Item = (usize, usize)> {
+        let vectors = self.vectors;
+        let first = (start % vectors, start / vectors);
+        let next = move |&(vector, lane): &(usize, usize)| match vector + 1 {
+            end if end == vectors => (lane < 7).then_some((0, lane + 1)),
+            vector => Some((vector, lane)),
+        };
+        std::iter::successors(Some(first), next)
+    }
+}
+
+/// The cells to the left of a row's first vector, given its last.
+#[inline(always)]
+pub fn left_of_first<V: Vector>(last: V) -> V {
+    last.previous_lanes(last.rotate_left(1))
+}
+
+/// The cells to the right of a row's last vector, given its first.
+#[inline(always)]
+pub fn right_of_last<V: Vector>(first: V) -> V {
+    first.next_lanes(first.rotate_left(63))
+}
+
+/// The 64 cells from `x` on. Those past the end are dead.
+pub fn word_at(plain: &[u64], x: usize) -> u64 {
+    let word = |index| plain.get(index).copied().unwrap_or(0_u64);
+    word(x / 64) >> (x % 64) | word(x / 64 + 1) << 1 << (63 - x % 64)
+}
+
+/// Brings to life the live cells of `word`, from `x` on.
+pub fn add_word_at(plain: &mut [u64], x: usize, word: u64) {
+    plain[x / 64] |= word << (x % 64);
+    if let Some(next) = plain.get_mut(x / 64 + 1) {
+        *next |= word >> 1 >> (63 - x % 64);
+    }
+}
+
+/// Swaps bit j of word i with bit i of word j, by swapping ever smaller off-diagonal squares.
+fn transpose(square: &mut [u64; 64]) {
+    let mut low_halves = u64::MAX;
+    for size in [32, 16, 8, 4, 2, 1] {
+        low_halves ^= low_halves << size;
+        for pair in square.chunks_exact_mut(2 * size) {
+            let (upper, lower) = pair.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differing = (*upper >> size ^ *lower) & low_halves;
+                *upper ^= differing << size;
+                *lower ^= differing;
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A grid with edges, laid on the plane: for twisted and infinite edges, and nearly empty grids.
+//!
+//! While no cell is near an edge, the plane runs at full speed. Otherwise it goes a generation at
+//! a time: the places just outside the grid are filled with the cells that they stand for, and
+//! whatever is outside after the step is removed.
+
+use super::Layout;
+use super::plane::{HALO, Plane};
+use crate::error::Result;
+use crate::life::{Area, Cell, Cells, Topology, Visit, set_bits};
+
+pub struct Edged {
+    plane: Plane,
+    topology: Topology,
+}
+
+impl Edged {
+    pub fn new(plane: Plane, topology: Topology) -> Self {
+        Self { plane, topology }
+    }
+
+    /// How many cells lie between `area` and the nearest edge. It is negative outside the grid.
+    fn clearance(&self, area: Area) -> i64 {
+        let grid = self.topology.area();
+        let before = area.min().zip(grid.min(), i64::saturating_sub).to_array();
+        let after = grid.max().zip(area.max(), i64::saturating_sub).to_array();
+        let finite = (0..2).filter(|&axis| self.topology.sides()[axis] != 0);
+        finite.map(|axis| before[axis].min(after[axis])).min().unwrap_or(i64::MAX)
+    }
+
+    /// The live cells whose clearance is less than `distance`.
+    fn cells_within(&self, distance: i64) -> impl Iterator<Item = Cell> {
+        let tiles = self.plane.tiles().filter(move |&(area, _)| self.clearance(area) < distance);
+        let cells = tiles.flat_map(|(area, rows)| {
+            (0..).zip(rows).flat_map(move |(y, row)| {
+                set_bits(row).map(move |x| area.min().plus(Cell::new(x.into(), y)))
+            })
+        });
+        cells.filter(move |&cell| self.clearance(cell.into()) < distance)
+    }
+
+    fn step_with_ghosts(&mut self) -> Result<()> {
+        let mut ghosts = Vec::new();
+        self.cells_within(1).for_each(|cell| self.topology.add_ghosts(cell, &mut ghosts));
+        let stepped = (ghosts.into_iter().try_for_each(|ghost| self.plane.toggle(ghost)))
+            .and_then(|()| self.plane.pass(1));
+        let outside: Vec<Cell> = self.cells_within(0).collect();
+        outside.into_iter().try_for_each(|cell| self.plane.toggle(cell))?;
+        stepped.map(drop)
+    }
+}
+
+impl Layout for Edged {
+    fn stride(&mut self, most: u64) -> Result<u64> {
+        if self.cells_within(HALO.into()).next().is_some() {
+            return self.step_with_ghosts().map(|()| 1);
+        }
+        // Nothing outruns light, which moves a cell a generation.
+        let nearest = self.plane.tiles().map(|(area, _)| self.clearance(area)).min();
+        let safe = nearest.unwrap_or(i64::MAX).max(HALO.into()) as u64;
+        self.plane.stride_at_most(most, safe)
+    }
+
+    fn sparse_bytes(&self) -> Option<u64> {
+        Some(self.plane.bytes_in_use())
+    }
+}
+
+impl Cells for Edged {
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        self.plane.blocks(area, visit)
+    }
+
+    fn bytes_held(&self) -> u64 {
+        self.plane.bytes_held()
+    }
+}

@@ -1,0 +1,167 @@
+//! One tile of the plane: 56 x 56 cells and a halo of four, which fit eight vector registers.
+//!
+//! Row y is lane y / 8 of vector y % 8, so the rows above and below are the same lane of the
+//! vectors on either side, and only the first and last vectors need their lanes moved. Lanes 0 to 6
+//! hold the tile's own rows. Lane 7 holds the four rows below the tile and then the four above it,
+//! which is where they belong when the lanes wrap round. Bits 4 to 59 are the tile's own columns.
+//!
+//! Each generation spoils one more ring of the halo, so a pass takes at most four.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::kernel::{Circuit, Lanes, Line, Vector, each};
+
+pub const SIDE: usize = 56;
+pub const HALO: u32 = 4;
+
+const OWN_COLUMNS: u64 = ((1 << SIDE) - 1) << HALO;
+const WEST_COLUMNS: u64 = 0xf << HALO;
+const EAST_COLUMNS: u64 = 0xf << SIDE;
+const HALO_LANE: Lanes = Lanes([0, 0, 0, 0, 0, 0, 0, u64::MAX]);
+const FIRST_FOUR_LANES: Lanes = Lanes([u64::MAX, u64::MAX, u64::MAX, u64::MAX, 0, 0, 0, 0]);
+
+/// The halo is left as the last pass spoiled it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Tile(pub [Lanes; 8]);
+
+/// What a tile's neighbours read in its place, so that it can be stepped while they do.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Border {
+    /// The top four rows and then the bottom four.
+    ends: Lanes,
+    /// The four columns at each side. Vector j's are rotated by j bytes, which keeps all sixteen
+    /// groups apart: the west ones land in the high halves of bytes, the east ones in the low.
+    sides: Lanes,
+}
+
+impl Tile {
+    pub fn row(&self, y: usize) -> u64 {
+        (self.0[y % 8].0[y / 8] & OWN_COLUMNS) >> HALO
+    }
+
+    pub fn set_row(&mut self, y: usize, row: u64) {
+        self.0[y % 8].0[y / 8] = row << HALO;
+    }
+
+    #[inline(always)]
+    pub fn vectors<V: Vector>(&self) -> [V; 8] {
+        bytemuck::cast(*self)
+    }
+
+    /// Takes `generations` steps, and returns the directions in which the change can be seen.
+    #[inline(always)]
+    pub fn pass<V: Vector, C: Circuit>(
+        &mut self,
+        around: [&Border; 9],
+        border: &mut Border,
+        generations: u32,
+        phases: [&C; 2],
+        scratch: &mut [Vec<[V; 8]>; 2],
+    ) -> u32 {
+        let mut rows = self.with_halo(around);
+        for generation in 0..generations as usize {
+            rows = step(&rows, phases[generation % 2], &mut scratch[generation % 2]);
+        }
+        let changes = each(
+            #[inline(always)]
+            |j| rows[j].xor(V::load(self.0[j])),
+        );
+        *self = bytemuck::cast(rows);
+        *border = Border::of(&rows);
+        directions_seeing(&changes)
+    }
+
+    #[inline(always)]
+    fn with_halo<V: Vector>(&self, around: [&Border; 9]) -> [V; 8] {
+        let [north_west, north, north_east, west, _, east, south_west, south, south_east] = around;
+        let corners = V::splat(0xf).select(
+            halo_rows::<V>(north_west, south_west).shr(SIDE as u32),
+            halo_rows::<V>(north_east, south_east).shl(SIDE as u32),
+        );
+        let ends = V::splat(OWN_COLUMNS).select(halo_rows(north, south), corners).lanes();
+        // A column is one byte from where the tile beside it wants it, going round the word.
+        let sides = V::splat(0x0f0f_0f0f_0f0f_0f0f)
+            .select(V::load(west.sides).rotate_left(8), V::load(east.sides).rotate_left(56));
+        each(
+            #[inline(always)]
+            |j| {
+                let sides = sides.rotate_left(64 - 8 * j as u32);
+                let rows = V::splat(OWN_COLUMNS).select(V::load(self.0[j]), sides);
+                V::load(HALO_LANE).select(V::splat(ends.0[j]), rows)
+            },
+        )
+    }
+}
+
+/// The four rows below a tile and then the four above it.
+#[inline(always)]
+fn halo_rows<V: Vector>(above: &Border, below: &Border) -> V {
+    V::load(FIRST_FOUR_LANES).select(V::load(below.ends), V::load(above.ends))
+}
+
+#[inline(always)]
+fn step<V: Vector>(rows: &[V; 8], circuit: &impl Circuit, scratch: &mut [[V; 8]]) -> [V; 8] {
+    let lines: [_; 8] = each(
+        #[inline(always)]
+        |j| Line::new(rows[j].shl(1), rows[j], rows[j].shr(1)),
+    );
+    let above = lines[7].map(
+        #[inline(always)]
+        |vector| vector.previous_lanes(vector),
+    );
+    let below = lines[0].map(
+        #[inline(always)]
+        |vector| vector.next_lanes(vector),
+    );
+    let windows = each(
+        #[inline(always)]
+        |j| match j {
+            0 => [above, lines[0], lines[1]],
+            7 => [lines[6], lines[7], below],
+            _ => [lines[j - 1], lines[j], lines[j + 1]],
+        },
+    );
+    circuit.apply(&windows, scratch)
+}
+
+impl Border {
+    #[inline(always)]
+    pub fn of<V: Vector>(rows: &[V; 8]) -> Self {
+        let ends = each(
+            #[inline(always)]
+            |j| rows[j].lanes().0[if j < 4 { 0 } else { 6 }],
+        );
+        let columns = V::splat(WEST_COLUMNS | EAST_COLUMNS);
+        let sides: [V; 8] = each(
+            #[inline(always)]
+            |j| rows[j].and(columns).rotate_left(8 * j as u32),
+        );
+        let [first, second] = halves(&sides);
+        Self { ends: Lanes(ends), sides: first.or(second).lanes() }
+    }
+}
+
+/// The union of the first four vectors, and that of the last four.
+#[inline(always)]
+fn halves<V: Vector>([a, b, c, d, e, f, g, h]: &[V; 8]) -> [V; 2] {
+    [a.or(*b).or(*c).or(*d), e.or(*f).or(*g).or(*h)]
+}
+
+/// The directions of the tiles that have any of these cells in their halo, and the middle if there
+/// is any such cell. The bits in this tile's own halo do not count.
+#[inline(always)]
+pub fn directions_seeing<V: Vector>(cells: &[V; 8]) -> u32 {
+    let [upper, lower] = halves(cells);
+    let by_column: [u32; 3] = each(
+        #[inline(always)]
+        |x| {
+            let columns = V::splat([WEST_COLUMNS, OWN_COLUMNS, EAST_COLUMNS][x]);
+            let (upper, lower) = (upper.lanes_meeting(columns), lower.lanes_meeting(columns));
+            let (north, south) = (upper & 1, lower & 1 << 6);
+            let level = u32::from((upper | lower) & 0x7f != 0) << 3;
+            (north | level | south) << x
+        },
+    );
+    by_column[0] | by_column[1] | by_column[2]
+}

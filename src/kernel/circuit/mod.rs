@@ -1,0 +1,137 @@
+//! Rules as Boolean circuits, which work out 512 cells at once.
+
+mod general;
+mod life;
+mod totalistic;
+
+use bytemuck::Zeroable;
+
+use super::Vector;
+use super::adders::add3;
+pub use general::General;
+pub use life::Life;
+pub use totalistic::Totalistic;
+
+/// Three cells in a line, and their sum. A line serves three windows, so it is added up only once.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Line<V> {
+    pub before: V,
+    pub cell: V,
+    pub after: V,
+    pub sum: [V; 2],
+}
+
+impl<V: Vector> Line<V> {
+    #[inline(always)]
+    pub fn new(before: V, cell: V, after: V) -> Self {
+        Self { before, cell, after, sum: add3(cell, before, after) }
+    }
+
+    /// The line with every vector moved in the same way. Those that go unused cost nothing.
+    #[inline(always)]
+    pub fn map(self, moved: impl Fn(V) -> V) -> Self {
+        let Self { before, cell, after, sum: [ones, twos] } = self;
+        let sum = [moved(ones), moved(twos)];
+        Self { before: moved(before), cell: moved(cell), after: moved(after), sum }
+    }
+}
+
+/// Three lines side by side: a cell and the eight around it.
+pub type Window<V> = [Line<V>; 3];
+
+/// Which way the lines of a window lie. Only a rule that is not symmetric can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lines {
+    Rows,
+    Columns,
+}
+
+/// One transition of a 2D rule.
+pub trait Circuit {
+    /// The working memory that [`Self::apply`] needs.
+    fn scratch<V: Vector, const N: usize>(&self) -> Vec<[V; N]> {
+        Vec::new()
+    }
+
+    /// The next state of the middle of each window.
+    ///
+    /// Windows come in batches so that a circuit that is chosen at run time decides once a batch.
+    fn apply<V: Vector, const N: usize>(
+        &self,
+        windows: &[Window<V>; N],
+        scratch: &mut [[V; N]],
+    ) -> [V; N];
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+    use crate::kernel::vector::Portable;
+    use crate::life::{Cell, Count, Rule, Transition};
+
+    /// Applies `circuit` to all 512 windows at once and compares each with the rule's table.
+    fn assert_computes(
+        transition: &Transition,
+        lines: Lines,
+        apply: impl Fn(&Window<Portable>) -> Portable,
+    ) {
+        let alive = |window: usize, at: Cell| window >> (3 * at.y + at.x + 4) & 1 == 1;
+        let across = |line, along| match lines {
+            Lines::Rows => Portable::from_fn(|window| alive(window, Cell::new(along, line))),
+            Lines::Columns => Portable::from_fn(|window| alive(window, Cell::new(line, along))),
+        };
+        let window = [-1, 0, 1].map(|at| Line::new(across(at, -1), across(at, 0), across(at, 1)));
+        let expected = Portable::from_fn(|window| {
+            let live = transition.weights().filter(|&(at, _)| alive(window, at));
+            transition.next(alive(window, Cell::default()), live.map(|(_, weight)| weight).sum())
+        });
+        assert_eq!(apply(&window).lanes(), expected.lanes());
+    }
+
+    fn apply(circuit: &impl Circuit, window: &Window<Portable>) -> Portable {
+        circuit.apply(&[*window], &mut circuit.scratch())[0]
+    }
+
+    fn phases(rule: &str) -> [Transition; 2] {
+        rule.parse::<Rule>().unwrap().phases(&Count::ZERO)
+    }
+
+    #[test]
+    fn both_life_circuits_compute_life() {
+        let [transition, _] = phases("B3/S23");
+        assert_computes(&transition, Lines::Rows, life::with_ternary_gates);
+        assert_computes(&transition, Lines::Rows, life::with_binary_gates);
+    }
+
+    #[test]
+    fn the_totalistic_circuit_computes_every_table() {
+        // A stride that is odd and spans both lists reaches each of a gate's tables many times.
+        for lists in (0..1_u32 << 18).step_by(2 * 211) {
+            let next = |alive, count| lists >> (9 * u8::from(alive) + count) & 1 == 1;
+            let transition = Transition::totalistic(crate::Neighbourhood::Moore, next);
+            let circuit = Totalistic::new(&transition).unwrap();
+            assert_computes(&transition, Lines::Rows, |window| apply(&circuit, window));
+        }
+    }
+
+    #[rstest]
+    fn the_general_circuit_computes_any_rule(
+        #[values(
+            "B/S",
+            "B2/S2H",
+            "B013/S2V",
+            "B3/S2-i34q",
+            "B01e2ik3-ar4eqtz5ny6c/S1c2-a3jq4-w5k7e",
+            "W110"
+        )]
+        rule: &str,
+        #[values(Lines::Rows, Lines::Columns)] lines: Lines,
+    ) {
+        for transition in phases(rule) {
+            let circuit = General::new(&transition, lines);
+            assert_computes(&transition, lines, |window| apply(&circuit, window));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Chooses the circuit for a 2D rule, and runs jobs with it.
+
+use super::circuit::{Circuit, General, Life, Lines, Totalistic};
+use super::{Job, Simd, Vector, run};
+use crate::life::{Count, Rule, Transition};
+
+/// Work that is written once for every instruction set and every circuit.
+pub trait RuleJob {
+    /// `phases[g % 2]` takes the job's generation `g` to the next.
+    fn run<V: Vector, C: Circuit>(self, phases: [&C; 2]);
+}
+
+/// A 2D rule made ready for one instruction set.
+pub struct CompiledRule {
+    simd: Simd,
+    circuits: Circuits,
+    alternates: bool,
+}
+
+/// The circuits for the next generation and for the one after it.
+enum Circuits {
+    Life,
+    Totalistic([Totalistic; 2]),
+    General([General; 2]),
+}
+
+impl CompiledRule {
+    pub fn new(phases: &[Transition; 2], lines: Lines, simd: Simd) -> Self {
+        let circuits = if *phases == Rule::life().phases(&Count::ZERO) {
+            Circuits::Life
+        } else if let [Some(first), Some(second)] = phases.each_ref().map(Totalistic::new) {
+            Circuits::Totalistic([first, second])
+        } else {
+            Circuits::General(phases.each_ref().map(|phase| General::new(phase, lines)))
+        };
+        Self { simd, circuits, alternates: phases[0] != phases[1] }
+    }
+
+    /// Whether odd and even generations differ, as they do for most rules with birth on 0.
+    pub fn alternates(&self) -> bool {
+        self.alternates
+    }
+
+    /// Keeps the phases in step with the cells.
+    pub fn count(&mut self, generations: u64) {
+        match &mut self.circuits {
+            _ if generations.is_multiple_of(2) => {}
+            Circuits::Life => {}
+            Circuits::Totalistic(phases) => phases.reverse(),
+            Circuits::General(phases) => phases.reverse(),
+        }
+    }
+
+    pub fn run(&self, job: impl RuleJob) {
+        match &self.circuits {
+            Circuits::Life => run(self.simd, WithPhases(job, [&Life; 2])),
+            Circuits::Totalistic(phases) => run(self.simd, WithPhases(job, phases.each_ref())),
+            Circuits::General(phases) => run(self.simd, WithPhases(job, phases.each_ref())),
+        }
+    }
+}
+
+struct WithPhases<'a, J, C>(J, [&'a C; 2]);
+
+impl<J: RuleJob, C: Circuit> Job for WithPhases<'_, J, C> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        self.0.run::<V, C>(self.1);
+    }
+}

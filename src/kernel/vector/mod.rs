@@ -1,0 +1,177 @@
+//! 512 cells side by side, and the few operations that the kernels need on them.
+//!
+//! Kernels are written once over [`Vector`]. [`run`] picks the type for an instruction set and
+//! compiles the whole kernel into one function that has that set enabled. For this to work, every
+//! function and closure on the way must be `#[inline(always)]`.
+
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use bytemuck::{Pod, Zeroable};
+use seq_macro::seq;
+
+use super::Simd;
+pub use portable::Portable;
+
+/// A vector as it lies in memory: eight lanes of 64 cells, on one cache line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Lanes(pub [u64; 8]);
+
+/// Lanes of 64 bits. A [`Job`] always gets eight of them; narrower types are their building blocks.
+pub trait Vector: Pod {
+    /// The number of lanes.
+    const LANES: usize = size_of::<Self>() / 8;
+    /// Whether [`Self::gate`] is one instruction.
+    const HAS_TERNARY_GATES: bool = false;
+
+    fn splat(word: u64) -> Self;
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// Shifts each lane towards its high bit, by less than 64.
+    fn shl(self, bits: u32) -> Self;
+    /// Shifts each lane towards its low bit, by less than 64.
+    fn shr(self, bits: u32) -> Self;
+    /// Each lane takes the one before it, and the first takes the last of `before`.
+    fn previous_lanes(self, before: Self) -> Self;
+    /// Each lane takes the one after it, and the last takes the first of `after`.
+    fn next_lanes(self, after: Self) -> Self;
+    /// Bit `i` tells whether lane `i` has any of the bits of `mask`.
+    fn lanes_meeting(self, mask: Self) -> u32;
+
+    /// Any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let (without_a, with_a) = (TABLE & 15, TABLE >> 4);
+        binary_gate(without_a, b, c).xor(a.and(binary_gate(without_a ^ with_a, b, c)))
+    }
+
+    /// The bits of `ones` where `self` is set, and those of `zeros` elsewhere.
+    #[inline(always)]
+    fn select(self, ones: Self, zeros: Self) -> Self {
+        Self::gate::<0xca>(self, ones, zeros)
+    }
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self.xor(Self::splat(u64::MAX))
+    }
+
+    #[inline(always)]
+    fn rotate_left(self, bits: u32) -> Self {
+        self.shl(bits % 64).or(self.shr(bits.wrapping_neg() % 64))
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.lanes_meeting(self) == 0
+    }
+
+    #[inline(always)]
+    fn load(lanes: Lanes) -> Self {
+        bytemuck::cast(lanes)
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> Lanes {
+        bytemuck::cast(self)
+    }
+}
+
+/// Bit `2b + c` of `table` is the result. The table is a constant, so one arm is left.
+#[inline(always)]
+fn binary_gate<V: Vector>(table: i32, b: V, c: V) -> V {
+    let inverted = table & 1 == 1;
+    let plain = match if inverted { table ^ 15 } else { table } {
+        0b0000 => V::zeroed(),
+        0b0010 => b.not().and(c),
+        0b0100 => b.and(c.not()),
+        0b0110 => b.xor(c),
+        0b1000 => b.and(c),
+        0b1010 => c,
+        0b1100 => b,
+        _ => b.or(c),
+    };
+    if inverted { plain.not() } else { plain }
+}
+
+/// `array::from_fn` for up to eight values, but always unrolled, so that they stay in registers.
+#[inline(always)]
+pub fn each<T: Zeroable, const N: usize>(mut make: impl FnMut(usize) -> T) -> [T; N] {
+    const { assert!(N <= 8) };
+    let mut values = <[T; N]>::zeroed();
+    seq!(INDEX in 0..8 {
+        if let Some(value) = values.get_mut(INDEX) {
+            *value = make(INDEX);
+        }
+    });
+    values
+}
+
+/// Asks for a vector to be brought into the second-level cache.
+#[inline(always)]
+pub fn prefetch<T>(place: &T) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(place);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = place;
+}
+
+/// Work that is written once for every instruction set.
+pub trait Job {
+    fn run<V: Vector>(self);
+}
+
+/// Does `job` with the vectors of `simd`, which this processor must have.
+pub fn run(simd: Simd, job: impl Job) {
+    match simd {
+        #[cfg(target_arch = "x86_64")]
+        Simd::Avx512 => x86::run_avx512(job),
+        #[cfg(target_arch = "x86_64")]
+        Simd::Avx2 => x86::run_avx2(job),
+        #[cfg(target_arch = "aarch64")]
+        Simd::Neon => neon::run(job),
+        _ => portable::run(job),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const A: [u64; 8] = [1, 0, u64::MAX, 0xf0, 1 << 63, 0x1234_5678_9abc_def0, 0, 77];
+    const B: [u64; 8] = [3, 9, 0xaaaa_5555, 0x0f, u64::MAX, 0x0fed_cba9_8765_4321, 5, 1 << 40];
+
+    struct CompareWithWords;
+
+    impl Job for CompareWithWords {
+        #[inline(always)]
+        fn run<V: Vector>(self) {
+            let (a, b) = (V::load(Lanes(A)), V::load(Lanes(B)));
+            assert_eq!(V::LANES, 8);
+            for bits in [0, 1, 8, 63] {
+                assert_eq!(a.shl(bits).lanes().0, A.map(|word| word << bits));
+                assert_eq!(a.shr(bits).lanes().0, A.map(|word| word >> bits));
+                assert_eq!(a.rotate_left(bits).lanes().0, A.map(|word| word.rotate_left(bits)));
+            }
+            assert_eq!(a.previous_lanes(b).lanes().0, [B, A].concat()[7..15]);
+            assert_eq!(a.next_lanes(b).lanes().0, [A, B].concat()[1..9]);
+            assert_eq!(a.lanes_meeting(b), 0b0011_0101);
+            // On these three inputs a gate spells out its own table.
+            let inputs = [V::splat(0xf0), V::splat(0xcc), V::splat(0xaa)];
+            seq!(TABLE in 0..256 {
+                let output = V::gate::<TABLE>(inputs[0], inputs[1], inputs[2]);
+                assert_eq!(output.lanes().0.map(|word| word & 0xff), [TABLE; 8]);
+            });
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_agrees_with_plain_words() {
+        Simd::available().for_each(|simd| run(simd, CompareWithWords));
+    }
+}

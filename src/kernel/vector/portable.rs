@@ -1,0 +1,111 @@
+//! Plain words, and the doubling that makes eight lanes out of any narrower vector.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Job, Lanes, Vector};
+
+/// Eight lanes on any processor.
+pub type Portable = Pair<Pair<Pair<u64>>>;
+
+impl Portable {
+    /// The vector whose 512 bits are `bit(0)`, `bit(1)` and so on.
+    pub fn from_fn(bit: impl Fn(usize) -> bool) -> Self {
+        let word = |lane| (0..64).map(|i| u64::from(bit(64 * lane + i)) << i).sum();
+        Self::load(Lanes(std::array::from_fn(word)))
+    }
+}
+
+// Kept out of line so that the other instruction sets do not pay for its stack frame.
+#[inline(never)]
+pub fn run(job: impl Job) {
+    job.run::<Portable>();
+}
+
+impl Vector for u64 {
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        word
+    }
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        self & other
+    }
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        self | other
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        self ^ other
+    }
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        self << bits
+    }
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        self >> bits
+    }
+    #[inline(always)]
+    fn previous_lanes(self, before: Self) -> Self {
+        before
+    }
+    #[inline(always)]
+    fn next_lanes(self, after: Self) -> Self {
+        after
+    }
+    #[inline(always)]
+    fn lanes_meeting(self, mask: Self) -> u32 {
+        (self & mask != 0).into()
+    }
+}
+
+/// Two vectors that act as one of twice the width.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Pair<V>([V; 2]);
+
+impl<V: Vector> Vector for Pair<V> {
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self([V::splat(word); 2])
+    }
+    #[inline(always)]
+    fn and(self, Self([low, high]): Self) -> Self {
+        Self([self.0[0].and(low), self.0[1].and(high)])
+    }
+    #[inline(always)]
+    fn or(self, Self([low, high]): Self) -> Self {
+        Self([self.0[0].or(low), self.0[1].or(high)])
+    }
+    #[inline(always)]
+    fn xor(self, Self([low, high]): Self) -> Self {
+        Self([self.0[0].xor(low), self.0[1].xor(high)])
+    }
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        Self([self.0[0].shl(bits), self.0[1].shl(bits)])
+    }
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        Self([self.0[0].shr(bits), self.0[1].shr(bits)])
+    }
+    #[inline(always)]
+    fn previous_lanes(self, before: Self) -> Self {
+        let [low, high] = self.0;
+        Self([low.previous_lanes(before.0[1]), high.previous_lanes(low)])
+    }
+    #[inline(always)]
+    fn next_lanes(self, after: Self) -> Self {
+        let [low, high] = self.0;
+        Self([low.next_lanes(high), high.next_lanes(after.0[0])])
+    }
+    #[inline(always)]
+    fn lanes_meeting(self, Self([low, high]): Self) -> u32 {
+        self.0[0].lanes_meeting(low) | self.0[1].lanes_meeting(high) << V::LANES
+    }
+    #[inline(always)]
+    fn gate<const TABLE: i32>(Self(a): Self, Self(b): Self, Self(c): Self) -> Self {
+        Self([V::gate::<TABLE>(a[0], b[0], c[0]), V::gate::<TABLE>(a[1], b[1], c[1])])
+    }
+}

@@ -1,0 +1,147 @@
+//! AVX2 and AVX-512F.
+//!
+//! The two vector types are private, so the only code that can name one is a job started by
+//! `run_avx2` or `run_avx512`, after they have checked the processor. That is why the intrinsics
+//! in their methods are safe to call.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::portable::Pair;
+use super::{Job, Vector};
+
+pub fn run_avx2(job: impl Job) {
+    #[target_feature(enable = "avx2")]
+    fn enabled(job: impl Job) {
+        job.run::<Pair<Avx2>>();
+    }
+    assert!(is_x86_feature_detected!("avx2"));
+    // SAFETY: the processor has the feature.
+    unsafe { enabled(job) }
+}
+
+pub fn run_avx512(job: impl Job) {
+    #[target_feature(enable = "avx512f")]
+    fn enabled(job: impl Job) {
+        job.run::<Avx512>();
+    }
+    assert!(is_x86_feature_detected!("avx512f"));
+    // SAFETY: the processor has the feature.
+    unsafe { enabled(job) }
+}
+
+#[inline(always)]
+pub fn prefetch<T>(place: &T) {
+    // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing that a program sees.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(place).cast()) }
+}
+
+macro_rules! checked {
+    ($intrinsics:expr) => {
+        // SAFETY: see the top of this file.
+        unsafe { $intrinsics }
+    };
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Avx2(__m256i);
+
+impl Avx2 {
+    /// The high half of `self`, then the low half of `after`.
+    #[inline(always)]
+    fn straddling(self, after: Self) -> __m256i {
+        checked!(_mm256_permute2x128_si256::<0x21>(self.0, after.0))
+    }
+}
+
+impl Vector for Avx2 {
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self(checked!(_mm256_set1_epi64x(word as i64)))
+    }
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self(checked!(_mm256_and_si256(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self(checked!(_mm256_or_si256(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self(checked!(_mm256_xor_si256(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        Self(checked!(_mm256_sllv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        Self(checked!(_mm256_srlv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+    #[inline(always)]
+    fn previous_lanes(self, before: Self) -> Self {
+        Self(checked!(_mm256_alignr_epi8::<8>(self.0, before.straddling(self))))
+    }
+    #[inline(always)]
+    fn next_lanes(self, after: Self) -> Self {
+        Self(checked!(_mm256_alignr_epi8::<8>(self.straddling(after), self.0)))
+    }
+    #[inline(always)]
+    fn lanes_meeting(self, mask: Self) -> u32 {
+        let empty = checked!(_mm256_cmpeq_epi64(self.and(mask).0, Self::zeroed().0));
+        checked!(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) as u32 ^ 0b1111
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Avx512(__m512i);
+
+impl Vector for Avx512 {
+    const HAS_TERNARY_GATES: bool = true;
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self(checked!(_mm512_set1_epi64(word as i64)))
+    }
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self(checked!(_mm512_and_si512(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self(checked!(_mm512_or_si512(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self(checked!(_mm512_xor_si512(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        Self(checked!(_mm512_sllv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        Self(checked!(_mm512_srlv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+    #[inline(always)]
+    fn previous_lanes(self, before: Self) -> Self {
+        Self(checked!(_mm512_alignr_epi64::<7>(self.0, before.0)))
+    }
+    #[inline(always)]
+    fn next_lanes(self, after: Self) -> Self {
+        Self(checked!(_mm512_alignr_epi64::<1>(after.0, self.0)))
+    }
+    #[inline(always)]
+    fn lanes_meeting(self, mask: Self) -> u32 {
+        checked!(_mm512_test_epi64_mask(self.0, mask.0)).into()
+    }
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        Self(checked!(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
+    }
+}
