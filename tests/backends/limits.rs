@@ -1,6 +1,8 @@
 //! Work that cannot be done ends in an error, with the cells left on a whole generation.
 
-use lifebench::{Area, Backend, ErrorKind, MemoryLimit, Options, Pattern, Simd, Soup};
+use lifebench::{
+    Area, Backend, Error, ErrorKind, MemoryLimit, Options, Pattern, Simd, Soup, Universe,
+};
 use rstest::rstest;
 
 use crate::reference::Reference;
@@ -10,6 +12,10 @@ fn within(bytes: u64) -> Options {
     Options::default().with_memory(MemoryLimit::new(bytes))
 }
 
+fn refusal(backend: Backend, start: &Universe, options: &Options) -> Error {
+    backend.build(start, options).err().unwrap_or_else(|| panic!("{backend} took {start:?}"))
+}
+
 #[rstest]
 #[case("B3/S23", Area::new((0, 0), (1 << 30, 1 << 30)))]
 #[case("B3/S23:T2000000,2000000", Area::new((-1_000_000, -1_000_000), (999_999, 999_999)))]
@@ -17,7 +23,7 @@ fn within(bytes: u64) -> Options {
 fn a_soup_that_cannot_fit_is_refused_before_it_is_made(#[case] rule: &str, #[case] area: Area) {
     let start = universe(rule, Soup::new(area, 0.5, 0).unwrap());
     for backend in Backend::all() {
-        let error = backend.build(&start, &within(1 << 30)).err().expect(backend.name());
+        let error = refusal(backend, &start, &within(1 << 30));
         assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
         assert!(error.to_string().contains("--memory"), "{backend}: {error}");
     }
@@ -117,7 +123,7 @@ fn a_cell_on_the_last_coordinate_cannot_grow(#[case] rule: &str, #[case] cell: [
 fn cells_outside_the_grid_are_refused(#[case] rule: &str, #[case] cell: [i64; 3]) {
     let start = universe(rule, Pattern::from_iter([cell]));
     for backend in Backend::all() {
-        let error = backend.build(&start, &Options::default()).err().expect(backend.name());
+        let error = refusal(backend, &start, &Options::default());
         assert_eq!(error.kind(), ErrorKind::Invalid, "{backend}");
     }
 }
@@ -128,7 +134,7 @@ fn an_instruction_set_that_the_processor_lacks_is_refused() {
     let (start, options) =
         (universe("B3/S23", glider((0, 0))), Options::default().with_simd(absent));
     for backend in Backend::all() {
-        let error = backend.build(&start, &options).err().expect(backend.name());
+        let error = refusal(backend, &start, &options);
         assert_eq!(error.kind(), ErrorKind::Unsupported, "{backend}");
     }
 }

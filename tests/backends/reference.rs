@@ -81,8 +81,8 @@ impl Law {
             });
         }
         if text == "B3/S2-i34q" {
-            const OPPOSITE: [u32; 2] = [0b010_00_010, 0b000_11_000];
-            const FOUR_Q: [u32; 4] = [0b110_10_001, 0b011_01_100, 0b100_01_011, 0b001_10_110];
+            const OPPOSITE: [u32; 2] = [0b0100_0010, 0b0001_1000];
+            const FOUR_Q: [u32; 4] = [0b1101_0001, 0b0110_1100, 0b1000_1011, 0b0011_0110];
             return Self::new("", |alive, shape| match shape.count_ones() {
                 2 => alive && !OPPOSITE.contains(&shape),
                 count => count == 3 || alive && FOUR_Q.contains(&shape),
