@@ -1,3 +1,58 @@
-//! The `lifebench` command.
+//! The `lifebench` command. Each subcommand parses its flags, calls the library and prints.
 
-fn main() {}
+mod args;
+mod bench;
+mod check;
+mod exit;
+mod list;
+mod output;
+mod run;
+mod show;
+mod simulation;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use exit::Exit;
+
+/// Steps Game of Life patterns on interchangeable backends, checks that they agree, and races them.
+#[derive(Parser)]
+#[command(name = "lifebench", version, after_help = AFTER_HELP)]
+enum Command {
+    /// Step a pattern, report on the result and perhaps write it to a file
+    Run(run::Args),
+    /// Draw a pattern as text
+    Show(show::Args),
+    /// Step a pattern on every backend and compare the results cell for cell
+    Check(check::Args),
+    /// Verify and time every backend on a pattern, and rank them
+    Bench(bench::Args),
+    /// List the backends, instruction sets, built-in patterns and file formats
+    List(list::Args),
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  lifebench bench --pattern acorn --gens 5206
+  lifebench run soup:1024x1024 --rule B36/S23:T1024,1024 --gens 1e4 --out ash.rle
+  lifebench show xkcd --gens 10 --window -3..9,-6..11
+
+Exit status: 0 done, 1 backends disagree, 2 bad usage or input, 3 a limit was reached, 130 interrupted";
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let outcome = watch::Watch::install().and_then(|watch| match command {
+        Command::Run(args) => run::run(&args, &watch),
+        Command::Show(args) => show::run(&args, &watch),
+        Command::Check(args) => check::run(&args, &watch),
+        Command::Bench(args) => bench::run(&args, &watch),
+        Command::List(args) => list::run(&args),
+    });
+    let exit = outcome.unwrap_or_else(|error| {
+        output::note(format_args!("error: {error:#}"));
+        Exit::from(&error)
+    });
+    ExitCode::from(exit as u8)
+}

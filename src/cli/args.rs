@@ -1,0 +1,113 @@
+//! The flags that several subcommands share.
+
+use std::ffi::OsStr;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+use lifebench::{
+    Backend, Engine, Error, ErrorKind, Format, Loaded, MemoryLimit, Options, ReadOptions, Rule,
+    Simd,
+};
+use rayon::ThreadPoolBuilder;
+
+use crate::output;
+
+pub const PATTERN_HELP: &str = "A file, - for standard input, a built-in name, an apgcode, \
+                                or soup:WxH[xD][,density=P][,seed=S]";
+
+/// How to read a pattern.
+#[derive(Args)]
+pub struct Reading {
+    /// Use this rule and grid in place of the pattern's own, such as B36/S23 or B2/S34H:T64,48
+    #[arg(long)]
+    rule: Option<Rule>,
+
+    /// Read the pattern in this format, whatever it looks like
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// The most memory to use, such as 2G [default: three quarters of what there is]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<MemoryLimit>,
+}
+
+impl Reading {
+    pub fn memory(&self) -> MemoryLimit {
+        self.memory.unwrap_or_default()
+    }
+
+    /// Loads a pattern, and tells the user what was guessed or dropped.
+    pub fn load(&self, pattern: &OsStr) -> Result<Loaded> {
+        let mut options = ReadOptions::default();
+        options.rule = self.rule.clone();
+        options.format = self.format;
+        options.memory = self.memory();
+        let loaded = lifebench::load(pattern, &options)?;
+        output::warn(&loaded.warnings);
+        Ok(loaded)
+    }
+}
+
+/// How much of the processor to use.
+#[derive(Args)]
+pub struct Processor {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<usize>,
+
+    /// The instruction set: scalar, neon, avx2 or avx512 [default: the widest there is]
+    #[arg(long)]
+    simd: Option<Simd>,
+}
+
+impl Processor {
+    pub fn options(&self, memory: MemoryLimit) -> Result<Options> {
+        let simd = self.simd.unwrap_or_default();
+        simd.require()?;
+        Ok(Options::default().with_memory(memory).with_simd(simd))
+    }
+
+    /// Does `work` on a thread of the pool, which saves a hand-over at every fork.
+    pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let pool = ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
+        let refused = |error| {
+            Error::new(ErrorKind::Limit, format!("cannot start threads ({error}); lower --threads"))
+        };
+        pool.map_err(refused)?.install(work)
+    }
+}
+
+/// Which backends take part in a comparison.
+#[derive(Args)]
+pub struct Field {
+    /// The backends to compare [default: all]
+    #[arg(long, alias = "backend", value_name = "A,B", value_delimiter = ',')]
+    backends: Vec<Backend>,
+
+    /// Cut off a backend that takes longer over one run, such as 30s or 5m
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
+    pub time_limit: Duration,
+}
+
+impl Field {
+    pub fn engines(&self) -> Vec<Engine> {
+        match &self.backends[..] {
+            [] => Engine::all(),
+            chosen => chosen.iter().copied().map(Engine::from).collect(),
+        }
+    }
+}
+
+pub fn parse_threads(text: &str) -> Result<usize, String> {
+    const MOST: usize = 1024;
+    let threads = text.parse().ok().filter(|threads| (1..=MOST).contains(threads));
+    threads.ok_or_else(|| format!("it is not a number from 1 to {MOST}"))
+}
+
+/// A bare number is seconds.
+fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let time = seconds.or_else(|| humantime::parse_duration(text).ok());
+    time.filter(|time| !time.is_zero()).ok_or("it is not a time such as 500ms, 30s or 5m")
+}

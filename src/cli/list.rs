@@ -1,0 +1,74 @@
+//! `lifebench list`: the names that the other subcommands take.
+
+use anyhow::Result;
+use lifebench::{Backend, Format, Simd, builtins};
+use serde_json::{Value, json};
+
+use crate::exit::Exit;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the lists as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    output::print(if args.json { as_json().to_string() } else { as_text() })?;
+    Ok(Exit::Done)
+}
+
+fn as_json() -> Value {
+    let backends = Backend::all().map(|backend| {
+        json!({
+            "name": backend.name(),
+            "description": backend.description(),
+            "uses_threads": backend.uses_threads(),
+            "uses_simd": backend.uses_simd(),
+        })
+    });
+    let patterns = builtins()
+        .iter()
+        .map(|pattern| json!({ "name": pattern.name, "description": pattern.description }));
+    let formats = Format::ALL.iter().map(|format| {
+        json!({
+            "name": format.name(),
+            "writable": format.can_write(),
+            "extensions": format.extensions(),
+        })
+    });
+    json!({
+        "backends": Value::from_iter(backends),
+        "simd": Value::from_iter(Simd::available().map(Simd::name)),
+        "patterns": Value::from_iter(patterns),
+        "formats": Value::from_iter(formats),
+    })
+}
+
+fn as_text() -> String {
+    let backends = Backend::all().map(|backend| (backend.name(), backend.description().to_owned()));
+    let auto = ("auto", format!("the default, which stands for {}", Backend::default()));
+    let simd = Simd::ALL.iter().map(|&simd| {
+        let state = match simd {
+            _ if simd == Simd::default() => "the default",
+            _ if simd.is_available() => "available",
+            _ => "not on this processor",
+        };
+        (simd.name(), state.to_owned())
+    });
+    let patterns = builtins().iter().map(|pattern| (pattern.name, pattern.description.to_owned()));
+    let formats = Format::ALL.iter().map(|format| match format.extensions() {
+        [] => (format.name(), "read only".to_owned()),
+        extensions => {
+            (format.name(), format!("read, and written as .{}", extensions.join(" or .")))
+        }
+    });
+    let sections = [
+        ("Backends", output::aligned("  ", backends.chain([auto]))),
+        ("Instruction sets", output::aligned("  ", simd)),
+        ("Patterns", output::aligned("  ", patterns)),
+        ("Formats", output::aligned("  ", formats)),
+    ];
+    sections.map(|(heading, lines)| format!("{heading}\n{lines}")).join("\n\n")
+}

@@ -1,0 +1,83 @@
+//! Results go to standard output and all else to standard error. Neither panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use lifebench::{Bounds, Error, ErrorKind, Format, Rule, Summary};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+/// Prints a result. Returns whether anybody is still reading.
+pub fn print(text: impl Display) -> Result<bool> {
+    let mut stdout = io::stdout().lock();
+    let printed = writeln!(stdout, "{text}").and_then(|()| stdout.flush());
+    Ok(unless_closed(printed.map_err(Error::from))?.is_some())
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<bool> {
+    print(serde_json::to_string(value)?)
+}
+
+/// A reader that has seen enough, such as `head`, is no failure of ours.
+pub fn unless_closed<T>(written: lifebench::Result<T>) -> Result<Option<T>> {
+    match written {
+        Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(None),
+        written => Ok(Some(written.map_err(|error| error.in_file("standard output"))?)),
+    }
+}
+
+pub fn note(text: impl Display) {
+    // If standard error is closed, there is nowhere to say so.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+}
+
+/// The format for cells that have no file name to go by. RLE cannot hold 3D patterns.
+pub fn usual_format(rule: &Rule) -> Format {
+    if rule.dimensions() == 3 { Format::Xyz } else { Format::Rle }
+}
+
+/// Lines of a name and its text, with the texts aligned.
+pub fn aligned<Name: AsRef<str>>(
+    indent: &str,
+    lines: impl IntoIterator<Item = (Name, String)>,
+) -> String {
+    let lines: Vec<_> = lines.into_iter().collect();
+    let width = lines.iter().map(|(name, _)| name.as_ref().len()).max().unwrap_or(0);
+    let line = |(name, text): &(Name, String)| format!("{indent}{:width$}  {text}", name.as_ref());
+    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Adds the fields of `more` to the object `base`.
+pub fn merged(mut base: Value, more: Value) -> Value {
+    if let (Value::Object(base), Value::Object(more)) = (&mut base, more) {
+        base.extend(more);
+    }
+    base
+}
+
+/// Numbers that can pass 53 bits are strings, because JSON readers round them.
+pub fn summary_json(summary: &Summary, dimensions: usize) -> Value {
+    let corners = |Bounds { min, max }: &Bounds| json!({ "min": coordinates(min, dimensions), "max": coordinates(max, dimensions) });
+    json!({
+        "population": summary.population.to_string(),
+        "bounds": summary.bounds.as_ref().map(corners),
+        "digest": summary.digest.to_string(),
+    })
+}
+
+pub fn coordinates(corner: &[impl ToString; 3], dimensions: usize) -> Vec<String> {
+    corner[..dimensions].iter().map(ToString::to_string).collect()
+}
+
+/// Such as `3 x 1 at -1..1,0..0`, which ends in what `--window` takes.
+pub fn describe_bounds(bounds: Option<&Bounds>, dimensions: usize) -> String {
+    let Some(bounds) = bounds else { return "none".to_owned() };
+    let ranges = [0, 1, 2].map(|axis| format!("{}..{}", bounds.min[axis], bounds.max[axis]));
+    let size = coordinates(&bounds.size(), dimensions).join(" x ");
+    format!("{size} at {}", ranges[..dimensions].join(","))
+}

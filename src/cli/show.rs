@@ -1,0 +1,76 @@
+//! `lifebench show`: draw a pattern as text.
+
+use std::io;
+
+use anyhow::{Result, ensure};
+use lifebench::{Area, render};
+use serde_json::json;
+
+use crate::exit::Exit;
+use crate::output;
+use crate::simulation::{self, Simulation};
+use crate::watch::Watch;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    simulation: simulation::Args,
+
+    /// The cells to draw, both ends included; add ,Z0..Z1 in 3D [default: the box of the live cells]
+    #[arg(
+        long,
+        value_name = "X0..X1,Y0..Y1",
+        allow_hyphen_values = true,
+        value_parser = render::parse_window
+    )]
+    window: Option<Area>,
+
+    /// Draw the next generation each time Return is pressed; q or the end of input stops
+    #[arg(long, conflicts_with = "json")]
+    step: bool,
+
+    /// Print the picture and its figures as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+    ensure!(
+        !(args.step && args.simulation.pattern == "-"),
+        "--step reads keys from standard input, so the pattern cannot come from there"
+    );
+    args.simulation.processor.in_pool(|| {
+        let mut simulation = Simulation::load(&args.simulation)?;
+        let mut generations = args.simulation.gens.clone();
+        while simulation.advance(&generations, watch)? {
+            let has_reader = draw(&simulation, args)?;
+            if !(has_reader && args.step && wants_another()?) {
+                return Ok(Exit::Done);
+            }
+            generations = 1.into();
+        }
+        Ok(Exit::Interrupted)
+    })
+}
+
+/// Returns whether anybody is still reading.
+fn draw(simulation: &Simulation, args: &Args) -> Result<bool> {
+    let Simulation { universe, options, .. } = simulation;
+    let picture = render::text(simulation.cells(), &universe.rule, args.window, options.memory)?;
+    let summary = simulation.summary()?;
+    if args.json {
+        let picture = json!({ "picture": picture });
+        return output::print_json(&output::merged(simulation.json(&summary), picture));
+    }
+    let bounds = output::describe_bounds(summary.bounds.as_ref(), universe.rule.dimensions());
+    output::print(format_args!(
+        "{picture}generation {}, population {}, bounds {bounds}",
+        universe.generation, summary.population
+    ))
+}
+
+fn wants_another() -> Result<bool> {
+    let line = io::stdin().lines().next().transpose()?;
+    Ok(line.is_some_and(|line| !line.trim().eq_ignore_ascii_case("q")))
+}

@@ -1,0 +1,127 @@
+//! A pattern on its way through the generations, for `run` and `show`.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use lifebench::{
+    Backend, Cells, Count, Options, Pattern, Stepper, Summary, Universe, WriteOptions,
+};
+use serde_json::{Value, json};
+
+use crate::args::{PATTERN_HELP, Processor, Reading};
+use crate::output;
+use crate::watch::Watch;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(help = PATTERN_HELP)]
+    pub pattern: OsString,
+
+    /// How many generations to step, such as 1000, 1_000, 1e6 or 2^40
+    #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true)]
+    pub gens: Count,
+
+    /// The backend to step with; `lifebench list` names them [default: auto]
+    #[arg(long, value_name = "NAME")]
+    backend: Option<Backend>,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    #[command(flatten)]
+    pub processor: Processor,
+}
+
+pub struct Simulation {
+    /// Its cells are those of the input only until a backend takes over.
+    pub universe: Universe,
+    pub options: Options,
+    pub write_options: WriteOptions,
+    pub load_time: Duration,
+    pub step_time: Duration,
+    /// The backend that the user named.
+    chosen: Option<Backend>,
+    running: Option<(Backend, Box<dyn Stepper>)>,
+}
+
+impl Simulation {
+    pub fn load(args: &Args) -> Result<Self> {
+        let options = args.processor.options(args.reading.memory())?;
+        let start = Instant::now();
+        let loaded = args.reading.load(&args.pattern)?;
+        Ok(Self {
+            universe: loaded.universe,
+            options,
+            write_options: loaded.write_options,
+            load_time: start.elapsed(),
+            step_time: Duration::ZERO,
+            chosen: args.backend,
+            running: None,
+        })
+    }
+
+    /// Returns false, having told the user, if a signal stopped it.
+    pub fn advance(&mut self, generations: &Count, watch: &Watch) -> Result<bool> {
+        let (backend, stepper) = match &mut self.running {
+            Some(running) => running,
+            // With no backend, a pattern too large for any can still be described and converted.
+            None if *generations == 0 && self.chosen.is_none() => return Ok(true),
+            none @ None => {
+                let (backend, start) = (self.chosen.unwrap_or_default(), Instant::now());
+                let stepper = backend.build(&self.universe, &self.options)?;
+                self.universe.cells = Arc::new(Pattern::new());
+                self.load_time += start.elapsed();
+                none.insert((backend, stepper))
+            }
+        };
+        let (done, time) = watch.stepping(generations, |label| {
+            label.set(backend.name());
+            let start = Instant::now();
+            (stepper.advance(generations, &watch.control), start.elapsed())
+        });
+        self.step_time += time;
+        self.universe.generation += &done?;
+        if watch.is_interrupted() {
+            output::note(format_args!("interrupted at generation {}", self.universe.generation));
+        }
+        Ok(!watch.is_interrupted())
+    }
+
+    pub fn cells(&self) -> &dyn Cells {
+        self.running.as_ref().map_or(&*self.universe.cells, |(_, stepper)| &**stepper)
+    }
+
+    pub fn backend_name(&self) -> &'static str {
+        self.running.as_ref().map_or("none", |(backend, _)| backend.name())
+    }
+
+    pub fn summary(&self) -> Result<Summary> {
+        let cells = self.cells();
+        if self.running.is_none() && cells.bytes_held() == 0 {
+            // A soup takes no memory until it is made, and so can be large enough to take years.
+            let bits = u128::from(cells.outline()?.blocks) * 64 * 64;
+            self.options.memory.check(bits / 8, "the pattern")?;
+        }
+        Ok(cells.summary()?)
+    }
+
+    /// The fields that `run` and `show` share.
+    pub fn json(&self, summary: &Summary) -> Value {
+        let Universe { rule, generation, .. } = &self.universe;
+        let fields = json!({
+            "rule": rule.to_string(),
+            "backend": self.backend_name(),
+            "generation": generation.to_string(),
+        });
+        output::merged(fields, output::summary_json(summary, rule.dimensions()))
+    }
+
+    pub fn into_universe(mut self) -> Universe {
+        if let Some((_, stepper)) = self.running {
+            self.universe.cells = Arc::<dyn Stepper>::from(stepper);
+        }
+        self.universe
+    }
+}

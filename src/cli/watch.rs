@@ -1,0 +1,94 @@
+//! Signals and the progress bar.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use lifebench::{Control, Count};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use crate::exit::Exit;
+
+/// Work that is over sooner shows no bar.
+const QUIET_START: Duration = Duration::from_secs(1);
+const REDRAW: Duration = Duration::from_millis(100);
+const BAR_STEPS: u64 = 10_000;
+
+/// A signal ends the process at once, except inside [`Self::finishing`]. There the first one only
+/// stops `control`, and it takes a second to end the process.
+pub struct Watch {
+    pub control: Control,
+    exits_at_once: Arc<AtomicBool>,
+}
+
+impl Watch {
+    pub fn install() -> Result<Self> {
+        let (stop, exits_at_once) = (Arc::default(), Arc::new(AtomicBool::new(true)));
+        for signal in [SIGINT, SIGTERM] {
+            // These run in order, so a signal arms the exit only for the next one.
+            let status = Exit::Interrupted as i32;
+            flag::register_conditional_shutdown(signal, status, Arc::clone(&exits_at_once))?;
+            flag::register(signal, Arc::clone(&exits_at_once))?;
+            flag::register(signal, Arc::clone(&stop))?;
+        }
+        Ok(Self { control: Control::with_stop_flag(stop), exits_at_once })
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.control.is_stopped()
+    }
+
+    /// Does work that should get the chance to end in good order.
+    pub fn finishing<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.exits_at_once.store(false, SeqCst);
+        let result = work();
+        self.exits_at_once.store(true, SeqCst);
+        result
+    }
+
+    /// Does work that steps through `generations` under `control`, perhaps many times, with a bar
+    /// if standard error is a terminal.
+    pub fn stepping<T>(&self, generations: &Count, work: impl FnOnce(&Label) -> T) -> T {
+        let label = Label(ProgressBar::hidden());
+        if ProgressDrawTarget::stderr().is_hidden() {
+            return self.finishing(|| work(&label));
+        }
+        let (working, finished) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            let (bar, total) = (&label.0, generations.to_f64());
+            scope.spawn(move || self.draw(bar, total, &finished));
+            let _hangs_up_at_the_end = working;
+            self.finishing(|| work(&label))
+        })
+    }
+
+    fn draw(&self, bar: &ProgressBar, total: f64, finished: &mpsc::Receiver<()>) {
+        let outlasts = |wait| finished.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
+        if !outlasts(QUIET_START) {
+            return;
+        }
+        let style = ProgressStyle::with_template("{prefix:12} {wide_bar} {msg} {elapsed:>3}");
+        bar.set_style(style.expect("the template is well formed"));
+        bar.set_length(BAR_STEPS);
+        bar.set_draw_target(ProgressDrawTarget::stderr());
+        while outlasts(REDRAW) {
+            let done = self.control.progress();
+            bar.set_position((done / total * BAR_STEPS as f64) as u64);
+            bar.set_message(format!("{done:.0} of {total:.0} generations"));
+        }
+        bar.finish_and_clear();
+    }
+}
+
+/// The name at the left of the bar.
+pub struct Label(ProgressBar);
+
+impl Label {
+    pub fn set(&self, backend: &str) {
+        self.0.set_prefix(backend.to_owned());
+    }
+}
