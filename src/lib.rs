@@ -8,9 +8,11 @@ mod kernel;
 mod life;
 mod memory;
 pub mod render;
+mod threads;
 
 pub use backends::{Backend, ChangeList, Engine, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Simd;
 pub use life::*;
 pub use memory::MemoryLimit;
+pub use threads::thread_pool;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use super::{Benchmark, Params, Row, Status, Timing};
 use crate::check::{Shortfall, Vote, advance_fully};
-use crate::{Control, Error, Options, Result, Simd, Summary};
+use crate::{Control, Options, Result, Simd, Summary};
 
 pub(super) struct Entrant {
     /// An index into the benchmark's engines.
@@ -24,9 +24,7 @@ enum Standing {
 
 impl Entrant {
     pub fn new(engine: usize, threads: usize, simd: Option<Simd>) -> Result<Self> {
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-            Error::limit(format!("cannot start {threads} threads ({error}); ask for fewer"))
-        })?;
+        let pool = crate::thread_pool(threads)?;
         Ok(Self { engine, simd, pool, standing: Standing::Waiting })
     }
 

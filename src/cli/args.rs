@@ -9,7 +9,6 @@ use lifebench::{
     Backend, Engine, Error, ErrorKind, Format, Loaded, MemoryLimit, Options, ReadOptions, Rule,
     Simd,
 };
-use rayon::ThreadPoolBuilder;
 
 use crate::output;
 
@@ -70,11 +69,7 @@ impl Processor {
 
     /// Does `work` on a thread of the pool, which saves a hand-over at every fork.
     pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let pool = ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
-        let refused = |error| {
-            Error::new(ErrorKind::Limit, format!("cannot start threads ({error}); lower --threads"))
-        };
-        pool.map_err(refused)?.install(work)
+        lifebench::thread_pool(self.threads.unwrap_or(0))?.install(work)
     }
 }
 
