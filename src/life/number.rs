@@ -141,3 +141,28 @@ impl fmt::Display for Coordinate {
         self.0.fmt(f)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("0", "0")]
+    #[case(" 42 ", "42")]
+    #[case("2.50E3", "2500")]
+    #[case("1e20", "100000000000000000000")]
+    #[case("2^64", "18446744073709551616")]
+    #[case("1^4000000000", "1")]
+    fn spellings_of_whole_numbers_are_exact(#[case] text: &str, #[case] expected: &str) {
+        assert_eq!(text.parse::<Count>().unwrap().to_string(), expected);
+    }
+
+    #[test]
+    fn anything_else_is_refused() {
+        for text in ["", "-1", "1.5", "1,5", "1.25e1", "1e-3", "e6", "2^", "0x10", "9^999999999"] {
+            assert!(text.parse::<Count>().is_err(), "{text}");
+        }
+    }
+}

@@ -256,3 +256,83 @@ impl fmt::Display for Topology {
         write!(f, ":{letter}{}", sides.join(","))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rstest::rstest;
+
+    use super::*;
+
+    fn every_small_grid() -> Vec<Topology> {
+        let mut grids = Vec::new();
+        for (w, h) in (1..=5).flat_map(|w| (1..=5).map(move |h| (w, h))) {
+            let flat = format!(
+                "P{w},{h} T{w},{h} T{w}+1,{h} T{w}-3,{h} T{w},{h}+2 T{w},{h}-1 K{w}*,{h} \
+                 K{w}*+1,{h} K{w},{h}* K{w},{h}*+1 C{w},{h} S{w} T0,{h} T{w},0 P0,{h}"
+            );
+            grids.extend(flat.split(' ').map(|text| Topology::parse(text, 2).unwrap()));
+            let solid = format!("T{w},{h},1 T{w},{h},2 T{w},{h},3 T{w},0,{h} P{w},{h},2");
+            grids.extend(solid.split(' ').map(|text| Topology::parse(text, 3).unwrap()));
+        }
+        grids
+    }
+
+    #[test]
+    fn ghosts_are_exactly_the_places_that_resolve_to_a_cell() {
+        for grid in every_small_grid() {
+            let near = grid.area.intersection(Area::new([-3; 3], [3; 3])).unwrap();
+            let around = near.padded(Cell::new_3d(1, 1, (grid.dimensions == 3).into()));
+            for cell in near.cells() {
+                let outside = around.cells().filter(|&place| !grid.area.contains(place));
+                let expected: BTreeSet<_> =
+                    outside.filter(|&place| grid.resolve(place) == Some(cell)).collect();
+                let mut ghosts = Vec::new();
+                grid.add_ghosts(cell, &mut ghosts);
+                ghosts.sort();
+                assert_eq!(ghosts, Vec::from_iter(expected), "{cell} on {grid}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_grid_reads_back_from_its_spelling() {
+        for grid in every_small_grid() {
+            assert_eq!(Topology::parse(&grid.to_string()[1..], grid.dimensions).unwrap(), grid);
+        }
+    }
+
+    /// What is read above column 1, below it, left of row 1 and right of it, from the corner.
+    #[rstest]
+    #[case("T6,4", [(1, 3), (1, 0), (5, 1), (0, 1)])]
+    #[case("T6+2,4", [(5, 3), (3, 0), (5, 1), (0, 1)])]
+    #[case("T6,4+1", [(1, 3), (1, 0), (5, 0), (0, 2)])]
+    #[case("K6*,4", [(4, 3), (4, 0), (5, 1), (0, 1)])]
+    #[case("K6*+1,4", [(3, 3), (3, 0), (5, 1), (0, 1)])]
+    #[case("K6,4", [(1, 3), (1, 0), (5, 2), (0, 2)])]
+    #[case("C6,4", [(4, 3), (4, 0), (5, 2), (0, 2)])]
+    #[case("S6", [(0, 1), (5, 1), (1, 0), (1, 5)])]
+    fn edges_join_as_in_golly(#[case] text: &str, #[case] expected: [(i64, i64); 4]) {
+        let grid = Topology::parse(text, 2).unwrap();
+        let (corner, [width, height, _]) = (grid.area.min(), grid.size);
+        let read = [(1, -1), (1, height), (-1, 1), (width, 1)]
+            .map(|at| grid.resolve(corner.plus(at.into())).unwrap().minus(corner));
+        assert_eq!(read, expected.map(Cell::from));
+    }
+
+    #[rstest]
+    #[case("P0,0", [7, 3], (0, 0))]
+    #[case("T10,9", [7, 3], (-3, -1))]
+    #[case("T10,9", [10, 9], (-5, -4))]
+    #[case("T10,9", [11, 3], (-5, -4))]
+    #[case("T10,9", [0, 0], (-5, -4))]
+    #[case("T0,9", [100, 3], (-50, -1))]
+    fn data_is_centred_if_it_fits(
+        #[case] text: &str,
+        #[case] [width, height]: [u128; 2],
+        #[case] corner: (i64, i64),
+    ) {
+        assert_eq!(Topology::parse(text, 2).unwrap().placement([width, height, 1]), corner.into());
+    }
+}

@@ -123,12 +123,12 @@ pub(super) fn read_comment(
     let mut axes = None;
     for (key, value) in settings(line) {
         match &*key {
-            "rule" => context.state_rule(value, number),
+            "rule" => context.state_rule(&value, number),
             "gen" => context.generation = value.parse()?,
             "coords" => {
-                let named = Axes::ALL.into_iter().find(|a| a.name().eq_ignore_ascii_case(value));
+                let named = Axes::ALL.into_iter().find(|a| a.name().eq_ignore_ascii_case(&value));
                 axes = Some(named.ok_or_else(|| {
-                    Error::invalid(format!("{} is not xy, xyz, cube or axial", quoted(value)))
+                    Error::invalid(format!("{} is not xy, xyz, cube or axial", quoted(&value)))
                 })?);
             }
             _ => {}

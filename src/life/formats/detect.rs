@@ -58,7 +58,7 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
         None if first.starts_with('#') => Ok(Format::Rle),
         Some(line) if is_header(line) => Ok(Format::Rle),
         Some(line) if is_coordinates(line) => Ok(Format::Xyz),
-        Some(line) if is_picture(line) && body.all(|line| !line.contains(['$', '!'])) => {
+        Some(line) if is_picture(line) && !body.any(ends_run_rows) => {
             if comments().any(|line| after_tag(line, "#P").or(after_tag(line, "#R")).is_some()) {
                 guess(Format::Life105, "Life 1.05")
             } else {
@@ -87,8 +87,7 @@ fn by_signature(first: &str) -> Option<Format> {
         (after_tag(first, "3D").is_some(), Format::Rle3),
         (first.starts_with('!'), Format::Plaintext),
         (is_apgcode(first), Format::Apgcode),
-        (first.starts_with(';') && words(first).next().is_some() || is_fact, Format::Mm2),
-        (first.bytes().all(|byte| byte == b';') && !first.is_empty(), Format::Mm2),
+        (first.starts_with(';') || is_fact, Format::Mm2),
     ];
     signatures.into_iter().find_map(|(matches, format)| matches.then_some(format))
 }
@@ -101,6 +100,11 @@ fn is_coordinates(line: &str) -> bool {
 
 fn is_picture(line: &str) -> bool {
     line.bytes().all(|byte| b".Oo*".contains(&byte))
+}
+
+/// Whether `line` has RLE's `$` or `!`, and is not a plaintext comment.
+fn ends_run_rows(line: &str) -> bool {
+    line.contains(['$', '!']) && (line == "!" || !line.starts_with('!'))
 }
 
 fn is_runs(line: &str) -> bool {

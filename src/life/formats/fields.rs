@@ -16,19 +16,20 @@ pub(super) fn after_tag<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
 }
 
 /// The `key=value` pairs of a line, with keys in lower case. A value runs up to the next key.
-pub(super) fn settings(line: &str) -> impl Iterator<Item = (String, &str)> {
+pub(super) fn settings(line: &str) -> impl Iterator<Item = (String, String)> {
     /// Splits text that stands before an `=` into the last value and the next key.
     fn split_key(text: &str) -> (&str, &str) {
         let text = text.trim_end();
-        let value = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+        let value = text.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
         (value, &text[value.len()..])
     }
-    let parts: Vec<&str> = line.split('=').collect();
+    // The `==` that may pad a MAP rule separates nothing.
+    let parts: Vec<String> = line.replace("==", "").split('=').map(str::to_owned).collect();
     (1..parts.len()).map(move |index| {
         let is_last = index + 1 == parts.len();
-        let value = if is_last { parts[index] } else { split_key(parts[index]).0 };
-        let key = split_key(parts[index - 1]).1.to_ascii_lowercase();
-        (key, value.trim().trim_end_matches([',', ';']).trim_end())
+        let value = if is_last { &parts[index] } else { split_key(&parts[index]).0 };
+        let key = split_key(&parts[index - 1]).1.to_ascii_lowercase();
+        (key, value.trim().trim_end_matches([',', ';']).trim_end().to_owned())
     })
 }
 

@@ -16,7 +16,7 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         if let Some(rule) = after_tag(&line, "#R") {
             context.state_rule(rule, scanner.line_number());
         } else if let Some(position) = after_tag(&line, "#P") {
-            corner = Some(block_corner(position)?);
+            corner = block_corner(position)?.or(corner);
         }
         first = scanner.next_filled_line()?;
     }
@@ -28,7 +28,7 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         if byte != b'#' {
             draw_row(scanner, &mut pen)?;
         } else if let Some(position) = after_tag(&scanner.text(), "#P") {
-            pen.move_to(block_corner(position)?)?;
+            block_corner(position)?.map_or(Ok(()), |corner| pen.move_to(corner))?;
         } else if after_tag(&scanner.text(), "#R").is_some() {
             return Err(Error::invalid("the `#R` line must come before the cells"));
         }
@@ -37,8 +37,11 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
     Ok(pen.finish()?.finish(context))
 }
 
-/// A bare `#P` is the origin.
-fn block_corner(position: &str) -> Result<Position> {
-    let [x, y] = if position.is_empty() { [0, 0] } else { integers(position)? };
-    Ok([x.into(), y.into(), 0])
+/// A bare `#P` moves nothing, as in Golly.
+fn block_corner(position: &str) -> Result<Option<Position>> {
+    if position.is_empty() {
+        return Ok(None);
+    }
+    let [x, y] = integers(position)?;
+    Ok(Some([x.into(), y.into(), 0]))
 }

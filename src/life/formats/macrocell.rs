@@ -6,10 +6,10 @@ use super::WriteOptions;
 use super::builder::Context;
 use super::fields::{after, after_tag, integers, unexpected};
 use super::scanner::Scanner;
-use super::write::Output;
+use super::write::{Output, off_the_grid};
 use crate::error::{Error, Result};
 use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
-use crate::life::{Cells, Rule, Universe};
+use crate::life::{Bounds, Cells, Rule, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     scanner.next_filled_line()?;
@@ -108,14 +108,17 @@ fn branch(
 }
 
 fn fit_to_grid(tree: Quadtree, rule: Rule, context: &mut Context<'_>) -> Result<Universe> {
-    let grid = rule.topology().area();
-    let fits =
-        tree.bounds().is_none_or(|bounds| bounds.to_area().is_some_and(|a| grid.encloses(a)));
-    if fits || rule.topology().is_unbounded() {
+    if is_on_grid(&tree, &rule) {
         return Ok(Universe::new(tree, rule));
     }
     context.warn_of_clipping(&rule);
-    Ok(Universe::new(tree.snapshot(grid, context.options.memory)?, rule))
+    Ok(Universe::new(tree.snapshot(rule.topology().area(), context.options.memory)?, rule))
+}
+
+fn is_on_grid(tree: &Quadtree, rule: &Rule) -> bool {
+    let grid = rule.topology();
+    let encloses = |bounds: Bounds| bounds.to_area().is_some_and(|area| grid.area().encloses(area));
+    grid.is_unbounded() || tree.bounds().is_none_or(encloses)
 }
 
 pub(super) fn write(
@@ -131,6 +134,9 @@ pub(super) fn write(
             &built
         }
     };
+    if !is_on_grid(tree, &universe.rule) {
+        return Err(off_the_grid(&universe.rule));
+    }
     writeln!(output, "[M2] (lifebench)\n#R {}", universe.rule)?;
     if universe.generation != 0 {
         writeln!(output, "#G {}", universe.generation)?;

@@ -70,7 +70,7 @@ impl Preamble {
         if let Some(extension) = after(line, "#CXRLE") {
             for (key, value) in settings(extension) {
                 match &*key {
-                    "pos" => self.position = Some(integers(value)?),
+                    "pos" => self.position = Some(integers(&value)?),
                     "gen" => context.generation = value.parse()?,
                     _ => {}
                 }
@@ -97,7 +97,7 @@ impl Preamble {
         let size = self.size.get_or_insert_default();
         for (key, value) in settings(sizes) {
             if let Some(axis) = ["x", "y"].iter().position(|&name| name == key) {
-                size[axis] = side(value)?;
+                size[axis] = side(&value)?;
             }
         }
         Ok(())

@@ -69,16 +69,16 @@ impl Header {
                 "version" if value != "1" => {
                     return Err(Error::invalid(format!(
                         "RLE3 version {} is unknown",
-                        quoted(value)
+                        quoted(&value)
                     )));
                 }
-                "size" => self.side = integer(value)?,
-                "pos" => self.position = integers(value)?,
+                "size" => self.side = integer(&value)?,
+                "pos" => self.position = integers(&value)?,
                 "gen" => context.generation = value.parse()?,
-                "x" => self.size[0] = integer(value)?,
-                "y" => self.size[1] = integer(value)?,
-                "z" => self.size[2] = integer(value)?,
-                "rule" => context.state_rule(value, number),
+                "x" => self.size[0] = integer(&value)?,
+                "y" => self.size[1] = integer(&value)?,
+                "z" => self.size[2] = integer(&value)?,
+                "rule" => context.state_rule(&value, number),
                 _ => {}
             }
         }

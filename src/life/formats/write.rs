@@ -63,7 +63,7 @@ fn write_in_reading_order(
 ) -> Result<Vec<String>> {
     let cells = &ReadingOrder::new(&*universe.cells, options.memory)?;
     if cells.bounds().is_some_and(|bounds| !universe.rule.topology().area().encloses(bounds)) {
-        return Err(Error::invalid(format!("some cells are off the grid of {}", universe.rule)));
+        return Err(off_the_grid(&universe.rule));
     }
     let mut list = |axes| coordinates::write(universe, cells, axes, options.cube_sum, output);
     match format {
@@ -81,6 +81,11 @@ fn write_in_reading_order(
         }
     }?;
     Ok(losses(universe, format, cells).into_iter().collect())
+}
+
+/// A reader would drop such cells.
+pub(super) fn off_the_grid(rule: &Rule) -> Error {
+    Error::invalid(format!("some cells are off the grid of {rule}"))
 }
 
 /// A warning if the file will not read back as the same universe.

@@ -4,22 +4,31 @@ use super::hensel::{letter_of, letters_for, shapes_of};
 use super::{MANY_STATES, Refusal, Transition};
 use crate::life::Neighbourhood;
 
-const UNKNOWN: &str =
-    "is unknown; write birth and survival as in B3/S23 (rule tables are not supported)";
+const UNKNOWN: &str = "is unknown; write birth and survival as in B3/S23 (rule tables and rules of more \
+     than two states are not supported)";
 
 /// Parses a spelling in lower case.
 pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {
-    refuse_other_families(text)?;
     let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(text), _) => (text, Neighbourhood::Hexagonal),
         (_, Some(text)) => (text, Neighbourhood::VonNeumann),
         _ => (text, Neighbourhood::Moore),
     };
+    let text = without_state_count_of_two(text);
+    refuse_other_families(text)?;
     let (birth, survival) = halves(text).ok_or(UNKNOWN)?;
     let shapes = [parse_half(birth, neighbourhood)?, parse_half(survival, neighbourhood)?];
     Ok(Transition::by_shape(neighbourhood, |alive, shape| {
         shapes[usize::from(alive)][usize::from(shape)]
     }))
+}
+
+/// A Generations rule of two states, such as `23/3/2`, is an ordinary rule.
+fn without_state_count_of_two(text: &str) -> &str {
+    match text.rsplit_once('/') {
+        Some((rule, "2" | "c2" | "g2")) if rule.contains('/') => rule,
+        _ => text.strip_prefix("g2").filter(|rule| rule.starts_with('b')).unwrap_or(text),
+    }
 }
 
 fn refuse_other_families(text: &str) -> Result<(), Refusal> {
@@ -30,7 +39,7 @@ fn refuse_other_families(text: &str) -> Result<(), Refusal> {
         return Err("is a Larger than Life rule, and those are not supported".into());
     }
     if text.matches('/').count() >= 2 || digit_after('g') {
-        return Err(format!("is a Generations rule: it {MANY_STATES}"));
+        return Err(format!("is a Generations rule: {MANY_STATES}"));
     }
     Ok(())
 }

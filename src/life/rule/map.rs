@@ -24,7 +24,7 @@ pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {
         86 => Neighbourhood::Moore,
         22 => Neighbourhood::Hexagonal,
         6 => Neighbourhood::VonNeumann,
-        _ if has_state_count(text) => return Err(MANY_STATES.into()),
+        _ if has_state_count(text) => return Err(format!("is a Generations rule: {MANY_STATES}")),
         length => return Err(format!("has {length} characters after MAP, not 86, 22 or 6")),
     };
     let bytes = BASE64.decode(digits).map_err(|_| "is not base64 after MAP")?;

@@ -89,7 +89,7 @@ impl Rule {
 /// Why a spelling is refused, worded to follow "the rule `...`".
 type Refusal = String;
 
-const MANY_STATES: &str = "has more than two states, and such rules are not supported";
+const MANY_STATES: &str = "rules of more than two states are not supported";
 
 fn parse_transition(text: &str) -> Result<Transition, Refusal> {
     let text = names::spelling_of(text)?.unwrap_or(text);

@@ -47,7 +47,7 @@ const MANY_STATE_NAMES: &[&str] = &["briansbrain", "starwars", "wireworld"];
 pub(super) fn spelling_of(text: &str) -> Result<Option<&'static str>, Refusal> {
     let name = text.to_lowercase().replace(['\'', '’', '&', '-', '_'], "");
     if MANY_STATE_NAMES.contains(&&*name) || name.ends_with("super") {
-        return Err(MANY_STATES.into());
+        return Err(format!("is a multistate rule: {MANY_STATES}"));
     }
     Ok(NAMES.iter().find(|(names, _)| names.contains(&&*name)).map(|&(_, spelling)| spelling))
 }
