@@ -330,9 +330,12 @@ mod tests {
     #[case("T0,9", [100, 3], (-50, -1))]
     fn data_is_centred_if_it_fits(
         #[case] text: &str,
-        #[case] [width, height]: [u128; 2],
+        #[case] size: [u128; 2],
         #[case] corner: (i64, i64),
     ) {
-        assert_eq!(Topology::parse(text, 2).unwrap().placement([width, height, 1]), corner.into());
+        assert_eq!(
+            Topology::parse(text, 2).unwrap().placement([size[0], size[1], 1]),
+            corner.into()
+        );
     }
 }
