@@ -157,12 +157,12 @@ impl<'a> Kernel<'a> {
     /// The next state of the cells from `index` on.
     fn next_run(&self, index: usize) -> [u8; RUN] {
         let run_at = |distance| &self.bytes[index.wrapping_add_signed(distance)..][..RUN];
-        let mut tallies = [0; RUN];
+        let mut tallies = [0u8; RUN];
         for &(distance, weight) in &self.neighbours {
             tallies
                 .iter_mut()
                 .zip(run_at(distance))
-                .for_each(|(tally, cell)| *tally += cell & weight);
+                .for_each(|(tally, cell)| *tally = tally.wrapping_add(cell & weight));
         }
         let cells = run_at(0);
         let byte = |alive: bool| if alive { ALIVE } else { 0 };
