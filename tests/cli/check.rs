@@ -1,0 +1,39 @@
+//! `lifebench check`.
+
+use lifebench::Backend;
+use serde_json::{Value, json};
+
+use crate::support::{assert_has, exits, json, lifebench, stdout};
+
+#[test]
+fn every_backend_is_compared() {
+    let report = json("check pi-heptomino --gens 173");
+    assert_eq!((&report["agree"], &report["cases"]), (&json!(true), &json!(1)));
+    assert_eq!(report["backends"], Value::from_iter(Backend::all().map(Backend::name)));
+    for result in report["results"].as_array().unwrap() {
+        assert_eq!(result["population"], "55");
+    }
+}
+
+#[test]
+fn backends_can_be_chosen() {
+    let report = stdout("check glider --gens 4 --backends changes,dense");
+    assert_has(&report, "all 2 backends agree cell for cell at generation 4");
+}
+
+#[test]
+fn a_backend_that_cannot_follow_is_named_and_left_out() {
+    let far_apart = "#Life 1.06\n0 0\n1 0\n2 0\n1000000000 1000000000\n";
+    let report = exits(0, lifebench("check - --json").write_stdin(far_apart)).json();
+    let dense = &report["results"][0];
+    assert_eq!([&dense["backend"], &dense["status"]], ["dense", "memory"]);
+    assert_eq!(report["backends"].as_array().unwrap().len(), Backend::all().count() - 1);
+}
+
+#[test]
+fn a_check_that_compared_nothing_does_not_pass() {
+    let printed = exits(3, &mut lifebench("check glider --gens 2^50 --time-limit 1ms --json"));
+    assert_eq!(printed.json()["agree"], Value::Null);
+    assert_eq!(printed.json()["results"][0]["status"], "timeout");
+    assert_has(&printed.stderr, "--time-limit");
+}

@@ -1,0 +1,10 @@
+//! The `lifebench` command, as a user or a script sees it.
+
+mod bench;
+mod check;
+mod list;
+mod process;
+mod refusals;
+mod run;
+mod show;
+mod support;

@@ -1,0 +1,58 @@
+//! Bad usage and bad input exit with 2, and limits with 3. Each says why, and prints no result.
+
+use std::fs;
+
+use lifebench::Simd;
+use rstest::rstest;
+
+use crate::support::{assert_has, exits, lifebench};
+
+#[rstest]
+#[case(2, "run", "<PATTERN>")]
+#[case(2, "run missing.rle", "missing.rle: there is no such file")]
+#[case(2, "run glider --gens -1", "whole number")]
+#[case(2, "run glider --gens 1.5", "whole number")]
+#[case(2, "run glider --backend quick", "sparse-set")]
+#[case(2, "run glider --rule B9/S", "9 neighbours")]
+#[case(2, "run glider --rule /2/3", "more than two states")]
+#[case(2, "run glider --threads 0", "from 1 to")]
+#[case(2, "run glider --memory lots", "such as 500M")]
+#[case(2, "run glider --out - --json", "standard output")]
+#[case(2, "run glider --gens 2^50 --out glider.bmp", ".rle")]
+#[case(2, "run glider --gens 2^50 --out glider.cube", "only hexagonal")]
+#[case(2, "run glider --gens 2^50 --out no/such/folder.rle", "does not exist")]
+#[case(2, "show glider --window 5..1,0..1", "backwards")]
+#[case(2, "show - --step", "standard input")]
+#[case(2, "check glider --backends dense,dense", "two different")]
+#[case(2, "check glider --time-limit soon", "such as 500ms")]
+#[case(2, "bench --pattern glider --gens 0", "at least one generation")]
+#[case(3, "run glider --gens 2^70", "2^63")]
+#[case(3, "run soup:1e9x1e9", "--memory")]
+#[case(3, "run soup:1e9x1e9 --gens 1", "--memory")]
+#[case(3, "run soup:2000x2000 --gens 1 --backend dense --memory 1M", "the limit is 1.0 MB")]
+#[case(3, "show glider --window 0..1000000,0..1000000", "--window")]
+fn a_refusal_gives_its_cause(#[case] status: i32, #[case] line: &str, #[case] cause: &str) {
+    let printed = exits(status, &mut lifebench(line));
+    assert_has(&printed.stderr, cause);
+    assert_eq!(printed.stdout, "");
+}
+
+#[rstest]
+fn a_malformed_file_is_named_with_its_line(
+    #[values("run", "show", "check", "bench --pattern")] command: &str,
+) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("bad.rle"), "x = 3, y = 2\n3o$\no\x1b[2Jo!").unwrap();
+    let printed = exits(2, lifebench(command).arg("bad.rle").current_dir(&folder));
+    assert_has(&printed.stderr, "error: bad.rle: line 3: ");
+    assert!(!printed.stderr.contains('\x1b'));
+}
+
+#[rstest]
+fn an_instruction_set_that_the_processor_lacks(
+    #[values("run", "show", "check", "bench --pattern")] command: &str,
+) {
+    let absent = Simd::ALL.iter().find(|simd| !simd.is_available()).unwrap();
+    let printed = exits(2, &mut lifebench(&format!("{command} glider --simd {absent}")));
+    assert_has(&printed.stderr, &format!("does not have {absent}"));
+}

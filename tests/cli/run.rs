@@ -1,0 +1,126 @@
+//! `lifebench run`. The populations and bounds are Golly's.
+
+use std::fs;
+
+use lifebench::{Backend, Simd};
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::support::{assert_has, exits, json, lifebench, stdout};
+
+/// What two runs share if they reached the same universe.
+fn state(report: &Value) -> [&Value; 5] {
+    ["rule", "generation", "population", "bounds", "digest"].map(|field| &report[field])
+}
+
+#[test]
+fn the_json_has_every_field_on_every_backend() {
+    for backend in Backend::all() {
+        let report = json(&format!("run b-heptomino --gens 148 --backend {backend}"));
+        assert_eq!(report["rule"], "B3/S23");
+        assert_eq!(report["backend"], backend.name());
+        assert_eq!(report["generation"], "148");
+        assert_eq!(report["population"], "28");
+        assert_eq!(report["bounds"], json!({ "min": ["-33", "-19"], "max": ["27", "30"] }));
+        assert_eq!(report["digest"].as_str().unwrap().len(), 16);
+        assert!(report["seconds"].is_f64() && report["load_seconds"].is_f64());
+    }
+}
+
+#[test]
+fn the_report_in_words() {
+    let report = stdout("run acorn --gens 5206");
+    assert_has(&report, "generation  5206\npopulation  633\n");
+    assert_has(&report, "bounds      2325 x 2497 at -1123..1201,-1247..1249\n");
+}
+
+#[test]
+fn the_default_says_which_backend_it_used() {
+    assert_eq!(json("run glider --gens 1")["backend"], "tiles");
+    assert_eq!(json("run glider --gens 1 --backend auto")["backend"], "tiles");
+    assert_eq!(json("run glider")["backend"], "none");
+}
+
+#[test]
+fn bounds_are_null_when_empty_and_have_three_values_in_3d() {
+    assert_eq!(json("run diehard --gens 130")["bounds"], Value::Null);
+    let bounds = json!({ "min": ["0", "-1", "-1"], "max": ["0", "1", "1"] });
+    assert_eq!(json("run blinker --rule 3D2,3/3 --gens 1")["bounds"], bounds);
+}
+
+#[rstest]
+fn generations_have_many_spellings(#[values("1000", "1_000", "1e3", "10^3")] spelling: &str) {
+    assert_eq!(json(&format!("run gosper-gun --gens {spelling}"))["population"], "213");
+}
+
+#[test]
+fn generations_count_from_the_files_own() {
+    let file = "#CXRLE Pos=-5,7 Gen=18446744073709551615\nx = 3, y = 1\n3o!";
+    let report = exits(0, lifebench("run - --gens 2 --json").write_stdin(file)).json();
+    assert_eq!(report["generation"], "18446744073709551617");
+    assert_eq!(report["bounds"], json!({ "min": ["-5", "7"], "max": ["-3", "7"] }));
+}
+
+#[test]
+fn threads_and_instruction_sets_do_not_change_the_answer() {
+    let work = "run soup:300x200,seed=3 --gens 50";
+    let expected = json(&format!("{work} --backend dense"));
+    for (simd, threads) in Simd::available().flat_map(|simd| [(simd, 1), (simd, 3)]) {
+        let report = json(&format!("{work} --simd {simd} --threads {threads}"));
+        assert_eq!(state(&report), state(&expected));
+    }
+}
+
+#[rstest]
+#[case("r-pentomino", "out.rle")]
+#[case("r-pentomino", "out.mc.gz")]
+#[case("r-pentomino --rule B026/S13:K20*,20", "out.rle")]
+#[case("hex-spaceship", "out.cube")]
+#[case("toad --rule 3D2,3/3", "out.xyz")]
+fn a_run_can_go_on_from_its_file(#[case] pattern: &str, #[case] file: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    exits(0, lifebench(&format!("run {pattern} --gens 7 --out {file}")).current_dir(&folder));
+    let resumed = exits(0, lifebench(&format!("run {file} --gens 4 --json")).current_dir(&folder));
+    assert_eq!(state(&resumed.json()), state(&json(&format!("run {pattern} --gens 11"))));
+}
+
+#[test]
+fn standard_output_gets_the_pattern_alone() {
+    let printed = exits(0, &mut lifebench("run blinker --gens 1 --out -"));
+    assert_eq!(printed.stdout, "#CXRLE Pos=0,-1 Gen=1\nx = 1, y = 3, rule = B3/S23\no$o$o!\n");
+    assert_has(&printed.stderr, "population  3");
+}
+
+#[test]
+fn cube_coordinates_keep_the_inputs_sum() {
+    let printed = stdout("run hexlife --gens 1 --out - --out-format cube");
+    let mut cells: Vec<_> = printed.lines().filter(|line| !line.starts_with('#')).collect();
+    cells.sort();
+    assert_eq!(cells, ["0 3 1", "1 1 2", "1 2 1"]);
+}
+
+#[test]
+fn what_a_format_loses_is_a_warning() {
+    let printed = exits(0, &mut lifebench("run glider --gens 4 --out - --out-format plaintext"));
+    assert_has(&printed.stderr, "warning: the plaintext format does not record");
+}
+
+#[test]
+fn a_pattern_too_large_for_any_backend_is_still_described() {
+    // One cell, and four copies of it at each of 50 levels.
+    let levels = (1..=50).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3));
+    let file = "[M2]\n*$\n".to_owned() + &levels.collect::<String>();
+    let report = exits(0, lifebench("run - --json").write_stdin(&*file)).json();
+    assert_eq!(report["population"], (1u128 << 100).to_string());
+    assert_has(&exits(3, lifebench("run - --gens 1").write_stdin(file)).stderr, "memory");
+}
+
+#[test]
+fn a_run_that_fails_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("out.rle"), "old").unwrap();
+    let line = "run glider --rule B12/S012345678 --gens 1e6 --memory 1M --out out.rle";
+    exits(3, lifebench(line).current_dir(&folder));
+    assert_eq!(fs::read_to_string(folder.path().join("out.rle")).unwrap(), "old");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
