@@ -6,7 +6,7 @@ use lifebench::{
 use rstest::rstest;
 
 use crate::reference::Reference;
-use crate::support::{assert_same_cells, build, cells_of, glider, universe};
+use crate::support::{assert_same_cells, at_origin, build, cells_of, glider, universe};
 
 fn within(bytes: u64) -> Options {
     Options::default().with_memory(MemoryLimit::new(bytes))
@@ -96,11 +96,6 @@ fn a_glider_stops_before_its_coordinates_wrap(
         let shape = at_origin(&flip(&at_origin(&cells)));
         assert!(phases.contains(&shape), "{backend} left {cells:?}");
     }
-}
-
-fn at_origin(cells: &Pattern) -> Pattern {
-    let corner = cells.bounds().unwrap().min();
-    cells.iter().map(|cell| (cell.x - corner.x, cell.y - corner.y)).collect()
 }
 
 #[rstest]

@@ -3,10 +3,14 @@
 mod bench;
 mod check;
 mod control;
+mod examples;
 mod faulty;
+mod golly;
 mod limits;
 mod matrix;
 mod properties;
 mod reference;
 mod settling;
+mod strategies;
 mod support;
+mod tables;

@@ -1,72 +1,16 @@
-//! What holds for any pattern. The seed is fixed, so a failure repeats.
+//! What holds for any pattern.
 
 use lifebench::{Area, Backend, Cell, MemoryLimit, Pattern};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
+use crate::strategies::{
+    distance, flat_pattern, flat_rule, grid, isotropic, seeded, solid_pattern, solid_rule,
+    totalistic,
+};
 use crate::support::{
     assert_all_match_reference, assert_same_cells, build, cells_of, patches, soup, universe,
     variants,
 };
-
-fn seeded(cases: u32) -> ProptestConfig {
-    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1970), None);
-    ProptestConfig { cases, rng_seed, failure_persistence, ..ProptestConfig::default() }
-}
-
-fn counts(range: std::ops::RangeInclusive<u8>, separator: &'static str) -> BoxedStrategy<String> {
-    let all: Vec<String> = range.map(|count| count.to_string()).collect();
-    let most = all.len();
-    prop::sample::subsequence(all, 0..=most).prop_map(move |some| some.join(separator)).boxed()
-}
-
-fn totalistic(neighbours: u8, suffix: &'static str) -> impl Strategy<Value = String> {
-    (counts(0..=neighbours, ""), counts(0..=neighbours, ""))
-        .prop_map(move |(birth, survival)| format!("B{birth}/S{survival}{suffix}"))
-}
-
-fn flat_rule() -> impl Strategy<Value = String> {
-    prop_oneof![
-        Just("B3/S23".to_owned()),
-        totalistic(8, ""),
-        totalistic(6, "H"),
-        totalistic(4, "V"),
-        "MAP[A-Za-z0-9+/]{85}[AQgw]",
-    ]
-}
-
-fn solid_rule() -> impl Strategy<Value = String> {
-    prop::sample::select(&[(26, ""), (6, "F"), (8, "C"), (12, "E"), (12, "H")]).prop_flat_map(
-        |(neighbours, suffix)| {
-            (counts(0..=neighbours, ","), counts(1..=neighbours, ","))
-                .prop_map(move |(survival, birth)| format!("3D{survival}/{birth}{suffix}"))
-        },
-    )
-}
-
-fn grid() -> impl Strategy<Value = String> {
-    (0..8, 1..70, 1..40, -9..9).prop_map(|(kind, width, height, shift)| match kind {
-        0 => String::new(),
-        1 => format!(":P{width},{height}"),
-        2 | 3 => format!(":T{width},{height}"),
-        4 => format!(":T{width}{shift:+},{height}"),
-        5 => format!(":K{width},{height}*"),
-        6 => format!(":C{width},{height}"),
-        _ => format!(":S{height}"),
-    })
-}
-
-fn flat_pattern() -> impl Strategy<Value = Pattern> {
-    prop::collection::vec((-7..7i64, -7..7i64), 0..90).prop_map(Pattern::from_iter)
-}
-
-fn solid_pattern() -> impl Strategy<Value = Pattern> {
-    prop::collection::vec((-3..3i64, -3..3i64, -3..3i64), 0..70).prop_map(Pattern::from_iter)
-}
-
-fn distance() -> impl Strategy<Value = i64> {
-    prop_oneof![-200..200i64, -(1i64 << 40)..1 << 40, -(1i64 << 62)..1 << 62]
-}
 
 fn assert_commutes(rule: &str, start: &Pattern, generations: u64, map: impl Fn(Cell) -> Cell) {
     let mapped = |pattern: &Pattern| pattern.iter().map(&map).collect::<Pattern>();
@@ -114,7 +58,7 @@ proptest! {
 
     #[test]
     fn the_symmetries_of_a_square_commute_with_stepping(
-        rule in prop_oneof![totalistic(8, ""), totalistic(4, "V"), "B2[ace]3[jnr]/S1e2-[ik]4[qtw]"],
+        rule in prop_oneof![totalistic(8, ""), totalistic(4, "V"), isotropic()],
         start in flat_pattern(), generations in 0..20u64, mirror: bool,
     ) {
         let turn = |cell: Cell| Cell::new(-cell.y, if mirror { -cell.x } else { cell.x });

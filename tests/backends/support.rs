@@ -1,10 +1,12 @@
 //! What the tests share.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::sync::LazyLock;
 
 use lifebench::{
-    Area, Backend, Cell, Cells, MemoryLimit, Options, Pattern, Rule, Simd, Soup, Stepper, Universe,
+    Area, Backend, Cell, Cells, MemoryLimit, Options, Pattern, ReadOptions, Rule, Simd, Soup,
+    Stepper, Universe,
 };
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -134,6 +136,19 @@ pub fn patches(rule: &str, radius: i64, seed: u64) -> Pattern {
         cells.extend(soup(patch, 0.35, seed).iter());
     }
     cells
+}
+
+/// The same shape, with its top-left corner at (0, 0).
+pub fn at_origin(cells: &Pattern) -> Pattern {
+    let corner = cells.bounds().map(Area::min).unwrap_or_default();
+    cells.iter().map(|cell| (cell.x - corner.x, cell.y - corner.y)).collect()
+}
+
+/// A file or a built-in pattern, under its own rule or another.
+pub fn loaded(source: impl AsRef<OsStr>, rule: Option<&str>) -> Universe {
+    let mut options = ReadOptions::default();
+    options.rule = rule.map(|rule| rule.parse().unwrap());
+    lifebench::load(source, &options).unwrap().universe
 }
 
 pub fn drawn(rows: &[&str], origin: (i64, i64)) -> Pattern {
