@@ -16,3 +16,7 @@ pub use kernel::Simd;
 pub use life::*;
 pub use memory::MemoryLimit;
 pub use threads::thread_pool;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
