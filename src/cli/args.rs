@@ -5,10 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use lifebench::{
-    Backend, Engine, Error, ErrorKind, Format, Loaded, MemoryLimit, Options, ReadOptions, Rule,
-    Simd,
-};
+use lifebench::{Backend, Engine, Format, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd};
 
 use crate::output;
 
