@@ -42,6 +42,6 @@ pub use topology::Topology;
 pub use universe::Universe;
 
 pub(crate) use block::set_bits;
-pub(crate) use rule::{COMPASS, Transition};
+pub(crate) use rule::Transition;
 pub(crate) use stepper::out_of_coordinates;
 pub(crate) use topology::Edge;

@@ -24,8 +24,8 @@ pub struct Pattern {
     blocks: BTreeMap<Cell, Box<Block>>,
 }
 
-/// A block, its allocation's header and its share of a half-full tree node.
-const BYTES_PER_BLOCK: u64 = size_of::<Block>() as u64 + 80;
+/// A block, its allocation's header and its share of the tables that lead to it.
+const BYTES_PER_BLOCK: u64 = size_of::<Block>() as u64 + 128;
 
 impl Pattern {
     /// The empty pattern.
@@ -161,6 +161,11 @@ impl Pattern {
         if word != 0 {
             self.block_covering(cell).rows_mut()[(cell.y & 63) as usize] |= word;
         }
+    }
+
+    /// Takes over blocks that are not empty and have different corners.
+    pub(crate) fn from_blocks(blocks: impl Iterator<Item = Box<Block>>) -> Self {
+        Self { blocks: blocks.map(|block| (block.corner(), block)).collect() }
     }
 
     /// The corners of the blocks that hold live cells, in reading order.

@@ -26,6 +26,7 @@ use crate::support::{cells_in, cells_of, parsed, rule, under};
 #[case::life105_unsigned("#P 3 4\n.*\n#P -1 0\n*\n", &[(4, 4), (-1, 0)])]
 #[case::brackets("# cells\n(1, 2)\n[-3,4],  # one more\n{5;−6}\n", &[(1, 2), (-3, 4), (5, -6)])]
 #[case::spreadsheet("\"x\",\"y\"\n1,2\n,\n3,4\n", &[(1, 2), (3, 4)])]
+#[case::floats("1.0 -2.500000000000000000e+01 # see (1)\n", &[(1, -25)])]
 #[case::glider_code("xq4_153", &[(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)])]
 #[case::gaps_in_a_code("xp2_1w1x1y01yz1zzg", &[(0, 0), (3, 0), (7, 0), (12, 0), (52, 0), (0, 14)])]
 fn cells_are_where_the_file_says(#[case] file: &str, #[case] cells: &[(i64, i64)]) {

@@ -1,6 +1,7 @@
 //! Catagolue's apgcodes, such as `xq4_153`: strips five rows high, a character for each column.
 
-use super::builder::{Builder, Context};
+use super::builder::Builder;
+use super::context::Context;
 use super::fields::unexpected;
 use super::scanner::Scanner;
 use crate::error::{Error, Result, quoted};

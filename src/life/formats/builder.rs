@@ -1,119 +1,31 @@
-//! What every reader does with what it finds: settles the rule, and collects the cells.
+//! Where every reader puts the cells that it finds.
 
-use super::{Loaded, ReadOptions, WriteOptions};
+use std::collections::hash_map::Entry;
+
+use ahash::AHashMap;
+
+use super::context::Context;
 use crate::error::{Error, Result};
-use crate::life::{Area, Cell, Cells, Count, Pattern, Rule, Universe};
+use crate::life::{Area, Block, Cell, Pattern, Rule, Universe};
 use crate::memory::MemoryLimit;
 
 /// A position that may not fit 64 bits. That is an error only once a live cell is put there.
 pub(super) type Position = [i128; 3];
-
-/// The caller's options, and what a file has said besides its cells.
-pub(crate) struct Context<'a> {
-    pub options: &'a ReadOptions,
-    pub generation: Count,
-    pub cube_sum: Option<i64>,
-    /// The rule's spelling and its line. It is parsed late, for a later line may replace it.
-    stated_rule: Option<(String, u64)>,
-    /// Whether the rule is a `History` rule, whose states 2 to 5 are marks.
-    marked: bool,
-    warnings: Vec<String>,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(options: &'a ReadOptions) -> Self {
-        Self {
-            options,
-            generation: Count::ZERO,
-            cube_sum: None,
-            stated_rule: None,
-            marked: false,
-            warnings: Vec::new(),
-        }
-    }
-
-    pub fn warn(&mut self, warning: impl Into<String>) {
-        self.warnings.push(warning.into());
-    }
-
-    pub fn warn_of_clipping(&mut self, rule: &Rule) {
-        self.warn(format!(
-            "the pattern does not fit the grid of {rule}; cells outside are dropped"
-        ));
-    }
-
-    /// Notes the rule that the file gives. An empty one is none.
-    pub fn state_rule(&mut self, spelling: &str, line: u64) {
-        if !spelling.trim().is_empty() {
-            self.stated_rule = Some((spelling.to_owned(), line));
-        }
-    }
-
-    /// Whether the caller or the file has named a rule.
-    pub fn has_rule(&self) -> bool {
-        self.options.rule.is_some() || self.stated_rule.is_some()
-    }
-
-    /// The caller's rule, or else the file's, or else `default`.
-    pub fn settle_rule(&mut self, default: &str) -> Result<Rule> {
-        let stated = match self.stated_rule.take() {
-            Some((spelling, line)) => Rule::parse_marked(&spelling).map_err(|e| e.at_line(line)),
-            None => Rule::parse_marked(default),
-        };
-        self.marked = matches!(stated, Ok((_, true)));
-        if self.marked {
-            self.warn("a History rule is read as its two-state rule, and its marks are dropped");
-        }
-        match (&self.options.rule, stated) {
-            (Some(rule), Err(error)) => {
-                self.warn(format!("{error}; it is read under {rule}, as asked"));
-                Ok(rule.clone())
-            }
-            (Some(rule), Ok(_)) => Ok(rule.clone()),
-            (None, stated) => Ok(stated?.0),
-        }
-    }
-
-    /// Whether a cell in `state` is alive, under the rule that has been settled.
-    pub fn is_alive(&self, state: u64) -> Result<bool> {
-        match state {
-            0 | 1 => Ok(state == 1),
-            2..=5 if self.marked => Ok(state % 2 == 1),
-            6 if self.marked => Err(Error::invalid(
-                "state 6 of a History rule kills its neighbours, which no two-state rule can do",
-            )),
-            _ => Err(Error::invalid(format!(
-                "a cell has state {state}, which the rule lacks; \
-                 rules of more than two states are not supported"
-            ))),
-        }
-    }
-
-    pub fn into_loaded(self, universe: Universe) -> Loaded {
-        Loaded {
-            universe: universe.at_generation(self.generation),
-            warnings: self.warnings,
-            write_options: WriteOptions {
-                cube_sum: self.cube_sum.unwrap_or(0),
-                memory: self.options.memory,
-            },
-        }
-    }
-}
 
 /// Collects live cells, within the rule's grid and within the memory limit.
 pub(super) struct Builder {
     rule: Rule,
     grid: Area,
     memory: MemoryLimit,
-    pattern: Pattern,
+    /// By corner. Hashing finds a block several times as fast as the sorted map of a pattern does.
+    blocks: AHashMap<Cell, Box<Block>>,
     clipped: bool,
 }
 
 impl Builder {
     pub fn new(rule: Rule, context: &Context<'_>) -> Self {
         let (grid, memory) = (rule.topology().area(), context.options.memory);
-        Self { rule, grid, memory, pattern: Pattern::new(), clipped: false }
+        Self { rule, grid, memory, blocks: AHashMap::new(), clipped: false }
     }
 
     /// Where the corner of 2D data goes when the file gives no position. 0 is an unknown size.
@@ -170,14 +82,25 @@ impl Builder {
     }
 
     fn add_word(&mut self, cell: Cell, word: u64) -> Result<()> {
-        self.pattern.insert_word(cell, word);
-        self.memory.check(self.pattern.bytes_held().into(), "the pattern")
+        if word == 0 {
+            return Ok(());
+        }
+        let count = self.blocks.len() as u128;
+        let block = match self.blocks.entry(Block::corner_of(cell)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                Pattern::check_room(count + 1, self.memory)?;
+                entry.insert(Box::new(Block::covering(cell)))
+            }
+        };
+        block.rows_mut()[(cell.y & 63) as usize] |= word;
+        Ok(())
     }
 
     pub fn finish(self, context: &mut Context<'_>) -> Universe {
         if self.clipped {
             context.warn_of_clipping(&self.rule);
         }
-        Universe::new(self.pattern, self.rule)
+        Universe::new(Pattern::from_blocks(self.blocks.into_values()), self.rule)
     }
 }

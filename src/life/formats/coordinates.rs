@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use super::builder::{Builder, Context};
-use super::fields::{integers, settings, words};
+use super::builder::Builder;
+use super::context::Context;
+use super::fields::{integer, is_integer, numbers, settings, uncommented, words};
 use super::reading_order::ReadingOrder;
 use super::scanner::Scanner;
 use super::write::Output;
@@ -51,6 +52,7 @@ impl Axes {
     }
 }
 
+/// `asked` overrides what the file says of its axes.
 pub(super) fn read(
     scanner: &mut Scanner<'_>,
     context: &mut Context<'_>,
@@ -60,6 +62,7 @@ pub(super) fn read(
     let mut first = scanner.next_filled_line()?;
     while let Some(byte) = first {
         let line = scanner.text();
+        refuse_spreadsheet_notation(&line)?;
         if byte == b'#' {
             stated = read_comment(&line, scanner.line_number(), context)?.or(stated);
         } else if let Some(axes) = Axes::of_heading(&line) {
@@ -70,15 +73,16 @@ pub(super) fn read(
         first = scanner.next_filled_line()?;
     }
 
-    let are_triples =
-        first.map_or(stated == Some(Axes::Xyz), |_| words(&scanner.text()).count() == 3);
+    let are_triples = first.is_some() && words(&scanner.text()).count() == 3;
     let square = if are_triples { Axes::Xyz } else { Axes::Xy };
-    let known = asked.map(|axes| if axes == Axes::Xy { square } else { axes }).or(stated);
+    let known = asked.or(stated);
     let (axes, rule) = settle_axes(known, square, context)?;
     let mut builder = Builder::new(rule, context);
     while let Some(byte) = first {
-        if byte != b'#' && words(&scanner.line()?).next().is_some() {
-            builder.add_cell(read_cell(&scanner.text(), axes, context)?)?;
+        let line = if byte == b'#' { scanner.text() } else { scanner.line()? };
+        refuse_spreadsheet_notation(&line)?;
+        if words(&line).next().is_some() {
+            builder.add_cell(read_cell(&line, axes, context)?)?;
         }
         first = scanner.next_filled_line()?;
     }
@@ -150,10 +154,39 @@ pub(super) fn names_axes(line: &str) -> bool {
 
 fn read_cell(line: &str, axes: Axes, context: &mut Context<'_>) -> Result<Cell> {
     match axes {
-        Axes::Xy => integers(line).map(|[x, y]| Cell::new(x, y)),
-        Axes::Xyz => integers::<3>(line).map(Cell::from),
-        Axes::Axial => integers(line).and_then(|[q, r]| Axial { q, r }.to_cell()),
-        Axes::Cube => cube_cell(integers(line)?, context),
+        Axes::Xy => numbers(line, coordinate).map(|[x, y]| Cell::new(x, y)),
+        Axes::Xyz => numbers::<3>(line, coordinate).map(Cell::from),
+        Axes::Axial => numbers(line, coordinate).and_then(|[q, r]| Axial { q, r }.to_cell()),
+        Axes::Cube => cube_cell(numbers(line, coordinate)?, context),
+    }
+}
+
+/// NumPy and spreadsheets write whole numbers as `2.0` or `2.000000e+00`.
+fn coordinate(word: &str) -> Result<i64> {
+    const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    integer(word).or_else(|error| match word.parse::<f64>() {
+        _ if word.ends_with(".000") => Err(Error::invalid(format!(
+            "{} may be thousands; write it without a point",
+            quoted(word)
+        ))),
+        Ok(value) if value.fract() == 0.0 && value.abs() < LARGEST_EXACT => Ok(value as i64),
+        _ => Err(error),
+    })
+}
+
+/// Refuses what a spreadsheet means one way and a list of coordinates would take another way.
+fn refuse_spreadsheet_notation(line: &str) -> Result<()> {
+    const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
+    let is_bracketed =
+        |text: &str| text.split_once(')').is_some_and(|(inner, _)| is_integer(inner));
+    if ERRORS.iter().any(|error| line.starts_with(error)) {
+        Err(Error::invalid(format!("{} starts with a spreadsheet's error value", quoted(line))))
+    } else if uncommented(line).split('(').skip(1).any(is_bracketed) {
+        Err(Error::invalid(
+            "a number stands alone in brackets; if it is negative, write a minus sign",
+        ))
+    } else {
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Format;
 use super::apgcode::is_apgcode;
-use super::builder::Context;
+use super::context::Context;
 use super::coordinates::{Axes, names_axes};
 use super::fields::{after, after_tag, is_integer, words};
 use super::rle::is_header;

@@ -42,11 +42,17 @@ pub(super) fn split_off_rule(line: &str) -> (&str, Option<&str>) {
     found.unwrap_or((line, None))
 }
 
+/// What stands before any `#`.
+pub(super) fn uncommented(line: &str) -> &str {
+    line.split_once('#').map_or(line, |(before, _)| before)
+}
+
 /// The words of a line of coordinates, however they are bracketed and separated.
 pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
-    let is_separator = |c: char| c.is_whitespace() || ",;()[]{}\"".contains(c);
-    let uncommented = line.split_once('#').map_or(line, |(before, _)| before);
-    uncommented.split(is_separator).filter(|word| !word.is_empty())
+    let is_separator = |c: char| {
+        matches!(c, ',' | ';' | '"' | '(' | ')' | '[' | ']' | '{' | '}') || c.is_whitespace()
+    };
+    uncommented(line).split(is_separator).filter(|word| !word.is_empty())
 }
 
 /// Whether `word` is a whole number, of any size.
@@ -68,10 +74,18 @@ pub(super) fn integer(word: &str) -> Result<i64> {
 
 /// Exactly `N` whole numbers.
 pub(super) fn integers<const N: usize>(text: &str) -> Result<[i64; N]> {
+    numbers(text, integer)
+}
+
+/// Exactly `N` words, each read by `parse`.
+pub(super) fn numbers<const N: usize>(
+    text: &str,
+    parse: impl Fn(&str) -> Result<i64>,
+) -> Result<[i64; N]> {
     let miscounted = || Error::invalid(format!("expected {N} whole numbers in {}", quoted(text)));
     let (mut words, mut numbers) = (words(text), [0; N]);
     for number in &mut numbers {
-        *number = integer(words.next().ok_or_else(miscounted)?)?;
+        *number = parse(words.next().ok_or_else(miscounted)?)?;
     }
     words.next().map_or(Ok(numbers), |_| Err(miscounted()))
 }

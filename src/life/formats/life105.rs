@@ -1,6 +1,7 @@
 //! Life 1.05: blocks of `.` and `*`, each placed by a `#P x y` line.
 
-use super::builder::{Builder, Context, Position};
+use super::builder::{Builder, Position};
+use super::context::Context;
 use super::fields::{after_tag, integers};
 use super::pen::Pen;
 use super::plaintext::draw_row;

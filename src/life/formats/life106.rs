@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::builder::{Builder, Context};
+use super::builder::Builder;
+use super::context::Context;
 use super::fields::{after_tag, integers};
 use super::reading_order::ReadingOrder;
 use super::scanner::Scanner;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::WriteOptions;
-use super::builder::Context;
+use super::context::Context;
 use super::fields::{after, after_tag, integers, unexpected};
 use super::scanner::Scanner;
 use super::write::{Output, off_the_grid};
@@ -57,20 +57,15 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
 fn leaf(line: &str) -> Result<u64> {
     let (mut bits, mut x, mut y) = (0, 0, 0);
     for (at, symbol) in line.bytes().enumerate() {
-        match symbol {
-            b'.' | b'*' if x >= 8 || y >= 8 => {
-                return Err(Error::invalid("a leaf is larger than 8 x 8 cells"));
-            }
-            b'.' => x += 1,
-            b'*' => (bits, x) = (bits | 1 << (8 * y + x), x + 1),
-            b'$' => (x, y) = (0, y + 1),
-            _ => {
-                return Err(unexpected(
-                    &line.as_bytes()[at..],
-                    "a leaf, which is `.`, `*` and `$`",
-                ));
-            }
+        let (is_live, ends_row) = (symbol == b'*', symbol == b'$');
+        if !matches!(symbol, b'.' | b'*' | b'$') {
+            return Err(unexpected(&line.as_bytes()[at..], "a leaf, which is `.`, `*` and `$`"));
         }
+        if (x | y) >= 8 && !ends_row {
+            return Err(Error::invalid("a leaf is larger than 8 x 8 cells"));
+        }
+        bits |= u64::from(is_live).wrapping_shl(8 * y + x);
+        (x, y) = if ends_row { (0, y + 1) } else { (x + 1, y) };
     }
     Ok(bits)
 }

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::builder::{Builder, Context};
+use super::builder::Builder;
+use super::context::Context;
 use super::coordinates::{Axes, cube_cell, read_comment};
 use super::fields::integer;
 use super::reading_order::ReadingOrder;

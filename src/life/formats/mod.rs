@@ -5,6 +5,7 @@
 
 mod apgcode;
 mod builder;
+mod context;
 mod coordinates;
 mod decode;
 mod detect;
@@ -29,4 +30,4 @@ pub use read::{Loaded, ReadOptions, read};
 pub use write::{WriteOptions, save, write};
 
 pub(super) use apgcode::is_apgcode;
-pub(super) use builder::Context;
+pub(super) use context::Context;

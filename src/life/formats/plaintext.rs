@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::builder::{Builder, Context};
+use super::builder::Builder;
+use super::context::Context;
 use super::fields::unexpected;
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::builder::Context;
+use super::context::Context;
 use super::coordinates::{self, Axes};
 use super::detect::detect;
 use super::scanner::Scanner;
@@ -66,7 +66,7 @@ pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
         Format::Macrocell => macrocell::read(text, notes),
         Format::Rle3 => rle3::read(text, notes),
         Format::Apgcode => apgcode::read(text, notes),
-        Format::Xyz => coordinates::read(text, notes, options.format.map(|_| Axes::Xy)),
+        Format::Xyz => coordinates::read(text, notes, None),
         Format::Cube => coordinates::read(text, notes, Some(Axes::Cube)),
         Format::Axial => coordinates::read(text, notes, Some(Axes::Axial)),
         Format::Mm2 => mm2::read(text, notes),

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::builder::{Builder, Context};
+use super::builder::Builder;
+use super::context::Context;
 use super::fields::{after, after_tag, integers, is_integer, settings, split_off_rule, words};
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;

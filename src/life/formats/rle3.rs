@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::ops::RangeInclusive;
 
-use super::builder::{Builder, Context};
+use super::builder::Builder;
+use super::context::Context;
 use super::fields::{after, integer, integers, settings};
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;

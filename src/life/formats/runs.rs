@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::builder::Context;
+use super::context::Context;
 use super::fields::unexpected;
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;

@@ -13,13 +13,6 @@ pub(super) const BLOCK_LEVEL: u32 = 6;
 /// A centred square of this level holds all 64-bit coordinates and the row above them.
 pub(super) const VIEW_LEVEL: u32 = 65;
 
-/// A square and the one above it.
-#[derive(Clone, Copy)]
-struct Pair {
-    above: NodeId,
-    square: NodeId,
-}
-
 impl Quadtree {
     pub(super) fn expand(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         if !area.zs().contains(&0) {
@@ -51,7 +44,7 @@ impl Quadtree {
                 continue;
             }
             if level - 1 == BLOCK_LEVEL {
-                let block = self.block(Pair { above, square }, Cell::new(x as i64, y as i64));
+                let block = self.block(above, square, Cell::new(x as i64, y as i64));
                 if !block.is_empty() {
                     visit(&block)?;
                 }
@@ -63,7 +56,7 @@ impl Quadtree {
         Ok(())
     }
 
-    fn block(&self, Pair { above, square }: Pair, corner: Cell) -> Block {
+    fn block(&self, above: NodeId, square: NodeId, corner: Cell) -> Block {
         let mut rows = [0; 128];
         if self.nodes.touches_bottom[above as usize] {
             self.paint(above, BLOCK_LEVEL, 0, &mut rows[..64]);

@@ -12,7 +12,7 @@ use std::str::FromStr;
 
 use super::{Count, Neighbourhood, Topology};
 use crate::error::{Error, Result, quoted};
-pub(crate) use transition::{COMPASS, Transition};
+pub(crate) use transition::Transition;
 
 /// A two-state rule, with its lattice and its edges.
 ///

@@ -5,7 +5,7 @@ use bitvec::BitArr;
 use crate::life::{Cell, Neighbourhood};
 
 /// The eight neighbours of a square, clockwise from north. Neighbour `i` is bit `i` of a shape.
-pub(crate) const COMPASS: [Cell; 8] = [
+const COMPASS: [Cell; 8] = [
     Cell::new(0, -1),
     Cell::new(1, -1),
     Cell::new(1, 0),
