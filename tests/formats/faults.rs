@@ -133,6 +133,7 @@ fn files_of_other_kinds_are_named() {
         ("\n<html>", 1, "web page"),
         ("{\\rtf1 x = 3", 1, "plain text"),
         ("\n\n404: Not Found\n", 3, "`404: Not Found`"),
+        ("bob\n", 1, "no known format"),
         ("12345\n", 1, "no known format"),
     ]);
 }

@@ -104,7 +104,8 @@ fn the_built_ins_are_the_famous_patterns() {
         let universe = loaded(row[0]).universe;
         assert_eq!(universe.rule, row[1].parse().unwrap());
         assert_eq!(shape(cells_of(&*universe.cells)), cells_in(row[2]), "{}", row[0]);
-        if let (Ok(generation @ ..=5206), Ok(..1000)) = (row[3].parse(), row[4].parse::<u64>()) {
+        // With birth on 1 a pattern passes through millions of cells on its way.
+        if let (Ok(generation @ ..=5206), false) = (row[3].parse(), row[1].starts_with("B1")) {
             let cells = stepped(&universe, generation);
             let corner = cells.bounds().map(|bounds| [bounds.min().x, bounds.min().y]);
             assert_eq!(figures(&cells), row[4..7], "{}", row[0]);

@@ -39,7 +39,7 @@ fn an_enormous_run_is_clipped_to_its_grid() {
 
 #[rstest]
 fn a_gzip_bomb_is_refused_even_if_it_holds_no_cells(
-    #[values("x = 1, y = 1\n", "#C ", "o!")] start: &str,
+    #[values("x = 1, y = 1\n", "#C ", "o!", "")] start: &str,
 ) {
     let bomb = [gzip(start), gzip(" ".repeat(1 << 20)).repeat(1000)].concat();
     assert_eq!(refusal(bomb).kind(), ErrorKind::Limit);

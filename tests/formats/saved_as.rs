@@ -67,6 +67,7 @@ fn comments_may_hold_any_bytes_and_be_of_any_length() {
 fn data_may_be_one_line_of_megabytes() {
     let every_other = |cells: i64| (0..cells).map(|x| (2 * x, 0)).collect::<Pattern>();
     assert_eq!(cells_in(format!("x=0,y=0\n{}!", "1o1b".repeat(600_000))), every_other(600_000));
+    assert_eq!(cells_in("ob".repeat(600_000) + "!"), every_other(600_000));
     assert_eq!(cells_in("O.".repeat(600_000)), every_other(600_000));
     let facts: String = (0..60_000).map(|x| format!("(alive ({0} Z -{0})) ", 2 * x)).collect();
     assert_eq!(cells_in(facts), every_other(60_000));

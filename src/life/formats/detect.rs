@@ -55,7 +55,8 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
     };
     match opening {
         _ if comments().any(names_axes) => Ok(Format::Xyz),
-        None if first.starts_with('#') => Ok(Format::Rle),
+        // The head is all comments or blanks. RLE is the format that comes with the most of them.
+        None if first.is_empty() || first.starts_with('#') => Ok(Format::Rle),
         Some(line) if is_header(line) => Ok(Format::Rle),
         Some(line) if is_coordinates(line) => Ok(Format::Xyz),
         Some(line) if is_picture(line) && !body.any(ends_run_rows) => {
@@ -107,9 +108,13 @@ fn ends_run_rows(line: &str) -> bool {
     line.contains(['$', '!']) && (line == "!" || !line.starts_with('!'))
 }
 
+/// Letters alone may spell a word, such as `bob`, so something more must show them to be runs.
 fn is_runs(line: &str) -> bool {
+    const LONGEST_WORD: usize = 20;
     let (data, is_closed) = line.split_once('!').map_or((line, false), |(data, _)| (data, true));
     data.bytes().all(|byte| byte.is_ascii_digit() || b"bo$.A \t".contains(&byte))
         && data.contains(['b', 'o', '$', 'A'])
-        && (is_closed || data.contains(|c: char| c.is_ascii_digit() || c == '$'))
+        && (is_closed
+            || data.len() > LONGEST_WORD
+            || data.contains(|c: char| c.is_ascii_digit() || c == '$'))
 }
