@@ -58,7 +58,7 @@ impl Read for Counted<'_> {
 /// Blanks and comments take no memory, so only a limit on unpacking stops a bomb made of them.
 /// Patterns pack about 5 to 50 times, and a bomb about 1,000 times.
 const MOST_EXPANSION: u64 = 200;
-const ALWAYS_UNPACKED: u64 = 64 << 20;
+const ALWAYS_UNPACKED: u64 = 32 << 20;
 
 struct Gunzip<'a> {
     decoder: MultiGzDecoder<Counted<'a>>,
