@@ -51,9 +51,10 @@ impl Algorithm for Dense {
 
         let kernel = Kernel::new(law, &self.padded);
         for (start, width) in rows(next) {
-            let indices = (self.padded.index(start)..).step_by(RUN);
-            for (run, index) in self.cells.row_mut(start, width).chunks_mut(RUN).zip(indices) {
-                run.copy_from_slice(&kernel.next_run(index)[..run.len()]);
+            let (from, to) = (self.padded.index(start), self.cells.index(start));
+            // The last run spills into the next row, which is written after this one.
+            for x in (0..width).step_by(RUN) {
+                self.cells.bytes[to + x..][..RUN].copy_from_slice(&kernel.next_run(from + x));
             }
         }
         self.live = self.cells.live_box();
