@@ -40,14 +40,16 @@ impl MemoryLimit {
         if bytes <= u128::from(self.bytes()) {
             return Ok(());
         }
-        let needed = match u64::try_from(bytes.saturating_add(self.taken.into())) {
-            Ok(needed) => ByteSize(needed).display().si().to_string(),
+        let spell = |bytes| ByteSize(bytes).display().si().to_string();
+        let limit = spell(self.total);
+        let needed = match u64::try_from(bytes.saturating_add(self.taken.into())).map(spell) {
+            Ok(needed) if needed == limit => format!("over {limit}"),
+            Ok(needed) => needed,
             Err(_) => "over 18 EB".to_owned(),
         };
         Err(Error::out_of_memory(format!(
-            "{what} would need {needed} of memory and the limit is {}; \
-             raise it with --memory, or try another backend or a smaller pattern",
-            ByteSize(self.total).display().si()
+            "{what} would need {needed} of memory and the limit is {limit}; \
+             raise it with --memory, or try another backend or a smaller pattern"
         )))
     }
 }
