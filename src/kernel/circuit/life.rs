@@ -7,6 +7,8 @@ use crate::kernel::{Vector, each};
 pub struct Life;
 
 impl Circuit for Life {
+    const IS_SHORT: bool = true;
+
     #[inline(always)]
     fn apply<V: Vector, const N: usize>(
         &self,

@@ -48,6 +48,9 @@ pub enum Lines {
 
 /// One transition of a 2D rule.
 pub trait Circuit {
+    /// Whether it is so short that a loop around it gains from being unrolled.
+    const IS_SHORT: bool = false;
+
     /// The working memory that [`Self::apply`] needs.
     fn scratch<V: Vector, const N: usize>(&self) -> Vec<[V; N]> {
         Vec::new()
@@ -107,7 +110,7 @@ mod tests {
 
     #[test]
     fn the_totalistic_circuit_computes_every_table() {
-        // A stride that is odd and spans both lists reaches each of a gate's tables many times.
+        // A sample of the rules without birth on 0, which holds every set of halves many times.
         for lists in (0..1_u32 << 18).step_by(2 * 211) {
             let next = |alive, count| lists >> (9 * u8::from(alive) + count) & 1 == 1;
             let transition = Transition::totalistic(crate::Neighbourhood::Moore, next);

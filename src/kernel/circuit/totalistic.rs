@@ -1,101 +1,104 @@
-//! Any rule that counts the eight neighbours of a square.
+//! Any rule that counts the eight neighbours of a square, without a branch.
 //!
-//! Two full adders leave a window's nine cells as `odd + 2 * half`, where `half = a + b + 2c`.
-//! Once the cell and `odd` are known, the rule is a function of `half` alone, so it is one ternary
-//! gate on a, b and c. Four such gates and three selections make the rule.
-
-use seq_macro::seq;
+//! Two full adders leave a window's nine cells as `odd + 2 * half`, with `half` from 0 to 4. Once
+//! the cell and `odd` are known, the rule is a set of halves, and either that set or its complement
+//! has at most two members. So the five signals "half is h" go into a small table, from which each
+//! of the four cases reads two.
 
 use super::{Circuit, Window};
 use crate::kernel::adders::add3;
 use crate::kernel::{Vector, each};
 use crate::life::{Neighbourhood, Transition};
 
+/// An entry of the table. As an enum, it needs no bounds check.
+#[derive(Clone, Copy)]
+enum Half {
+    Zero,
+    One,
+    Two,
+    Three,
+    Four,
+    Never,
+}
+
+const TABLE_LEN: usize = Half::Never as usize + 1;
+
 pub struct Totalistic {
-    /// Indexed by `odd`, then by the cell. Bit `half` is the next state.
-    halves: [[u8; 2]; 2],
+    /// Indexed by `odd`, then by the cell.
+    cases: [[Halves; 2]; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Halves {
+    members: [Half; 2],
+    /// All ones if the cell lives on the other halves instead.
+    inverted: u64,
 }
 
 impl Totalistic {
     /// `None` if the rule is of another kind.
     pub fn new(transition: &Transition) -> Option<Self> {
-        let halves = |odd: u8, alive: bool| {
-            let lives = |half: &u8| {
-                let neighbours = (odd + 2 * half).checked_sub(alive.into());
+        let case = |odd: u8, alive: bool| {
+            let halves = [Half::Zero, Half::One, Half::Two, Half::Three, Half::Four];
+            let (living, dying): (Vec<_>, Vec<_>) = halves.into_iter().partition(|&half| {
+                let neighbours = (odd + 2 * half as u8).checked_sub(alive.into());
                 neighbours.is_some_and(|count| transition.next(alive, count))
-            };
-            (0..5).filter(lives).map(|half| 1 << half).sum()
+            });
+            let (few, inverted) = if living.len() <= 2 { (living, 0) } else { (dying, u64::MAX) };
+            Halves { members: [0, 1].map(|i| few.get(i).copied().unwrap_or(Half::Never)), inverted }
         };
         (transition.is_totalistic() && transition.neighbourhood() == Neighbourhood::Moore)
-            .then(|| Self { halves: [0, 1].map(|odd| [halves(odd, false), halves(odd, true)]) })
+            .then(|| Self { cases: [0, 1].map(|odd| [case(odd, false), case(odd, true)]) })
     }
 }
 
 impl Circuit for Totalistic {
     #[inline(always)]
+    fn scratch<V: Vector, const N: usize>(&self) -> Vec<[V; N]> {
+        vec![[V::zeroed(); N]; TABLE_LEN]
+    }
+
+    #[inline(always)]
     fn apply<V: Vector, const N: usize>(
         &self,
         windows: &[Window<V>; N],
-        _: &mut [[V; N]],
+        scratch: &mut [[V; N]],
     ) -> [V; N] {
-        let sums: [[V; 4]; N] = each(
+        let half_is = &mut scratch[..TABLE_LEN];
+        let odd: [V; N] = each(
             #[inline(always)]
             |i| {
                 let [first, middle, last] = &windows[i];
+                // half = a + b + 2c
                 let [odd, a] = add3(first.sum[0], middle.sum[0], last.sum[0]);
                 let [b, c] = add3(first.sum[1], middle.sum[1], last.sum[1]);
-                [odd, a, b, c]
+                half_is[0][i] = V::gate::<0b0000_0001>(c, b, a);
+                half_is[1][i] = V::gate::<0b0000_0110>(c, b, a);
+                half_is[2][i] = V::gate::<0b0001_1000>(c, b, a);
+                half_is[3][i] = V::gate::<0b0110_0000>(c, b, a);
+                half_is[4][i] = V::gate::<0b1000_0000>(c, b, a);
+                odd
             },
         );
-        let if_even = by_cell(self.halves[0], windows, &sums);
-        let if_odd = by_cell(self.halves[1], windows, &sums);
+        let [[even_dead, even_alive], [odd_dead, odd_alive]] = &self.cases;
         each(
             #[inline(always)]
-            |i| sums[i][0].select(if_odd[i], if_even[i]),
+            |i| {
+                let cell = windows[i][1].cell;
+                odd[i].select(
+                    cell.select(odd_alive.hold(half_is, i), odd_dead.hold(half_is, i)),
+                    cell.select(even_alive.hold(half_is, i), even_dead.hold(half_is, i)),
+                )
+            },
         )
     }
 }
 
-#[inline(always)]
-fn by_cell<V: Vector, const N: usize>(
-    [dead, alive]: [u8; 2],
-    windows: &[Window<V>; N],
-    sums: &[[V; 4]; N],
-) -> [V; N] {
-    let (born, survives) = (half_is_in(dead, sums), half_is_in(alive, sums));
-    each(
-        #[inline(always)]
-        |i| windows[i][1].cell.select(survives[i], born[i]),
-    )
-}
-
-/// A gate's table is part of its instruction, so each table needs its own arm. The jump always
-/// goes the same way, and costs less than reading the table from a register would.
-#[inline(always)]
-fn half_is_in<V: Vector, const N: usize>(halves: u8, sums: &[[V; 4]; N]) -> [V; N] {
-    seq!(HALVES in 0..32 {
-        match halves % 32 {
-            #(HALVES => gates::<V, N, { table_of(HALVES) }>(sums),)*
-            _ => unreachable!(),
-        }
-    })
-}
-
-#[inline(always)]
-fn gates<V: Vector, const N: usize, const TABLE: i32>(sums: &[[V; 4]; N]) -> [V; N] {
-    each(
-        #[inline(always)]
-        |i| V::gate::<TABLE>(sums[i][3], sums[i][2], sums[i][1]),
-    )
-}
-
-/// The table of the gate on (c, b, a) that tells whether bit `a + b + 2c` of `halves` is set.
-const fn table_of(halves: i32) -> i32 {
-    let (mut table, mut inputs) = (0, 0);
-    while inputs < 8 {
-        let half = (inputs & 1) + (inputs >> 1 & 1) + 2 * (inputs >> 2);
-        table |= (halves >> half & 1) << inputs;
-        inputs += 1;
+impl Halves {
+    #[inline(always)]
+    fn hold<V: Vector, const N: usize>(&self, half_is: &[[V; N]], i: usize) -> V {
+        let [first, second] = self.members;
+        let (first, second) = (half_is[first as usize][i], half_is[second as usize][i]);
+        V::gate::<0x96>(first, second, V::splat(self.inverted))
     }
-    table
 }

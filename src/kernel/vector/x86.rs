@@ -10,11 +10,12 @@ use std::arch::x86_64::*;
 use bytemuck::{Pod, Zeroable};
 
 use super::portable::Pair;
-use super::{Job, Vector};
+use super::{Job, Lanes, Vector};
 
 pub fn run_avx2(job: impl Job) {
     #[target_feature(enable = "avx2")]
     fn enabled(job: impl Job) {
+        align_stack();
         job.run::<Pair<Avx2>>();
     }
     assert!(is_x86_feature_detected!("avx2"));
@@ -25,11 +26,18 @@ pub fn run_avx2(job: impl Job) {
 pub fn run_avx512(job: impl Job) {
     #[target_feature(enable = "avx512f")]
     fn enabled(job: impl Job) {
+        align_stack();
         job.run::<Avx512>();
     }
     assert!(is_x86_feature_detected!("avx512f"));
     // SAFETY: the processor has the feature.
     unsafe { enabled(job) }
+}
+
+/// A function with no aligned variable spills its vectors across cache lines, at twice the cost.
+#[inline(always)]
+fn align_stack() {
+    std::hint::black_box(&mut Lanes::default());
 }
 
 #[inline(always)]

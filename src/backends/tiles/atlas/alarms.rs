@@ -1,5 +1,7 @@
 //! Which tiles must be stepped in the next pass.
 
+use std::hint::select_unpredictable;
+
 use crate::error::Result;
 use crate::kernel::Lanes;
 use crate::life::{Cell, set_bits};
@@ -29,8 +31,10 @@ impl<const N: usize> Links<N> {
 
 /// The wake-up calls of one thread. Each thread has its own, so none needs an atomic operation.
 #[derive(Default)]
+#[repr(align(64))]
 pub struct Alarms {
-    /// A bit for each tile. Whole cache lines keep the threads' sets apart.
+    /// A byte for each tile, because setting a bit would have to wait for the last one set.
+    /// Whole cache lines keep the threads' bytes apart.
     woken: Vec<Lanes>,
     /// Tiles, and the directions in which they need neighbours that do not exist yet.
     pub wanted: Vec<(u32, u32)>,
@@ -38,16 +42,16 @@ pub struct Alarms {
 
 impl Alarms {
     pub fn resize(&mut self, tiles: usize) -> Result<()> {
-        super::grow(&mut self.woken, tiles.div_ceil(512))
+        super::grow(&mut self.woken, tiles.div_ceil(size_of::<Lanes>()))
     }
 
     /// Wakes the tiles that lie in `directions`.
     #[inline(always)]
     pub fn ring<const N: usize>(&mut self, links: &Links<N>, directions: u32) {
-        let words = self.words();
-        // Which directions are set cannot be predicted, so all are written without a branch.
+        let woken = self.bytes();
+        // Which directions are set cannot be predicted, so the others wake the empty tile.
         for (direction, &id) in links.ids.iter().enumerate() {
-            words[id as usize / 64] |= u64::from(directions >> direction & 1) << (id % 64);
+            woken[select_unpredictable(directions >> direction & 1 == 1, id, 0) as usize] = 1;
         }
         if directions & links.missing != 0 {
             self.wanted.push((links.ids[Links::<N>::MIDDLE], directions & links.missing));
@@ -55,17 +59,17 @@ impl Alarms {
     }
 
     pub fn wake(&mut self, id: usize) {
-        self.words()[id / 64] |= 1 << (id % 64);
+        self.bytes()[id] = 1;
     }
 
     pub fn is_woken(&self, id: usize) -> bool {
-        self.woken[id / 512].0[id / 64 % 8] >> (id % 64) & 1 == 1
+        bytemuck::cast_slice::<_, u8>(&self.woken)[id] != 0
     }
 
     /// Moves the calls of `other` into these.
     pub fn absorb(&mut self, other: &mut Self) {
-        for (word, theirs) in self.words().iter_mut().zip(other.words()) {
-            *word |= std::mem::take(theirs);
+        for (line, theirs) in self.woken.iter_mut().zip(&mut other.woken).filter(|l| any(l.1)) {
+            line.0.iter_mut().zip(std::mem::take(theirs).0).for_each(|(word, more)| *word |= more);
         }
         self.wanted.append(&mut other.wanted);
     }
@@ -73,19 +77,22 @@ impl Alarms {
     /// Moves the woken tiles into `ids`, in order.
     pub fn drain_into(&mut self, ids: &mut Vec<u32>) {
         ids.clear();
-        // The empty tile takes the calls meant for missing neighbours, and sleeps through them.
-        self.words()[0] &= !1;
-        for (first, line) in (0..).step_by(512).zip(&mut self.woken) {
-            if line.0.iter().fold(0, |any, word| any | word) != 0 {
-                for (first, word) in (first..).step_by(64).zip(std::mem::take(line).0) {
-                    ids.extend(set_bits(word).map(|bit| first + bit));
-                }
-            }
+        self.bytes()[0] = 0;
+        for (first, line) in (0..).step_by(64).zip(&mut self.woken).filter(|(_, line)| any(line)) {
+            // The product gathers the lowest bit of each byte into its top byte.
+            let gather =
+                |word: u64| (u64::from_le(word).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+            let bits = u64::from_le_bytes(std::mem::take(line).0.map(gather));
+            ids.extend(set_bits(bits).map(|bit| first + bit));
         }
     }
 
     #[inline(always)]
-    fn words(&mut self) -> &mut [u64] {
+    fn bytes(&mut self) -> &mut [u8] {
         bytemuck::cast_slice_mut(&mut self.woken)
     }
+}
+
+fn any(line: &Lanes) -> bool {
+    line.0.iter().fold(0, |any, word| any | word) != 0
 }

@@ -6,16 +6,19 @@
 
 mod alarms;
 mod exchange;
+mod pass;
 mod tiling;
+
+use std::sync::Mutex;
 
 use ahash::AHashMap;
 use bytemuck::Zeroable;
-use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::life::{Cell, out_of_coordinates, set_bits};
 use crate::memory::{MemoryLimit, refused_by_system};
 pub use alarms::{Alarms, Links};
+pub use pass::Share;
 pub use tiling::Tiling;
 
 /// The cells of the tiles, by number.
@@ -45,38 +48,12 @@ pub struct Atlas<S, const N: usize> {
     links: Vec<Links<N>>,
     /// Unused numbers, the lowest last.
     free: Vec<u32>,
-    /// One for each thread. Between passes, all calls are in the first.
-    alarms: Vec<Alarms>,
+    /// The calls for the next pass.
+    alarms: Alarms,
+    /// One for each thread of a parallel pass, emptied into `alarms` at its end.
+    thread_alarms: Vec<Mutex<Alarms>>,
     /// The tiles of the coming pass, in order.
     awake: Vec<u32>,
-}
-
-/// One thread's part of a pass: it alone writes to the tiles from `first` on that `tiles` holds.
-pub struct Share<'a, T, const N: usize> {
-    pub awake: &'a [u32],
-    pub first: usize,
-    pub tiles: T,
-    pub places: &'a [Cell],
-    pub links: &'a [Links<N>],
-    pub alarms: &'a mut Alarms,
-}
-
-/// Writable tiles, which can be dealt out to threads.
-pub trait Divisible: Send {
-    /// Gives away the first `count` tiles.
-    fn take_front(&mut self, count: usize) -> Self;
-}
-
-impl<T: Send> Divisible for &mut [T] {
-    fn take_front(&mut self, count: usize) -> Self {
-        self.split_off_mut(..count).expect("awake tiles exist")
-    }
-}
-
-impl<A: Divisible, B: Divisible> Divisible for (A, B) {
-    fn take_front(&mut self, count: usize) -> Self {
-        (self.0.take_front(count), self.1.take_front(count))
-    }
 }
 
 impl<S: Store, const N: usize> Atlas<S, N> {
@@ -96,7 +73,8 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             places: Vec::new(),
             links: Vec::new(),
             free: Vec::new(),
-            alarms: vec![Alarms::default()],
+            alarms: Alarms::default(),
+            thread_alarms: Vec::new(),
             awake: Vec::new(),
         };
         atlas.grow(tiles.saturating_add(1))?;
@@ -127,13 +105,13 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             Some(&id) => id as usize,
             None => self.create(place)?,
         };
-        self.alarms[0].wake(id);
+        self.alarms.wake(id);
         Ok(id)
     }
 
     /// Wakes the tiles that lie in `directions` from a tile.
     pub fn wake_around(&mut self, id: usize, directions: u32) {
-        self.alarms[0].ring(&self.links[id], directions);
+        self.alarms.ring(&self.links[id], directions);
     }
 
     /// Wakes every tile that holds or can see a live cell.
@@ -148,61 +126,15 @@ impl<S: Store, const N: usize> Atlas<S, N> {
     }
 
     /// Makes the tiles that the next pass needs. Nothing is lost if that fails.
-    pub fn make_wanted_tiles(&mut self) -> Result<()> {
-        while let Some(&(id, directions)) = self.alarms[0].wanted.last() {
+    fn make_wanted_tiles(&mut self) -> Result<()> {
+        while let Some(&(id, directions)) = self.alarms.wanted.last() {
             for direction in set_bits(directions.into()) {
                 let step = Links::<N>::step(direction as usize);
                 if let Some(place) = self.tiling.beside(self.places[id as usize], step) {
                     self.wake_at(place)?;
                 }
             }
-            self.alarms[0].wanted.pop();
-        }
-        Ok(())
-    }
-
-    /// Has `step` work through the tiles that are awake, and returns how many there were.
-    ///
-    /// `split` divides the store into what all threads read and what each writes a part of.
-    /// A thread gets at least `least_share` tiles, since fewer are not worth the hand-over.
-    pub fn pass<'a, R: Sync, W: Divisible>(
-        &'a mut self,
-        least_share: usize,
-        split: impl FnOnce(&'a mut S) -> (R, W),
-        step: impl Fn(&R, Share<'_, W, N>) + Sync,
-    ) -> Result<usize> {
-        self.make_wanted_tiles()?;
-        self.add_alarms(self.ids.len() / least_share)?;
-        self.alarms[0].drain_into(&mut self.awake);
-        let (awake, places, links) = (&self.awake[..], &self.places[..], &self.links[..]);
-        let (shared, mut tiles) = split(&mut self.store);
-        let threads = (awake.len() / least_share).min(self.alarms.len());
-        if threads < 2 {
-            let alarms = &mut self.alarms[0];
-            step(&shared, Share { awake, first: 0, tiles, places, links, alarms });
-            return Ok(awake.len());
-        }
-        let mut end = 0;
-        let lists = awake.chunks(awake.len().div_ceil(threads)).zip(&mut self.alarms);
-        let shares = lists.map(|(awake, alarms)| {
-            let first = std::mem::replace(&mut end, awake[awake.len() - 1] as usize + 1);
-            Share { awake, first, tiles: tiles.take_front(end - first), places, links, alarms }
-        });
-        shares.collect::<Vec<_>>().into_par_iter().for_each(|share| step(&shared, share));
-        let (all, others) = self.alarms[..threads].split_at_mut(1);
-        others.iter_mut().for_each(|other| all[0].absorb(other));
-        Ok(awake.len())
-    }
-
-    /// Provides for as many threads as the current pool has, up to `useful`.
-    fn add_alarms(&mut self, useful: usize) -> Result<()> {
-        // Asking for the pool's size starts the global pool, which a small pattern never needs.
-        let threads = if useful < 2 { 1 } else { useful.min(rayon::current_num_threads()) };
-        self.alarms.truncate(threads);
-        while self.alarms.len() < threads {
-            let mut alarms = Alarms::default();
-            alarms.resize(self.links.len())?;
-            self.alarms.push(alarms);
+            self.alarms.wanted.pop();
         }
         Ok(())
     }
@@ -253,7 +185,7 @@ impl<S: Store, const N: usize> Atlas<S, N> {
 
     fn free_empty_sleepers(&mut self) {
         for id in (1..self.links.len()).rev() {
-            if !self.alarms[0].is_woken(id) && self.occupied(id) == 0 {
+            if !self.alarms.is_woken(id) && self.occupied(id) == 0 {
                 let links = std::mem::replace(&mut self.links[id], Links::zeroed());
                 for (direction, other) in links.ids.into_iter().enumerate() {
                     if other as usize != id {
@@ -274,7 +206,8 @@ impl<S: Store, const N: usize> Atlas<S, N> {
         let end = u32::try_from(tiles).map_err(|_| Error::limit("there are over 2^32 tiles"))?;
         let tiles = end as usize;
         self.store.grow(tiles)?;
-        self.alarms.iter_mut().try_for_each(|alarms| alarms.resize(tiles))?;
+        self.alarms.resize(tiles)?;
+        self.thread_alarms.clear();
         let unused = tiles - self.ids.len();
         self.ids.try_reserve(unused).map_err(|_| refused_by_system())?;
         self.places.try_reserve_exact(tiles - held).map_err(|_| refused_by_system())?;

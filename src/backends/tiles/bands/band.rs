@@ -21,12 +21,12 @@ pub struct Ring {
 }
 
 impl Ring {
-    /// Rows are an odd number of cache lines apart, so that they do not compete for the same sets.
+    /// A sweep needs one spare vector in each row. Long rows are also an odd number of cache lines
+    /// apart, so that they do not compete for the same sets.
     pub fn stride_for(vectors: u64) -> u64 {
-        if vectors < 32 { vectors } else { vectors | 1 }
+        if vectors < 32 { vectors + 1 } else { (vectors + 1) | 1 }
     }
 
-    /// `slot` is less than the number of rows plus a sweep.
     #[inline(always)]
     pub fn start_of(&self, slot: usize) -> usize {
         (self.origin + slot * self.stride) % self.len
@@ -90,7 +90,9 @@ impl Band {
         for row in rows.chunks_exact_mut(stride).take(ys.len()) {
             plain.copy_from_slice(row);
             shape.interleave(bytemuck::cast_slice(&plain), row);
-            shape.mend_seam::<Portable>(Cell::from_mut(row).as_slice_of_cells());
+            if let Some(seam) = &shape.seam {
+                seam.mend::<Portable>(Cell::from_mut(row).as_slice_of_cells());
+            }
         }
         Ok(Self { ys, rows, ring: Ring { stride, len, origin: 0 } })
     }

@@ -31,18 +31,19 @@ impl Plan {
     fn new(topology: &Topology) -> Self {
         /// Fewer vectors than this are not worth a thread.
         const LEAST_BAND: u64 = 512;
-        /// Bands this tall lose about 1% to their halos, so more of them can even out the load.
-        const TALL_BAND: u64 = 2048;
+        /// A band this tall loses about 3% to its halo. Several to a thread even out the load.
+        const TALL_BAND: u64 = 1024;
         /// The rows under the front, two a generation, should fit a second-level cache.
         const FRONT_VECTORS: u64 = (384 << 10) / 64;
-        const LONGEST_PASS: u64 = 24;
+        const LONGEST_PASS: u64 = 32;
 
         let [width, height] = [0, 1].map(|axis| topology.sides()[axis] as u64);
         let wraps = topology.edge() == Edge::Torus;
         let stride = Ring::stride_for(RowShape::vectors_for(width, wraps));
         let useful = (height.saturating_mul(stride) / LEAST_BAND).min(height / 16);
         let threads = if useful < 2 { 1 } else { useful.min(rayon::current_num_threads() as u64) };
-        let bands = threads * (height / threads / TALL_BAND).clamp(1, 8);
+        let each = if threads == 1 { 1 } else { (height / threads / TALL_BAND).clamp(1, 8) };
+        let bands = threads * each;
         let cached = (FRONT_VECTORS / 2 / stride).max(4);
         let longest_pass = cached.min(height / bands / 8).clamp(1, LONGEST_PASS);
         Self { height, stride, bands, longest_pass }

@@ -20,10 +20,13 @@ struct Position {
 #[derive(Clone, Copy)]
 pub struct RowShape {
     pub vectors: usize,
-    /// A row's bits form a ring. If that is longer than a torus is wide, or the edges are dead,
-    /// the spare cell beside each end is rewritten after every generation, which hides the rest.
-    seam: Option<[Ghost; 2]>,
+    pub seam: Option<Seam>,
 }
+
+/// A row's bits form a ring. If that is longer than a torus is wide, or the edges are dead, the
+/// spare cell beside each end is rewritten after every generation, which hides the other spares.
+#[derive(Clone, Copy)]
+pub struct Seam([Ghost; 2]);
 
 #[derive(Clone, Copy)]
 struct Ghost {
@@ -31,6 +34,23 @@ struct Ghost {
     mask: Lanes,
     /// The cell that it copies, or `None` if it is dead.
     source: Option<Position>,
+}
+
+impl Seam {
+    #[inline(always)]
+    pub fn mend<V: Vector>(&self, row: &[Cell<Lanes>]) {
+        for ghost in &self.0 {
+            let state = match ghost.source {
+                Some(Position { vector, lane, bit }) => {
+                    let word = row[vector].get().0[lane % 8];
+                    V::splat((word >> bit & 1).wrapping_neg())
+                }
+                None => V::zeroed(),
+            };
+            let place = &row[ghost.vector];
+            place.set(V::load(ghost.mask).select(state, V::load(place.get())).lanes());
+        }
+    }
 }
 
 impl RowShape {
@@ -52,25 +72,8 @@ impl RowShape {
             Ghost { vector, mask, source: wraps.then(|| position(source)) }
         };
         let ring = 512 * vectors;
-        let seam = (width < ring).then(|| [ghost(width, 0), ghost(ring - 1, width - 1)]);
+        let seam = (width < ring).then(|| Seam([ghost(width, 0), ghost(ring - 1, width - 1)]));
         Self { vectors, seam }
-    }
-
-    #[inline(always)]
-    pub fn has_seam(&self) -> bool {
-        self.seam.is_some()
-    }
-
-    #[inline(always)]
-    pub fn mend_seam<V: Vector>(&self, row: &[Cell<Lanes>]) {
-        for ghost in self.seam.iter().flatten() {
-            let alive = match ghost.source {
-                Some(Position { vector, lane, bit }) => row[vector].get().0[lane] >> bit & 1,
-                None => 0,
-            };
-            let (state, place) = (V::splat(alive.wrapping_neg()), &row[ghost.vector]);
-            place.set(V::load(ghost.mask).select(state, V::load(place.get())).lanes());
-        }
     }
 
     /// Interleaves `plain`, in which cell x is bit x % 64 of word x / 64, into `row`.

@@ -33,35 +33,44 @@ impl RuleJob for Wavefront<'_> {
     fn run<V: Vector, C: Circuit>(self, phases: [&C; 2]) {
         let Self { ring, shape, generations, .. } = self;
         let cells = Cell::from_mut(self.rows).as_slice_of_cells();
-        let row = |start: usize| &cells[start..][..shape.vectors];
+        let vectors = shape.vectors;
         let mut scratch = [phases[0].scratch::<V, SWEEP>(), phases[1].scratch()];
+        // Each sweep fetches its share of the rows that the next front will be the first to read.
         let prefetches = (SWEEP * ring.stride).div_ceil(generations);
 
         // The first and last sweeps of a generation overshoot, into spare slots or spent ones.
         for front in (0..self.height + 2 * generations - 2).step_by(SWEEP) {
             let mut top = ring.start_of(front);
-            let mut ahead = cells[ring.start_of(front + SWEEP + 2)..].chunks(prefetches);
+            let mut rows: [Row; SWEEP + 2] = [&[]; _];
+            let mut start = top;
+            for row in &mut rows {
+                *row = &cells[start..][..=vectors];
+                start = ring.below(start);
+            }
+            let mut ahead = cells[start..].iter();
+
             for generation in 0..generations.min((front + SWEEP) / 2) {
-                ahead.next().into_iter().flatten().for_each(prefetch);
-                let mut start = top;
-                let rows = [(); SWEEP + 2].map(|()| {
-                    let next = ring.below(start);
-                    row(std::mem::replace(&mut start, next))
-                });
-                sweep(rows, phases[generation % 2], &mut scratch[generation % 2]);
-                if shape.has_seam() {
-                    rows[..SWEEP].iter().for_each(
-                        #[inline(always)]
-                        |row| shape.mend_seam::<V>(row),
-                    );
-                }
-                let first_written = (front + 1) as isize - (generation + generations) as isize;
-                for dead in self.dead_rows.into_iter().flatten() {
-                    if let Some(row) = rows[..SWEEP].get((dead - first_written) as usize) {
-                        row.iter().for_each(|vector| vector.set(Lanes::default()));
+                ahead.by_ref().take(prefetches).for_each(prefetch);
+                sweep(rows, vectors, phases[generation % 2], &mut scratch[generation % 2]);
+                if let Some(seam) = &shape.seam {
+                    for row in &rows[..SWEEP] {
+                        seam.mend::<V>(row);
                     }
                 }
-                top = ring.above(ring.above(top));
+                if let Some(dead_rows) = self.dead_rows {
+                    let first_written = (front + 1).wrapping_sub(generation + generations);
+                    for dead in dead_rows {
+                        for y in 0..SWEEP {
+                            if first_written.wrapping_add(y) == dead as usize {
+                                rows[y].iter().for_each(|vector| vector.set(Lanes::default()));
+                            }
+                        }
+                    }
+                }
+                let second = ring.above(top);
+                top = ring.above(second);
+                let [a, b, c, d, ..] = rows;
+                rows = [&cells[top..][..=vectors], &cells[second..][..=vectors], a, b, c, d];
             }
         }
     }
@@ -70,25 +79,33 @@ impl RuleJob for Wavefront<'_> {
 /// The cells of all six rows in one vector's position.
 type Column<V> = [V; SWEEP + 2];
 
+/// Each row has room for one vector after its own `vectors`.
 #[inline(always)]
-fn sweep<V: Vector>(rows: [Row; SWEEP + 2], circuit: &impl Circuit, scratch: &mut [[V; SWEEP]]) {
-    let last = rows[0].len() - 1;
-    let before_first: Column<V> = each(
+fn sweep<V: Vector, C: Circuit>(
+    rows: [Row; SWEEP + 2],
+    vectors: usize,
+    circuit: &C,
+    scratch: &mut [[V; SWEEP]],
+) {
+    let (first, last): (Column<V>, Column<V>) = (column(&rows, 0), column(&rows, vectors - 1));
+    let before_first = each(
         #[inline(always)]
-        |y| left_of_first(V::load(rows[y][last].get())),
+        |y| {
+            rows[y][vectors].set(right_of_last(first[y]).lanes());
+            left_of_first(last[y])
+        },
     );
-    let first = column(&rows, 0);
-    let after_last: Column<V> = each(
-        #[inline(always)]
-        |y| right_of_last(first[y]),
-    );
-    let (mut left, mut middle) = (lines(before_first), lines(first));
-    for x in 0..last {
-        let right = lines(column(&rows, x + 1));
-        write(&rows, x, [&left, &middle, &right], circuit, scratch);
-        (left, middle) = (middle, right);
+    let mut behind = [lines(before_first), lines(first)];
+    let mut x = 0;
+    // Taking two at a time lets the lines stay in their registers as they fall behind.
+    while C::IS_SHORT && x + 1 < vectors {
+        write(&rows, x, &mut behind, circuit, scratch);
+        write(&rows, x + 1, &mut behind, circuit, scratch);
+        x += 2;
     }
-    write(&rows, last, [&left, &middle, &lines(after_last)], circuit, scratch);
+    for x in x..vectors {
+        write(&rows, x, &mut behind, circuit, scratch);
+    }
 }
 
 #[inline(always)]
@@ -107,14 +124,16 @@ fn lines<V: Vector>(column: Column<V>) -> [Line<V>; SWEEP] {
     )
 }
 
+/// Writes column `x`, given the lines of that column and the one before it, and moves those on.
 #[inline(always)]
 fn write<V: Vector>(
     rows: &[Row; SWEEP + 2],
     x: usize,
-    [left, middle, right]: [&[Line<V>; SWEEP]; 3],
+    behind: &mut [[Line<V>; SWEEP]; 2],
     circuit: &impl Circuit,
     scratch: &mut [[V; SWEEP]],
 ) {
+    let ([left, middle], right) = (*behind, lines(column(rows, x + 1)));
     let windows = each(
         #[inline(always)]
         |y| [left[y], middle[y], right[y]],
@@ -122,4 +141,5 @@ fn write<V: Vector>(
     for (row, next) in rows.iter().zip(circuit.apply(&windows, scratch)) {
         row[x].set(next.lanes());
     }
+    *behind = [middle, right];
 }

@@ -129,7 +129,10 @@ impl Job for Pass<'_> {
                     _ => (2, 0),
                 };
                 let ids = &links.ids.as_chunks::<9>().0[storey];
-                let layers = ids.map(|id| &self.current[id as usize][z]);
+                let mut layers = [&self.current[0][0]; 9];
+                for (layer, &id) in layers.iter_mut().zip(ids) {
+                    *layer = &self.current[id as usize][z];
+                }
                 if self.offsets.is_some() {
                     frame.sheet(layers, &mut sheets[layer % 3]);
                 } else {

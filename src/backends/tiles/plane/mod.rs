@@ -14,7 +14,7 @@ pub use tile::{HALO, SIDE};
 pub const BYTES_PER_BLOCK: u64 = (PlaneAtlas::BYTES_PER_TILE * 64 * 64 / (SIDE * SIDE)) as u64;
 
 /// A tile's pass takes a tenth of a microsecond or less, and a hand-over a few microseconds.
-const LEAST_SHARE: usize = 32;
+const LEAST_SHARE: usize = 56;
 
 type PlaneAtlas = Atlas<TileStore, 9>;
 
@@ -142,7 +142,10 @@ impl RuleJob for Pass<'_> {
         let mut scratch = [phases[0].scratch::<V, 8>(), phases[1].scratch()];
         for &id in awake {
             let (links, own) = (&links[id as usize], id as usize - first);
-            let around = links.ids.map(|id| &self.borders[id as usize]);
+            let mut around = [&self.borders[0]; 9];
+            for (border, id) in around.iter_mut().zip(links.ids) {
+                *border = &self.borders[id as usize];
+            }
             let border = &mut next_borders[own];
             let changed = tiles[own].pass(around, border, self.generations, phases, &mut scratch);
             alarms.ring(links, changed);

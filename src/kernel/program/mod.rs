@@ -1,0 +1,110 @@
+//! Any Boolean function of a few inputs, compiled at run time into a list of selections.
+//!
+//! The list is interpreted on a batch of vectors at a time. Its cost is in loads and stores, so the
+//! latest result stays in registers, and is stored only if something later than the next step
+//! needs it.
+
+mod diagram;
+
+use super::vector::Portable;
+use super::{Vector, each};
+use diagram::{Diagram, Node};
+
+/// The value of a signal in each of up to 512 situations.
+type Truth = Portable;
+
+struct Step {
+    /// The slot that chooses between the operands.
+    input: usize,
+    operands: Operands,
+    kept_in: Option<usize>,
+}
+
+/// What is chosen where the input is 1 and where it is 0. The numbers are slots.
+enum Operands {
+    LatestOr(usize),
+    OrLatest(usize),
+    Both(usize, usize),
+}
+
+pub struct Program {
+    steps: Vec<Step>,
+    slot_count: usize,
+}
+
+impl Program {
+    /// Slots 0 and 1 hold those constants. The caller writes the inputs after them.
+    pub const FIRST_INPUT: usize = 2;
+
+    /// A short program that gives `target` from `inputs` in each situation that is `possible`.
+    /// The inputs must tell apart any two such situations in which the target differs.
+    pub fn compile(inputs: &[Truth], target: Truth, possible: Truth) -> Self {
+        let Diagram { mut nodes, result, .. } = Diagram::search(inputs, target, possible);
+        let first_node = Self::FIRST_INPUT + inputs.len();
+        if result + 1 != first_node + nodes.len() || nodes.is_empty() {
+            nodes.push(Node { input: 0, ones: 0, zeros: result });
+        }
+        let mut last_reader = vec![0; first_node + nodes.len()];
+        for (signal, node) in (first_node..).zip(&nodes) {
+            (last_reader[node.ones], last_reader[node.zeros]) = (signal, signal);
+        }
+
+        // A result takes the slot of one that is no longer needed, so that all stay in the cache.
+        let mut slots: Vec<Option<usize>> = (0..first_node).map(Some).collect();
+        let (mut free, mut program) =
+            (Vec::new(), Self { steps: Vec::new(), slot_count: first_node });
+        for (signal, &Node { input, ones, zeros }) in (first_node..).zip(&nodes) {
+            let is_latest = |operand: usize| operand >= first_node && operand + 1 == signal;
+            let slot = |operand: usize| slots[operand].expect("what is read later is kept");
+            let operands = match (is_latest(ones), is_latest(zeros)) {
+                (true, _) => Operands::LatestOr(slot(zeros)),
+                (_, true) => Operands::OrLatest(slot(ones)),
+                _ => Operands::Both(slot(ones), slot(zeros)),
+            };
+            let is_spent =
+                |&operand: &usize| operand >= first_node && last_reader[operand] == signal;
+            free.extend(
+                [ones, zeros].into_iter().filter(is_spent).filter_map(|spent| slots[spent]),
+            );
+            let kept_in = (last_reader[signal] > signal + 1)
+                .then(|| free.pop().unwrap_or(program.slot_count));
+            program.slot_count = program.slot_count.max(kept_in.map_or(0, |slot| slot + 1));
+            slots.push(kept_in);
+            program.steps.push(Step { input, operands, kept_in });
+        }
+        program
+    }
+
+    /// Working memory for batches of `N` vectors.
+    #[inline(always)]
+    pub fn slots<V: Vector, const N: usize>(&self) -> Vec<[V; N]> {
+        let mut slots = vec![[V::zeroed(); N]; self.slot_count];
+        slots[1] = [V::splat(u64::MAX); N];
+        slots
+    }
+
+    #[inline(always)]
+    pub fn run<V: Vector, const N: usize>(&self, slots: &mut [[V; N]]) -> [V; N] {
+        let mut latest = [V::zeroed(); N];
+        for step in &self.steps {
+            let input = &slots[step.input];
+            latest = match step.operands {
+                Operands::LatestOr(zeros) => select(input, &latest, &slots[zeros]),
+                Operands::OrLatest(ones) => select(input, &slots[ones], &latest),
+                Operands::Both(ones, zeros) => select(input, &slots[ones], &slots[zeros]),
+            };
+            if let Some(slot) = step.kept_in {
+                slots[slot] = latest;
+            }
+        }
+        latest
+    }
+}
+
+#[inline(always)]
+fn select<V: Vector, const N: usize>(input: &[V; N], ones: &[V; N], zeros: &[V; N]) -> [V; N] {
+    each(
+        #[inline(always)]
+        |i| input[i].select(ones[i], zeros[i]),
+    )
+}
