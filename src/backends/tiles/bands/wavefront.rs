@@ -60,9 +60,9 @@ impl RuleJob for Wavefront<'_> {
                 if let Some(dead_rows) = self.dead_rows {
                     let first_written = (front + 1).wrapping_sub(generation + generations);
                     for dead in dead_rows {
-                        for y in 0..SWEEP {
+                        for (y, row) in rows[..SWEEP].iter().enumerate() {
                             if first_written.wrapping_add(y) == dead as usize {
-                                rows[y].iter().for_each(|vector| vector.set(Lanes::default()));
+                                row.iter().for_each(|vector| vector.set(Lanes::default()));
                             }
                         }
                     }
