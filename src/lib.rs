@@ -3,10 +3,14 @@
 mod backends;
 pub mod bench;
 pub mod check;
+mod control;
 mod error;
+mod files;
 mod kernel;
 mod life;
 mod memory;
+mod number;
+mod random;
 pub mod render;
 mod threads;
 

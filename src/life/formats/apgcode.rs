@@ -3,8 +3,8 @@
 use super::builder::Builder;
 use super::context::Context;
 use super::fields::unexpected;
-use super::scanner::Scanner;
 use crate::error::{Error, Result, quoted};
+use crate::files::Scanner;
 use crate::life::{Universe, set_bits};
 
 /// The codes of patterns that grow, are too large or did not settle. They hold no cells.

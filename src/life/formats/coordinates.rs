@@ -6,9 +6,9 @@ use super::builder::Builder;
 use super::context::Context;
 use super::fields::{integer, is_integer, numbers, settings, uncommented, words};
 use super::reading_order::ReadingOrder;
-use super::scanner::Scanner;
 use super::write::Output;
 use crate::error::{Error, Result, quoted};
+use crate::files::Scanner;
 use crate::life::{Axial, Cell, Cube, Neighbourhood, Rule, Universe};
 
 /// What the numbers on a line mean.

@@ -5,8 +5,8 @@ use super::context::Context;
 use super::fields::{after_tag, integers};
 use super::pen::Pen;
 use super::plaintext::draw_row;
-use super::scanner::Scanner;
 use crate::error::{Error, Result};
+use crate::files::Scanner;
 use crate::life::Universe;
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {

@@ -6,9 +6,9 @@ use super::builder::Builder;
 use super::context::Context;
 use super::fields::{after_tag, integers};
 use super::reading_order::ReadingOrder;
-use super::scanner::Scanner;
 use super::write::Output;
 use crate::error::Result;
+use crate::files::Scanner;
 use crate::life::{Cell, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {

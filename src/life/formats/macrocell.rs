@@ -5,9 +5,9 @@ use std::io::Write;
 use super::WriteOptions;
 use super::context::Context;
 use super::fields::{after, after_tag, integers, unexpected};
-use super::scanner::Scanner;
 use super::write::{Output, off_the_grid};
 use crate::error::{Error, Result};
+use crate::files::Scanner;
 use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
 use crate::life::{Bounds, Cells, Rule, Universe};
 

@@ -7,9 +7,9 @@ use super::context::Context;
 use super::coordinates::{Axes, cube_cell, read_comment};
 use super::fields::integer;
 use super::reading_order::ReadingOrder;
-use super::scanner::Scanner;
 use super::write::Output;
 use crate::error::{Error, Result};
+use crate::files::Scanner;
 use crate::life::{Cube, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {

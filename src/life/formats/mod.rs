@@ -1,13 +1,12 @@
 //! Pattern files: one module a format, and what they share.
 //!
-//! A reader takes lines from a [`scanner::Scanner`] and hands cells to a [`builder::Builder`], so
+//! A reader takes lines from a [`crate::files::Scanner`] and hands cells to a [`builder::Builder`], so
 //! none of them deals with compression, encodings, grid edges or memory.
 
 mod apgcode;
 mod builder;
 mod context;
 mod coordinates;
-mod decode;
 mod detect;
 mod fields;
 mod format;
@@ -22,7 +21,6 @@ mod reading_order;
 mod rle;
 mod rle3;
 mod runs;
-mod scanner;
 mod write;
 
 pub use format::Format;

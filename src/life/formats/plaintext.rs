@@ -7,9 +7,9 @@ use super::context::Context;
 use super::fields::unexpected;
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;
-use super::scanner::Scanner;
 use super::write::Output;
 use crate::error::{Error, Result};
+use crate::files::Scanner;
 use crate::life::{Cell, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {

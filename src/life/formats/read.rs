@@ -5,10 +5,10 @@ use std::io::Read;
 use super::context::Context;
 use super::coordinates::{self, Axes};
 use super::detect::detect;
-use super::scanner::Scanner;
 use super::{Format, WriteOptions};
 use super::{apgcode, life105, life106, macrocell, mm2, plaintext, rle, rle3};
 use crate::error::{Error, Result};
+use crate::files::Scanner;
 use crate::life::{Rule, Universe};
 use crate::memory::MemoryLimit;
 

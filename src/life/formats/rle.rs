@@ -8,9 +8,9 @@ use super::fields::{after, after_tag, integers, is_integer, settings, split_off_
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;
 use super::runs;
-use super::scanner::Scanner;
 use super::write::Output;
 use crate::error::{Error, Result, quoted};
+use crate::files::Scanner;
 use crate::life::{Area, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {

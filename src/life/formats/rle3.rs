@@ -9,9 +9,9 @@ use super::fields::{after, integer, integers, settings};
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;
 use super::runs;
-use super::scanner::Scanner;
 use super::write::Output;
 use crate::error::{Error, Result, quoted};
+use crate::files::Scanner;
 use crate::life::{Area, Edge, Rule, Topology, Universe};
 
 /// The sides that 3D.lua takes. A file that gives none has the largest.

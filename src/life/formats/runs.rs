@@ -6,9 +6,9 @@ use super::context::Context;
 use super::fields::unexpected;
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;
-use super::scanner::Scanner;
 use super::write::Output;
 use crate::error::{Error, Result};
+use crate::files::Scanner;
 use crate::life::Cell;
 
 /// Draws the data that starts on the scanner's current line. Returns whether `!` closed it.

@@ -1,17 +1,13 @@
 //! Writing a pattern in any format.
 
-use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-
-use atomic_write_file::AtomicWriteFile;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 
 use super::coordinates::{self, Axes};
 use super::reading_order::ReadingOrder;
 use super::{Format, life106, macrocell, mm2, plaintext, rle, rle3};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::life::{Cell, Rule, Universe};
 use crate::memory::MemoryLimit;
 
@@ -115,27 +111,5 @@ pub fn save(
     options: &WriteOptions,
 ) -> Result<Vec<String>> {
     let format = format.map_or_else(|| Format::from_path(path), Ok)?;
-    let gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let saved = replace(path, |file| {
-        if !gzipped {
-            return write(universe, format, options, file);
-        }
-        let mut encoder = GzEncoder::new(file, Compression::default());
-        let warnings = write(universe, format, options, &mut encoder)?;
-        encoder.finish()?;
-        Ok(warnings)
-    });
-    saved.map_err(|error| error.in_file(path.display()))
-}
-
-/// Fills a temporary file, which takes the place of `path` only if all went well.
-fn replace<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    // Renaming would put a plain file in the place of a pipe, a device or a symbolic link.
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fill(&mut File::create(path)?);
-    }
-    let mut file = AtomicWriteFile::open(fs::canonicalize(path).as_deref().unwrap_or(path))?;
-    let result = fill(&mut file)?;
-    file.commit()?;
-    Ok(result)
+    files::save(path, |file| write(universe, format, options, file))
 }

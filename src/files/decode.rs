@@ -8,7 +8,7 @@ use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Result};
 
-pub(super) type Input<'a> = Box<dyn Read + 'a>;
+pub(crate) type Input<'a> = Box<dyn Read + 'a>;
 
 /// Unpacks and transcodes `input`. Bytes that are not UTF-8 pass through, for comments may hold any.
 pub(super) fn decode(input: Input<'_>) -> Result<Input<'_>> {

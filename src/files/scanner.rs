@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 const BUFFER: usize = 1 << 20;
 
 /// Lines that end in LF, CRLF or CR.
-pub(super) struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     input: Input<'a>,
     input_ended: bool,
     buffer: Vec<u8>,

@@ -1,0 +1,8 @@
+//! What pattern files and graph files share: compression, encodings, line ends and safe saving.
+
+mod decode;
+mod save;
+mod scanner;
+
+pub(crate) use save::save;
+pub(crate) use scanner::Scanner;
