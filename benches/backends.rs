@@ -35,7 +35,7 @@ fn backends(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(name);
         group.sample_size(10).sampling_mode(SamplingMode::Flat);
         group.warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-        for backend in Backend::all() {
+        for backend in Backend::all().filter(|backend| backend.can_run(&universe.rule)) {
             group.bench_function(backend.name(), |bencher| {
                 bencher.iter_batched_ref(
                     || backend.build(&universe, &Options::default()).unwrap(),

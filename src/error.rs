@@ -63,6 +63,14 @@ impl Error {
         self.is_out_of_memory
     }
 
+    /// Adds what to try instead, if a limit was reached.
+    pub(crate) fn with_advice_at_limit(mut self, advice: &str) -> Self {
+        if self.kind == ErrorKind::Limit {
+            self.cause = format!("{}; {advice}", self.cause);
+        }
+        self
+    }
+
     /// Names the file at fault, unless one is named already.
     #[must_use]
     pub fn in_file(mut self, file: impl Display) -> Self {

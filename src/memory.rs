@@ -48,8 +48,7 @@ impl MemoryLimit {
             Err(_) => "over 18 EB".to_owned(),
         };
         Err(Error::out_of_memory(format!(
-            "{what} would need {needed} of memory and the limit is {limit}; \
-             raise it with --memory, or try another backend or a smaller pattern"
+            "{what} would need {needed} of memory and the limit is {limit}; raise it with --memory"
         )))
     }
 }
@@ -97,6 +96,22 @@ fn address_space() -> u64 {
 /// A vector of zeros, or a limit error where `vec!` would abort the process.
 pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| refused_by_system())
+}
+
+/// Asks for 2 MiB pages, which spare a large table most of its page faults and address look-ups.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables, clippy::ptr_arg))]
+pub(crate) fn prefer_huge_pages<T>(values: &mut Vec<T>) {
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code)]
+    if values.capacity() * size_of::<T>() >= 2 << 20 {
+        use rustix::mm::{Advice, madvise};
+        // Whole pages: advice on a part would split the mapping, and it could then not grow in place.
+        let skew = values.as_ptr().addr() % rustix::param::page_size();
+        let start = values.as_mut_ptr().cast::<u8>().wrapping_sub(skew);
+        let len = skew + values.capacity() * size_of::<T>();
+        // SAFETY: the pages are mapped, and this advice never changes what they hold.
+        let _ = unsafe { madvise(start.cast(), len, Advice::LinuxHugepage) };
+    }
 }
 
 pub(crate) fn refused_by_system() -> Error {

@@ -8,13 +8,14 @@ import re
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRATCH = ROOT / "target" / "peers"
 LIFEBENCH = ROOT / "target" / "release" / "lifebench"
+PRIME = 1_000_000_007
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ def output_of(*command: str | Path) -> tuple[str, float, int]:
 
 
 @cache
-def as_rle(work: Work) -> Path:
-    path = work.scratch_file(".rle")
+def as_file(work: Work, suffix: str) -> Path:
+    path = work.scratch_file(suffix)
     output_of(LIFEBENCH, "run", work.pattern, "--rule", work.rule, "--out", path)
     return path
 
@@ -75,38 +76,59 @@ def dense(work: Work) -> Run:
 
 def lifebench_reading(work: Work) -> Run:
     """Timed as a whole process, as Golly is, so this includes the population and the digest."""
-    output, seconds, _ = output_of(LIFEBENCH, "run", as_rle(work), "--json")
+    output, seconds, _ = output_of(LIFEBENCH, "run", as_file(work, ".rle"), "--json")
     return Run(seconds, int(json.loads(output)["population"]))
 
 
-def quicklife_reading(work: Work, generations: int = 0) -> Run:
+def bgolly(path: Path, generations: int, *options: str) -> Run:
     steps = ["-m", str(generations), "-i", str(max(generations, 1))]
-    output, seconds, _ = output_of("bgolly", "-a", "QuickLife", *steps, as_rle(work))
+    output, seconds, peak = output_of("bgolly", *options, *steps, path)
     population = re.findall(r"^[\d,]+: ([\d,]+)$", output, re.MULTILINE)[-1]
-    return Run(seconds, int(population.replace(",", "")))
+    return Run(seconds, int(population.replace(",", "")), peak_bytes=peak)
+
+
+def bgolly_stepping(path: Path, generations: int, *options: str) -> Run:
+    whole = bgolly(path, generations, *options)
+    return replace(whole, seconds=whole.seconds - bgolly(path, 0, *options).seconds)
+
+
+def quicklife_reading(work: Work) -> Run:
+    return bgolly(as_file(work, ".rle"), 0, "-a", "QuickLife")
 
 
 def quicklife(work: Work) -> Run:
-    whole = quicklife_reading(work, work.generations)
-    return Run(whole.seconds - quicklife_reading(work).seconds, whole.population)
+    return bgolly_stepping(as_file(work, ".rle"), work.generations, "-a", "QuickLife")
+
+
+def golly_hashlife(work: Work) -> Run:
+    return bgolly_stepping(Path(work.pattern), work.generations, "-a", "HashLife", "-M", "4000")
 
 
 @cache
-def lifelib_driver() -> Path:
+def lifelib_driver(name: str) -> Path:
     package = importlib.util.find_spec("lifelib")
     if package is None or package.origin is None:
         sys.exit("lifelib is missing: pip install python-lifelib==2.5.6")
     output_of(sys.executable, "-c", "import lifelib; lifelib.set_rules('b3s23')")
-    source, driver = Path(__file__).with_name("lifelib_tiles.cpp"), SCRATCH / "lifelib_tiles"
+    source, driver = Path(__file__).with_name(f"{name}.cpp"), SCRATCH / name
     headers = Path(package.origin).parent
     output_of("g++", "-std=c++11", "-O3", "-march=native", "-I", headers, source, "-o", driver)
     return driver
 
 
+def run_driver(name: str, path: Path, number: int) -> Run:
+    output, _, peak = output_of(lifelib_driver(name), path, str(number))
+    seconds, population = output.split()[-2:]
+    return Run(float(seconds), int(population), peak_bytes=peak)
+
+
 def lifelib(work: Work) -> Run:
-    output, _, _ = output_of(lifelib_driver(), as_rle(work), str(work.generations))
-    seconds, population = output.split()
-    return Run(float(seconds), int(population))
+    return run_driver("lifelib_tiles", as_file(work, ".rle"), work.generations)
+
+
+def lifelib_hashlife(work: Work) -> Run:
+    """The generations are a power of two, and the population comes back modulo `PRIME`."""
+    return run_driver("lifelib_hash", as_file(work, ".mc"), work.generations.bit_length() - 1)
 
 
 @cache

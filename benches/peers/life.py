@@ -1,4 +1,4 @@
-"""Races the tiles backend against Golly and lifelib, and prints the ratios as Markdown.
+"""Races the tuned backends against Golly and lifelib, and prints the ratios as Markdown.
 
 docs/speed.md gives the method. A wrong answer ends the run; a missed target is only reported.
 """
@@ -13,9 +13,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import engines
 from engines import Run, Work
+
+SLOW_ROUNDS = 3
+"""For work that takes seconds."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,10 @@ class Row:
 
 def milliseconds(run: Run) -> str:
     return f"{run.seconds * 1000:,.{2 if run.seconds < 0.01 else 1}f} ms"
+
+
+def megabytes(run: Run) -> str:
+    return f"{run.peak_bytes / 1e6:,.0f} MB"
 
 
 def giga(rate: float) -> str:
@@ -56,7 +64,7 @@ def versus(name: str, ours: Run, peer: str, theirs: Run, target: float) -> Row:
 
 def require_agreement(work: Work, runs: list[Run]) -> None:
     digests = {run.digest for run in runs} - {None}
-    if len({run.population for run in runs}) > 1 or len(digests) > 1:
+    if len({run.population % engines.PRIME for run in runs}) > 1 or len(digests) > 1:
         sys.exit(f"the answers for {work} differ: {runs}")
 
 
@@ -65,14 +73,19 @@ class Race:
         self.options = options
 
     def tiles(self, work: Work, threads: int = 2) -> Run:
-        simd = ["--simd", self.options.simd] if self.options.simd else []
-        return engines.lifebench(work, "--backend", "tiles", "--threads", str(threads), *simd)
+        return self.ours(work, "tiles", threads)
 
-    def best(self, work: Work, *entrants: Callable[[Work], Run]) -> list[Run]:
+    def ours(self, work: Work, backend: str, threads: int = 2, memory: str = "8G") -> Run:
+        simd = ["--simd", self.options.simd] if self.options.simd else []
+        options = ["--backend", backend, "--threads", str(threads), "--memory", memory, *simd]
+        return engines.lifebench(work, *options)
+
+    def best(self, work: Work, *entrants: Callable[[Work], Run], rounds: int = 1000) -> list[Run]:
         """Each entrant's best run. They take turns, so that noise falls on all alike."""
-        rounds = [[entrant(work) for entrant in entrants] for _ in range(self.options.rounds)]
-        require_agreement(work, [run for runs in rounds for run in runs])
-        return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
+        count = min(rounds, self.options.rounds)
+        table = [[entrant(work) for entrant in entrants] for _ in range(count)]
+        require_agreement(work, [run for runs in table for run in runs])
+        return [min(runs, key=lambda run: run.seconds) for runs in zip(*table, strict=True)]
 
     def grids(self) -> Iterator[Row]:
         life, huge = torus(4096, 1000), torus(32768, 200)
@@ -110,23 +123,37 @@ class Race:
         yield versus(name, ours, "lifelib", lifelib, 5)
         yield versus(name, ours, "QuickLife", golly, 22)
 
-    def patterns(self) -> Iterator[Row]:
+    def small_works(self) -> dict[str, Work]:
         breeder = self.options.golly_patterns / "Life" / "Breeders" / "breeder.lif"
-        works = {
+        return {
             "1024² soup": Work("soup:1024x1024", 10_000),
             "acorn": Work("acorn", 5206),
             "Lidka": Work("lidka", 30_000),
             "Gosper gun": Work("gosper-gun", 100_000),
             "breeder": Work(str(breeder), 10_000),
         }
+
+    def regular_works(self) -> dict[str, Work]:
+        powers = {
+            "metapixel-p216-gun": 17,
+            "metacatacryst": 32,
+            "unlimited-novelty": 17,
+            "demonoid-c512-hashlife-friendly": 19,
+        }
+        folder = self.options.golly_patterns / "HashLife"
+        return {
+            f"{name}, 2^{power}": Work(str(next(folder.rglob(f"{name}.mc*"))), 2**power)
+            for name, power in powers.items()
+        }
+
+    def patterns(self) -> Iterator[Row]:
         ratios = []
-        for name, work in works.items():
+        for name, work in self.small_works().items():
             ours, lifelib = self.best(work, self.tiles, engines.lifelib)
             row = versus(f"{name}, {work.generations:,}", ours, "lifelib", lifelib, 1)
             ratios.append(row.ratio)
             yield row
-        mean = math.prod(ratios) ** (1 / len(ratios))
-        yield Row("geometric mean of those five", "", "lifelib", mean, 1.8)
+        yield Row("geometric mean of those five", "", "lifelib", geometric_mean(ratios), 1.8)
 
     def rules(self) -> Iterator[Row]:
         for rule, target in (("B2/S2H", 15), ("B3/S2-i34q", 2)):
@@ -138,6 +165,49 @@ class Race:
         work = Work("soup:4096x4096", 0)
         ours, golly = self.best(work, engines.lifebench_reading, engines.quicklife_reading)
         yield versus("reading a 4096² soup from RLE", ours, "Golly", golly, 2)
+
+    def hashlife(self) -> Iterator[Row]:
+        ratios = []
+        for name, work in self.regular_works().items():
+            ours, golly, lifelib = self.best(
+                work,
+                partial(self.ours, backend="hashlife"),
+                engines.golly_hashlife,
+                engines.lifelib_hashlife,
+                rounds=SLOW_ROUNDS,
+            )
+            yield versus(name, ours, "Golly", golly, 2)
+            yield versus(name, ours, "lifelib", lifelib, 1)
+            ratios.append(lifelib.seconds / ours.seconds)
+            saving = golly.peak_bytes / ours.peak_bytes
+            yield Row("its peak memory", megabytes(ours), f"Golly, {megabytes(golly)}", saving, 0.8)
+            if name.startswith("metacatacryst"):
+                tight = self.ours(work, "hashlife", memory="100M")
+                require_agreement(work, [tight, ours, golly])
+                taken = f"{megabytes(tight)}, {milliseconds(tight)}"
+                yield Row("under `--memory 100M`", taken, "130 MB", 130e6 / tight.peak_bytes, 1)
+        yield Row("geometric mean of those four", "", "lifelib", geometric_mean(ratios), 1.5)
+
+    def auto(self) -> Iterator[Row]:
+        both = ["tiles", "hashlife"]
+        works = [
+            (f"{name}, {work.generations:,}", work, both)
+            for name, work in self.small_works().items()
+        ]
+        for rule in ("B36/S23", "B2/S2H"):
+            works.append((f"1024² soup, 1,000, {rule}", Work("soup:1024x1024", 1000, rule), both))
+        works += [
+            ("4096² soup, 1,000", Work("soup:4096x4096", 1000), both),
+            ("4096² torus soup, 1,000", torus(4096, 1000), ["tiles"]),
+            ("1024² soup, 10^9", Work("soup:1024x1024", 10**9), ["hashlife"]),
+        ]
+        works += [(name, work, ["hashlife"]) for name, work in self.regular_works().items()]
+        for name, work, backends in works:
+            entrants = [partial(self.ours, backend=backend) for backend in ["auto", *backends]]
+            auto, *runs = self.best(work, *entrants, rounds=SLOW_ROUNDS)
+            best, backend = min(zip(runs, backends, strict=True), key=lambda pair: pair[0].seconds)
+            ratio = (1.5 * best.seconds + 0.02) / auto.seconds
+            yield Row(name, milliseconds(auto), f"`{backend}`, {milliseconds(best)}", ratio, 1)
 
 
 def machine(simd: str | None) -> str:
@@ -151,27 +221,35 @@ def machine(simd: str | None) -> str:
 
 
 def main() -> None:
-    groups = [Race.grids, Race.soup, Race.patterns, Race.rules, Race.reading]
+    tiles = [Race.grids, Race.soup, Race.patterns, Race.rules, Race.reading]
+    sections = {"tiles": tiles, "hashlife": [Race.hashlife], "auto": [Race.auto]}
+    names = [group.__name__ for groups in sections.values() for group in groups]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=[group.__name__ for group in groups])
+    parser.add_argument("--only", action="append", choices=names)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--simd", help="the instruction set for lifebench; peers use the widest")
     parser.add_argument("--golly-patterns", type=Path, default="/usr/share/golly/Patterns")
     parser.add_argument("--yardstick", type=Path, help="its C source; the grids need it")
     options = parser.parse_args()
-    chosen = [group for group in groups if group.__name__ in (options.only or [group.__name__])]
-    if Race.grids in chosen and options.yardstick is None:
+    chosen = set(options.only or names)
+    if "grids" in chosen and options.yardstick is None:
         print("leaving out the grids: there is no --yardstick", file=sys.stderr)
-        chosen.remove(Race.grids)
+        chosen.remove("grids")
 
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=engines.ROOT, check=True)
     engines.SCRATCH.mkdir(exist_ok=True)
-    print("# `tiles` against its peers\n")
-    print(f"Two threads of {machine(options.simd)}, best of {options.rounds}.")
-    print("Written by `benches/peers/life.py`; [the method](../docs/speed.md) explains it.\n")
-    print("| Work, generations | `tiles` | Against | Ratio | Target |\n|---|--:|---|--:|---|")
-    for group in chosen:
-        for row in group(Race(options)):
+    print("# Life against its peers\n")
+    print(f"Two threads of {machine(options.simd)}; best of {options.rounds} runs, or of")
+    print(
+        f"{min(SLOW_ROUNDS, options.rounds)} for `hashlife` and `auto`. A higher ratio is better."
+    )
+    print("`benches/peers/life.py` wrote this, by [this method](../docs/speed.md).")
+    for backend, groups in sections.items():
+        wanted = [group for group in groups if group.__name__ in chosen]
+        if wanted:
+            print(f"\n## `{backend}`\n\n| Work, generations | Ours | Against | Ratio | Target |")
+            print("|---|--:|---|--:|---|")
+        for row in (row for group in wanted for row in group(Race(options))):
             print(row, flush=True)
 
 

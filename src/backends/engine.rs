@@ -15,6 +15,7 @@ pub struct Engine {
     name: String,
     uses_threads: bool,
     uses_simd: bool,
+    draws_on: &'static [&'static str],
     build: Arc<Build>,
 }
 
@@ -25,7 +26,8 @@ impl Engine {
         name: impl Into<String>,
         build: impl Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.into(), uses_threads: false, uses_simd: false, build: Arc::new(build) }
+        let (name, build) = (name.into(), Arc::new(build));
+        Self { name, uses_threads: false, uses_simd: false, draws_on: &[], build }
     }
 
     /// Declares that it uses the current rayon pool, so that it is timed at each thread count.
@@ -51,6 +53,11 @@ impl Engine {
         &self.name
     }
 
+    /// Whether it may be running the very code of `other`, so that their agreement proves nothing.
+    pub(crate) fn draws_on(&self, other: &Self) -> bool {
+        self.draws_on.contains(&other.name())
+    }
+
     pub(crate) fn uses_threads(&self) -> bool {
         self.uses_threads
     }
@@ -70,6 +77,7 @@ impl From<Backend> for Engine {
         Self {
             uses_threads: backend.uses_threads(),
             uses_simd: backend.uses_simd(),
+            draws_on: backend.draws_on,
             ..Self::new(backend.name(), move |universe, options| backend.build(universe, options))
         }
     }

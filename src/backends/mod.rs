@@ -1,10 +1,13 @@
 //! The backends, and the one registry that names them.
 
+mod auto;
 mod changes;
 mod dense;
 mod driver;
 mod engine;
+mod hashlife;
 mod law;
+mod pacing;
 mod sparse_count;
 mod sparse_set;
 mod tiles;
@@ -13,12 +16,13 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
-use crate::{MemoryLimit, Simd, Stepper, Universe};
+use crate::{MemoryLimit, Rule, Simd, Stepper, Universe};
 pub use changes::ChangeList;
 pub use engine::Engine;
+use hashlife::HashLife;
+use pacing::{advance_by_leaps, in_pool_if_long};
 
 /// A backend that is listed here is tested, checked, benchmarked and offered by the command.
-/// The last one is the default.
 const REGISTRY: &[Backend] = &[
     Backend::new("dense", "a byte a cell, over the box of the live cells", dense::build),
     Backend::new("sparse-set", "a hash set of the live cells", sparse_set::build),
@@ -30,11 +34,27 @@ const REGISTRY: &[Backend] = &[
     Backend::new("changes", "neighbour counts, updated around each change", changes::build),
     Backend::new("tiles", "a bit a cell, in vectors, on every core", tiles::build)
         .with_threads_and_simd(),
+    Backend {
+        can_run: HashLife::can_run,
+        ..Backend::new(
+            "hashlife",
+            "a quadtree that remembers each square's future",
+            hashlife::build,
+        )
+        .with_threads_and_simd()
+    },
+    AUTO,
 ];
+
+const AUTO: Backend = Backend {
+    draws_on: &["tiles", "hashlife"],
+    ..Backend::new("auto", "the default: tiles or hashlife, whichever is faster", auto::build)
+        .with_threads_and_simd()
+};
 
 type Build = fn(&Universe, &Options) -> Result<Box<dyn Stepper>>;
 
-/// One of this crate's ways of stepping a universe. It parses from its name, or from `auto`.
+/// One of this crate's ways of stepping a universe. It parses from its name.
 ///
 /// ```
 /// use lifebench::{Backend, Options, Pattern, Rule, Universe};
@@ -53,6 +73,9 @@ pub struct Backend {
     description: &'static str,
     uses_threads: bool,
     uses_simd: bool,
+    /// The backends that it hands its work to. It cannot confirm their answers.
+    draws_on: &'static [&'static str],
+    can_run: fn(&Rule) -> bool,
     build: Build,
 }
 
@@ -82,7 +105,15 @@ impl Options {
 
 impl Backend {
     const fn new(name: &'static str, description: &'static str, build: Build) -> Self {
-        Self { name, description, uses_threads: false, uses_simd: false, build }
+        Self {
+            name,
+            description,
+            uses_threads: false,
+            uses_simd: false,
+            draws_on: &[],
+            can_run: |_| true,
+            build,
+        }
     }
 
     const fn with_threads_and_simd(self) -> Self {
@@ -114,19 +145,34 @@ impl Backend {
         self.uses_simd
     }
 
+    /// Whether it takes this rule, with its lattice and edges. If not, [`Self::build`] says why.
+    pub fn can_run(self, rule: &Rule) -> bool {
+        (self.can_run)(rule)
+    }
+
     /// A stepper that starts from a copy of `universe`.
     ///
     /// Fails if the cells do not fit the memory limit or lie outside the rule's grid, or if the
     /// backend or the processor cannot do what is asked.
     pub fn build(self, universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
         validate(universe, options)?;
-        (self.build)(universe, options)
+        (self.build)(universe, options).map_err(|error| {
+            let is_tree =
+                universe.cells.as_quadtree().is_some() && HashLife::can_run(&universe.rule);
+            match is_tree && !["hashlife", "auto"].contains(&self.name) {
+                true => error.with_advice_at_limit("hashlife runs it without expanding it"),
+                false => error,
+            }
+        })
     }
 }
 
 /// Refuses what no backend can run.
 pub(crate) fn validate(Universe { cells, rule, .. }: &Universe, options: &Options) -> Result<()> {
     options.simd.require()?;
+    if cells.as_quadtree().is_some() && rule.topology().is_unbounded() {
+        return Ok(());
+    }
     // Dropping the cells outside the grid would silently run a different pattern.
     match cells.outline()?.hull {
         Some(hull) if !rule.topology().area().encloses(hull) => Err(Error::invalid(format!(
@@ -138,10 +184,10 @@ pub(crate) fn validate(Universe { cells, rule, .. }: &Universe, options: &Option
     }
 }
 
-/// The backend that `auto` stands for.
+/// `auto`.
 impl Default for Backend {
     fn default() -> Self {
-        REGISTRY[REGISTRY.len() - 1]
+        AUTO
     }
 }
 
@@ -149,12 +195,9 @@ impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if text.eq_ignore_ascii_case("auto") {
-            return Ok(Self::default());
-        }
         Self::all().find(|backend| backend.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
             let names = Self::all().map(Self::name).collect::<Vec<_>>().join(", ");
-            Error::invalid(format!("{} is not one of {names}, auto", quoted(text)))
+            Error::invalid(format!("{} is not one of {names}", quoted(text)))
         })
     }
 }

@@ -127,6 +127,7 @@ impl<'a> Benchmark<'a> {
                 vote.cast(entrant.engine, answer);
             }
         }
+        vote.discount(|engine, other| self.engines[engine].draws_on(&self.engines[other]));
         entrants.iter_mut().for_each(|entrant| entrant.judge(self, &vote));
 
         let is_due =

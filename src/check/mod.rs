@@ -99,7 +99,9 @@ impl<'a> Check<'a> {
             });
             runs.push(Run { engine: engine.name().to_owned(), outcome });
         }
-        Ok(Report { runs, disagreement: self.investigate(&vote, control) })
+        vote.discount(|engine, other| self.engines[engine].draws_on(&self.engines[other]));
+        let is_confirmed = vote.confirmed().is_some();
+        Ok(Report { runs, disagreement: self.investigate(&vote, control), is_confirmed })
     }
 
     fn investigate(&self, vote: &Vote<State>, control: &Control) -> Option<Disagreement> {

@@ -11,6 +11,7 @@ pub struct Report {
     pub runs: Vec<Run>,
     /// Where the engines part ways, if they do.
     pub disagreement: Option<Disagreement>,
+    pub(super) is_confirmed: bool,
 }
 
 /// What one engine made of the universe.
@@ -51,7 +52,7 @@ pub enum Verdict {
     Disagree,
     /// An engine [failed](Shortfall::Failed).
     Broken,
-    /// Fewer than two engines finished, so nothing was compared.
+    /// Fewer than two engines finished, not counting `auto` beside a backend that it uses.
     Inconclusive,
 }
 
@@ -62,7 +63,7 @@ impl Report {
             Verdict::Disagree
         } else if self.runs.iter().any(|run| matches!(run.outcome, Err(Shortfall::Failed(_)))) {
             Verdict::Broken
-        } else if self.finished() < 2 {
+        } else if !self.is_confirmed {
             Verdict::Inconclusive
         } else {
             Verdict::Agree

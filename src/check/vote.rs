@@ -22,6 +22,19 @@ impl<Answer: PartialEq> Vote<Answer> {
             Some(camp) => camp.engines.push(engine),
             None => self.camps.push(Camp { answer, engines: vec![engine] }),
         }
+        self.rank();
+    }
+
+    /// Withdraws the vote of each engine that only `repeats` another in its camp.
+    pub fn discount(&mut self, repeats: impl Fn(usize, usize) -> bool) {
+        for camp in &mut self.camps {
+            let all = camp.engines.clone();
+            camp.engines.retain(|&engine| !all.iter().any(|&other| repeats(engine, other)));
+        }
+        self.rank();
+    }
+
+    fn rank(&mut self) {
         self.camps.sort_by_key(|camp| std::cmp::Reverse(camp.engines.len()));
     }
 

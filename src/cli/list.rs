@@ -48,7 +48,6 @@ fn as_json() -> Value {
 
 fn as_text() -> String {
     let backends = Backend::all().map(|backend| (backend.name(), backend.description().to_owned()));
-    let auto = ("auto", format!("the default, which stands for {}", Backend::default()));
     let simd = Simd::ALL.iter().map(|&simd| {
         let state = match simd {
             _ if simd == Simd::default() => "the default",
@@ -65,7 +64,7 @@ fn as_text() -> String {
         }
     });
     let sections = [
-        ("Backends", output::aligned("  ", backends.chain([auto]))),
+        ("Backends", output::aligned("  ", backends)),
         ("Instruction sets", output::aligned("  ", simd)),
         ("Patterns", output::aligned("  ", patterns)),
         ("Formats", output::aligned("  ", formats)),

@@ -85,7 +85,7 @@ impl Args {
         }
         let lines = [
             ("rule", rule.to_string()),
-            ("backend", simulation.backend_name().to_owned()),
+            ("backend", simulation.backends_used().join(", then ")),
             ("generation", generation.to_string()),
             ("population", summary.population.to_string()),
             ("bounds", output::describe_bounds(summary.bounds.as_ref(), rule.dimensions())),

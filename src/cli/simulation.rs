@@ -93,8 +93,13 @@ impl Simulation {
         self.running.as_ref().map_or(&*self.universe.cells, |(_, stepper)| &**stepper)
     }
 
-    pub fn backend_name(&self) -> &'static str {
-        self.running.as_ref().map_or("none", |(backend, _)| backend.name())
+    /// In order of use. There is more than one if `auto` has changed over.
+    pub fn backends_used(&self) -> Vec<&'static str> {
+        match &self.running {
+            None => vec!["none"],
+            Some((backend, stepper)) if stepper.backends_used().is_empty() => vec![backend.name()],
+            Some((_, stepper)) => stepper.backends_used().to_vec(),
+        }
     }
 
     pub fn summary(&self) -> Result<Summary> {
@@ -112,7 +117,8 @@ impl Simulation {
         let Universe { rule, generation, .. } = &self.universe;
         let fields = json!({
             "rule": rule.to_string(),
-            "backend": self.backend_name(),
+            "backend": self.backends_used().last(),
+            "backends_used": self.backends_used(),
             "generation": generation.to_string(),
         });
         output::merged(fields, output::summary_json(summary, rule.dimensions()))

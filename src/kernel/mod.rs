@@ -5,10 +5,12 @@ mod circuit;
 mod program;
 mod rule;
 mod simd;
+mod square;
 mod vector;
 
 pub use circuit::{Circuit, Line, Lines};
 pub use program::Program;
 pub use rule::{CompiledRule, RuleJob};
 pub use simd::Simd;
+pub use square::{SquareScratch, square_scratch, step_square};
 pub use vector::{Job, Lanes, Portable, Vector, each, prefetch, run};

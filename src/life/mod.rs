@@ -10,7 +10,7 @@ mod hex;
 mod neighbour_counts;
 mod neighbourhood;
 mod pattern;
-mod quadtree;
+pub(crate) mod quadtree;
 mod rule;
 mod soup;
 mod source;

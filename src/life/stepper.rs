@@ -14,6 +14,11 @@ pub trait Stepper: Cells {
     fn step(&mut self, generations: u64) -> Result<()> {
         self.advance(&generations.into(), &Control::new()).map(drop)
     }
+
+    /// For a stepper that hands its work to others, as `auto` does: their names, in order of use.
+    fn backends_used(&self) -> &[&'static str] {
+        &[]
+    }
 }
 
 /// Implements [`Stepper::advance`] for a backend that works through the generations in order.
@@ -27,7 +32,7 @@ pub fn advance_by_strides(
     let total = generations.to_u64().filter(|&total| total < 1 << 63).ok_or_else(|| {
         Error::limit(
             "this backend takes fewer than 2^63 generations, \
-             because more could carry a cell past 64-bit coordinates; ask for fewer",
+             because more could carry a cell past 64-bit coordinates; try hashlife",
         )
     })?;
     let mut done = 0;
@@ -42,6 +47,6 @@ pub fn advance_by_strides(
 /// The error of a backend whose cells have come to the end of 64-bit coordinates.
 pub(crate) fn out_of_coordinates() -> Error {
     Error::limit(
-        "the pattern has reached the limit of 64-bit coordinates; start it nearer the origin",
+        "the pattern has reached the limit of 64-bit coordinates; start it nearer the origin, or try hashlife",
     )
 }

@@ -6,7 +6,7 @@ use rstest::rstest;
 use crate::support::{cells_of, loaded, variants};
 
 fn assert_populations(name: &str, rule: &str, strides: [u64; 4], expected: [u64; 4]) {
-    for variant in variants() {
+    for variant in variants(rule) {
         let states = variant.run(&loaded(name, Some(rule)), &strides);
         assert_eq!(Vec::from_iter(states.iter().map(Pattern::len)), expected, "{variant}");
     }
@@ -38,14 +38,14 @@ fn populations_in_3d_at_1_2_3_and_10(#[case] name: &str, #[case] expected: [u64;
 fn the_spaceship_heads_north_east() {
     let start = loaded("spaceship", None);
     let moved = cells_of(&*start.cells).translated((1, -1)).unwrap();
-    for variant in variants() {
+    for variant in variants("Life") {
         assert_eq!(variant.after(&start, 4), moved, "{variant}");
     }
 }
 
 #[test]
 fn the_xkcd_tribute_leaves_as_a_glider() {
-    for variant in variants() {
+    for variant in variants("Life") {
         let states = variant.run(&loaded("xkcd", None), &[0, 1, 9, 10]);
         assert_eq!(Vec::from_iter(states.iter().map(Pattern::len)), [21, 18, 11, 5], "{variant}");
         assert_eq!(states[3].bounds(), Some(Area::new((6, -6), (8, -4))), "{variant}");
@@ -59,7 +59,7 @@ fn three_hexagons_have_period_two() {
     };
     let even = hexagons([[2, 1, 1], [1, 2, 1], [1, 3, 0]]);
     let odd = hexagons([[1, 2, 1], [1, 1, 2], [0, 3, 1]]);
-    for variant in variants() {
+    for variant in variants("B2/S2H") {
         let states = variant.run(&loaded("hexlife", None), &[0, 1, 1]);
         assert_eq!(states, [even.clone(), odd.clone(), even.clone()], "{variant}");
     }

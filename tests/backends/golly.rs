@@ -42,7 +42,7 @@ fn random_rules_and_edges(#[case] family: impl Strategy<Value = String>) {
         let rule = rule + &grid;
         let start = universe(&rule, patches(&rule, 6, seed));
         let expected = shape_from_golly(&rule, &start, generations);
-        for variant in variants() {
+        for variant in variants(&rule) {
             let actual = at_origin(&variant.after(&start, generations));
             assert_same_cells(&actual, &expected, &format!("{variant} under {rule}"));
         }

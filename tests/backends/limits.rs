@@ -6,10 +6,15 @@ use lifebench::{
 use rstest::rstest;
 
 use crate::reference::Reference;
-use crate::support::{assert_same_cells, at_origin, build, cells_of, glider, universe};
+use crate::support::{assert_same_cells, at_origin, backends, build, cells_of, glider, universe};
 
 fn within(bytes: u64) -> Options {
     Options::default().with_memory(MemoryLimit::new(bytes))
+}
+
+/// The quadtree has no last coordinate, and holds a regular pattern of any size.
+fn listing_backends(rule: &str) -> impl Iterator<Item = Backend> {
+    backends(rule).into_iter().filter(|backend| !["hashlife", "auto"].contains(&backend.name()))
 }
 
 fn refusal(backend: Backend, start: &Universe, options: &Options) -> Error {
@@ -22,7 +27,7 @@ fn refusal(backend: Backend, start: &Universe, options: &Options) -> Error {
 #[case("3D4,5/5", Area::new((0, 0, 0), (1 << 50, 1 << 50, 1 << 50)))]
 fn a_soup_that_cannot_fit_is_refused_before_it_is_made(#[case] rule: &str, #[case] area: Area) {
     let start = universe(rule, Soup::new(area, 0.5, 0).unwrap());
-    for backend in Backend::all() {
+    for backend in backends(rule) {
         let error = refusal(backend, &start, &within(1 << 30));
         assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
         assert!(error.to_string().contains("--memory"), "{backend}: {error}");
@@ -33,7 +38,7 @@ fn a_soup_that_cannot_fit_is_refused_before_it_is_made(#[case] rule: &str, #[cas
 fn growth_stops_at_the_memory_limit_on_a_whole_generation() {
     // One cell grows into a solid square.
     let start = universe("B12345678/S012345678", Pattern::from_iter([(0, 0)]));
-    for backend in Backend::all() {
+    for backend in listing_backends("B3/S23") {
         let mut stepper = backend.build(&start, &within(1 << 20)).unwrap();
         let error = stepper.step(100_000).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
@@ -64,8 +69,9 @@ fn distance_costs_memory_only_on_dense() {
 
 #[rstest]
 fn a_small_pattern_on_a_vast_grid_is_cheap(#[values('P', 'T')] kind: char) {
-    let start = universe(&format!("B3/S23:{kind}1000000000000,1000000000000"), glider((0, 0)));
-    for backend in Backend::all() {
+    let rule = format!("B3/S23:{kind}1000000000000,1000000000000");
+    let start = universe(&rule, glider((0, 0)));
+    for backend in backends(&rule) {
         let mut stepper = backend.build(&start, &within(10 << 20)).unwrap();
         stepper.step(400).unwrap();
         assert_same_cells(&cells_of(&*stepper), &glider((100, 100)), backend.name());
@@ -85,7 +91,7 @@ fn a_glider_stops_before_its_coordinates_wrap(
         reference.step(1);
         at_origin(&reference.pattern())
     });
-    for backend in Backend::all() {
+    for backend in listing_backends("B3/S23") {
         let mut stepper = build(backend, &universe("B3/S23", flip(&glider(origin))));
         let error = stepper.step(100_000).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
@@ -106,7 +112,7 @@ fn a_glider_stops_before_its_coordinates_wrap(
 #[case("3D/1", [0, 0, i64::MIN])]
 fn a_cell_on_the_last_coordinate_cannot_grow(#[case] rule: &str, #[case] cell: [i64; 3]) {
     let start = universe(rule, Pattern::from_iter([cell]));
-    for backend in Backend::all() {
+    for backend in listing_backends(rule) {
         let stepped = backend.build(&start, &Options::default()).and_then(|mut it| it.step(1));
         assert_eq!(stepped.unwrap_err().kind(), ErrorKind::Limit, "{backend}");
     }

@@ -1,11 +1,13 @@
 //! Every backend of the registry, held against answers that come from elsewhere.
 
+mod auto;
 mod bench;
 mod check;
 mod control;
 mod examples;
 mod faulty;
 mod golly;
+mod hashlife;
 mod limits;
 mod matrix;
 mod properties;

@@ -1,6 +1,6 @@
 //! What holds for any pattern.
 
-use lifebench::{Area, Backend, Cell, MemoryLimit, Pattern};
+use lifebench::{Area, Cell, MemoryLimit, Pattern};
 use proptest::prelude::*;
 
 use crate::strategies::{
@@ -8,13 +8,13 @@ use crate::strategies::{
     totalistic,
 };
 use crate::support::{
-    assert_all_match_reference, assert_same_cells, build, cells_of, patches, soup, universe,
-    variants,
+    assert_all_match_reference, assert_same_cells, backends, build, cells_of, patches, soup,
+    universe, variants,
 };
 
 fn assert_commutes(rule: &str, start: &Pattern, generations: u64, map: impl Fn(Cell) -> Cell) {
     let mapped = |pattern: &Pattern| pattern.iter().map(&map).collect::<Pattern>();
-    for variant in variants() {
+    for variant in variants(rule) {
         let stepped_first = mapped(&variant.after(&universe(rule, start.clone()), generations));
         let mapped_first = variant.after(&universe(rule, mapped(start)), generations);
         assert_same_cells(&mapped_first, &stepped_first, &variant.to_string());
@@ -85,7 +85,7 @@ proptest! {
     ) {
         let rule = rule + &grid;
         let start = universe(&rule, patches(&rule, 5, seed));
-        for variant in variants() {
+        for variant in variants(&rule) {
             let (at_once, split) = (variant.after(&start, a + b), variant.run(&start, &[a, b]));
             assert_same_cells(&split[1], &at_once, &format!("{variant}, in two calls"));
             let halfway = universe(&rule, split[0].clone()).at_generation(a.into());
@@ -96,7 +96,7 @@ proptest! {
     #[test]
     fn the_input_is_never_changed(rule in flat_rule(), pattern in flat_pattern()) {
         let start = universe(&rule, pattern.clone());
-        for variant in variants() {
+        for variant in variants(&rule) {
             variant.after(&start, 5);
             assert_same_cells(&cells_of(&*start.cells), &pattern, &variant.to_string());
         }
@@ -108,7 +108,7 @@ proptest! {
         opposite in (-110..110i64, -90..90i64),
     ) {
         let window = Area::new(corner, opposite);
-        for backend in Backend::all() {
+        for backend in backends(&rule) {
             let start = universe(&rule, soup(Area::new((-100, -75), (99, 74)), 0.1, 0));
             let mut stepper = build(backend, &start);
             stepper.step(2).unwrap();

@@ -25,10 +25,22 @@ static POOLS: LazyLock<[ThreadPool; 3]> = LazyLock::new(|| {
     [1, 2, 3].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap())
 });
 
-/// Every backend with every instruction set and thread count that can make a difference to it.
-pub fn variants() -> Vec<Variant> {
+/// The backends that must take `rule`.
+pub fn backends(rule: &str) -> Vec<Backend> {
+    let rule: Rule = rule.parse().unwrap();
+    let is_plane = rule.dimensions() == 2 && rule.topology().is_unbounded();
+    Backend::all().filter(|backend| is_plane || backend.name() != "hashlife").collect()
+}
+
+/// Each of those with every instruction set and thread count that can make a difference to it.
+pub fn variants(rule: &str) -> Vec<Variant> {
     let mut all = Vec::new();
-    for backend in Backend::all() {
+    for backend in backends(rule) {
+        if backend == Backend::default() {
+            // It only chooses among the others.
+            all.push(Variant { backend, simd: Simd::default(), pool: &POOLS[1] });
+            continue;
+        }
         let pools = if backend.uses_threads() { &POOLS[..] } else { &POOLS[..1] };
         for simd in Simd::available().filter(|&simd| backend.uses_simd() || simd == Simd::Scalar) {
             all.extend(pools.iter().map(|pool| Variant { backend, simd, pool }));
@@ -76,7 +88,7 @@ pub fn assert_all_match_reference(rule: &str, start: &Pattern, generation: u64, 
     };
     let expected: Vec<Pattern> = strides.iter().map(step).collect();
     let universe = universe(rule, start.clone()).at_generation(generation.into());
-    for variant in variants() {
+    for variant in variants(rule) {
         for (index, actual) in variant.run(&universe, strides).iter().enumerate() {
             let case = format!("{variant} under {rule} after {:?}", &strides[..=index]);
             assert_same_cells(actual, &expected[index], &case);

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use lifebench::{Backend, ReadOptions, Summary, Universe};
+use lifebench::{Backend, Control, ReadOptions, Summary, Universe};
+use rstest::rstest;
 
 use crate::support::{at_origin, build, cells_of, loaded};
 
@@ -55,13 +56,17 @@ fn famous_patterns() {
         so_far.map(|other| number(other, "population")).fold(1.0, f64::max)
     };
     for backend in Backend::all() {
-        let (most_work, expected_rows) = if backend.uses_simd() { (3e9, 34) } else { (4e6, 23) };
+        let (most_work, expected_rows) = match backend.name() {
+            "hashlife" | "auto" => (f64::INFINITY, rows.len()),
+            "tiles" => (3e9, 34),
+            _ => (4e6, 23),
+        };
         let is_quick = |row: &&Row| number(row, "generation") * peak_population(row) <= most_work;
         assert_eq!(rows.iter().filter(is_quick).count(), expected_rows, "{backend}");
         for row in rows.iter().filter(is_quick) {
             let start = builtin_for(row);
             let mut stepper = build(backend, &start);
-            stepper.step(number(row, "generation") as u64).unwrap();
+            stepper.advance(&row["generation"].parse().unwrap(), &Control::new()).unwrap();
             let expected = ["population", "width", "height", "left", "top"].map(|key| &*row[key]);
             let case = format!("{} at {} on {backend}", row["name"], row["generation"]);
             assert_eq!(figures(stepper.summary().unwrap()), expected, "{case}");
@@ -75,6 +80,9 @@ fn run_collection(backend: Backend, is_quick: impl Fn(&Row, u64) -> bool) -> [us
     assert_eq!(rows.len(), 206);
     for row in rows.iter().filter(|row| is_quick(row, 0)) {
         let start = loaded(Path::new("/usr/share/golly/Patterns").join(&row["file"]), None);
+        if !backend.can_run(&start.rule) {
+            continue;
+        }
         let (mut stepper, mut done) = (build(backend, &start), 0);
         let generations = [0, 1, 100, 1000].into_iter().take_while(|&at| is_quick(row, at));
         for (generation, count) in generations.zip(&mut counts) {
@@ -90,15 +98,18 @@ fn run_collection(backend: Backend, is_quick: impl Fn(&Row, u64) -> bool) -> [us
     counts
 }
 
-/// All but two macrocell files, which have over 10^8 live cells.
-#[test]
+/// `tiles` leaves out two files of over 10^8 cells, and `hashlife` the ten on bounded grids.
+#[rstest]
+#[case("auto", f64::INFINITY, 206)]
+#[case("tiles", 1e8, 204)]
+#[case("hashlife", f64::INFINITY, 196)]
 #[ignore = "needs Golly and ../shared"]
-fn gollys_collection_on_the_tuned_backends() {
-    let tuned: Vec<_> = Backend::all().filter(|backend| backend.uses_simd()).collect();
-    assert!(!tuned.is_empty());
-    for backend in tuned {
-        assert_eq!(run_collection(backend, |row, _| number(row, "pop0") <= 1e8), [204; 4]);
-    }
+fn gollys_collection_on_the_tuned_backends(
+    #[case] backend: Backend,
+    #[case] most_cells: f64,
+    #[case] files: usize,
+) {
+    assert_eq!(run_collection(backend, |row, _| number(row, "pop0") <= most_cells), [files; 4]);
 }
 
 #[test]

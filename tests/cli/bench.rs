@@ -53,10 +53,11 @@ fn a_lone_backend_is_unverified() {
 
 #[test]
 fn backends_that_would_take_too_long_are_cut_off() {
-    let line = "bench --pattern glider --gens 2^50 --time-limit 1ms --json";
+    let line = "bench --pattern glider --gens 2^50 --rule B3/S23:T9,9 --time-limit 1ms --json";
     let report = exits(3, &mut lifebench(line)).json();
     assert!(rows(&report).len() >= Backend::all().count());
     for row in rows(&report) {
-        assert_eq!((&row["status"], &row["samples"]), (&json!("timeout"), &json!([])));
+        let status = if row["engine"] == "hashlife" { "unsupported" } else { "timeout" };
+        assert_eq!((&row["status"], &row["samples"]), (&json!(status), &json!([])));
     }
 }

@@ -32,7 +32,10 @@ fn a_backend_that_cannot_follow_is_named_and_left_out() {
 
 #[test]
 fn a_check_that_compared_nothing_does_not_pass() {
-    let printed = exits(3, &mut lifebench("check glider --gens 2^50 --time-limit 1ms --json"));
+    let printed = exits(
+        3,
+        &mut lifebench("check glider --gens 2^50 --rule B3/S23:T9,9 --time-limit 1ms --json"),
+    );
     assert_eq!(printed.json()["agree"], Value::Null);
     assert_eq!(printed.json()["results"][0]["status"], "timeout");
     assert_has(&printed.stderr, "--time-limit");

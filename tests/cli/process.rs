@@ -25,7 +25,7 @@ fn a_signal_ends_endless_work_with_130(
     #[values("run", "show", "check --time-limit 1h", "bench --time-limit 1h --pattern")] line: &str,
     #[values("INT", "TERM")] signal: &str,
 ) {
-    let mut child = spawn(&format!("{line} - --gens 2^60"));
+    let mut child = spawn(&format!("{line} - --gens 2^60 --rule B3/S23:T9,9"));
     feed_glider(&mut child);
     let kill = format!("kill -{signal} {}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());

@@ -26,7 +26,7 @@ use crate::support::{assert_has, exits, lifebench};
 #[case(2, "check glider --backends dense,dense", "two different")]
 #[case(2, "check glider --time-limit soon", "such as 500ms")]
 #[case(2, "bench --pattern glider --gens 0", "at least one generation")]
-#[case(3, "run glider --gens 2^70", "2^63")]
+#[case(3, "run glider --gens 2^70 --backend tiles", "2^63")]
 #[case(3, "run soup:1e9x1e9", "--memory")]
 #[case(3, "run soup:1e9x1e9 --gens 1", "--memory")]
 #[case(3, "run soup:2000x2000 --gens 1 --backend dense --memory 1M", "the limit is 1.0 MB")]

@@ -18,7 +18,7 @@ fn the_json_has_every_field_on_every_backend() {
     for backend in Backend::all() {
         let report = json(&format!("run b-heptomino --gens 148 --backend {backend}"));
         assert_eq!(report["rule"], "B3/S23");
-        assert_eq!(report["backend"], backend.name());
+        assert_eq!(report["backend"], backend.name().replace("auto", "tiles"));
         assert_eq!(report["generation"], "148");
         assert_eq!(report["population"], "28");
         assert_eq!(report["bounds"], json!({ "min": ["-33", "-19"], "max": ["27", "30"] }));
@@ -37,6 +37,9 @@ fn the_report_in_words() {
 #[test]
 fn the_default_says_which_backend_it_used() {
     assert_eq!(json("run glider --gens 1")["backend"], "tiles");
+    let far = json("run glider --gens 2^70");
+    assert_eq!(far["backend"], "hashlife");
+    assert_eq!(far["backends_used"], json!(["tiles", "hashlife"]));
     assert_eq!(json("run glider --gens 1 --backend auto")["backend"], "tiles");
     assert_eq!(json("run glider")["backend"], "none");
 }
@@ -106,13 +109,16 @@ fn what_a_format_loses_is_a_warning() {
 }
 
 #[test]
-fn a_pattern_too_large_for_any_backend_is_still_described() {
+fn a_pattern_too_large_to_list_is_described_and_stepped() {
     // One cell, and four copies of it at each of 50 levels.
     let levels = (1..=50).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3));
     let file = "[M2]\n*$\n".to_owned() + &levels.collect::<String>();
     let report = exits(0, lifebench("run - --json").write_stdin(&*file)).json();
     assert_eq!(report["population"], (1u128 << 100).to_string());
-    assert_has(&exits(3, lifebench("run - --gens 1").write_stdin(file)).stderr, "memory");
+    let stepped = exits(0, lifebench("run - --gens 1 --json").write_stdin(&*file)).json();
+    assert_eq!([&stepped["backend"], &stepped["population"]], ["hashlife", "0"]);
+    let refused = exits(3, lifebench("run - --gens 1 --backend tiles").write_stdin(file));
+    assert_has(&refused.stderr, "hashlife");
 }
 
 #[test]

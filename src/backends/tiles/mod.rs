@@ -8,11 +8,12 @@ mod bricks;
 mod edged;
 mod plane;
 
-use super::Options;
+use super::{Options, in_pool_if_long};
 use crate::error::Result;
 use crate::life::{
     Area, Cells, Control, Count, Rule, Stepper, Transition, Universe, Visit, advance_by_strides,
 };
+use crate::memory::MemoryLimit;
 use bands::Bands;
 use bricks::Bricks;
 use edged::Edged;
@@ -24,13 +25,16 @@ trait Layout: Cells {
     /// how many. If it fails it has taken none.
     fn stride(&mut self, most: u64) -> Result<u64>;
 
+    /// Only the plane ever takes over from another backend, and so gains memory.
+    fn set_memory(&mut self, _: MemoryLimit) {}
+
     /// The memory in use, if this layout pays for the live cells and not for the whole grid.
     fn sparse_bytes(&self) -> Option<u64> {
         None
     }
 }
 
-struct Tiles {
+pub(super) struct Tiles {
     layout: Box<dyn Layout>,
     rule: Rule,
     /// What the next generation applies, and the one after it.
@@ -39,24 +43,37 @@ struct Tiles {
 }
 
 pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
-    let (cells, rule) = (&*universe.cells, universe.rule.clone());
-    let (topology, phases) = (rule.topology(), rule.phases(&universe.generation));
-    let options = options.with_memory(options.memory.less(cells.bytes_held()));
-    let sparse_bytes = cells.outline()?.blocks.saturating_mul(plane::BYTES_PER_BLOCK);
-    let layout: Box<dyn Layout> = if rule.dimensions() == 3 {
-        Box::new(Bricks::new(cells, topology, &phases, &options)?)
-    } else if topology.is_unbounded() {
-        Box::new(Plane::new(cells, &phases, &options)?)
-    } else if Bands::suit(topology, sparse_bytes, options.memory) {
-        Box::new(Bands::new(cells, topology, &phases, &options)?)
-    } else {
-        Box::new(Edged::new(Plane::new(cells, &phases, &options)?, *topology))
-    };
-    Ok(Box::new(Tiles { layout, rule, phases, options }))
+    Ok(Box::new(Tiles::new(&*universe.cells, &universe.rule, &universe.generation, options)?))
 }
 
 impl Tiles {
-    fn stride(&mut self, most: u64) -> Result<u64> {
+    pub fn new(
+        cells: &dyn Cells,
+        rule: &Rule,
+        generation: &Count,
+        options: &Options,
+    ) -> Result<Self> {
+        let (topology, phases) = (rule.topology(), rule.phases(generation));
+        let options = options.with_memory(options.memory.less(cells.bytes_held()));
+        let sparse_bytes = cells.outline()?.blocks.saturating_mul(plane::BYTES_PER_BLOCK);
+        let layout: Box<dyn Layout> = if rule.dimensions() == 3 {
+            Box::new(Bricks::new(cells, topology, &phases, &options)?)
+        } else if topology.is_unbounded() {
+            Box::new(Plane::new(cells, &phases, &options)?)
+        } else if Bands::suit(topology, sparse_bytes, options.memory) {
+            Box::new(Bands::new(cells, topology, &phases, &options)?)
+        } else {
+            Box::new(Edged::new(Plane::new(cells, &phases, &options)?, *topology))
+        };
+        Ok(Self { layout, rule: rule.clone(), phases, options })
+    }
+
+    pub fn set_memory(&mut self, memory: MemoryLimit) {
+        self.layout.set_memory(memory);
+    }
+
+    /// See [`Layout::stride`].
+    pub fn stride(&mut self, most: u64) -> Result<u64> {
         self.move_to_bands_if_crowded()?;
         let taken = self.layout.stride(most)?;
         self.phases.rotate_left((taken % 2) as usize);
@@ -76,14 +93,9 @@ impl Tiles {
 
 impl Stepper for Tiles {
     fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count> {
-        /// Handing work to the pool costs microseconds from outside it, and far less from inside.
-        /// A long call therefore moves in once.
-        const LONG_CALL: u64 = 32;
-        let mut advance = || advance_by_strides(generations, control, |most| self.stride(most));
-        match generations.to_u64() {
-            Some(..LONG_CALL) => advance(),
-            _ => rayon::scope(|_| advance()),
-        }
+        in_pool_if_long(generations, || {
+            advance_by_strides(generations, control, |most| self.stride(most))
+        })
     }
 }
 

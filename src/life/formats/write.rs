@@ -57,7 +57,15 @@ fn write_in_reading_order(
     options: &WriteOptions,
     output: &mut Output<'_>,
 ) -> Result<Vec<String>> {
-    let cells = &ReadingOrder::new(&*universe.cells, options.memory)?;
+    let cells =
+        &ReadingOrder::new(&*universe.cells, options.memory).map_err(|error| {
+            match universe.cells.as_quadtree() {
+                Some(_) => {
+                    error.with_advice_at_limit("macrocell (.mc) holds it without listing it")
+                }
+                None => error,
+            }
+        })?;
     if cells.bounds().is_some_and(|bounds| !universe.rule.topology().area().encloses(bounds)) {
         return Err(off_the_grid(&universe.rule));
     }

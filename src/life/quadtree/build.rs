@@ -29,7 +29,7 @@ impl Quadtree {
             let block = |row: i64| pattern.block(Cell::new(column << 6, row.checked_mul(64)?));
             let [upper, lower] = [row, row + 1].map(|row| block(row).map_or(&[0; 64], Block::rows));
             let rows: [u64; 64] = std::array::from_fn(|y| *upper.get(y + 1).unwrap_or(&lower[0]));
-            *id = square_of(&mut nodes, BLOCK_LEVEL, 0, &rows)?;
+            *id = nodes.square_of(BLOCK_LEVEL, 0, &rows)?;
         }
 
         let mut level = BLOCK_LEVEL + 1;
@@ -44,18 +44,20 @@ impl Quadtree {
     }
 }
 
-/// The square that starts `left` cells into `rows`.
-fn square_of(nodes: &mut Nodes, level: u32, left: usize, rows: &[u64]) -> Result<NodeId> {
-    if level == LEAF_LEVEL {
-        return nodes.leaf(u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> left) as u8)));
+impl Nodes {
+    /// The square that starts `left` cells into `rows`.
+    pub fn square_of(&mut self, level: u32, left: usize, rows: &[u64]) -> Result<NodeId> {
+        if level == LEAF_LEVEL {
+            return self.leaf(u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> left) as u8)));
+        }
+        let half = 1 << (level - 1);
+        let mut children = [EMPTY; 4];
+        for (index, child) in children.iter_mut().enumerate() {
+            let rows = &rows[index / 2 * half..][..half];
+            *child = self.square_of(level - 1, left + index % 2 * half, rows)?;
+        }
+        self.join(level, children)
     }
-    let half = 1 << (level - 1);
-    let mut children = [EMPTY; 4];
-    for (index, child) in children.iter_mut().enumerate() {
-        let rows = &rows[index / 2 * half..][..half];
-        *child = square_of(nodes, level - 1, left + index % 2 * half, rows)?;
-    }
-    nodes.join(level, children)
 }
 
 fn parents(nodes: &mut Nodes, level: u32, layer: &Layer) -> Result<Layer> {

@@ -13,13 +13,30 @@ pub(super) const BLOCK_LEVEL: u32 = 6;
 /// A centred square of this level holds all 64-bit coordinates and the row above them.
 pub(super) const VIEW_LEVEL: u32 = 65;
 
-impl Quadtree {
-    pub(super) fn expand(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+/// Any store of squares that lie as a macrocell's do, and in which 0 is the empty one.
+pub(crate) trait Squares {
+    fn quarters(&self, id: NodeId) -> [NodeId; 4];
+
+    /// False only if the square's last row is empty.
+    fn may_touch_bottom(&self, id: NodeId) -> bool;
+
+    /// Draws a square of a block's size into 64 rows.
+    fn paint_block(&self, id: NodeId, rows: &mut [u64]);
+
+    /// Visits the blocks of the centred square that has these quarters, which are blocks or larger.
+    fn expand(
+        &self,
+        quarters: [NodeId; 4],
+        level: u32,
+        area: Area,
+        visit: &mut Visit<'_>,
+    ) -> Result<()> {
         if !area.zs().contains(&0) {
             return Ok(());
         }
-        let corner = [-(1 << (VIEW_LEVEL - 1)); 2];
-        self.walk([EMPTY; 4], self.view, VIEW_LEVEL, corner, area, visit)
+        let half = 1 << (level - 1);
+        self.walk([EMPTY; 4], quarters, level, [-half, -half], area, visit)?;
+        self.walk(quarters, [EMPTY; 4], level, [-half, half], area, visit)
     }
 
     /// Visits the blocks of the square of `level` at `corner`, given its quarters and those above.
@@ -38,7 +55,7 @@ impl Quadtree {
         let uppers = [above[2], above[3], quarters[0], quarters[1]];
         for (index, (above, square)) in (0..).zip(uppers.into_iter().zip(quarters)) {
             let [x, y] = [corner[0] + (index & 1) * half, corner[1] + (index >> 1) * half];
-            let has_cells = square != EMPTY || self.nodes.touches_bottom[above as usize];
+            let has_cells = square != EMPTY || self.may_touch_bottom(above);
             let (min, max) = (area.min(), area.max());
             if !has_cells || !meets(x, min.x, max.x) || !meets(y, min.y, max.y) {
                 continue;
@@ -49,7 +66,7 @@ impl Quadtree {
                     visit(&block)?;
                 }
             } else {
-                let [above, quarters] = [above, square].map(|id| self.nodes.children(id));
+                let [above, quarters] = [above, square].map(|id| self.quarters(id));
                 self.walk(above, quarters, level - 1, [x, y], area, visit)?;
             }
         }
@@ -58,17 +75,33 @@ impl Quadtree {
 
     fn block(&self, above: NodeId, square: NodeId, corner: Cell) -> Block {
         let mut rows = [0; 128];
-        if self.nodes.touches_bottom[above as usize] {
-            self.paint(above, BLOCK_LEVEL, 0, &mut rows[..64]);
+        if self.may_touch_bottom(above) {
+            self.paint_block(above, &mut rows[..64]);
         }
-        self.paint(square, BLOCK_LEVEL, 0, &mut rows[64..]);
+        self.paint_block(square, &mut rows[64..]);
         let mut block = Block::covering(corner);
         block.rows_mut().copy_from_slice(&rows[63..127]);
         block
     }
+}
 
+impl Squares for Quadtree {
+    fn quarters(&self, id: NodeId) -> [NodeId; 4] {
+        self.nodes.children(id)
+    }
+
+    fn may_touch_bottom(&self, id: NodeId) -> bool {
+        self.nodes.touches_bottom[id as usize]
+    }
+
+    fn paint_block(&self, id: NodeId, rows: &mut [u64]) {
+        self.paint(id, BLOCK_LEVEL, 0, rows);
+    }
+}
+
+impl Quadtree {
     /// Draws a square into its rows, `left` cells from their start.
-    fn paint(&self, id: NodeId, level: u32, left: usize, rows: &mut [u64]) {
+    pub(crate) fn paint(&self, id: NodeId, level: u32, left: usize, rows: &mut [u64]) {
         if level == LEAF_LEVEL {
             let bytes = self.nodes.bits(id).to_le_bytes();
             rows.iter_mut().zip(bytes).for_each(|(row, byte)| *row |= u64::from(byte) << left);

@@ -9,6 +9,7 @@ mod expand;
 mod measure;
 mod nodes;
 
+pub(crate) use expand::Squares;
 pub(crate) use nodes::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Square};
 
 use super::{Area, Cells, Count, Outline, Summary, Visit, set_bits};
@@ -56,14 +57,22 @@ impl Quadtree {
         })
     }
 
+    pub(crate) fn level(&self) -> u32 {
+        self.level
+    }
+
+    /// The id, level and quarters of each branch under the root, children first and the root last.
+    pub(crate) fn branches(&self) -> impl Iterator<Item = (NodeId, u32, [NodeId; 4])> + '_ {
+        let used = self.nodes.under(self.root);
+        (1..=self.root).filter_map(move |id| match self.nodes.square(id) {
+            Square::Branch { level, children } if used[id as usize] => Some((id, level, children)),
+            _ => None,
+        })
+    }
+
     /// The bounds, or an error if some cell is beyond the coordinates that a block can name.
     fn hull(&self) -> Result<Option<Area>> {
-        let beyond = || {
-            Error::limit(
-                "the pattern reaches past the limit of 64-bit coordinates; \
-                 it can be summarised, shown in a window, or written as macrocell",
-            )
-        };
+        let beyond = || Error::limit("the pattern reaches past the limit of 64-bit coordinates");
         self.bounds().map(|bounds| bounds.to_area().ok_or_else(beyond)).transpose()
     }
 }
@@ -73,7 +82,7 @@ impl Cells for Quadtree {
         if area == Area::EVERYWHERE {
             self.hull()?;
         }
-        self.expand(area, visit)
+        self.expand(self.view, expand::VIEW_LEVEL, area, visit)
     }
 
     fn population(&self) -> Result<Count> {

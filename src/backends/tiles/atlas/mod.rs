@@ -41,8 +41,8 @@ pub trait Store: Default {
 /// Tiles with `N - 1` neighbours each.
 pub struct Atlas<S, const N: usize> {
     pub store: S,
+    pub memory: MemoryLimit,
     tiling: Tiling,
-    memory: MemoryLimit,
     ids: AHashMap<Cell, u32>,
     places: Vec<Cell>,
     links: Vec<Links<N>>,

@@ -5,8 +5,9 @@ mod tile;
 use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
-use crate::kernel::{Circuit, CompiledRule, Lines, Portable, RuleJob, Vector};
+use crate::kernel::{Circuit, CompiledRule, Lines, Portable, RuleJob, Vector, square_scratch};
 use crate::life::{Area, Cell, Cells, Topology, Transition, Visit};
+use crate::memory::MemoryLimit;
 use tile::{Border, Tile, directions_seeing};
 pub use tile::{HALO, SIDE};
 
@@ -117,6 +118,10 @@ impl Layout for Plane {
     fn stride(&mut self, most: u64) -> Result<u64> {
         self.stride_at_most(most, most)
     }
+
+    fn set_memory(&mut self, memory: MemoryLimit) {
+        self.atlas.memory = memory;
+    }
 }
 
 impl Cells for Plane {
@@ -139,7 +144,7 @@ impl RuleJob for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector, C: Circuit>(self, phases: [&C; 2]) {
         let Share { awake, first, tiles: (tiles, next_borders), links, alarms, .. } = self.share;
-        let mut scratch = [phases[0].scratch::<V, 8>(), phases[1].scratch()];
+        let mut scratch = square_scratch::<V>(phases);
         for &id in awake {
             let (links, own) = (&links[id as usize], id as usize - first);
             let mut around = [&self.borders[0]; 9];

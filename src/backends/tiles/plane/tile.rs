@@ -1,15 +1,14 @@
 //! One tile of the plane: 56 x 56 cells and a halo of four, which fit eight vector registers.
 //!
-//! Row y is lane y / 8 of vector y % 8, so the rows above and below are the same lane of the
-//! vectors on either side, and only the first and last vectors need their lanes moved. Lanes 0 to 6
-//! hold the tile's own rows. Lane 7 holds the four rows below the tile and then the four above it,
-//! which is where they belong when the lanes wrap round. Bits 4 to 59 are the tile's own columns.
+//! The rows lie as [`step_square`] wants them. Lanes 0 to 6 hold the tile's own. Lane 7 holds the
+//! four rows below the tile and then the four above it, which is where they belong when the lanes
+//! wrap round. Bits 4 to 59 are the tile's own columns.
 //!
 //! Each generation spoils one more ring of the halo, so a pass takes at most four.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::kernel::{Circuit, Lanes, Line, Vector, each};
+use crate::kernel::{Circuit, Lanes, SquareScratch, Vector, each, step_square};
 
 pub const SIDE: usize = 56;
 pub const HALO: u32 = 4;
@@ -57,12 +56,9 @@ impl Tile {
         border: &mut Border,
         generations: u32,
         phases: [&C; 2],
-        scratch: &mut [Vec<[V; 8]>; 2],
+        scratch: &mut SquareScratch<V>,
     ) -> u32 {
-        let mut rows = self.with_halo(around);
-        for generation in 0..generations as usize {
-            rows = step(&rows, phases[generation % 2], &mut scratch[generation % 2]);
-        }
+        let rows = step_square(self.with_halo(around), generations, phases, scratch);
         let changes = each(
             #[inline(always)]
             |j| rows[j].xor(V::load(self.0[j])),
@@ -98,31 +94,6 @@ impl Tile {
 #[inline(always)]
 fn halo_rows<V: Vector>(above: &Border, below: &Border) -> V {
     V::load(FIRST_FOUR_LANES).select(V::load(below.ends), V::load(above.ends))
-}
-
-#[inline(always)]
-fn step<V: Vector>(rows: &[V; 8], circuit: &impl Circuit, scratch: &mut [[V; 8]]) -> [V; 8] {
-    let lines: [_; 8] = each(
-        #[inline(always)]
-        |j| Line::new(rows[j].shl(1), rows[j], rows[j].shr(1)),
-    );
-    let above = lines[7].map(
-        #[inline(always)]
-        |vector| vector.previous_lanes(vector),
-    );
-    let below = lines[0].map(
-        #[inline(always)]
-        |vector| vector.next_lanes(vector),
-    );
-    let windows = each(
-        #[inline(always)]
-        |j| match j {
-            0 => [above, lines[0], lines[1]],
-            7 => [lines[6], lines[7], below],
-            _ => [lines[j - 1], lines[j], lines[j + 1]],
-        },
-    );
-    circuit.apply(&windows, scratch)
 }
 
 impl Border {
