@@ -6,6 +6,7 @@ pub mod check;
 mod control;
 mod error;
 mod files;
+pub mod graph;
 mod kernel;
 mod life;
 mod memory;

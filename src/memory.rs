@@ -114,8 +114,24 @@ pub(crate) fn prefer_huge_pages<T>(values: &mut Vec<T>) {
     }
 }
 
+/// `Vec::resize`, or a limit error where that would abort the process.
+pub(crate) fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    if len > vector.capacity() {
+        vector.try_reserve_exact(len - vector.len()).map_err(|_| refused_by_system())?;
+        prefer_huge_pages(vector);
+    }
+    vector.resize(len, value);
+    Ok(())
+}
+
+/// Like [`resize`], but it replaces the old elements too.
+pub(crate) fn refill<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    vector.clear();
+    resize(vector, len, value)
+}
+
 pub(crate) fn refused_by_system() -> Error {
     Error::out_of_memory(
-        "the system has no more memory to give; try a smaller pattern or a lower --memory",
+        "the system has no more memory to give; try a smaller input or a lower --memory",
     )
 }

@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use rayon::ThreadPool;
 
-use super::{Benchmark, Params, Row, Status, Timing};
-use crate::check::{Shortfall, Vote, advance_fully};
-use crate::{Control, Options, Result, Simd, Summary};
+use super::{Answer, Benchmark, Params, Row, Status, Timing, Work};
+use crate::check::Vote;
+use crate::{Control, Result, Simd};
 
-pub(super) struct Entrant {
-    /// An index into the benchmark's engines.
+pub(super) struct Entrant<W: Work> {
+    /// An index into the work's engines.
     pub engine: usize,
+    name: String,
+    kept: W::Kept,
     simd: Option<Simd>,
     pool: ThreadPool,
     standing: Standing,
@@ -18,14 +20,15 @@ pub(super) struct Entrant {
 
 enum Standing {
     Waiting,
-    Racing { answer: Box<Summary>, is_confirmed: bool, samples: Vec<Duration> },
+    Racing { answer: Answer, is_confirmed: bool, samples: Vec<Duration> },
     Out { status: Status, reason: String },
 }
 
-impl Entrant {
-    pub fn new(engine: usize, threads: usize, simd: Option<Simd>) -> Result<Self> {
+impl<W: Work> Entrant<W> {
+    pub fn new(engine: usize, name: &str, threads: usize, simd: Option<Simd>) -> Result<Self> {
         let pool = crate::thread_pool(threads)?;
-        Ok(Self { engine, simd, pool, standing: Standing::Waiting })
+        let (name, kept) = (name.to_owned(), W::Kept::default());
+        Ok(Self { engine, name, kept, simd, pool, standing: Standing::Waiting })
     }
 
     /// Its times so far, if it is still in the race.
@@ -37,20 +40,21 @@ impl Entrant {
     }
 
     /// The first run, whose time is not kept.
-    pub fn warm_up(&mut self, benchmark: &Benchmark<'_>, control: &Control) -> Option<Summary> {
+    pub fn warm_up(&mut self, benchmark: &Benchmark<'_, W>, control: &Control) -> Option<Answer> {
         let (answer, _) = self.run(benchmark, benchmark.time_limit, control)?;
-        let kept = Box::new(answer.clone());
+        let kept = answer.clone();
         self.standing = Standing::Racing { answer: kept, is_confirmed: false, samples: Vec::new() };
         Some(answer)
     }
 
     /// Holds its answer against those of the others.
-    pub fn judge(&mut self, benchmark: &Benchmark<'_>, vote: &Vote<Summary>) {
+    pub fn judge(&mut self, benchmark: &Benchmark<'_, W>, vote: &Vote<Answer>) {
         let Standing::Racing { answer, is_confirmed, .. } = &mut self.standing else { return };
-        *is_confirmed = vote.confirmed().is_some_and(|camp| camp.answer == **answer);
-        let rivals = vote.camps().iter().find(|camp| camp.answer != **answer);
+        *is_confirmed = Benchmark::<W>::confirmed(vote) == Some(answer);
+        let rivals = vote.camps().iter().find(|camp| camp.answer != *answer);
         if let Some(rivals) = rivals.filter(|_| !*is_confirmed) {
-            let names = rivals.engines.iter().map(|&index| benchmark.engines[index].name());
+            let profiles = benchmark.work.profiles();
+            let names = rivals.engines.iter().map(|&index| profiles[index].name.as_str());
             let reason = format!("disagrees with {}", names.collect::<Vec<_>>().join(", "));
             // Without a majority nobody is known to be wrong, but nobody gets a time either.
             let status =
@@ -60,12 +64,12 @@ impl Entrant {
     }
 
     /// One timed run.
-    pub fn sample(&mut self, benchmark: &Benchmark<'_>, control: &Control) {
+    pub fn sample(&mut self, benchmark: &Benchmark<'_, W>, control: &Control) {
         // Noise should not cut off an engine whose first run was just inside the limit.
         let limit = benchmark.time_limit.saturating_mul(2);
         let Some((result, time)) = self.run(benchmark, limit, control) else { return };
         match &mut self.standing {
-            Standing::Racing { answer, samples, .. } if **answer == result => samples.push(time),
+            Standing::Racing { answer, samples, .. } if *answer == result => samples.push(time),
             standing => {
                 let reason = "gives different answers from run to run".to_owned();
                 *standing = Standing::Out { status: Status::Wrong, reason };
@@ -73,29 +77,21 @@ impl Entrant {
         }
     }
 
-    /// Returns the answer and the time that stepping took, or else retires from the race.
+    /// Returns the answer and the time that counts, or else retires from the race.
     fn run(
         &mut self,
-        benchmark: &Benchmark<'_>,
+        benchmark: &Benchmark<'_, W>,
         limit: Duration,
         control: &Control,
-    ) -> Option<(Summary, Duration)> {
+    ) -> Option<(Answer, Duration)> {
         if control.should_stop() {
             return None;
         }
-        let engine = &benchmark.engines[self.engine];
-        let options = Options::default()
-            .with_memory(benchmark.memory)
-            .with_simd(self.simd.unwrap_or_default());
-        (benchmark.on_run)(engine.name());
-        let limited = control.with_time_limit(limit);
-        let outcome = self.pool.install(|| -> Result<_, Shortfall> {
-            let mut stepper = engine.build(&benchmark.universe, &options)?;
-            let start = (benchmark.clock)();
-            advance_fully(&mut *stepper, &benchmark.generations, &limited)?;
-            let time = (benchmark.clock)().saturating_sub(start);
-            Ok((stepper.summary()?, time))
-        });
+        (benchmark.on_run)(&self.name);
+        let (simd, limited) = (self.simd.unwrap_or_default(), control.with_time_limit(limit));
+        let Self { engine, kept, pool, .. } = self;
+        let outcome =
+            pool.install(|| benchmark.work.run(*engine, simd, kept, &limited, &*benchmark.clock));
         // Being interrupted is not held against it.
         if let (Err(shortfall), false) = (&outcome, control.should_stop()) {
             self.standing =
@@ -105,7 +101,7 @@ impl Entrant {
     }
 
     /// `None` if the benchmark was stopped before there was anything to say.
-    pub fn into_row(self, benchmark: &Benchmark<'_>, params: &Params) -> Option<Row> {
+    pub fn into_row(self, benchmark: &Benchmark<'_, W>, params: &Params) -> Option<Row> {
         let (status, reason, samples) = match self.standing {
             Standing::Waiting => return None,
             Standing::Racing { samples, .. } if samples.is_empty() => return None,
@@ -117,7 +113,7 @@ impl Entrant {
         };
         let mut row = Row {
             workload: benchmark.name.clone(),
-            engine: benchmark.engines[self.engine].name().to_owned(),
+            engine: self.name,
             threads: self.pool.current_num_threads(),
             simd: self.simd,
             params: params.clone(),
@@ -129,7 +125,7 @@ impl Entrant {
             peak_bytes: None,
         };
         row.rate =
-            row.median().filter(|&median| median > 0.0).map(|median| params.updates / median);
+            row.median().filter(|&median| median > 0.0).map(|median| params.amount() / median);
         Some(row)
     }
 }

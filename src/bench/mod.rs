@@ -1,4 +1,5 @@
 //! Benchmarking: time several engines on one universe, and count only the answers that agree.
+//! [`Benchmark::of_searches`] times graph kernels in the same way, and proves their answers.
 //!
 //! Each engine runs once to warm up and to give its answer. Those whose answers stand are then
 //! timed in turn, round after round, so that a slow spell of the machine falls on all alike. Every
@@ -18,16 +19,22 @@
 mod entrant;
 mod machine;
 mod report;
+mod searching;
+mod stepping;
 mod table;
+mod work;
 
 use std::time::{Duration, Instant};
 
-use crate::backends::validate;
 use crate::check::{DEFAULT_TIME_LIMIT, Vote};
-use crate::{Control, Count, Engine, Error, MemoryLimit, Options, Result, Simd, Summary, Universe};
+use crate::{Control, Error, Result, Simd};
 use entrant::Entrant;
 pub use machine::Machine;
-pub use report::{Params, Report, Row, Status, Timing};
+pub use report::{Answer, Params, Report, Row, SearchingParams, Status, SteppingParams, Timing};
+pub use searching::Searching;
+pub use stepping::Stepping;
+use work::Clock;
+pub use work::Work;
 
 /// Without a set number of runs, an engine is timed until it has used its share of time, but
 /// within these bounds.
@@ -35,46 +42,32 @@ const FEWEST_RUNS: usize = 3;
 const MOST_RUNS: usize = 15;
 const SHARE_OF_TIME: Duration = Duration::from_secs(2);
 
-type Clock<'a> = dyn Fn() -> Duration + Sync + 'a;
-
-/// A race of engines on one universe.
+/// A race of engines over one piece of work: [`Stepping`] or [`Searching`].
 #[must_use]
-pub struct Benchmark<'a> {
+pub struct Benchmark<'a, W = Stepping> {
     name: String,
-    universe: Universe,
-    generations: Count,
-    engines: Vec<Engine>,
+    work: W,
     threads: Vec<usize>,
     simd: Vec<Simd>,
-    memory: MemoryLimit,
     time_limit: Duration,
     runs: Option<usize>,
     clock: Box<Clock<'a>>,
     on_run: Box<dyn Fn(&str) + Sync + 'a>,
 }
 
-impl<'a> Benchmark<'a> {
-    /// A race of every backend over `generations`. `name` is the workload's name in the results.
-    pub fn new(name: impl Into<String>, universe: Universe, generations: Count) -> Self {
+impl<'a, W: Work> Benchmark<'a, W> {
+    fn of(name: String, work: W) -> Self {
         let start = Instant::now();
         Self {
-            name: name.into(),
-            universe,
-            generations,
-            engines: Engine::all(),
+            name,
+            work,
             threads: distinct([1, rayon::current_num_threads()]),
             simd: vec![Simd::default()],
-            memory: MemoryLimit::default(),
             time_limit: DEFAULT_TIME_LIMIT,
             runs: None,
             clock: Box::new(move || start.elapsed()),
             on_run: Box::new(|_| ()),
         }
-    }
-
-    /// Races these engines instead.
-    pub fn engines(self, engines: impl IntoIterator<Item = impl Into<Engine>>) -> Self {
-        Self { engines: Engine::distinct(engines), ..self }
     }
 
     /// The thread counts at which to time each engine that uses threads. The default is one, and
@@ -87,11 +80,6 @@ impl<'a> Benchmark<'a> {
     /// widest.
     pub fn simd(self, simd: impl IntoIterator<Item = Simd>) -> Self {
         Self { simd: distinct(simd), ..self }
-    }
-
-    /// The memory limit of each engine.
-    pub fn memory(self, memory: MemoryLimit) -> Self {
-        Self { memory, ..self }
     }
 
     /// Cuts off an engine whose first run takes longer than this. The default is 10 seconds.
@@ -127,11 +115,11 @@ impl<'a> Benchmark<'a> {
                 vote.cast(entrant.engine, answer);
             }
         }
-        vote.discount(|engine, other| self.engines[engine].draws_on(&self.engines[other]));
+        vote.discount(|engine, other| self.work.draws_on(engine, other));
         entrants.iter_mut().for_each(|entrant| entrant.judge(self, &vote));
 
         let is_due =
-            |entrant: &Entrant| entrant.samples().is_some_and(|so_far| self.wants_more(so_far));
+            |entrant: &Entrant<W>| entrant.samples().is_some_and(|so_far| self.wants_more(so_far));
         while entrants.iter().any(is_due) && !control.should_stop() {
             for entrant in entrants.iter_mut().filter(|entrant| is_due(entrant)) {
                 entrant.sample(self, control);
@@ -140,25 +128,23 @@ impl<'a> Benchmark<'a> {
         self.report(entrants, &vote)
     }
 
-    fn entrants(&self) -> Result<Vec<Entrant>> {
-        if self.generations == 0 || self.runs == Some(0) {
-            return Err(Error::invalid("a benchmark needs at least one generation and one run"));
+    fn entrants(&self) -> Result<Vec<Entrant<W>>> {
+        if self.runs == Some(0) {
+            return Err(Error::invalid("a benchmark needs at least one run"));
         }
         if self.threads.is_empty() || self.threads.contains(&0) || self.simd.is_empty() {
             return Err(Error::invalid(
                 "a benchmark needs at least one thread and instruction set",
             ));
         }
-        for &simd in &self.simd {
-            validate(&self.universe, &Options::default().with_simd(simd))?;
-        }
+        self.simd.iter().try_for_each(|&simd| self.work.validate(simd))?;
         let mut entrants = Vec::new();
-        for (index, engine) in self.engines.iter().enumerate() {
-            let threads = if engine.uses_threads() { &self.threads[..] } else { &[1] };
-            let simd = self.simd.iter().map(|&simd| engine.uses_simd().then_some(simd));
+        for (index, engine) in self.work.profiles().iter().enumerate() {
+            let threads = if engine.uses_threads { &self.threads[..] } else { &[1] };
+            let simd = self.simd.iter().map(|&simd| engine.uses_simd.then_some(simd));
             for simd in distinct(simd) {
                 for &threads in threads {
-                    entrants.push(Entrant::new(index, threads, simd)?);
+                    entrants.push(Entrant::new(index, &engine.name, threads, simd)?);
                 }
             }
         }
@@ -170,11 +156,20 @@ impl<'a> Benchmark<'a> {
         samples.len() < self.runs.unwrap_or(if has_time_left { MOST_RUNS } else { FEWEST_RUNS })
     }
 
-    fn report(&self, entrants: Vec<Entrant>, vote: &Vote<Summary>) -> Result<Report> {
+    /// The answer that counts, if there is one.
+    fn confirmed(vote: &Vote<Answer>) -> Option<&Answer> {
+        let camp = match vote.camps() {
+            [only] if W::PROVES_ANSWERS => Some(only),
+            _ => vote.confirmed(),
+        };
+        camp.map(|camp| &camp.answer)
+    }
+
+    fn report(&self, entrants: Vec<Entrant<W>>, vote: &Vote<Answer>) -> Result<Report> {
         let end = vote.camps().first().map(|camp| &camp.answer);
-        let params = Params::new(&self.universe, &self.generations, end)?;
+        let params = self.work.params(end)?;
         let rows = entrants.into_iter().filter_map(|entrant| entrant.into_row(self, &params));
-        let answer = vote.confirmed().map(|camp| camp.answer.clone());
+        let answer = Self::confirmed(vote).cloned();
         Ok(Report::new(rows.collect(), answer, vote.camps().len() <= 1))
     }
 }

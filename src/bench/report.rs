@@ -5,8 +5,8 @@ use std::fmt::{self, Display};
 use serde::{Serialize, Serializer};
 
 use super::Machine;
-use crate::check::Shortfall;
-use crate::{Area, Bounds, Count, Result, Rule, Simd, Summary, Universe};
+use crate::check::{Finding, Shortfall};
+use crate::{Count, Rule, Simd, Summary};
 
 /// The outcome of a [`Benchmark`](super::Benchmark). It prints as a ranked table.
 #[derive(Clone, Debug, Serialize)]
@@ -18,9 +18,9 @@ pub struct Report {
     pub machine: Machine,
     /// False if two answers differed, or an engine failed.
     pub agree: bool,
-    /// The state that independent engines confirmed.
+    /// The answer that independent engines confirmed, or that was proved.
     #[serde(skip)]
-    pub answer: Option<Summary>,
+    pub answer: Option<Answer>,
     /// The fastest first, and those without a time last.
     pub results: Vec<Row>,
 }
@@ -44,9 +44,9 @@ pub struct Row {
     pub status: Status,
     /// Why the status is not [`Status::Ok`].
     pub reason: Option<String>,
-    /// The seconds that each timed run spent stepping, in order. A disputed answer has none.
+    /// The seconds that each timed run took, in order. A disputed answer has none.
     pub samples: Vec<f64>,
-    /// Cell updates a second, at the median.
+    /// Cell updates or arcs a second, at the median.
     pub rate: Option<f64>,
     /// Who held the clock.
     pub timing: Timing,
@@ -54,10 +54,43 @@ pub struct Row {
     pub peak_bytes: Option<u64>,
 }
 
+/// What a run ends with.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// The last generation.
+    Stepping(Box<Summary>),
+    /// What the search found.
+    Searching(Finding),
+}
+
 /// The work of a benchmark.
 #[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
 #[non_exhaustive]
-pub struct Params {
+pub enum Params {
+    /// Of Life backends.
+    Stepping(Box<SteppingParams>),
+    /// Of graph kernels.
+    Searching(SearchingParams),
+}
+
+/// The size of a search.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SearchingParams {
+    /// The number of vertices, or of free cells.
+    pub vertices: usize,
+    /// The number of arcs, whether or not the search reaches them.
+    pub edges: usize,
+    /// The number of sources.
+    pub sources: usize,
+}
+
+/// The size of a run of generations.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SteppingParams {
     /// The sides of the grid or, if it is infinite, of the box of the cells at the start.
     pub size: Vec<u64>,
     /// The share of those cells that are alive at the start.
@@ -77,11 +110,11 @@ pub struct Params {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
-    /// An independent engine gave the same answer.
+    /// An independent engine gave the same answer, or it was proved.
     Ok,
     /// Nothing confirmed the answer.
     Unverified,
-    /// The answer differs from the majority's, or from run to run.
+    /// The answer differs from the majority's, or from run to run, or its proof fails.
     Wrong,
     /// It was cut off at the time limit.
     Timeout,
@@ -97,13 +130,13 @@ pub enum Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum Timing {
-    /// Around the stepping alone, from inside the engine's own process.
+    /// Around the stepping or the search alone, from inside the engine's own process.
     #[serde(rename = "self")]
     Own,
 }
 
 impl Report {
-    pub(super) fn new(mut results: Vec<Row>, answer: Option<Summary>, is_unanimous: bool) -> Self {
+    pub(super) fn new(mut results: Vec<Row>, answer: Option<Answer>, is_unanimous: bool) -> Self {
         let rank = |row: &Row| row.median().unwrap_or(f64::INFINITY);
         results.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         let is_faulty = |row: &Row| matches!(row.status, Status::Wrong | Status::Failed);
@@ -141,23 +174,12 @@ impl Row {
 }
 
 impl Params {
-    pub(super) fn new(
-        start: &Universe,
-        generations: &Count,
-        end: Option<&Summary>,
-    ) -> Result<Self> {
-        let (outline, topology) = (start.cells.outline()?, start.rule.topology());
-        let first = if topology.is_finite() { Some(topology.area()) } else { outline.hull };
-        let last = end.and_then(|end| end.bounds.as_ref()).and_then(Bounds::to_area);
-        let swept = first.into_iter().chain(last).reduce(Area::hull);
-        let size = first.map_or([0; 3], Area::size).map(|side| side.try_into().unwrap_or(u64::MAX));
-        Ok(Self {
-            size: size[..start.rule.dimensions()].to_vec(),
-            density: outline.population as f64 / first.map_or(1, Area::volume) as f64,
-            rule: start.rule.clone(),
-            generations: generations.clone(),
-            updates: swept.map_or(0, Area::volume) as f64 * generations.to_f64(),
-        })
+    /// What a row's rate counts.
+    pub(super) fn amount(&self) -> f64 {
+        match self {
+            Self::Stepping(params) => params.updates,
+            Self::Searching(params) => params.edges as f64,
+        }
     }
 }
 
@@ -166,7 +188,8 @@ impl From<&Shortfall> for Status {
         match shortfall {
             Shortfall::Unsupported(_) => Self::Unsupported,
             Shortfall::Memory(_) => Self::Memory,
-            Shortfall::Timeout(_) => Self::Timeout,
+            Shortfall::Timeout(_) | Shortfall::CutOff => Self::Timeout,
+            Shortfall::Wrong(_) => Self::Wrong,
             Shortfall::Failed(_) => Self::Failed,
         }
     }

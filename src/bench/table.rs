@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{Report, Row};
+use super::{Answer, Params, Report, Row, SearchingParams, SteppingParams};
 use crate::Simd;
+use crate::check::Finding;
 use crate::error::printable;
 
 const HEADINGS: [&str; 8] =
@@ -15,10 +16,21 @@ impl fmt::Display for Report {
             return write!(f, "nothing was measured");
         };
         let (name, machine) = (printable(workload), &self.machine);
-        writeln!(f, "{name}, {} generations of {}", params.generations, params.rule)?;
+        let mut headings = HEADINGS.map(String::from);
+        match params {
+            Params::Stepping(params) => {
+                let SteppingParams { generations, rule, .. } = &**params;
+                writeln!(f, "{name}, {generations} generations of {rule}")?;
+            }
+            Params::Searching(SearchingParams { vertices, edges, sources }) => {
+                headings[0] = "kernel".to_owned();
+                let plural = if *sources == 1 { "" } else { "s" };
+                writeln!(f, "{name}, {vertices} vertices, {edges} arcs, {sources} source{plural}")?;
+            }
+        }
         writeln!(f, "{}, {} cores\n", machine.cpu, machine.cores)?;
 
-        let mut lines = vec![HEADINGS.map(String::from)];
+        let mut lines = vec![headings];
         lines.extend(self.results.iter().map(|row| self.columns(row)));
         let width = |column: usize| lines.iter().map(|line| line[column].len()).max().unwrap_or(0);
         for [engine, figures @ .., status] in &lines {
@@ -30,9 +42,16 @@ impl fmt::Display for Report {
         }
 
         match &self.answer {
-            Some(answer) => {
+            Some(Answer::Stepping(answer)) => {
                 write!(f, "\nverified: population {}, digest {}", answer.population, answer.digest)
             }
+            Some(Answer::Searching(Finding::Distances(totals))) => {
+                write!(f, "\nverified: the distances of the {} vertices reached", totals.reached)
+            }
+            Some(Answer::Searching(Finding::NegativeCycle)) => {
+                write!(f, "\nverified: a negative cycle")
+            }
+            None if matches!(params, Params::Searching(_)) => write!(f, "\nnot verified"),
             None => write!(f, "\nnot verified: that takes two backends that finish and agree"),
         }
     }

@@ -1,4 +1,5 @@
 //! Cross-checking: run several engines on one universe, and compare them cell for cell.
+//! [`searches`] does the like for graph kernels.
 //!
 //! ```
 //! use lifebench::check::{Check, Verdict};
@@ -13,6 +14,7 @@
 
 mod locate;
 mod report;
+mod search;
 mod trial;
 mod vote;
 
@@ -22,6 +24,8 @@ use crate::backends::validate;
 use crate::{Area, Cells, Control, Count, Engine, Options, Pattern, Result, Summary, Universe};
 use locate::Dispute;
 pub use report::{Disagreement, Report, Run, Verdict};
+pub(crate) use search::Workspace;
+pub use search::{Finding, SearchReport, Searcher, searches};
 pub use trial::Shortfall;
 pub(crate) use trial::{DEFAULT_TIME_LIMIT, advance_fully};
 pub(crate) use vote::Vote;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::graph::Flaw;
 use crate::{Control, Count, Error, ErrorKind, Stepper};
 
 /// How long an engine may take over one run, unless the caller says otherwise.
@@ -20,15 +21,20 @@ pub enum Shortfall {
     Timeout(Count),
     /// It is broken: it returned some other error, or stopped for no reason.
     Failed(Error),
+    /// A search was stopped, by the time limit or by the caller.
+    CutOff,
+    /// A search gave an answer that its proof refutes.
+    Wrong(Flaw),
 }
 
 impl Shortfall {
-    /// The word for it in results: `unsupported`, `memory`, `timeout` or `failed`.
+    /// The word for it in results: `unsupported`, `memory`, `timeout`, `failed` or `wrong`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Unsupported(_) => "unsupported",
             Self::Memory(_) => "memory",
-            Self::Timeout(_) => "timeout",
+            Self::Timeout(_) | Self::CutOff => "timeout",
+            Self::Wrong(_) => "wrong",
             Self::Failed(_) => "failed",
         }
     }
@@ -49,6 +55,8 @@ impl fmt::Display for Shortfall {
         match self {
             Self::Unsupported(error) | Self::Memory(error) | Self::Failed(error) => error.fmt(f),
             Self::Timeout(done) => write!(f, "cut off after {done} generations"),
+            Self::CutOff => write!(f, "cut off at the time limit"),
+            Self::Wrong(flaw) => flaw.fmt(f),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The flags that several subcommands share.
 
 use std::ffi::OsStr;
+use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
-use lifebench::{Backend, Engine, Format, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd};
+use lifebench::{Backend, Engine, Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd};
 
 use crate::output;
 
@@ -19,9 +20,9 @@ pub struct Reading {
     #[arg(long)]
     rule: Option<Rule>,
 
-    /// Read the pattern in this format, whatever it looks like
+    /// Read the input in this format, whatever it looks like
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<String>,
 
     /// The most memory to use, such as 2G [default: three quarters of what there is]
     #[arg(long, value_name = "SIZE")]
@@ -33,11 +34,16 @@ impl Reading {
         self.memory.unwrap_or_default()
     }
 
+    /// Parsed late, because patterns and graphs have formats of their own.
+    pub fn format<F: FromStr<Err = Error>>(&self) -> Result<Option<F>> {
+        self.format.as_deref().map(str::parse).transpose().context("--format")
+    }
+
     /// Loads a pattern, and tells the user what was guessed or dropped.
     pub fn load(&self, pattern: &OsStr) -> Result<Loaded> {
         let mut options = ReadOptions::default();
         options.rule = self.rule.clone();
-        options.format = self.format;
+        options.format = self.format()?;
         options.memory = self.memory();
         let loaded = lifebench::load(pattern, &options)?;
         output::warn(&loaded.warnings);
@@ -58,10 +64,13 @@ pub struct Processor {
 }
 
 impl Processor {
-    pub fn options(&self, memory: MemoryLimit) -> Result<Options> {
+    pub fn simd(&self) -> Result<Simd> {
         let simd = self.simd.unwrap_or_default();
-        simd.require()?;
-        Ok(Options::default().with_memory(memory).with_simd(simd))
+        Ok(simd.require().map(|()| simd)?)
+    }
+
+    pub fn options(&self, memory: MemoryLimit) -> Result<Options> {
+        Ok(Options::default().with_memory(memory).with_simd(self.simd()?))
     }
 
     /// Does `work` on a thread of the pool, which saves a hand-over at every fork.
@@ -73,9 +82,10 @@ impl Processor {
 /// Which backends take part in a comparison.
 #[derive(Args)]
 pub struct Field {
-    /// The backends to compare [default: all]
-    #[arg(long, alias = "backend", value_name = "A,B", value_delimiter = ',')]
-    backends: Vec<Backend>,
+    /// The backends to compare, or with --graph the kernels [default: all]
+    #[arg(long = "backends", visible_alias = "kernels", aliases = ["backend", "kernel"])]
+    #[arg(value_name = "A,B", value_delimiter = ',')]
+    pub names: Vec<String>,
 
     /// Cut off a backend that takes longer over one run, such as 30s or 5m
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
@@ -83,10 +93,13 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn engines(&self) -> Vec<Engine> {
-        match &self.backends[..] {
-            [] => Engine::all(),
-            chosen => chosen.iter().copied().map(Engine::from).collect(),
+    pub fn engines(&self) -> Result<Vec<Engine>> {
+        let engine =
+            |name: &String| name.parse::<Backend>().map(Engine::from).context("--backends");
+        if self.names.is_empty() {
+            Ok(Engine::all())
+        } else {
+            self.names.iter().map(engine).collect()
         }
     }
 }

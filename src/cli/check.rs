@@ -9,40 +9,47 @@ use serde_json::{Value, json};
 
 use crate::args::{Field, PATTERN_HELP, Processor, Reading};
 use crate::exit::Exit;
-use crate::output;
 use crate::watch::Watch;
+use crate::{graph, output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(help = PATTERN_HELP)]
-    pattern: OsString,
+    #[arg(help = PATTERN_HELP, required_unless_present = "graph")]
+    #[arg(conflicts_with_all = ["graph", "graph_input"])]
+    pattern: Option<OsString>,
 
     /// How many generations to step, such as 1000, 1_000, 1e6 or 2^40
     #[arg(long, value_name = "N", default_value = "100", allow_negative_numbers = true)]
     gens: Count,
 
     #[command(flatten)]
-    field: Field,
+    pub field: Field,
 
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 
     #[command(flatten)]
-    processor: Processor,
+    pub processor: Processor,
 
     /// Print the result as one JSON object
     #[arg(long)]
-    json: bool,
+    pub json: bool,
+
+    #[command(flatten)]
+    pub contest: graph::Contest,
 }
 
 pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
-    let engines = args.field.engines();
+    if let Some(graph) = &args.contest.graph {
+        return graph::check::run(args, graph, watch);
+    }
+    let engines = args.field.engines()?;
     ensure!(
         engines.iter().any(|engine| engine.name() != engines[0].name()),
         "a check takes at least two different backends"
     );
     let options = args.processor.options(args.reading.memory())?;
-    let universe = args.reading.load(&args.pattern)?.universe;
+    let universe = args.reading.load(args.pattern.as_deref().unwrap_or_default())?.universe;
     let report = args.processor.in_pool(|| {
         watch.stepping(&args.gens, |label| {
             let check = Check::new(universe.clone(), args.gens.clone())

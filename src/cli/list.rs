@@ -1,6 +1,7 @@
 //! `lifebench list`: the names that the other subcommands take.
 
 use anyhow::Result;
+use lifebench::graph::{self, BellmanFordKernel, BfsKernel};
 use lifebench::{Backend, Format, Simd, builtins};
 use serde_json::{Value, json};
 
@@ -38,11 +39,18 @@ fn as_json() -> Value {
             "extensions": format.extensions(),
         })
     });
+    let kernel = |(name, description, uses_threads)| json!({ "name": name, "description": description, "uses_threads": uses_threads });
+    let graph_formats = graph::Format::ALL
+        .iter()
+        .map(|format| json!({ "name": format.name(), "description": format.description() }));
     json!({
         "backends": Value::from_iter(backends),
         "simd": Value::from_iter(Simd::available().map(Simd::name)),
         "patterns": Value::from_iter(patterns),
         "formats": Value::from_iter(formats),
+        "bfs_kernels": Value::from_iter(bfs_kernels().map(kernel)),
+        "sssp_kernels": Value::from_iter(sssp_kernels().map(kernel)),
+        "graph_formats": Value::from_iter(graph_formats),
     })
 }
 
@@ -63,11 +71,29 @@ fn as_text() -> String {
             (format.name(), format!("read, and written as .{}", extensions.join(" or .")))
         }
     });
+    let kernel = |(name, description, _): Kernel| (name, description.to_owned());
+    let graph_formats =
+        graph::Format::ALL.iter().map(|format| (format.name(), format.description().to_owned()));
     let sections = [
         ("Backends", output::aligned("  ", backends)),
         ("Instruction sets", output::aligned("  ", simd)),
         ("Patterns", output::aligned("  ", patterns)),
         ("Formats", output::aligned("  ", formats)),
+        ("Kernels of bfs", output::aligned("  ", bfs_kernels().map(kernel))),
+        ("Kernels of sssp", output::aligned("  ", sssp_kernels().map(kernel))),
+        ("Graph formats", output::aligned("  ", graph_formats)),
     ];
     sections.map(|(heading, lines)| format!("{heading}\n{lines}")).join("\n\n")
+}
+
+/// A name, a description, and whether it uses threads.
+type Kernel = (&'static str, &'static str, bool);
+
+fn bfs_kernels() -> impl Iterator<Item = Kernel> {
+    BfsKernel::ALL.iter().map(|kernel| (kernel.name(), kernel.description(), kernel.uses_threads()))
+}
+
+fn sssp_kernels() -> impl Iterator<Item = Kernel> {
+    let kernels = BellmanFordKernel::ALL.iter();
+    kernels.map(|kernel| (kernel.name(), kernel.description(), kernel.uses_threads()))
 }

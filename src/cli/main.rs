@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod check;
 mod exit;
+mod graph;
 mod list;
 mod output;
 mod run;
@@ -25,11 +26,15 @@ enum Command {
     Run(run::Args),
     /// Draw a pattern as text
     Show(show::Args),
-    /// Step a pattern on every backend and compare the results cell for cell
+    /// Step a pattern on every backend and compare the results cell for cell, or prove every graph kernel
     Check(check::Args),
-    /// Verify and time every backend on a pattern, and rank them
+    /// Verify and time every backend on a pattern, or every kernel on a graph, and rank them
     Bench(bench::Args),
-    /// List the backends, instruction sets, built-in patterns and file formats
+    /// Find distances in steps on a map or a graph, by breadth-first search
+    Bfs(graph::bfs::Args),
+    /// Find distances by weight, or a negative cycle, by Bellman-Ford
+    Sssp(graph::sssp::Args),
+    /// List the backends, kernels, instruction sets, built-in patterns and file formats
     List(list::Args),
 }
 
@@ -38,8 +43,9 @@ Examples:
   lifebench bench --pattern acorn --gens 5206
   lifebench run soup:1024x1024 --rule B36/S23:T1024,1024 --gens 1e4 --out ash.rle
   lifebench show xkcd --gens 10 --window -3..9,-6..11
+  lifebench bfs grid:1024x1024,obstacles=0.3 --random-sources 8 --verify --out heat.png
 
-Exit status: 0 done, 1 backends disagree, 2 bad usage or input, 3 a limit was reached, 130 interrupted";
+Exit status: 0 done, 1 the answer is no, 2 bad usage or input, 3 a limit was reached, 130 interrupted";
 
 fn main() -> ExitCode {
     let command = Command::parse();
@@ -48,6 +54,8 @@ fn main() -> ExitCode {
         Command::Show(args) => show::run(&args, &watch),
         Command::Check(args) => check::run(&args, &watch),
         Command::Bench(args) => bench::run(&args, &watch),
+        Command::Bfs(args) => graph::bfs::run(&args, &watch),
+        Command::Sssp(args) => graph::sssp::run(&args, &watch),
         Command::List(args) => list::run(&args),
     });
     let exit = outcome.unwrap_or_else(|error| {

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use lifebench::{Bounds, Error, ErrorKind, Format, Rule, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -25,6 +26,18 @@ pub fn unless_closed<T>(written: lifebench::Result<T>) -> Result<Option<T>> {
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(None),
         written => Ok(Some(written.map_err(|error| error.in_file("standard output"))?)),
     }
+}
+
+/// Fails if writing to `--out` is sure to, so that long work does not end in a refusal.
+pub fn check_destination(path: &Path, prints_json: bool) -> Result<()> {
+    if path.as_os_str() == "-" {
+        ensure!(!prints_json, "--json and `--out -` both need standard output; give --out a file");
+        return Ok(());
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    ensure!(folder.is_none_or(Path::is_dir), "the folder of {path:?} does not exist");
+    ensure!(!path.is_dir(), "{path:?} is a folder");
+    Ok(())
 }
 
 pub fn note(text: impl Display) {

@@ -54,28 +54,43 @@ impl Watch {
     /// if standard error is a terminal.
     pub fn stepping<T>(&self, generations: &Count, work: impl FnOnce(&Label) -> T) -> T {
         let label = Label(ProgressBar::hidden());
+        self.under_bar(&label.0, Some(generations.to_f64()), || self.finishing(|| work(&label)))
+    }
+
+    /// Does work of unknown length, with a spinner if standard error is a terminal.
+    pub fn waiting<T>(&self, activity: &'static str, work: impl FnOnce() -> T) -> T {
+        self.under_bar(&ProgressBar::hidden().with_prefix(activity), None, work)
+    }
+
+    fn under_bar<T>(&self, bar: &ProgressBar, total: Option<f64>, work: impl FnOnce() -> T) -> T {
         if ProgressDrawTarget::stderr().is_hidden() {
-            return self.finishing(|| work(&label));
+            return work();
         }
         let (working, finished) = mpsc::channel::<()>();
         thread::scope(|scope| {
-            let (bar, total) = (&label.0, generations.to_f64());
             scope.spawn(move || self.draw(bar, total, &finished));
             let _hangs_up_at_the_end = working;
-            self.finishing(|| work(&label))
+            work()
         })
     }
 
-    fn draw(&self, bar: &ProgressBar, total: f64, finished: &mpsc::Receiver<()>) {
+    fn draw(&self, bar: &ProgressBar, total: Option<f64>, finished: &mpsc::Receiver<()>) {
         let outlasts = |wait| finished.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
         if !outlasts(QUIET_START) {
             return;
         }
-        let style = ProgressStyle::with_template("{prefix:12} {wide_bar} {msg} {elapsed:>3}");
+        let style = ProgressStyle::with_template(match total {
+            Some(_) => "{prefix:12} {wide_bar} {msg} {elapsed:>3}",
+            None => "{prefix:12} {spinner} {elapsed:>3}",
+        });
         bar.set_style(style.expect("the template is well formed"));
         bar.set_length(BAR_STEPS);
         bar.set_draw_target(ProgressDrawTarget::stderr());
         while outlasts(REDRAW) {
+            let Some(total) = total else {
+                bar.tick();
+                continue;
+            };
             let done = self.control.progress();
             bar.set_position((done / total * BAR_STEPS as f64) as u64);
             bar.set_message(format!("{done:.0} of {total:.0} generations"));

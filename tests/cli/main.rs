@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod graph;
 mod list;
 mod process;
 mod refusals;

@@ -1,0 +1,88 @@
+//! `lifebench bfs`: distances in steps.
+
+use anyhow::Result;
+use lifebench::graph::{Arcs, Bfs, BfsKernel, Distances, Scale, Totals};
+use serde_json::{Value, json};
+
+use super::input::Needs;
+use super::search::{self, Report, Search, describe_totals, route, totals_json};
+use super::with_graph;
+use crate::exit::Exit;
+use crate::output;
+use crate::watch::Watch;
+
+/// What `--each` keeps for each vertex of a graph.
+const LANE_BYTES: u128 = 192;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The kernel to search with: queue or parallel
+    #[arg(long, value_name = "NAME", default_value_t)]
+    kernel: BfsKernel,
+
+    /// Search from each source on its own, and give the totals of each
+    #[arg(long, conflicts_with_all = ["to", "out"])]
+    each: bool,
+
+    #[command(flatten)]
+    search: search::Args,
+}
+
+pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+    let simd = args.search.processor.simd()?;
+    let tails = args.kernel == BfsKernel::Parallel;
+    let needs = Needs { weights: false, tails, memory: args.search.memory() };
+    args.search.processor.in_pool(|| {
+        let search = args.search.prepare(needs, watch)?;
+        with_graph!(search.loaded, |graph| {
+            let mut kernel = args.kernel.build_with_simd(simd)?;
+            let report = search.report(args.kernel.name(), graph);
+            let run = if args.each { separately } else { together };
+            run(&search, graph, &mut *kernel, report)
+        })
+    })
+}
+
+fn together<G: Arcs>(
+    search: &Search<'_>,
+    graph: &G,
+    kernel: &mut dyn Bfs<G>,
+    mut report: Report,
+) -> Result<Exit> {
+    let mut found = Distances::new();
+    let ((), time) = search.timed(|| kernel.search(graph, &search.sources, &mut found))?;
+    search.present(graph, &found, &mut report)?;
+    search.conclude(report, time, Exit::Done)
+}
+
+fn separately<G: Arcs>(
+    search: &Search<'_>,
+    graph: &G,
+    kernel: &mut dyn Bfs<G>,
+    mut report: Report,
+) -> Result<Exit> {
+    if graph.as_grid().is_none() {
+        search.args.memory().check(graph.vertex_count() as u128 * LANE_BYTES, "--each")?;
+    }
+    let (each, time) = search.timed(|| kernel.search_each(graph, &search.sources))?;
+    let (scale, mut entries) = (Scale::default(), Vec::new());
+    report.add_totals(each.iter().copied().sum::<Totals>(), scale);
+    for (name, &totals) in search.names(&search.sources).into_iter().zip(&each) {
+        entries.push(output::merged(json!({ "source": name }), totals_json(totals, scale)));
+        report.add_line(
+            "from",
+            format!("{}: reached {}", route(&[name]), describe_totals(totals, scale)),
+        );
+    }
+    report.add_fields(json!({ "each": Value::Array(entries) }));
+    if search.args.verify {
+        let (mut found, mut proof) = (Distances::new(), Ok(()));
+        for (&source, &totals) in search.sources.iter().zip(&each) {
+            kernel.search(graph, &[source], &mut found)?;
+            proof = proof.and_then(|()| found.verify_totals(graph, &[source], totals));
+        }
+        report.add_proof(proof);
+    }
+    search.conclude(report, time, Exit::Done)
+}

@@ -1,0 +1,125 @@
+//! The flags that say how to read a graph, and where a search starts.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use lifebench::graph::{self, Format, Loaded, Moves, Network, ReadOptions, Vertex, WeightColumn};
+use lifebench::{Error, MemoryLimit};
+
+use super::with_graph;
+use crate::output;
+
+pub const GRAPH_HELP: &str = "A file, - for standard input, grid:WxH[,obstacles=P], mesh:WxH, \
+                              random:N,M or kron:SCALE";
+
+#[derive(clap::Args)]
+#[group(id = "graph_input")]
+#[command(next_help_heading = "Graph options")]
+pub struct Input {
+    /// Start at this vertex, or at the cell x,y; it can be repeated
+    #[arg(long, value_name = "VERTEX", allow_hyphen_values = true)]
+    source: Vec<String>,
+
+    /// Start at the vertices in this file, one a line
+    #[arg(long, value_name = "FILE")]
+    sources: Option<PathBuf>,
+
+    /// Start at so many vertices, drawn from those that have an arc
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    random_sources: Option<u32>,
+
+    /// The seed for drawing sources
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+
+    /// Add the opposite of each arc
+    #[arg(long)]
+    undirected: bool,
+
+    /// On a grid, step to 4 or 8 neighbours [default: 4]
+    #[arg(long, value_parser = PossibleValuesParser::new(["4", "8"]).map(|moves| moves == "8"))]
+    moves: Option<bool>,
+
+    /// With --moves 8, let a diagonal step pass obstacles on either side
+    #[arg(long)]
+    cut_corners: bool,
+
+    /// Whether an edge list's first row is a header [default: guessed]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+
+    /// The column of an edge list that has the weights, from 1 [default: guessed]
+    #[arg(long, value_name = "N|none")]
+    weight_column: Option<WeightColumn>,
+
+    /// Take an edge list's vertices as names, even if most look like numbers
+    #[arg(long)]
+    named: bool,
+}
+
+/// What is to be done with a graph.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    pub weights: bool,
+    pub tails: bool,
+    pub memory: MemoryLimit,
+}
+
+impl Input {
+    pub fn has_sources(&self) -> bool {
+        !self.source.is_empty() || self.sources.is_some() || self.random_sources.is_some()
+    }
+
+    /// Loads a graph, and tells the user what was guessed or dropped.
+    pub fn load(&self, source: &OsStr, format: Option<Format>, needs: Needs) -> Result<Loaded> {
+        let moves = match (self.moves, self.cut_corners) {
+            (Some(true), true) => Moves::EightCuttingCorners,
+            (Some(true), false) => Moves::Eight,
+            (_, true) => bail!("--cut-corners needs --moves 8"),
+            (_, false) => Moves::Four,
+        };
+        let mut options = ReadOptions::default();
+        options.format = format;
+        options.undirected = self.undirected;
+        options.ignore_weights = !needs.weights;
+        options.header = self.header;
+        options.weight_column = self.weight_column.unwrap_or_default();
+        options.named_vertices = self.named;
+        options.memory = needs.memory;
+        let mut loaded = graph::load(source, &options)?;
+        output::warn(&loaded.warnings);
+        match &mut loaded.network {
+            Network::Grid(grid) => grid.set_moves(moves),
+            Network::Graph(_) if self.moves.is_some() => {
+                bail!("--moves is for grids, and this is a graph")
+            }
+            Network::Graph(graph) if needs.tails => graph.index_tails()?,
+            Network::Graph(_) => {}
+        }
+        Ok(loaded)
+    }
+
+    /// The sources in the order of the flags above. If none is given, one is drawn.
+    pub fn sources(&self, loaded: &Loaded, graph_name: &OsStr) -> Result<Vec<Vertex>> {
+        let in_graph = |error: Error| error.in_file(Path::new(graph_name).display());
+        let named = self.source.iter().map(|name| loaded.source(name).map_err(in_graph));
+        let mut sources = named.collect::<Result<Vec<_>, _>>()?;
+        if let Some(path) = &self.sources {
+            let listed =
+                File::open(path).map_err(Error::from).and_then(|file| loaded.read_sources(file));
+            sources.extend(listed.map_err(|error| error.in_file(path.display()))?);
+        }
+        if let Some(count) = self.random_sources.or(sources.is_empty().then_some(1)) {
+            let drawn = with_graph!(loaded, |graph| graph::random_sources(
+                graph,
+                count as usize,
+                self.seed
+            ));
+            sources.extend(drawn.map_err(in_graph)?);
+        }
+        Ok(sources)
+    }
+}

@@ -1,0 +1,23 @@
+//! The commands that take a graph.
+
+pub mod bench;
+pub mod bfs;
+pub mod check;
+mod contest;
+mod input;
+mod search;
+pub mod sssp;
+
+pub use contest::Contest;
+
+/// Evaluates `$body` with `$graph` as the grid or the graph that `$loaded` holds, so that the
+/// kernels are compiled for each.
+macro_rules! with_graph {
+    ($loaded:expr, |$graph:ident| $body:expr) => {
+        match &$loaded.network {
+            lifebench::graph::Network::Grid($graph) => $body,
+            lifebench::graph::Network::Graph($graph) => $body,
+        }
+    };
+}
+use with_graph;

@@ -1,0 +1,246 @@
+//! What `bfs` and `sssp` share: their flags, and reporting on a search.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use lifebench::graph::{Arcs, Distance, Distances, Flaw, Format, Grid, Loaded, Network, Scale};
+use lifebench::graph::{Totals, Vertex};
+use lifebench::{MemoryLimit, render};
+use serde_json::{Map, Value, json};
+
+use super::input::{GRAPH_HELP, Input, Needs};
+use crate::args::Processor;
+use crate::exit::Exit;
+use crate::output;
+use crate::watch::Watch;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[arg(help = GRAPH_HELP)]
+    graph: OsString,
+
+    /// Also give the distance of this vertex, and a shortest path to it
+    #[arg(long, value_name = "VERTEX", allow_hyphen_values = true)]
+    to: Option<String>,
+
+    /// Prove the answer with a check that shares no code with the kernels
+    #[arg(long)]
+    pub verify: bool,
+
+    /// Write the distances to a .csv file, - for standard output, or on a grid a .png heat map
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Read the graph in this format, whatever it looks like: map, dimacs, mtx or edges
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// The most memory to use, such as 2G [default: three quarters of what there is]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<MemoryLimit>,
+
+    #[command(flatten)]
+    pub processor: Processor,
+
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    input: Input,
+}
+
+enum Destination<'a> {
+    Stdout,
+    Csv(&'a Path),
+    HeatMap(&'a Path),
+}
+
+/// A graph that is ready to be searched.
+pub struct Search<'a> {
+    pub args: &'a Args,
+    pub loaded: Loaded,
+    pub sources: Vec<Vertex>,
+    watch: &'a Watch,
+    target: Option<Vertex>,
+    destination: Option<Destination<'a>>,
+    load_time: Duration,
+}
+
+/// The same facts as JSON fields and as lines of text.
+#[derive(Default)]
+pub struct Report {
+    fields: Map<String, Value>,
+    lines: Vec<(&'static str, String)>,
+    is_wrong: bool,
+}
+
+impl Args {
+    pub fn memory(&self) -> MemoryLimit {
+        self.memory.unwrap_or_default()
+    }
+
+    /// Everything that can be refused is refused here, before the search.
+    pub fn prepare<'a>(&'a self, needs: Needs, watch: &'a Watch) -> Result<Search<'a>> {
+        ensure!(
+            self.input.has_sources(),
+            "say where to start with --source, --sources or --random-sources"
+        );
+        let destination = self.out.as_deref().map(|path| self.destination(path)).transpose()?;
+        let start = Instant::now();
+        let loaded =
+            watch.waiting("loading", || self.input.load(&self.graph, self.format, needs))?;
+        let load_time = start.elapsed();
+        if let (Some(Destination::HeatMap(_)), Network::Graph(_)) = (&destination, &loaded.network)
+        {
+            bail!("only a grid has a heat map; write this graph's distances to a .csv file");
+        }
+        let sources = self.input.sources(&loaded, &self.graph)?;
+        let target = self.to.as_deref().map(|name| loaded.names.vertex(name)).transpose();
+        let target = target.map_err(|error| error.in_file(Path::new(&self.graph).display()))?;
+        Ok(Search { args: self, loaded, sources, watch, target, destination, load_time })
+    }
+
+    fn destination<'a>(&self, path: &'a Path) -> Result<Destination<'a>> {
+        output::check_destination(path, self.json)?;
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        Ok(match name.strip_suffix(".gz").unwrap_or(&name) {
+            "-" => Destination::Stdout,
+            _ if name.ends_with(".png") => Destination::HeatMap(path),
+            name if name.ends_with(".csv") => Destination::Csv(path),
+            _ => bail!("{path:?} does not end in .csv, .csv.gz or .png"),
+        })
+    }
+}
+
+impl Search<'_> {
+    /// Returns what `search` does, and the time that it took.
+    pub fn timed<T>(&self, search: impl FnOnce() -> lifebench::Result<T>) -> Result<(T, Duration)> {
+        self.watch.waiting("searching", || {
+            let start = Instant::now();
+            Ok((search()?, start.elapsed()))
+        })
+    }
+
+    /// A report that names the kernel and gives the size of the graph.
+    pub fn report(&self, kernel: &str, graph: &impl Arcs) -> Report {
+        let vertices = graph.as_grid().map_or(graph.vertex_count(), Grid::free_count);
+        let (mut report, edges) = (Report::default(), graph.arc_count());
+        report.add(json!({ "kernel": kernel }), "kernel", kernel.to_owned());
+        let size = format!("{vertices} vertices, {edges} arcs");
+        report.add(json!({ "vertices": vertices, "edges": edges }), "graph", size);
+        report
+    }
+
+    /// Adds what `found` shows to the report, and writes it out unless it is wrong.
+    pub fn present<D: Distance>(
+        &self,
+        graph: &impl Arcs,
+        found: &Distances<D>,
+        report: &mut Report,
+    ) -> Result<()> {
+        let scale = self.loaded.scale_of::<D>();
+        report.add_totals(found.totals(), scale);
+        if let Some(target) = self.target {
+            let distance = found.distance(target).map(|distance| scale.spell(distance.into()));
+            let text = distance.clone().unwrap_or_else(|| "unreachable".to_owned());
+            report.add(json!({ "distance": distance }), "distance", text);
+            let path = found.path_to(graph, target)?.map(|path| self.names(&path));
+            let text = path.as_deref().map_or_else(|| "none".to_owned(), route);
+            report.add(json!({ "path": path }), "path", text);
+        }
+        if self.args.verify {
+            report
+                .add_proof(self.watch.waiting("verifying", || found.verify(graph, &self.sources)));
+        }
+        // Ending the process during a save would leave a temporary file behind.
+        match (&self.destination, graph.as_grid()) {
+            _ if report.is_wrong => {}
+            (Some(Destination::Stdout), _) => {
+                output::unless_closed(self.loaded.write_csv(found, io::stdout().lock()))?;
+            }
+            (Some(Destination::Csv(path)), _) => {
+                self.watch.finishing(|| self.loaded.save_csv(found, path))?
+            }
+            (Some(Destination::HeatMap(path)), Some(grid)) => {
+                self.watch.finishing(|| render::save_heat_map(grid, found, path))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn names(&self, vertices: &[Vertex]) -> Vec<String> {
+        vertices.iter().map(|&vertex| self.loaded.names.name(vertex)).collect()
+    }
+
+    /// Prints the report. Returns `exit`, unless something went worse.
+    pub fn conclude(&self, mut report: Report, time: Duration, exit: Exit) -> Result<Exit> {
+        let times =
+            json!({ "seconds": time.as_secs_f64(), "load_seconds": self.load_time.as_secs_f64() });
+        report.add(times, "time", format!("{time:.2?} searching, {:.2?} loading", self.load_time));
+        if self.args.json {
+            output::print_json(&report.fields)?;
+        } else if matches!(self.destination, Some(Destination::Stdout)) {
+            output::note(output::aligned("", report.lines));
+        } else {
+            output::print(output::aligned("", report.lines))?;
+        }
+        Ok(match exit {
+            _ if self.watch.is_interrupted() => Exit::Interrupted,
+            _ if report.is_wrong => Exit::No,
+            exit => exit,
+        })
+    }
+}
+
+impl Report {
+    pub fn add(&mut self, fields: Value, label: &'static str, text: String) {
+        self.add_fields(fields);
+        self.add_line(label, text);
+    }
+
+    pub fn add_fields(&mut self, fields: Value) {
+        if let Value::Object(fields) = fields {
+            self.fields.extend(fields);
+        }
+    }
+
+    pub fn add_line(&mut self, label: &'static str, text: String) {
+        self.lines.push((label, text));
+    }
+
+    pub fn add_totals(&mut self, totals: Totals, scale: Scale) {
+        self.add(totals_json(totals, scale), "reached", describe_totals(totals, scale));
+    }
+
+    pub fn add_proof(&mut self, proof: Result<(), Flaw>) {
+        self.is_wrong = proof.is_err();
+        if let Err(flaw) = proof {
+            output::note(format_args!("error: the answer is wrong: {flaw}"));
+        }
+        let text = if self.is_wrong { "no" } else { "yes" };
+        self.add(json!({ "verified": !self.is_wrong }), "verified", text.to_owned());
+    }
+}
+
+pub fn totals_json(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> Value {
+    json!({ "reached": reached, "max_distance": scale.spell(max), "sum_distance": scale.spell(sum) })
+}
+
+pub fn describe_totals(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> String {
+    format!("{reached}, max distance {}, sum {}", scale.spell(max), scale.spell(sum))
+}
+
+/// Names come from the user's file, so their control characters are spelled out.
+pub fn route(names: &[String]) -> String {
+    let spell = |character: char| match character.is_control() {
+        true => character.escape_debug().to_string(),
+        false => character.to_string(),
+    };
+    names.join(" -> ").chars().map(spell).collect()
+}

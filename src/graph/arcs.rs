@@ -1,0 +1,58 @@
+//! What a kernel needs to know of a graph.
+
+use std::iter;
+
+use super::Grid;
+
+/// A vertex, numbered from 0. On a grid, the cell `x, y` is `y * width + x`.
+pub type Vertex = u32;
+
+/// Stands for no vertex, so a graph has fewer than this many.
+pub(super) const NO_VERTEX: Vertex = Vertex::MAX;
+
+/// A directed graph that the kernels can search in place. An arc leads from its tail to its head.
+///
+/// Two methods are enough. The others can be overridden for speed.
+pub trait Arcs: Sync {
+    /// The number of vertices, which is below 2^32 - 1.
+    fn vertex_count(&self) -> usize;
+
+    /// The head and the weight of each arc out of `tail`, in the same order every time.
+    fn arcs(&self, tail: Vertex) -> impl Iterator<Item = (Vertex, i64)>;
+
+    /// The heads of [`Self::arcs`].
+    fn heads(&self, tail: Vertex) -> impl Iterator<Item = Vertex> {
+        self.arcs(tail).map(|(head, _)| head)
+    }
+
+    /// The number of arcs out of `tail`.
+    fn degree(&self, tail: Vertex) -> usize {
+        self.heads(tail).count()
+    }
+
+    /// The number of arcs.
+    fn arc_count(&self) -> usize {
+        (0..self.vertex_count() as Vertex).map(|tail| self.degree(tail)).sum()
+    }
+
+    /// Whether [`Self::tails`] is implemented. A breadth-first search can then work backwards.
+    fn knows_tails(&self) -> bool {
+        false
+    }
+
+    /// The vertices that have an arc into `head`. Only called if [`Self::knows_tails`].
+    fn tails(&self, head: Vertex) -> impl Iterator<Item = Vertex> {
+        let _ = head;
+        iter::empty()
+    }
+
+    /// The one of [`Self::tails`] that a search should try first, or `None` if there are none.
+    fn likeliest_tail(&self, head: Vertex) -> Option<Vertex> {
+        self.tails(head).next()
+    }
+
+    /// The grid that this is, if it is one. Grids have a kernel of their own.
+    fn as_grid(&self) -> Option<&Grid> {
+        None
+    }
+}

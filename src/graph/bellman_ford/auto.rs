@@ -1,0 +1,61 @@
+//! Choosing between few scans and many threads.
+//!
+//! Where paths have many arcs, as on roads and meshes, Tarjan's algorithm saves nine scans in ten.
+//! Where they have few there is little to save, and the frontier is wide enough to share out.
+
+use ahash::AHashSet;
+
+use super::{Halt, Parallel, Relax, Tarjan};
+use crate::Control;
+use crate::graph::{Arcs, Vertex};
+
+/// Paths count as short if so many vertices are within so many arcs of a source. A mesh has about
+/// 300 there, and a cubic lattice about 2,600.
+const CROWD: usize = 4096;
+const RADIUS: usize = 12;
+/// The sources that are tried, in case the first lie in a corner.
+const PROBES: usize = 4;
+
+#[derive(Default)]
+pub struct Auto {
+    tarjan: Tarjan,
+    parallel: Parallel,
+    seen: AHashSet<Vertex>,
+    queue: Vec<(Vertex, usize)>,
+}
+
+impl Relax for Auto {
+    fn relax(
+        &mut self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        distances: &mut [i64],
+        control: &Control,
+    ) -> Result<(), Halt> {
+        let is_large = graph.vertex_count() > CROWD;
+        if is_large && sources.iter().take(PROBES).any(|&source| self.is_crowded(graph, source)) {
+            self.parallel.relax(graph, sources, distances, control)
+        } else {
+            self.tarjan.relax(graph, sources, distances, control)
+        }
+    }
+}
+
+impl Auto {
+    fn is_crowded(&mut self, graph: &impl Arcs, source: Vertex) -> bool {
+        let Self { seen, queue, .. } = self;
+        seen.clear();
+        queue.clear();
+        queue.push((source, 0));
+        for next in 0.. {
+            match queue.get(next) {
+                Some(&(tail, arcs)) if arcs < RADIUS && queue.len() <= CROWD => {
+                    let heads = graph.heads(tail).filter(|&head| seen.insert(head));
+                    queue.extend(heads.take(CROWD).map(|head| (head, arcs + 1)));
+                }
+                _ => break,
+            }
+        }
+        queue.len() > CROWD
+    }
+}

@@ -1,0 +1,54 @@
+//! The textbook algorithm: relax every arc, round after round, until nothing changes.
+
+use super::{Halt, NegativeCycle, Relax, UNREACHED, extended, obey};
+use crate::Control;
+use crate::graph::{Arcs, NO_VERTEX, Vertex};
+use crate::memory::refill;
+
+#[derive(Default)]
+pub struct Classic {
+    parents: Vec<Vertex>,
+    walks: Vec<Vertex>,
+}
+
+impl Relax for Classic {
+    fn relax(
+        &mut self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        distances: &mut [i64],
+        control: &Control,
+    ) -> Result<(), Halt> {
+        let Self { parents, walks } = self;
+        refill(parents, distances.len(), NO_VERTEX)?;
+        distances.fill(UNREACHED);
+        sources.iter().for_each(|&source| distances[source as usize] = 0);
+        for round in 1u64.. {
+            obey(control)?;
+            let mut has_changed = false;
+            for tail in 0..distances.len() as Vertex {
+                let so_far = distances[tail as usize];
+                if so_far == UNREACHED {
+                    continue;
+                }
+                for (head, weight) in graph.arcs(tail) {
+                    let distance = extended(so_far, weight)?;
+                    if distance < distances[head as usize] {
+                        (distances[head as usize], parents[head as usize]) = (distance, tail);
+                        has_changed = true;
+                    }
+                }
+            }
+            if !has_changed {
+                break;
+            }
+            // After as many rounds as vertices, a change means that the parents form a negative
+            // cycle. They usually do much sooner, and a look now and then costs little.
+            if round.is_power_of_two() {
+                let cycle = NegativeCycle::among_parents(graph, |at| parents[at as usize], walks);
+                cycle.map_or(Ok(()), |cycle| Err(Halt::Cycle(cycle)))?;
+            }
+        }
+        Ok(())
+    }
+}

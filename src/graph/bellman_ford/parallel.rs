@@ -1,0 +1,163 @@
+//! Bellman-Ford on a frontier: each round, the threads scan the vertices that have got nearer.
+//!
+//! Any thread may lower any distance, with an atomic minimum, and then lists that vertex's block
+//! for the next round. A block belongs to one thread in a round. If that thread reads a distance
+//! just before it falls, it only scans too early: the block is listed again, and the join that ends
+//! the round makes the new value visible. So relaxed ordering is enough throughout.
+
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::{Halt, NegativeCycle, Relax, Tarjan, UNREACHED, extended, obey};
+use crate::Control;
+use crate::error::Result;
+use crate::graph::{Arcs, NO_VERTEX, Vertex, ones};
+use crate::memory::refused_by_system;
+
+/// The vertices in a block.
+const BLOCK: usize = 64;
+/// A thread is given at least so many blocks.
+const FEWEST_BLOCKS: usize = 32;
+/// A negative cycle is suspected after so many scans for each vertex.
+const USUAL_SCANS: usize = 16;
+
+#[derive(Default)]
+pub struct Parallel {
+    distances: Vec<AtomicI64>,
+    /// The distance that each vertex had when it was last scanned.
+    scanned_at: Vec<AtomicI64>,
+    /// Kept only once a cycle is suspected. Two threads may leave the wrong one, so a cycle among
+    /// them counts only if its arcs do add up to less than 0.
+    parents: Vec<AtomicU32>,
+    walks: Vec<Vertex>,
+    blocks: Vec<u32>,
+    next: NextBlocks,
+}
+
+/// A set of blocks that any thread can add to.
+#[derive(Default)]
+struct NextBlocks {
+    is_listed: Vec<AtomicBool>,
+    list: Vec<AtomicU32>,
+    count: OwnLine<AtomicUsize>,
+}
+
+/// Keeps a value that changes often from evicting its neighbours from other threads' caches.
+#[derive(Default)]
+#[repr(align(128))]
+struct OwnLine<T>(T);
+
+impl Relax for Parallel {
+    fn relax(
+        &mut self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        distances: &mut [i64],
+        control: &Control,
+    ) -> Result<(), Halt> {
+        let vertices = distances.len();
+        self.start(vertices, sources)?;
+        let (mut scans, mut next_look) = (0, USUAL_SCANS * vertices);
+        for round in 0.. {
+            self.next.move_into(&mut self.blocks);
+            if self.blocks.is_empty() {
+                break;
+            }
+            obey(control)?;
+            if round > vertices {
+                // There is a negative cycle for certain, though the parents have not shown it.
+                return Tarjan::default().relax(graph, sources, distances, control);
+            }
+            let pieces = self.blocks.par_chunks(FEWEST_BLOCKS);
+            let counts = pieces.map(|blocks| self.scan(graph, blocks));
+            scans += counts.try_reduce(|| 0, |a, b| Ok(a + b))?;
+            if scans > next_look {
+                self.look_for_cycle(graph)?;
+                next_look = scans + scans / 4;
+            }
+        }
+        for (distance, found) in distances.iter_mut().zip(&mut self.distances) {
+            *distance = *found.get_mut();
+        }
+        Ok(())
+    }
+}
+
+impl Parallel {
+    fn start(&mut self, vertices: usize, sources: &[Vertex]) -> Result<()> {
+        refill_with(&mut self.distances, vertices, UNREACHED)?;
+        refill_with(&mut self.scanned_at, vertices, UNREACHED)?;
+        self.parents.clear();
+        refill_with(&mut self.next.is_listed, vertices.div_ceil(BLOCK), false)?;
+        refill_with(&mut self.next.list, vertices.div_ceil(BLOCK), 0)?;
+        *self.next.count.0.get_mut() = 0;
+        for &source in sources {
+            *self.distances[source as usize].get_mut() = 0;
+            self.next.add(source as usize / BLOCK);
+        }
+        Ok(())
+    }
+
+    /// Scans the vertices of `blocks` that have got nearer, and returns their number.
+    fn scan(&self, graph: &impl Arcs, blocks: &[u32]) -> Result<usize, Halt> {
+        let (distances, mut scans) = (&self.distances[..], 0);
+        for first in blocks.iter().map(|&block| block as usize * BLOCK) {
+            let block = distances[first..].iter().zip(&self.scanned_at[first..]).take(BLOCK);
+            let nearer = block.rfold(0, |nearer, (distance, scanned_at)| {
+                nearer << 1 | u64::from(distance.load(Relaxed) < scanned_at.load(Relaxed))
+            });
+            for tail in ones(nearer).map(|bit| first + bit as usize) {
+                scans += 1;
+                let so_far = distances[tail].load(Relaxed);
+                self.scanned_at[tail].store(so_far, Relaxed);
+                for (head, weight) in graph.arcs(tail as Vertex) {
+                    let (head, distance) = (head as usize, extended(so_far, weight)?);
+                    if distance < distances[head].load(Relaxed) {
+                        distances[head].fetch_min(distance, Relaxed);
+                        self.next.add(head / BLOCK);
+                        if let Some(parent) = self.parents.get(head) {
+                            parent.store(tail as Vertex, Relaxed);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(scans)
+    }
+
+    fn look_for_cycle(&mut self, graph: &impl Arcs) -> Result<(), Halt> {
+        if self.parents.is_empty() {
+            return Ok(refill_with(&mut self.parents, graph.vertex_count(), NO_VERTEX)?);
+        }
+        let parent = |vertex: Vertex| self.parents[vertex as usize].load(Relaxed);
+        let cycle = NegativeCycle::among_parents(graph, parent, &mut self.walks);
+        cycle.map_or(Ok(()), |cycle| Err(Halt::Cycle(cycle)))
+    }
+}
+
+impl NextBlocks {
+    #[inline]
+    fn add(&self, block: usize) {
+        // Reading first keeps the cache line shared once the block is listed.
+        if !self.is_listed[block].load(Relaxed) && !self.is_listed[block].swap(true, Relaxed) {
+            self.list[self.count.0.fetch_add(1, Relaxed)].store(block as u32, Relaxed);
+        }
+    }
+
+    fn move_into(&mut self, blocks: &mut Vec<u32>) {
+        let count = std::mem::take(self.count.0.get_mut());
+        blocks.clear();
+        blocks.extend(self.list[..count].iter_mut().map(|block| *block.get_mut()));
+        blocks.sort_unstable();
+        blocks.iter().for_each(|&block| *self.is_listed[block as usize].get_mut() = false);
+    }
+}
+
+/// Atomics cannot be cloned, so they are made from a plain value.
+fn refill_with<A: From<T>, T: Copy>(atomics: &mut Vec<A>, len: usize, value: T) -> Result<()> {
+    atomics.clear();
+    atomics.try_reserve_exact(len).map_err(|_| refused_by_system())?;
+    atomics.resize_with(len, || value.into());
+    Ok(())
+}

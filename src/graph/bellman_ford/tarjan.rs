@@ -1,0 +1,183 @@
+//! Bellman-Ford with a queue and Tarjan's subtree disassembly.
+//!
+//! When a vertex gets nearer, everything below it in the tree of paths is about to get nearer too,
+//! so scanning those vertices now would be wasted. They are cut out of the tree, and passed over
+//! until they improve. If the vertex that brought the improvement is among them, there is a negative
+//! cycle, and it is seen the moment that it closes.
+
+use std::collections::VecDeque;
+
+use super::{Halt, NegativeCycle, Relax, UNREACHED, extended, obey};
+use crate::Control;
+use crate::error::Error;
+use crate::graph::{Arcs, Vertex};
+use crate::memory::{refill, zeroed};
+
+const SCANS_BETWEEN_STOPS: u32 = 1 << 14;
+
+#[derive(Default)]
+pub struct Tarjan {
+    /// The tree as a ring in preorder, so a subtree is the run of deeper nodes after its top. An
+    /// extra node at the end is the root, above the sources.
+    nodes: Vec<Node>,
+    queue: VecDeque<Vertex>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    previous: Vertex,
+    next: Vertex,
+    /// 0 for the root. It is kept when the node is cut out.
+    depth: u32,
+    is_in_tree: bool,
+    is_queued: bool,
+}
+
+/// The type that sums are kept in.
+trait Sum: Copy + Ord + Default {
+    const UNREACHED: Self;
+    fn plus(self, weight: i64) -> Result<Self, Halt>;
+}
+
+impl Sum for i64 {
+    const UNREACHED: Self = UNREACHED;
+
+    #[inline]
+    fn plus(self, weight: i64) -> Result<Self, Halt> {
+        extended(self, weight)
+    }
+}
+
+/// A path in the tree has fewer than 2^32 arcs, so this cannot overflow.
+impl Sum for i128 {
+    const UNREACHED: Self = Self::MAX;
+
+    fn plus(self, weight: i64) -> Result<Self, Halt> {
+        Ok(self + Self::from(weight))
+    }
+}
+
+impl Relax for Tarjan {
+    fn relax(
+        &mut self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        distances: &mut [i64],
+        control: &Control,
+    ) -> Result<(), Halt> {
+        self.run(graph, sources, distances, control)
+    }
+}
+
+/// Overflows only if a final distance does not fit.
+pub fn relax_in_128_bits(
+    graph: &impl Arcs,
+    sources: &[Vertex],
+    distances: &mut [i64],
+    control: &Control,
+) -> Result<(), Halt> {
+    let mut sums = zeroed::<i128>(distances.len())?;
+    Tarjan::default().run(graph, sources, &mut sums, control)?;
+    for (distance, sum) in distances.iter_mut().zip(sums) {
+        *distance = match i64::try_from(sum) {
+            _ if sum == i128::UNREACHED => UNREACHED,
+            Ok(sum) if sum != UNREACHED => sum,
+            _ => return Err(Halt::Overflow),
+        };
+    }
+    Ok(())
+}
+
+impl Tarjan {
+    fn run<S: Sum>(
+        &mut self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        distances: &mut [S],
+        control: &Control,
+    ) -> Result<(), Halt> {
+        let root = distances.len() as Vertex;
+        let outside = Node { previous: root, next: root, ..Node::default() };
+        refill(&mut self.nodes, distances.len() + 1, outside)?;
+        self.queue.clear();
+        distances.fill(S::UNREACHED);
+        for &source in sources {
+            if std::mem::take(&mut distances[source as usize]) == S::UNREACHED {
+                self.attach(source, root);
+            }
+        }
+
+        let mut scans = 0u32;
+        while let Some(tail) = self.queue.pop_front() {
+            self.nodes[tail as usize].is_queued = false;
+            if !self.nodes[tail as usize].is_in_tree {
+                continue;
+            }
+            if scans.is_multiple_of(SCANS_BETWEEN_STOPS) {
+                obey(control)?;
+            }
+            scans = scans.wrapping_add(1);
+            let so_far = distances[tail as usize];
+            for (head, weight) in graph.arcs(tail) {
+                let distance = so_far.plus(weight)?;
+                if distance < distances[head as usize] {
+                    distances[head as usize] = distance;
+                    if self.cut_out(head, tail) {
+                        return Err(self.cycle(graph, head, tail));
+                    }
+                    self.attach(head, tail);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes `top` and all below it out of the tree. Stops and returns true on meeting `wanted`.
+    #[inline]
+    fn cut_out(&mut self, top: Vertex, wanted: Vertex) -> bool {
+        let Node { previous, mut next, depth, is_in_tree, .. } = self.nodes[top as usize];
+        if !is_in_tree || top == wanted {
+            return top == wanted;
+        }
+        while self.nodes[next as usize].depth > depth {
+            if next == wanted {
+                return true;
+            }
+            self.nodes[next as usize].is_in_tree = false;
+            next = self.nodes[next as usize].next;
+        }
+        self.nodes[previous as usize].next = next;
+        self.nodes[next as usize].previous = previous;
+        false
+    }
+
+    /// Makes `child` the first child of `parent`, and queues it.
+    #[inline]
+    fn attach(&mut self, child: Vertex, parent: Vertex) {
+        let Node { next, depth, .. } = self.nodes[parent as usize];
+        if !self.nodes[child as usize].is_queued {
+            self.queue.push_back(child);
+        }
+        self.nodes[child as usize] =
+            Node { previous: parent, next, depth: depth + 1, is_in_tree: true, is_queued: true };
+        self.nodes[parent as usize].next = child;
+        self.nodes[next as usize].previous = child;
+    }
+
+    /// The path down the tree from `top` to `bottom`, which an arc has just closed.
+    fn cycle(&self, graph: &impl Arcs, top: Vertex, bottom: Vertex) -> Halt {
+        // In preorder, a node's parent is the nearest one before it that is less deep.
+        let node = |vertex: Vertex| self.nodes[vertex as usize];
+        let (mut path, mut at, mut depth) = (vec![bottom], bottom, node(bottom).depth);
+        while at != top {
+            at = node(at).previous;
+            if node(at).depth < depth {
+                depth = node(at).depth;
+                path.push(at);
+            }
+        }
+        path.reverse();
+        let changed = || Error::invalid("the graph's arcs changed during the search").into();
+        NegativeCycle::through(graph, path).map_or_else(changed, Halt::Cycle)
+    }
+}

@@ -1,0 +1,164 @@
+//! Many separate searches at once, a bit for each.
+//!
+//! Each vertex has a mask of the searches that have reached it, so one look at an arc serves all.
+//! Like a single search, a step pushes from a small frontier and pulls towards a large one.
+
+use std::array;
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::graph::{Arcs, Totals, Vertex, ones};
+use crate::memory::refill;
+
+const WORDS: usize = 4;
+const LANES: usize = 64 * WORDS;
+/// A step pulls when the frontier has more than one arc in this many.
+const PULL_SHARE: usize = 6;
+/// The vertices in a thread's piece of a step that pulls.
+const PIECE: usize = 1 << 11;
+
+/// A bit for each search.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(32))]
+struct Mask([u64; WORDS]);
+
+impl Mask {
+    #[inline]
+    fn with(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    #[inline]
+    fn without(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    #[inline]
+    fn is_empty(self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    fn add(&mut self, lane: usize) {
+        self.0[lane / 64] |= 1 << (lane % 64);
+    }
+}
+
+#[derive(Default)]
+pub struct Lanes {
+    reached: Vec<Mask>,
+    /// The searches that reach each vertex in the current step. Empty between steps.
+    arriving: Vec<Mask>,
+    frontier: Vec<(Vertex, Mask)>,
+    touched: Vec<Vertex>,
+}
+
+impl Lanes {
+    pub fn search_each(&mut self, graph: &impl Arcs, sources: &[Vertex]) -> Result<Vec<Totals>> {
+        let mut totals = vec![Totals::default(); sources.len()];
+        refill(&mut self.arriving, graph.vertex_count(), Mask::zeroed())?;
+        for (sources, totals) in sources.chunks(LANES).zip(totals.chunks_mut(LANES)) {
+            refill(&mut self.reached, graph.vertex_count(), Mask::zeroed())?;
+            self.search_batch(graph, sources, totals);
+        }
+        Ok(totals)
+    }
+
+    fn search_batch(&mut self, graph: &impl Arcs, sources: &[Vertex], totals: &mut [Totals]) {
+        for (lane, &source) in sources.iter().enumerate() {
+            self.arriving[source as usize].add(lane);
+        }
+        self.touched.extend(sources);
+        let fewest_pulled = graph.arc_count().max(graph.vertex_count()) / PULL_SHARE;
+        for level in 0.. {
+            let (counts, arcs) = self.settle_arrivals(graph);
+            let mut running = Mask::zeroed();
+            for (lane, totals) in
+                totals.iter_mut().enumerate().filter(|&(lane, _)| counts[lane] > 0)
+            {
+                running.add(lane);
+                totals.reached += u64::from(counts[lane]);
+                totals.sum += i128::from(counts[lane]) * i128::from(level);
+                totals.max = level;
+            }
+            if running.is_empty() {
+                break;
+            } else if graph.knows_tails() && arcs > fewest_pulled {
+                self.pull(graph, running);
+            } else {
+                self.push(graph);
+            }
+        }
+    }
+
+    /// Makes the arrivals the frontier. Returns its vertices in each search, and its arcs.
+    fn settle_arrivals(&mut self, graph: &impl Arcs) -> ([u32; LANES], usize) {
+        self.frontier.clear();
+        let mut arcs = 0;
+        for vertex in self.touched.drain(..) {
+            let fresh = std::mem::replace(&mut self.arriving[vertex as usize], Mask::zeroed());
+            self.reached[vertex as usize] = self.reached[vertex as usize].with(fresh);
+            self.frontier.push((vertex, fresh));
+            arcs += graph.degree(vertex);
+        }
+        (count_by_lane(&self.frontier), arcs)
+    }
+
+    fn push(&mut self, graph: &impl Arcs) {
+        for &(tail, searches) in &self.frontier {
+            for head in graph.heads(tail) {
+                let fresh = searches.without(self.reached[head as usize]);
+                if !fresh.is_empty() {
+                    let arriving = &mut self.arriving[head as usize];
+                    if arriving.is_empty() {
+                        self.touched.push(head);
+                    }
+                    *arriving = arriving.with(fresh);
+                }
+            }
+        }
+    }
+
+    fn pull(&mut self, graph: &impl Arcs, running: Mask) {
+        let reached = &self.reached[..];
+        self.arriving.par_chunks_mut(PIECE).enumerate().for_each(|(piece, arriving)| {
+            for (head, arriving) in (piece * PIECE..).zip(arriving) {
+                let wanted = running.without(reached[head]);
+                let mut missing = wanted;
+                for tail in graph.tails(head as Vertex) {
+                    if missing.is_empty() {
+                        break;
+                    }
+                    missing = missing.without(reached[tail as usize]);
+                }
+                *arriving = wanted.without(missing);
+            }
+        });
+        let heads = (0..).zip(&self.arriving).filter(|(_, arriving)| !arriving.is_empty());
+        self.touched.extend(heads.map(|(head, _)| head));
+    }
+}
+
+/// How many of the masks have each bit.
+fn count_by_lane(frontier: &[(Vertex, Mask)]) -> [u32; LANES] {
+    const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+    let mut counts = [0; LANES];
+    // A word counts eight lanes, a byte for each, so it is emptied before a byte can overflow.
+    for group in frontier.chunks(u8::MAX.into()) {
+        let mut bytes = [[0; WORDS]; 8];
+        let mut any = Mask::zeroed();
+        for (_, mask) in group {
+            any = any.with(*mask);
+            for (bit, bytes) in bytes.iter_mut().enumerate() {
+                (0..WORDS).for_each(|word| bytes[word] += mask.0[word] >> bit & LOW_BITS);
+            }
+        }
+        for word in 0..WORDS {
+            for bit in ones(any.0[word]).map(|bit| bit as usize) {
+                counts[64 * word + bit] += u32::from(bytes[bit % 8][word].to_le_bytes()[bit / 8]);
+            }
+        }
+    }
+    counts
+}

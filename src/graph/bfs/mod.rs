@@ -1,0 +1,35 @@
+//! Breadth-first search: distances in arcs, whatever they weigh.
+
+mod directional;
+mod lanes;
+mod parallel;
+mod queue;
+mod tiles;
+
+use super::{Arcs, Distances, Totals, Vertex};
+use crate::error::Result;
+pub(super) use parallel::Parallel;
+pub(super) use queue::Queue;
+
+/// A breadth-first search, with the memory that it works in. Keep it to search without allocating.
+pub trait Bfs<G: Arcs>: Send {
+    /// Finds how many arcs each vertex is from the nearest source.
+    fn search(&mut self, graph: &G, sources: &[Vertex], found: &mut Distances<u32>) -> Result<()>;
+
+    /// Searches from each source on its own, and returns their totals in order.
+    fn search_each(&mut self, graph: &G, sources: &[Vertex]) -> Result<Vec<Totals>> {
+        one_by_one(self, graph, sources)
+    }
+}
+
+fn one_by_one<G: Arcs>(
+    kernel: &mut (impl Bfs<G> + ?Sized),
+    graph: &G,
+    sources: &[Vertex],
+) -> Result<Vec<Totals>> {
+    let mut found = Distances::new();
+    let search = |&source| kernel.search(graph, &[source], &mut found).map(|()| found.totals());
+    sources.iter().map(search).collect()
+}
+
+const UNREACHED: u32 = u32::MAX;

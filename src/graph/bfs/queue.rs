@@ -1,0 +1,31 @@
+//! The textbook search, with a first-in first-out queue.
+
+use std::collections::VecDeque;
+
+use super::{Bfs, UNREACHED};
+use crate::error::Result;
+use crate::graph::{Arcs, Distances, Vertex};
+
+#[derive(Default)]
+pub struct Queue(VecDeque<Vertex>);
+
+impl<G: Arcs> Bfs<G> for Queue {
+    fn search(&mut self, graph: &G, sources: &[Vertex], found: &mut Distances<u32>) -> Result<()> {
+        let levels = found.start(graph, sources)?;
+        levels.fill(UNREACHED);
+        for &source in sources {
+            levels[source as usize] = 0;
+            self.0.push_back(source);
+        }
+        while let Some(tail) = self.0.pop_front() {
+            let level = levels[tail as usize] + 1;
+            for head in graph.heads(tail) {
+                if levels[head as usize] == UNREACHED {
+                    levels[head as usize] = level;
+                    self.0.push_back(head);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! What a search finds.
+
+use std::fmt::Debug;
+use std::iter::Sum;
+
+use super::{Arcs, Grid, Tree, Vertex};
+use crate::error::{Error, Result};
+use crate::memory::resize;
+
+/// The length of a path: `u32` counts its arcs, and `i64` adds up their weights.
+pub trait Distance:
+    Copy + Debug + Default + Ord + Into<i64> + Send + Sync + sealed::Sealed
+{
+    /// The distance of a vertex that no path leads to: the largest value.
+    const UNREACHED: Self;
+}
+
+pub(super) mod sealed {
+    pub trait Sealed {
+        const ADDS_WEIGHTS: bool;
+
+        /// What an arc of this weight adds to a path.
+        fn length(weight: i64) -> i64 {
+            if Self::ADDS_WEIGHTS { weight } else { 1 }
+        }
+    }
+}
+
+impl Distance for u32 {
+    const UNREACHED: Self = Self::MAX;
+}
+
+impl sealed::Sealed for u32 {
+    const ADDS_WEIGHTS: bool = false;
+}
+
+impl Distance for i64 {
+    const UNREACHED: Self = Self::MAX;
+}
+
+impl sealed::Sealed for i64 {
+    const ADDS_WEIGHTS: bool = true;
+}
+
+/// Each vertex's distance from the nearest source. Searches fill it, and reuse its memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Distances<D> {
+    values: Vec<D>,
+    sources: Vec<Vertex>,
+}
+
+/// The vertices that a search reached, in three numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Totals {
+    /// How many there are, sources included.
+    pub reached: u64,
+    /// The largest of their distances, or 0 if there are none.
+    pub max: i64,
+    /// The sum of their distances.
+    pub sum: i128,
+}
+
+/// The totals of several searches together.
+impl Sum for Totals {
+    fn sum<I: Iterator<Item = Self>>(searches: I) -> Self {
+        let both = |a: Self, b: Self| Self {
+            reached: a.reached + b.reached,
+            max: a.max.max(b.max),
+            sum: a.sum + b.sum,
+        };
+        searches.filter(|totals| totals.reached > 0).reduce(both).unwrap_or_default()
+    }
+}
+
+impl<D: Distance> Distances<D> {
+    /// Distances that no search has filled yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// For kernels: checks and notes the sources, and returns a slot for each vertex. The slots
+    /// hold leftovers, so a kernel must write every one.
+    pub fn start(&mut self, graph: &impl Arcs, sources: &[Vertex]) -> Result<&mut [D]> {
+        check_sources(graph, sources).inspect_err(|_| self.clear())?;
+        sources.clone_into(&mut self.sources);
+        resize(&mut self.values, graph.vertex_count(), D::default())?;
+        Ok(&mut self.values)
+    }
+
+    /// Forgets the last search, so that no vertex is reached.
+    pub fn clear(&mut self) {
+        self.values.clear();
+        self.sources.clear();
+    }
+
+    /// The sources of the last search.
+    pub fn sources(&self) -> &[Vertex] {
+        &self.sources
+    }
+
+    /// The distance of a vertex, if a path leads there from a source.
+    #[inline]
+    pub fn distance(&self, vertex: Vertex) -> Option<D> {
+        self.values.get(vertex as usize).copied().filter(|&distance| distance != D::UNREACHED)
+    }
+
+    /// Whether a path leads to a vertex from a source.
+    pub fn reaches(&self, vertex: Vertex) -> bool {
+        self.distance(vertex).is_some()
+    }
+
+    /// The distance of every vertex, with [`Distance::UNREACHED`] where there is none.
+    pub fn as_slice(&self) -> &[D] {
+        &self.values
+    }
+
+    /// The count, the largest and the sum of the distances.
+    pub fn totals(&self) -> Totals {
+        let mut totals = Totals { max: i64::MIN, ..Totals::default() };
+        for &distance in self.values.iter().filter(|&&distance| distance != D::UNREACHED) {
+            totals.reached += 1;
+            totals.max = totals.max.max(distance.into());
+            totals.sum += i128::from(distance.into());
+        }
+        if totals.reached == 0 { Totals::default() } else { totals }
+    }
+
+    /// A shortest path from a source to `target`, with both ends. For many paths, keep a [`Tree`].
+    pub fn path_to(&self, graph: &impl Arcs, target: Vertex) -> Result<Option<Vec<Vertex>>> {
+        Ok(Tree::of(graph, self)?.path_to(target))
+    }
+
+    /// The first neighbour of a cell that is one step nearer to a source.
+    pub fn downhill(&self, grid: &Grid, from: Vertex) -> Option<Vertex> {
+        let here = self.distance(from)?;
+        grid.heads(from).find(|&next| self.distance(next).is_some_and(|there| there < here))
+    }
+}
+
+/// Fails if a source is no vertex, or is an obstacle.
+pub(crate) fn check_sources(graph: &impl Arcs, sources: &[Vertex]) -> Result<()> {
+    let vertices = graph.vertex_count();
+    for &source in sources {
+        if source as usize >= vertices {
+            let cause = format!("the source {source} is outside a graph of {vertices} vertices");
+            return Err(Error::invalid(cause));
+        }
+        if let Some(grid) = graph.as_grid().filter(|grid| !grid.is_free(source)) {
+            let (x, y) = grid.cell(source);
+            return Err(Error::invalid(format!("the source {x},{y} is on an obstacle")));
+        }
+    }
+    Ok(())
+}

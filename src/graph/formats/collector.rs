@@ -1,0 +1,115 @@
+//! Gathering arcs as they are read, under the memory limit.
+
+use super::ReadOptions;
+use super::decimal::{Decimal, Weights};
+use super::fields::{digits, shown};
+use crate::error::{Error, Result};
+use crate::graph::csr::ArcList;
+use crate::graph::loaded::check_graph;
+use crate::graph::names::Naming;
+use crate::graph::{Graph, Loaded, Network, Vertex};
+
+const ARCS_BETWEEN_CHECKS: usize = 1 << 12;
+
+/// Arcs whose ends are still ids of type `Id`. It grows with what is read, not with a header's word.
+pub struct Collector<'a, Id> {
+    pub ends: Vec<[Id; 2]>,
+    pub is_mirrored: bool,
+    weights: Weights,
+    options: &'a ReadOptions,
+}
+
+impl<'a, Id> Collector<'a, Id> {
+    pub fn new(options: &'a ReadOptions) -> Self {
+        Self {
+            ends: Vec::new(),
+            is_mirrored: options.undirected,
+            weights: Weights::default(),
+            options,
+        }
+    }
+
+    /// Either every arc of a file has a weight, or none has.
+    #[inline]
+    pub fn push(&mut self, ends: [Id; 2], weight: Option<Decimal>) -> Result<()> {
+        self.ends.push(ends);
+        if let Some(weight) = weight.filter(|_| !self.options.ignore_weights) {
+            self.weights.push(weight);
+        }
+        if self.ends.len().is_multiple_of(ARCS_BETWEEN_CHECKS) { self.check(0) } else { Ok(()) }
+    }
+
+    /// Fails unless the arcs so far would fit, in a graph of so many vertices.
+    pub fn check(&self, vertices: u64) -> Result<()> {
+        let arcs = self.ends.len() as u128 * (1 + u128::from(self.is_mirrored));
+        let memory = self.options.memory.less(size_of_val(&self.ends[..]) as u64);
+        check_graph(memory, vertices.into(), arcs, !self.weights.is_empty())
+    }
+
+    pub fn finish(
+        self,
+        vertices: u64,
+        naming: Naming,
+        vertex_of: impl Fn(Id) -> Vertex,
+    ) -> Result<Loaded> {
+        self.check(vertices)?;
+        let (weights, scale, warning) = self.weights.scaled(vertices as usize);
+        let ends = self.ends.into_iter().map(|ends| ends.map(&vertex_of)).collect();
+        let graph = Graph::build(
+            vertices as usize,
+            &ArcList { ends, weights, is_mirrored: self.is_mirrored },
+        )?;
+        let warnings = warning.into_iter().collect();
+        Ok(Loaded { scale, warnings, ..Loaded::new(Network::Graph(graph), naming) })
+    }
+}
+
+/// The arcs of a file whose header gives their number, and numbers the vertices from 1.
+pub struct Declared<'a> {
+    pub arcs: Collector<'a, Vertex>,
+    vertices: u64,
+    promised: u64,
+    lines: u64,
+}
+
+impl<'a> Declared<'a> {
+    pub fn new(vertices: u64, promised: u64, options: &'a ReadOptions) -> Result<Self> {
+        let arcs = Collector::new(options);
+        arcs.check(vertices)?;
+        Ok(Self { arcs, vertices, promised, lines: 0 })
+    }
+
+    /// Counts a line, and reads the vertices on it.
+    #[inline]
+    pub fn ends(&mut self, tail: &[u8], head: &[u8]) -> Result<[Vertex; 2]> {
+        self.lines += 1;
+        if self.lines > self.promised {
+            let cause =
+                format!("there are more arcs than the {} that the header gives", self.promised);
+            return Err(Error::invalid(cause));
+        }
+        Ok([self.vertex(tail)?, self.vertex(head)?])
+    }
+
+    #[inline]
+    fn vertex(&self, word: &[u8]) -> Result<Vertex> {
+        match digits(word) {
+            Some(id @ 1..) if id <= self.vertices => Ok(id as Vertex - 1),
+            _ => Err(Error::invalid(format!(
+                "the vertex {} is out of range: the header allows 1 to {}",
+                shown(word),
+                self.vertices
+            ))),
+        }
+    }
+
+    pub fn finish(self) -> Result<Loaded> {
+        let Self { arcs, vertices, promised, lines } = self;
+        if lines < promised {
+            return Err(Error::invalid(format!(
+                "the file is cut short: it ends after {lines} of the {promised} arcs that the header gives"
+            )));
+        }
+        arcs.finish(vertices, Naming::Consecutive(1..vertices + 1), |vertex| vertex)
+    }
+}

@@ -1,0 +1,172 @@
+//! Weights as they are written, and their exact scaling to whole numbers.
+
+use super::fields::{digits, shown};
+use crate::error::{Error, Result};
+use crate::graph::Scale;
+
+/// More places than a double has, and few enough to print.
+const MOST_DECIMALS: u32 = 400;
+
+/// `units` times 10^-`decimals`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decimal {
+    pub units: i64,
+    pub decimals: u16,
+    /// False if digits were rounded off, always upwards.
+    pub is_exact: bool,
+}
+
+impl Decimal {
+    pub const fn whole(units: i64) -> Self {
+        Self { units, decimals: 0, is_exact: true }
+    }
+
+    /// Reads `-12`, `.5` or `1.25e-3`, with `point` as the decimal point.
+    #[inline]
+    pub fn parse(text: &[u8], point: u8) -> Result<Self> {
+        match digits(text).map(i64::try_from) {
+            Some(Ok(units)) => Ok(Self::whole(units)),
+            _ => Self::parse_in_full(text, point),
+        }
+    }
+
+    fn parse_in_full(text: &[u8], point: u8) -> Result<Self> {
+        let refusal = |cause| Error::invalid(format!("the weight {} {cause}", shown(text)));
+        let spelling =
+            Spelling::of(text, point).ok_or_else(|| refusal("is not a finite number"))?;
+        spelling.value().ok_or_else(|| refusal("does not fit in 64 bits"))
+    }
+}
+
+/// The parts of a number.
+pub struct Spelling<'a> {
+    is_negative: bool,
+    whole: &'a [u8],
+    fraction: &'a [u8],
+    exponent: i64,
+}
+
+impl<'a> Spelling<'a> {
+    pub fn of(text: &'a [u8], point: u8) -> Option<Self> {
+        // Typeset text has a minus sign of its own.
+        let magnitude = text.strip_prefix(b"-").or(text.strip_prefix("−".as_bytes()));
+        let unsigned = magnitude.or(text.strip_prefix(b"+")).unwrap_or(text);
+        let (mantissa, exponent) = match unsigned.iter().position(|byte| b"eEdD".contains(byte)) {
+            Some(at) => (&unsigned[..at], str::from_utf8(&unsigned[at + 1..]).ok()?.parse().ok()?),
+            None => (unsigned, 0i32),
+        };
+        let (whole, fraction) = match mantissa.iter().position(|&byte| byte == point) {
+            Some(at) => (&mantissa[..at], &mantissa[at + 1..]),
+            None => (mantissa, &[][..]),
+        };
+        let mut digits = whole.iter().chain(fraction).peekable();
+        let is_number = digits.peek().is_some() && digits.all(u8::is_ascii_digit);
+        let (is_negative, exponent) = (magnitude.is_some(), exponent.into());
+        is_number.then_some(Self { is_negative, whole, fraction, exponent })
+    }
+
+    /// Whether every digit before the point is written out, as it is not in `1.2E+15`.
+    pub fn has_all_whole_digits(&self) -> bool {
+        self.exponent <= self.fraction.len() as i64
+    }
+
+    /// `None` if the part before the point does not fit.
+    pub fn value(&self) -> Option<Decimal> {
+        let (mut units, mut is_exact) = (0i128, true);
+        let mut decimals = self.fraction.len() as i64 - self.exponent;
+        for digit in self.whole.iter().chain(self.fraction).map(|digit| digit - b'0') {
+            if units < i128::MAX / 100 {
+                units = units * 10 + i128::from(digit);
+            } else {
+                (decimals, is_exact) = (decimals - 1, is_exact && digit == 0);
+            }
+        }
+        units = if self.is_negative { -units } else { units + i128::from(!is_exact) };
+        if units == 0 {
+            return Some(Decimal::whole(0));
+        }
+        if decimals < 0 {
+            units = units.checked_mul(10i128.checked_pow((-decimals).try_into().ok()?)?)?;
+            decimals = 0;
+        }
+        while decimals > 0 && (units % 10 == 0 || i64::try_from(units).is_err()) && units != 0 {
+            is_exact &= units % 10 == 0;
+            (units, decimals) = (divided_rounding_up(units, 1), decimals - 1);
+        }
+        if let Ok(excess @ 1..) = u32::try_from(decimals - i64::from(MOST_DECIMALS)) {
+            (units, decimals, is_exact) =
+                (divided_rounding_up(units, excess), MOST_DECIMALS.into(), false);
+        }
+        Some(Decimal {
+            units: units.try_into().ok()?,
+            decimals: decimals.try_into().ok()?,
+            is_exact,
+        })
+    }
+}
+
+/// `units` over 10^`places`. Rounding up makes no cycle lighter, and so none negative.
+fn divided_rounding_up(units: i128, places: u32) -> i128 {
+    match 10i128.checked_pow(places) {
+        Some(divisor) => units.div_euclid(divisor) + i128::from(units.rem_euclid(divisor) != 0),
+        None => i128::from(units > 0),
+    }
+}
+
+/// The weights of a file, each with its own number of places.
+#[derive(Default)]
+pub struct Weights {
+    units: Vec<i64>,
+    /// Stops after the last weight that has any.
+    decimals: Vec<u16>,
+    is_rounded: bool,
+}
+
+impl Weights {
+    #[inline]
+    pub fn push(&mut self, weight: Decimal) {
+        if weight.decimals > 0 {
+            self.decimals.resize(self.units.len(), 0);
+            self.decimals.push(weight.decimals);
+        }
+        self.units.push(weight.units);
+        self.is_rounded |= !weight.is_exact;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.units.is_empty()
+    }
+
+    /// The weights at one scale: the finest at which no path through `vertices` can overflow.
+    /// Also a warning, if that loses digits.
+    pub fn scaled(mut self, vertices: usize) -> (Vec<i64>, Scale, Option<String>) {
+        let mut places = 0;
+        if let Some(&finest) = self.decimals.iter().max() {
+            self.decimals.resize(self.units.len(), 0);
+            places = u32::from(finest).min(self.room(vertices));
+        }
+        for (units, &decimals) in self.units.iter_mut().zip(&self.decimals) {
+            *units = match u32::from(decimals).checked_sub(places) {
+                Some(excess @ 1..) => {
+                    self.is_rounded = true;
+                    divided_rounding_up((*units).into(), excess) as i64
+                }
+                _ => units.saturating_mul(10i64.saturating_pow(places - u32::from(decimals))),
+            };
+        }
+        let warning =
+            format!("the weights are rounded up to {places} decimal places, to fit in 64 bits");
+        (self.units, Scale(places), self.is_rounded.then_some(warning))
+    }
+
+    /// How many places the heaviest possible path can have within 63 bits.
+    fn room(&self, vertices: usize) -> u32 {
+        let size = |(&units, &decimals): (&i64, &u16)| {
+            units.unsigned_abs() as f64 * 0.1f64.powi(decimals.into())
+        };
+        let sizes = self.units.iter().zip(&self.decimals).map(size);
+        let (sum, largest) =
+            sizes.fold((0.0, 0.0), |(sum, largest), size| (sum + size, size.max(largest)));
+        (9e18f64.log10() - f64::min(sum, largest * vertices as f64).log10()) as u32
+    }
+}

@@ -1,0 +1,242 @@
+//! Guessing from the first rows how an edge list is laid out.
+
+use super::row::{BLANKS, Row, is_comment};
+use crate::graph::formats::decimal::Spelling;
+use crate::graph::formats::fields::{sample_lines, shown};
+use crate::graph::{ReadOptions, WeightColumn};
+
+const SAMPLE_ROWS: usize = 1000;
+/// A header is looked for under at most so many rows of titles.
+const MOST_TITLES: usize = 8;
+
+/// Usual headings, in lower case and without punctuation or a closing `node`, `vertex` or `id`.
+const ENDS: [[&str; 2]; 16] = [
+    ["source", "target"],
+    ["source", "destination"],
+    ["source", "dest"],
+    ["src", "dst"],
+    ["src", "dest"],
+    ["src", "tgt"],
+    ["from", "to"],
+    ["tail", "head"],
+    ["start", "end"],
+    ["origin", "destination"],
+    ["origin", "dest"],
+    ["node1", "node2"],
+    ["vertex1", "vertex2"],
+    ["id1", "id2"],
+    ["city1", "city2"],
+    ["u", "v"],
+];
+const WEIGHTS: [&str; 7] = ["weight", "cost", "length", "distance", "dist", "value", "w"];
+
+type Fields = Vec<Vec<u8>>;
+
+pub struct Layout {
+    pub separator: u8,
+    /// The titles and the header.
+    pub leading_rows: usize,
+    /// The columns of the tail and the head, from 0.
+    pub ends: [usize; 2],
+    pub weight: Option<usize>,
+    /// The most fields that a row may have.
+    pub width: usize,
+    pub is_numbered: bool,
+    pub decimal_point: u8,
+    pub warnings: Vec<String>,
+    header: Fields,
+}
+
+impl Layout {
+    pub fn guess(head: &[u8], options: &ReadOptions) -> Self {
+        let lines =
+            Vec::from_iter(sample_lines(head).filter(|line| !is_comment(line)).take(SAMPLE_ROWS));
+        let separator = separator(&lines);
+        let rows = rows(&lines, separator);
+        let (titles, has_header) = leading_rows(&rows, options.header);
+        let (leading, body) = rows.split_at(rows.len().min(titles + usize::from(has_header)));
+        let header = leading.get(titles).cloned().unwrap_or_default();
+        let ends = named_ends(&header).unwrap_or(match header.first() {
+            // A data frame writes its index first, under no heading.
+            Some(heading) if heading.is_empty() && header.len() > 2 => [1, 2],
+            _ => [0, 1],
+        });
+        let mut layout = Self {
+            separator,
+            leading_rows: leading.len(),
+            ends,
+            weight: None,
+            width: header.len().max(usual_width(body)).max(2),
+            is_numbered: !options.named_vertices && is_numbered(body, ends),
+            decimal_point: b'.',
+            warnings: Vec::new(),
+            header,
+        };
+        for (index, row) in leading.iter().enumerate() {
+            let text = shown(&row.join(&separator));
+            if index < titles {
+                layout.warnings.push(format!("{text} is taken as a title, and left out"));
+            } else if options.header.is_none() && named_ends(row).is_none() {
+                layout.warnings.push(format!(
+                    "{text} is taken as a header; if it is an edge, pass --header no"
+                ));
+            }
+        }
+        layout.find_weights(body, options);
+        layout
+    }
+
+    fn find_weights(&mut self, body: &[Fields], options: &ReadOptions) {
+        let spare = Vec::from_iter((0..self.width).filter(|column| !self.ends.contains(column)));
+        let has_heading =
+            |name: &str| spare.iter().copied().find(|&at| heading(&self.header, at) == name);
+        let named = WEIGHTS.into_iter().find_map(has_heading);
+        let next = spare.iter().copied().find(|&column| column > self.ends[0].max(self.ends[1]));
+        let has_numbers = |&column: &usize| {
+            body.iter().any(|row| row.get(column).is_some_and(|text| is_numeric(text)))
+        };
+        self.weight = match options.weight_column {
+            WeightColumn::Guess => named.or(next.filter(has_numbers)),
+            WeightColumn::None => None,
+            WeightColumn::Number(column) => Some(column.saturating_sub(1)),
+        };
+        let is_guess = options.weight_column == WeightColumn::Guess && named.is_none();
+        if let Some(column) = next.filter(|_| is_guess && !options.ignore_weights) {
+            let advice = "--weight-column overrides that";
+            if self.weight.is_none() {
+                self.warnings.push(format!(
+                    "column {} has no numbers, so every arc weighs 1; {advice}",
+                    column + 1
+                ));
+            } else if self.width > 3 || !self.header.is_empty() {
+                self.warnings
+                    .push(format!("column {} is taken as the weights; {advice}", column + 1));
+            }
+        }
+        let mut weights = body.iter().filter_map(|row| row.get(self.weight?));
+        if weights.any(|weight| has_decimal_comma(weight)) {
+            self.decimal_point = b',';
+        }
+    }
+
+    /// Files that were joined end to end have a header each.
+    #[inline]
+    pub fn repeats_header(&self, tail: &[u8], head: &[u8]) -> bool {
+        let is_heading = |end: usize, text: &[u8]| {
+            self.header.get(self.ends[end]).is_some_and(|own| own == text)
+        };
+        is_heading(0, tail) && is_heading(1, head) && !is_numeric(tail)
+    }
+
+    /// Whether a comment might be an edge from a vertex with a name such as `#rust`.
+    pub fn could_be_an_edge(&self, comment: &[u8]) -> bool {
+        let is_one_word = comment.get(1).is_some_and(u8::is_ascii_alphanumeric);
+        !self.is_numbered
+            && is_one_word
+            && usual_width(&rows(&[comment], self.separator)) == self.width
+    }
+}
+
+/// The rows that have fields. One that cannot be split is left for the reader to refuse.
+fn rows(lines: &[&[u8]], separator: u8) -> Vec<Fields> {
+    let mut row = Row::default();
+    let fields = |line: &&[u8]| {
+        row.split_at(line, separator).ok().filter(|()| row.width() > 0)?;
+        Some((0..row.width()).map(|column| row.field(line, column).to_vec()).collect())
+    };
+    lines.iter().filter_map(fields).collect()
+}
+
+/// The separator that makes most rows start with two numbers, if that is most of them, or else
+/// the first that splits most rows. Names may hold spaces, so blanks come last.
+fn separator(lines: &[&[u8]]) -> u8 {
+    let tallies = [b'\t', b';', b',', b'|', BLANKS].map(|separator| {
+        let rows = rows(lines, separator);
+        let split = rows.iter().filter(|row| row.len() > 1);
+        let is_id = |text: &Vec<u8>| Spelling::of(text, b'.').is_some();
+        let numeric = split.clone().filter(|row| row[..2].iter().all(is_id)).count();
+        (separator, numeric, split.count(), rows.len())
+    });
+    let most_numeric = tallies.iter().rev().max_by_key(|&&(_, numeric, ..)| numeric);
+    let splits_most =
+        |&&(_, _, split, rows): &&(u8, usize, usize, usize)| split > 0 && 2 * split >= rows;
+    let best = most_numeric.filter(|&&(_, numeric, _, rows)| 2 * numeric > rows);
+    best.or(tallies.iter().find(splits_most)).map_or(BLANKS, |tally| tally.0)
+}
+
+/// How many rows are titles, and whether a header follows them.
+fn leading_rows(rows: &[Fields], has_header: Option<bool>) -> (usize, bool) {
+    let top = &rows[..rows.len().min(MOST_TITLES + 1)];
+    let is_edge = |row: &Fields| row.len() > 1 && row[..2].iter().all(|text| is_numeric(text));
+    let mut above_edges = top.iter().take_while(|row| !is_edge(row));
+    let under_titles = above_edges.position(|row| named_ends(row).is_some());
+    // Single letters further down are more likely to be vertices.
+    match under_titles.filter(|&titles| titles == 0 || top[titles][0].len() != 1) {
+        Some(titles) if has_header != Some(false) => return (titles, true),
+        _ => {}
+    }
+    let width = usual_width(rows);
+    let is_title = |&(index, row): &(usize, &Fields)| {
+        let below = &rows[index + 1..];
+        let is_odd = row.len() == 1 || row.len() != width && is_numbered(below, [0, 1]);
+        is_odd && !is_edge(row) && !below.is_empty()
+    };
+    let titles = top.iter().enumerate().take_while(is_title).count();
+    let [first, below @ ..] = &rows[titles..] else { return (titles, false) };
+    let is_over_numbers = |(column, text): (usize, &Vec<u8>)| {
+        !is_numeric(text) && is_mostly(below, column, is_numeric)
+    };
+    let looks_like_header = !is_edge(first) && first.iter().enumerate().any(is_over_numbers);
+    (titles, has_header.unwrap_or(looks_like_header))
+}
+
+fn named_ends(header: &Fields) -> Option<[usize; 2]> {
+    let column = |name: &str| (0..header.len()).find(|&column| heading(header, column) == name);
+    ENDS.iter().find_map(|&[tail, head]| Some([column(tail)?, column(head)?]))
+}
+
+/// `From_Node_ID` is `from`, and `Length (km)` is `length`.
+fn heading(header: &Fields, column: usize) -> String {
+    let text = header.get(column).into_iter().flatten().take_while(|byte| !b"([".contains(byte));
+    let letters = text.filter(|byte| byte.is_ascii_alphanumeric());
+    let word: String = letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
+    word.trim_end_matches("id").trim_end_matches("node").trim_end_matches("vertex").to_owned()
+}
+
+fn is_numbered(rows: &[Fields], ends: [usize; 2]) -> bool {
+    let ids = || rows.iter().flat_map(|row| ends.iter().filter_map(|&column| row.get(column)));
+    // Codes such as 02134 keep their zeros.
+    let is_code = ids().any(|id| matches!(id[..], [b'0', b'0'..=b'9', ..]))
+        && ids().zip(ids().skip(1)).all(|(a, b)| a.len() == b.len());
+    !is_code && ends.iter().all(|&column| is_mostly(rows, column, is_numeric))
+}
+
+/// Whether at least two in three of a column's fields pass, so that one bad field changes nothing.
+fn is_mostly(rows: &[Fields], column: usize, passes: fn(&[u8]) -> bool) -> bool {
+    let fields = rows.iter().filter_map(|row| row.get(column));
+    let passed = fields.clone().filter(|text| passes(text)).count();
+    passed > 0 && 3 * passed >= 2 * fields.count()
+}
+
+/// The commonest number of fields, and of those that tie, the largest.
+fn usual_width(rows: &[Fields]) -> usize {
+    let mut widths = Vec::from_iter(rows.iter().map(Vec::len));
+    widths.sort_unstable();
+    widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
+}
+
+/// Whether it is meant as a number, if perhaps not a valid one.
+fn is_numeric(text: &[u8]) -> bool {
+    let bare = Vec::from_iter(text.iter().copied().filter(|byte| !b",. '$%".contains(byte)));
+    let is_float = || str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok());
+    Spelling::of(&bare, b'.').is_some() || is_float()
+}
+
+/// True of `0,5` and `0,125`, but not of `1,234`, which may be over a thousand.
+fn has_decimal_comma(text: &[u8]) -> bool {
+    let Some(comma) = text.iter().position(|&byte| byte == b',') else { return false };
+    let whole = text[..comma].strip_prefix(b"-").unwrap_or(&text[..comma]);
+    let could_group =
+        text.len() - comma == 4 && matches!(whole, [b'1'..=b'9', ..]) && whole.len() <= 3;
+    !could_group && Spelling::of(text, b',').is_some()
+}

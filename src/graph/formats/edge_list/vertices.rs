@@ -1,0 +1,118 @@
+//! From the ids or names in an edge list to vertices.
+//!
+//! Only those that an edge uses become vertices, in rising order, so neither large ids nor the order
+//! of the rows matter.
+
+use ahash::AHashMap;
+use encoding_rs::WINDOWS_1252;
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::graph::formats::collector::Collector;
+use crate::graph::formats::decimal::{Decimal, Spelling};
+use crate::graph::formats::fields::{digits, shown};
+use crate::graph::names::Naming;
+use crate::graph::{Loaded, Vertex};
+use crate::memory::{MemoryLimit, zeroed};
+
+pub enum Vertices {
+    Numbered,
+    /// Each name's id is the number of names before it.
+    Named {
+        ids: AHashMap<Vec<u8>, u64>,
+        bytes: u128,
+    },
+}
+
+impl Vertices {
+    pub fn new(is_numbered: bool) -> Self {
+        if is_numbered { Self::Numbered } else { Self::Named { ids: AHashMap::new(), bytes: 0 } }
+    }
+
+    #[inline]
+    pub fn id(&mut self, text: &[u8]) -> Result<u64> {
+        let Self::Named { ids, bytes } = self else {
+            return digits(text).map_or_else(|| id_from_float(text), Ok);
+        };
+        if let Some(&id) = ids.get(text) {
+            return Ok(id);
+        }
+        *bytes += text.len() as u128 + 128;
+        let id = ids.len() as u64;
+        ids.insert(text.to_vec(), id);
+        Ok(id)
+    }
+
+    #[inline]
+    pub fn check(&self, memory: MemoryLimit) -> Result<()> {
+        match self {
+            Self::Numbered => Ok(()),
+            Self::Named { bytes, .. } => memory.check(*bytes, "the names of the vertices"),
+        }
+    }
+
+    pub fn finish(self, arcs: Collector<'_, u64>) -> Result<Loaded> {
+        let Self::Named { ids, .. } = self else { return finish_numbered(arcs) };
+        let mut named = Vec::from_iter(ids.into_iter().map(|(name, id)| (decoded(name), id)));
+        named.par_sort_unstable();
+        let (mut names, mut vertex_of) = (Vec::<String>::new(), zeroed(named.len())?);
+        for (name, id) in named {
+            // A name may have come in both encodings.
+            if names.last() != Some(&name) {
+                names.push(name);
+            }
+            vertex_of[id as usize] = (names.len() - 1) as Vertex;
+        }
+        arcs.finish(names.len() as u64, Naming::Texts(names), |id| vertex_of[id as usize])
+    }
+}
+
+fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
+    let ids = arcs.ends.as_flattened();
+    let highest = ids.iter().copied().max().unwrap_or(0);
+    if highest > 2 * ids.len() as u64 {
+        let mut used = ids.to_vec();
+        used.par_sort_unstable();
+        used.dedup();
+        used.shrink_to_fit();
+        arcs.check(used.len() as u64)?;
+        let vertex_of: AHashMap<u64, Vertex> = used.iter().copied().zip(0..).collect();
+        return arcs.finish(used.len() as u64, Naming::Numbers(used), |id| vertex_of[&id]);
+    }
+    // The ids are dense enough for a table, which first marks those that are used.
+    let mut vertex_of = zeroed::<Vertex>(highest as usize + 1)?;
+    ids.iter().for_each(|&id| vertex_of[id as usize] = 1);
+    let mut used = Vec::new();
+    for (id, vertex) in (0..).zip(&mut vertex_of).filter(|(_, is_used)| **is_used == 1) {
+        *vertex = used.len() as Vertex;
+        used.push(id);
+    }
+    let (lowest, count) = (used[0], used.len() as u64);
+    if highest - lowest + 1 == count {
+        return arcs
+            .finish(count, Naming::Consecutive(lowest..highest + 1), |id| (id - lowest) as Vertex);
+    }
+    arcs.finish(count, Naming::Numbers(used), |id| vertex_of[id as usize])
+}
+
+/// Data frames and `numpy.savetxt` write 12 as `12.0` or `1.200000e+01`.
+fn id_from_float(text: &[u8]) -> Result<u64> {
+    let spelling = Spelling::of(text, b'.');
+    let cause =
+        match spelling.as_ref().map(|number| (number.has_all_whole_digits(), number.value())) {
+            Some((true, Some(Decimal { units: id @ 0.., decimals: 0, is_exact: true }))) => {
+                return Ok(id as u64);
+            }
+            Some((false, _)) => "may have lost digits, as spreadsheets round long numbers",
+            Some(_) => "is out of range: ids are whole numbers from 0 to 2^64 - 1",
+            None => "is not a number, as the others are",
+        };
+    let advice = "pass --named to take every vertex as a name";
+    Err(Error::invalid(format!("the vertex {} {cause}; {advice}", shown(text))))
+}
+
+/// Spreadsheets on Windows save their own code page unless they are told otherwise.
+fn decoded(name: Vec<u8>) -> String {
+    String::from_utf8(name)
+        .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
+}

@@ -1,0 +1,109 @@
+//! Moving AI maps, and bare rows of the same characters.
+
+use bitvec::vec::BitVec;
+
+use super::ReadOptions;
+use super::fields::{count, sample_lines, shown, whole_line, words};
+use crate::error::{Error, Result};
+use crate::files::Scanner;
+use crate::graph::loaded::check_grid;
+use crate::graph::{Grid, Loaded};
+
+/// Ground and swamp can be walked on. Walls, trees and water cannot.
+fn is_free(cell: u8) -> Option<bool> {
+    match cell {
+        b'.' | b'G' | b'S' => Some(true),
+        b'#' | b'@' | b'O' | b'T' | b'W' => Some(false),
+        _ => None,
+    }
+}
+
+pub fn looks_like(head: &[u8]) -> bool {
+    let lines = Vec::from_iter(sample_lines(head).take(100).map(<[u8]>::trim_ascii));
+    let has_key = |key: &[u8]| {
+        let first_words = lines.iter().take(5).filter_map(|line| words(line).next());
+        first_words.into_iter().any(|word| word.eq_ignore_ascii_case(key))
+    };
+    // An edge needs a separator, so lines without one are rows, even with a stray character.
+    let is_row = |line: &&&[u8]| {
+        line.iter().any(|&cell| is_free(cell).is_some())
+            && !line.iter().any(|byte| b" \t,;|".contains(byte))
+    };
+    let has_free_cell = lines.iter().filter(is_row).any(|row| row.contains(&b'.'));
+    let has_edge = lines.iter().any(|line| !is_row(&line) && line[0].is_ascii_digit());
+    has_key(b"height") && has_key(b"width")
+        || lines.first().is_some_and(|line| line.eq_ignore_ascii_case(b"type octile"))
+        || has_free_cell && !has_edge && 2 * lines.iter().filter(is_row).count() > lines.len()
+}
+
+#[derive(Default)]
+struct Rows {
+    /// As the header gives them. Without one, the first row sets the width.
+    width: Option<u64>,
+    height: Option<u64>,
+    count: u64,
+    free: BitVec<u64>,
+}
+
+pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> {
+    let mut rows = Rows::default();
+    while scanner.next_filled_line()?.is_some() {
+        let line = whole_line(scanner)?.trim_ascii();
+        if rows.count > 0 || !rows.take_heading(line)? {
+            rows.push(line)?;
+        }
+        let claimed = u128::from(rows.width.unwrap_or(0)) * u128::from(rows.height.unwrap_or(0));
+        check_grid(options.memory, claimed.max(rows.free.len() as u128))?;
+    }
+    if let Some(height) = rows.height.filter(|&height| rows.count < height) {
+        return Err(Error::invalid(format!(
+            "the file is cut short: it ends after {} of the {height} rows that the header gives",
+            rows.count
+        )));
+    }
+    let (width, height) = (rows.width.unwrap_or(0) as usize, rows.count as usize);
+    Ok(Loaded::of_grid(Grid::from_fn(width, height, |x, y| rows.free[y * width + x])?))
+}
+
+impl Rows {
+    /// Returns whether the line is part of the header.
+    fn take_heading(&mut self, line: &[u8]) -> Result<bool> {
+        match Vec::from_iter(words(&line.to_ascii_lowercase()).take(3))[..] {
+            [b"width", width] => self.width = Some(count(width)?),
+            [b"height", height] => self.height = Some(count(height)?),
+            [b"type", _] | [b"map"] => {}
+            [b"#", word, ..] if word.iter().any(u8::is_ascii_alphanumeric) => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn push(&mut self, row: &[u8]) -> Result<()> {
+        for (column, &cell) in row.iter().enumerate() {
+            self.free.push(is_free(cell).ok_or_else(|| {
+                let rest = String::from_utf8_lossy(&row[column..]);
+                Error::invalid(format!(
+                    "{:?} in column {} is not a free cell (. G S) or an obstacle (# @ O T W)",
+                    rest.chars().next().unwrap_or_default(),
+                    column + 1
+                ))
+            })?);
+        }
+        self.count += 1;
+        let width = *self.width.get_or_insert(row.len() as u64);
+        if row.len() as u64 != width {
+            let cause = format!(
+                "the row {} has {} cells, and the map is {width} wide",
+                shown(row),
+                row.len()
+            );
+            return Err(Error::invalid(cause));
+        }
+        match self.height.filter(|&height| self.count > height) {
+            Some(height) => Err(Error::invalid(format!(
+                "there are more rows than the {height} that the header gives"
+            ))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Graph files: one module a format, and what they share.
+
+mod collector;
+mod decimal;
+mod detect;
+mod dimacs;
+mod edge_list;
+mod fields;
+mod map;
+mod matrix_market;
+
+use std::fmt;
+use std::io::Read;
+use std::str::FromStr;
+
+use super::Loaded;
+use super::kernels::by_name;
+use crate::error::{Error, Result, quoted};
+use crate::files::Scanner;
+use crate::memory::MemoryLimit;
+
+/// A kind of graph file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A Moving AI `.map`, or its rows alone.
+    Map,
+    /// A DIMACS shortest-path problem, `.gr`.
+    Dimacs,
+    /// A Matrix Market coordinate file, `.mtx`.
+    MatrixMarket,
+    /// An edge a line: SNAP, CSV or TSV.
+    EdgeList,
+}
+
+/// Where an edge list has its weights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WeightColumn {
+    /// The column whose heading says so, or else the third if it has numbers.
+    #[default]
+    Guess,
+    /// Nowhere, so every arc weighs 1.
+    None,
+    /// In this column, counted from 1.
+    Number(usize),
+}
+
+/// How to read a graph.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Overrides recognition by content.
+    pub format: Option<Format>,
+    /// Adds the opposite of each arc.
+    pub undirected: bool,
+    /// Checks the weights but does not keep them, for a breadth-first search.
+    pub ignore_weights: bool,
+    /// Whether an edge list's first row is a header. `None` guesses.
+    pub header: Option<bool>,
+    /// Where an edge list has its weights.
+    pub weight_column: WeightColumn,
+    /// Takes an edge list's vertices as text, even if most look like numbers.
+    pub named_vertices: bool,
+    /// What the graph and a search of it may take up.
+    pub memory: MemoryLimit,
+}
+
+/// Reads a graph in any [`Format`], gzipped or not, in UTF-8 or UTF-16.
+pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
+    let mut scanner = Scanner::new(Box::new(input))?;
+    if scanner.is_blank() {
+        return Err(Error::invalid("the file is empty"));
+    }
+    let loaded = match options.format.map_or_else(|| detect::detect(scanner.head()), Ok)? {
+        Format::Map => map::read(&mut scanner, options),
+        Format::Dimacs => dimacs::read(&mut scanner, options),
+        Format::MatrixMarket => matrix_market::read(&mut scanner, options),
+        Format::EdgeList => edge_list::read(&mut scanner, options),
+    };
+    loaded.map_err(|error| error.at_line(scanner.line_number()))
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::Map, Self::Dimacs, Self::MatrixMarket, Self::EdgeList];
+
+    /// The name that `--format` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Map => "map",
+            Self::Dimacs => "dimacs",
+            Self::MatrixMarket => "mtx",
+            Self::EdgeList => "edges",
+        }
+    }
+
+    /// What it is, in a line.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Map => "a Moving AI map, or bare rows of . and #",
+            Self::Dimacs => "a DIMACS shortest-path problem (.gr)",
+            Self::MatrixMarket => "a Matrix Market coordinate file",
+            Self::EdgeList => "an edge a line: SNAP, CSV or TSV",
+        }
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        by_name(Self::ALL, Self::name, text)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for WeightColumn {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.parse() {
+            Ok(column @ 1..) => Ok(Self::Number(column)),
+            _ if text.eq_ignore_ascii_case("none") => Ok(Self::None),
+            _ => {
+                Err(Error::invalid(format!("{} is not a column from 1 on, or none", quoted(text))))
+            }
+        }
+    }
+}

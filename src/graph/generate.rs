@@ -1,0 +1,166 @@
+//! Random grids and graphs. Each draw is a hash of the seed and of what it is for, so the result is
+//! the same on any machine and any number of threads.
+
+use std::ops::RangeInclusive;
+
+use rayon::prelude::*;
+
+use super::csr::ArcList;
+use super::{Arcs, BfsKernel, Distances, Graph, Grid, Tree, Vertex};
+use crate::error::{Error, Result};
+use crate::memory::zeroed;
+use crate::random::mix;
+
+/// A Kronecker graph has so many edges for each vertex.
+pub(super) const KRONECKER_EDGES: u64 = 16;
+const PLANTED_CYCLE_ARCS: usize = 8;
+
+/// Independent streams of numbers from one seed.
+#[derive(Clone, Copy)]
+enum Stream {
+    Obstacles,
+    Ends,
+    Labels,
+    Weights,
+    Potential,
+    Cycle,
+    Sources,
+}
+
+#[derive(Clone, Copy)]
+struct Draws(u64);
+
+impl Draws {
+    fn new(seed: u64, stream: Stream) -> Self {
+        Self(mix(mix(0, seed), stream as u64))
+    }
+
+    /// Draw number `index`, from 0 to `bound - 1`.
+    fn below(self, bound: u64, index: usize) -> u64 {
+        ((u128::from(mix(self.0, index as u64)) * u128::from(bound)) >> 64) as u64
+    }
+}
+
+pub(super) fn grid(width: usize, height: usize, obstacles: f64, seed: u64) -> Result<Grid> {
+    const CERTAIN: u64 = 1 << 32;
+    let (draws, blocked) =
+        (Draws::new(seed, Stream::Obstacles), (obstacles * CERTAIN as f64) as u64);
+    Grid::from_fn(width, height, |x, y| draws.below(CERTAIN, y * width + x) >= blocked)
+}
+
+/// An edge between each two cells that share a side.
+pub(super) fn mesh(width: u32, height: u32) -> Vec<[Vertex; 2]> {
+    let edges = |at: Vertex| {
+        let right = (at % width + 1 < width).then(|| [at, at + 1]);
+        right.into_iter().chain((at / width + 1 < height).then(|| [at, at + width]))
+    };
+    (0..width * height).flat_map(edges).collect()
+}
+
+/// Each end of each arc is any vertex, with equal chance.
+pub(super) fn uniform(vertices: u64, arcs: usize, seed: u64) -> Result<Vec<[Vertex; 2]>> {
+    let draws = Draws::new(seed, Stream::Ends);
+    filled(arcs, |arc| [0, 1].map(|end| draws.below(vertices, 2 * arc + end) as Vertex))
+}
+
+/// Graph500's generator: each bit of an edge's ends picks a quadrant of the adjacency matrix, with
+/// chances of 57, 19, 19 and 5 in 100. Then the vertices are shuffled, all but 0, the busiest.
+pub(super) fn kronecker(scale: u32, seed: u64) -> Result<Vec<[Vertex; 2]>> {
+    let (draws, shuffle) = (Draws::new(seed, Stream::Ends), Draws::new(seed, Stream::Labels));
+    let mut labels = Vec::from_iter(0..(1 as Vertex) << scale);
+    for last in 2..labels.len() {
+        labels.swap(last, 1 + shuffle.below(last as u64, last) as usize);
+    }
+    let [a, b, c] = [57, 76, 95].map(|hundredths| (hundredths << 16) / 100);
+    filled((KRONECKER_EDGES << scale) as usize, |edge| {
+        let (mut tail, mut head, mut random) = (0, 0, 0);
+        for bit in 0..scale {
+            // One draw serves four bits.
+            random = if bit % 4 == 0 {
+                mix(draws.0, 8 * edge as u64 + u64::from(bit / 4))
+            } else {
+                random >> 16
+            };
+            let quadrant: usize =
+                [a, b, c].map(|bound| usize::from(random & 0xffff >= bound)).iter().sum();
+            (tail, head) = (tail << 1 | quadrant >> 1, head << 1 | quadrant & 1);
+        }
+        [labels[tail], labels[head]]
+    })
+}
+
+fn filled<T: bytemuck::Zeroable + Send>(
+    len: usize,
+    make: impl Fn(usize) -> T + Sync,
+) -> Result<Vec<T>> {
+    let mut values = zeroed(len)?;
+    values.par_iter_mut().enumerate().for_each(|(index, value)| *value = make(index));
+    Ok(values)
+}
+
+/// How a generated graph's arcs are weighted.
+pub(super) struct Weighting {
+    pub range: RangeInclusive<i64>,
+    /// Each vertex gets a height from 0 to this, and each arc the fall along it added.
+    pub potential: u64,
+    pub has_cycle: bool,
+    pub is_ignored: bool,
+}
+
+impl Weighting {
+    pub fn build(&self, vertices: usize, mut list: ArcList, seed: u64) -> Result<Graph> {
+        if !self.is_ignored {
+            let (draws, lightest) = (Draws::new(seed, Stream::Weights), *self.range.start());
+            let choices = self.range.end().abs_diff(lightest) + 1;
+            list.weights =
+                filled(list.ends.len(), |edge| lightest + draws.below(choices, edge) as i64)?;
+        }
+        let mut graph = Graph::build(vertices, &list)?;
+        drop(list);
+        if self.potential > 0 {
+            let heights = Draws::new(seed, Stream::Potential);
+            graph.add_potential(|vertex| heights.below(self.potential + 1, vertex as usize) as i64);
+        }
+        if self.has_cycle {
+            plant_cycle(&mut graph, seed)?;
+        }
+        Ok(graph)
+    }
+}
+
+/// Adds an arc that closes a short path into a cycle of weight -1, somewhere that vertex 0 reaches.
+fn plant_cycle(graph: &mut Graph, seed: u64) -> Result<()> {
+    let mut found = Distances::new();
+    BfsKernel::Queue.build().search(graph, &[0], &mut found)?;
+    let reached =
+        Vec::from_iter((0..graph.vertex_count() as Vertex).filter(|&at| found.reaches(at)));
+    let last = reached[Draws::new(seed, Stream::Cycle).below(reached.len() as u64, 0) as usize];
+    let (tree, mut first, mut weight) = (Tree::of(graph, &found)?, last, 0);
+    for _ in 1..PLANTED_CYCLE_ARCS {
+        let Some(parent) = tree.parent(first) else { break };
+        weight +=
+            graph.arcs(parent).filter(|arc| arc.0 == first).map(|arc| arc.1).min().unwrap_or(0);
+        first = parent;
+    }
+    graph.insert_arc(last, first, -weight - 1);
+    Ok(())
+}
+
+/// Draws `count` different vertices, of those that have an arc or, on a grid, are free.
+pub fn random_sources(graph: &impl Arcs, count: usize, seed: u64) -> Result<Vec<Vertex>> {
+    let can_start = |&vertex: &Vertex| match graph.as_grid() {
+        Some(grid) => grid.is_free(vertex),
+        None => graph.heads(vertex).next().is_some(),
+    };
+    let mut vertices = Vec::from_iter((0..graph.vertex_count() as Vertex).filter(can_start));
+    let (draws, candidates) = (Draws::new(seed, Stream::Sources), vertices.len());
+    if count > candidates {
+        return Err(Error::invalid(format!(
+            "cannot draw {count} sources, because a search can start from only {candidates} vertices"
+        )));
+    }
+    for next in 0..count {
+        vertices.swap(next, next + draws.below((candidates - next) as u64, next) as usize);
+    }
+    Ok(vertices[..count].to_vec())
+}

@@ -1,0 +1,128 @@
+//! A graph that has been read or generated, with what it takes to speak of it in the user's terms.
+
+use std::borrow::Cow;
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
+
+use super::names::Naming;
+use super::{Arcs, Distance, Distances, Graph, Grid, Names, Scale, Vertex, check_sources};
+use crate::error::{Error, Result, printable};
+use crate::files::{self, Scanner};
+use crate::memory::MemoryLimit;
+
+/// Either kind of input.
+#[derive(Clone, Debug)]
+pub enum Network {
+    /// From a map, or `grid:`.
+    Grid(Grid),
+    /// From any other file or generator.
+    Graph(Graph),
+}
+
+/// What [`load`](super::load) and [`read`](super::read) return.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The grid or the graph.
+    pub network: Network,
+    /// What the input calls the vertices.
+    pub names: Names,
+    /// The decimal places of the weights.
+    pub scale: Scale,
+    /// What was guessed, rounded or left out, to be shown to the user.
+    pub warnings: Vec<String>,
+}
+
+impl Loaded {
+    pub(super) fn of_grid(grid: Grid) -> Self {
+        let names = Naming::Cells { width: grid.width() as u64, height: grid.height() as u64 };
+        Self::new(Network::Grid(grid), names)
+    }
+
+    pub(super) fn new(network: Network, naming: Naming) -> Self {
+        Self { network, names: Names(naming), scale: Scale::default(), warnings: Vec::new() }
+    }
+
+    /// The scale of distances of type `D`: a count of arcs has no decimal places.
+    pub fn scale_of<D: Distance>(&self) -> Scale {
+        if D::ADDS_WEIGHTS { self.scale } else { Scale::default() }
+    }
+
+    /// The vertex with this name, if a search can start there.
+    pub fn source(&self, name: &str) -> Result<Vertex> {
+        let vertex = self.names.vertex(name)?;
+        if let Network::Grid(grid) = &self.network {
+            check_sources(grid, &[vertex])?;
+        }
+        Ok(vertex)
+    }
+
+    /// Reads sources, one a line. Blank lines and `#` comments are passed over.
+    pub fn read_sources(&self, input: impl Read) -> Result<Vec<Vertex>> {
+        let (mut scanner, mut sources) = (Scanner::new(Box::new(input))?, Vec::new());
+        while let Some(first) = scanner.next_filled_line()? {
+            match scanner.line().and_then(|line| self.source(&line)) {
+                Ok(source) => sources.push(source),
+                Err(_) if first == b'#' => {}
+                Err(error) => return Err(error.at_line(scanner.line_number())),
+            }
+        }
+        if sources.is_empty() {
+            Err(Error::invalid("there are no sources in it"))
+        } else {
+            Ok(sources)
+        }
+    }
+
+    /// Writes `vertex,distance` for every vertex, or `x,y,distance` for every free cell. The
+    /// distance is empty where there is none.
+    pub fn write_csv<D: Distance>(&self, found: &Distances<D>, output: impl Write) -> Result<()> {
+        let mut output = BufWriter::with_capacity(1 << 16, output);
+        let (heading, count, grid) = match &self.network {
+            Network::Grid(grid) => ("x,y", grid.vertex_count(), Some(grid)),
+            Network::Graph(graph) => ("vertex", graph.vertex_count(), None),
+        };
+        let scale = self.scale_of::<D>();
+        writeln!(output, "{heading},distance")?;
+        for vertex in (0..count as Vertex).filter(|&at| grid.is_none_or(|grid| grid.is_free(at))) {
+            let name = self.names.name(vertex);
+            let name = if grid.is_some() { Cow::from(&name) } else { as_csv_field(&name) };
+            let distance = found.distance(vertex).map(|distance| scale.spell(distance.into()));
+            writeln!(output, "{name},{}", distance.unwrap_or_default())?;
+        }
+        Ok(output.flush()?)
+    }
+
+    /// Saves [`Self::write_csv`]'s table whole or not at all, gzipped if `path` ends in `.gz`.
+    pub fn save_csv<D: Distance>(&self, found: &Distances<D>, path: &Path) -> Result<()> {
+        files::save(path, |file| self.write_csv(found, file))
+    }
+}
+
+/// Quotes a name if need be, and keeps a spreadsheet from running it as a formula.
+fn as_csv_field(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return name.into();
+    }
+    let is_formula = name.starts_with(['=', '+', '-', '@']) && name.parse::<i128>().is_err();
+    let name = if name.contains(char::is_control) { printable(name) } else { name.to_owned() };
+    let guard = if is_formula { "'" } else { "" };
+    format!("\"{guard}{}\"", name.replace('"', "\"\"")).into()
+}
+
+/// Fails unless a graph can be built, searched and verified within `memory`.
+pub(super) fn check_graph(
+    memory: MemoryLimit,
+    vertices: u128,
+    arcs: u128,
+    weighted: bool,
+) -> Result<()> {
+    super::csr::check_size(vertices, arcs)?;
+    memory.check(vertices * 64 + arcs * if weighted { 28 } else { 16 }, "the graph")
+}
+
+/// Fails unless a grid can be searched breadth first and verified within `memory`.
+pub(super) fn check_grid(memory: MemoryLimit, cells: u128) -> Result<()> {
+    super::csr::check_size(cells, 0)?;
+    memory.check(cells * 12, "the grid")
+}

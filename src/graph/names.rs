@@ -1,0 +1,101 @@
+//! What a file calls its vertices.
+
+use std::ops::Range;
+
+use super::Vertex;
+use crate::error::{Error, Result, quoted};
+
+/// The names of a graph's vertices: numbers, text, or `x,y` on a grid.
+#[derive(Clone, Debug)]
+pub struct Names(pub(super) Naming);
+
+#[derive(Clone, Debug)]
+pub(super) enum Naming {
+    Consecutive(Range<u64>),
+    /// In rising order.
+    Numbers(Vec<u64>),
+    /// In rising order.
+    Texts(Vec<String>),
+    Cells {
+        width: u64,
+        height: u64,
+    },
+    /// Numbered from 0, but `x,y` is understood too.
+    Mesh {
+        width: u64,
+        height: u64,
+    },
+}
+
+impl Names {
+    /// The name of a vertex. It may hold any character that its file did.
+    ///
+    /// # Panics
+    /// It may, if the graph has no such vertex.
+    pub fn name(&self, vertex: Vertex) -> String {
+        let index = u64::from(vertex);
+        match &self.0 {
+            Naming::Consecutive(numbers) => (numbers.start + index).to_string(),
+            Naming::Numbers(numbers) => numbers[vertex as usize].to_string(),
+            Naming::Texts(texts) => texts[vertex as usize].clone(),
+            Naming::Cells { width, .. } => format!("{},{}", index % width, index / width),
+            Naming::Mesh { .. } => index.to_string(),
+        }
+    }
+
+    /// The vertex with this name.
+    pub fn vertex(&self, name: &str) -> Result<Vertex> {
+        let bare = name.trim().trim_matches('"');
+        let number = bare.parse::<u64>().ok();
+        let index = match &self.0 {
+            Naming::Consecutive(numbers) => {
+                number.filter(|number| numbers.contains(number)).map(|n| n - numbers.start)
+            }
+            Naming::Numbers(numbers) => number.and_then(|number| place(numbers, &number)),
+            Naming::Texts(texts) => {
+                [name, bare].iter().find_map(|&name| place(texts, &name.into()))
+            }
+            &Naming::Cells { width, height } => cell(bare, width, height),
+            &Naming::Mesh { width, height } => {
+                number.filter(|&number| number < width * height).or(cell(bare, width, height))
+            }
+        };
+        let outside = || format!("{} is outside the graph; {}", quoted(name), self.describe());
+        index.map(|index| index as Vertex).ok_or_else(|| Error::invalid(outside()))
+    }
+
+    fn describe(&self) -> String {
+        match &self.0 {
+            Naming::Consecutive(numbers) if !numbers.is_empty() => {
+                format!("its vertices are {} to {}", numbers.start, numbers.end - 1)
+            }
+            Naming::Numbers(numbers) if !numbers.is_empty() => format!(
+                "its vertices are the numbers that its edges use, from {} to {}",
+                numbers[0],
+                numbers[numbers.len() - 1]
+            ),
+            Naming::Texts(texts) if !texts.is_empty() => {
+                format!("its vertices have names such as {}", quoted(&texts[0]))
+            }
+            Naming::Cells { width, height } => {
+                format!("its cells are x,y from 0,0 to {},{}", width - 1, height - 1)
+            }
+            Naming::Mesh { width, height } => {
+                format!("its vertices are 0 to {}", width * height - 1)
+            }
+            _ => "it has no vertices".to_owned(),
+        }
+    }
+}
+
+fn place<T: Ord>(sorted: &[T], wanted: &T) -> Option<u64> {
+    sorted.binary_search(wanted).ok().map(|index| index as u64)
+}
+
+/// Reads `3,4`, `3 4` or `(3, 4)`.
+fn cell(text: &str, width: u64, height: u64) -> Option<u64> {
+    let words = text.split([',', ';', ' ', '\t', '"', '(', ')', '[', ']']);
+    let mut numbers = words.filter(|word| !word.is_empty()).map(|word| word.parse::<u64>().ok());
+    let (x, y) = (numbers.next()??, numbers.next()??);
+    (numbers.next().is_none() && x < width && y < height).then(|| y * width + x)
+}

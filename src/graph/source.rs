@@ -1,0 +1,167 @@
+//! What a `GRAPH` argument means.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use super::csr::ArcList;
+use super::generate::{self, KRONECKER_EDGES, Weighting};
+use super::loaded::{check_graph, check_grid};
+use super::names::Naming;
+use super::{Loaded, Network, ReadOptions, read};
+use crate::Count;
+use crate::error::{Error, ErrorKind, Result, quoted};
+
+/// Generated weights and potentials stay within this, far from any overflow.
+const HEAVIEST: u64 = 1_000_000_000_000_000;
+
+/// Loads a file, `-` for standard input, or a generator: `grid:WxH[,obstacles=P]`, `mesh:WxH`,
+/// `random:N,M` or `kron:SCALE`. A file that exists comes first.
+///
+/// Every generator takes `seed=S`, and all but `grid` take `weights=A..B`, `potential=P` and `cycle`.
+pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
+    let path = Path::new(source.as_ref());
+    if path.as_os_str() == "-" {
+        return read(io::stdin().lock(), options).map_err(|error| error.in_file("standard input"));
+    }
+    load_named(path, options).map_err(|error| error.in_file(path.display()))
+}
+
+fn load_named(path: &Path, options: &ReadOptions) -> Result<Loaded> {
+    let name = path.to_string_lossy();
+    match name.split_once(':').filter(|_| !path.exists()) {
+        Some(("grid", description)) => grid(description, options),
+        Some((kind @ ("mesh" | "random" | "kron"), description)) => {
+            graph(kind, description, options)
+        }
+        _ => read(File::open(path).map_err(explain)?, options),
+    }
+}
+
+fn explain(error: io::Error) -> Error {
+    if error.kind() != io::ErrorKind::NotFound {
+        return error.into();
+    }
+    let cause = "there is no such file, and the generators are grid:WxH, mesh:WxH, random:N,M and \
+                 kron:SCALE";
+    Error::new(ErrorKind::Io(error.kind()), cause)
+}
+
+fn grid(description: &str, options: &ReadOptions) -> Result<Loaded> {
+    let mut parts = description.split(',');
+    let (width, height) = sides(parts.next())?;
+    let (mut obstacles, mut seed) = (0.0, 0);
+    for part in parts {
+        match setting(part) {
+            ("obstacles", value) => {
+                let share = value.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+                obstacles = share.ok_or_else(|| is_not(value, "a share from 0 to 1"))?;
+            }
+            ("seed", value) => seed = number(value)?,
+            _ => return Err(is_not(part, "obstacles=P or seed=S")),
+        }
+    }
+    check_grid(options.memory, u128::from(width) * u128::from(height))?;
+    Ok(Loaded::of_grid(generate::grid(width as usize, height as usize, obstacles, seed)?))
+}
+
+fn graph(kind: &str, description: &str, options: &ReadOptions) -> Result<Loaded> {
+    let mut parts = description.split(',');
+    let first = parts.next();
+    let size = match kind {
+        "mesh" => sides(first)?,
+        "random" => (positive(first)?, number(parts.next().unwrap_or_default())?),
+        _ => (number(first.unwrap_or_default())?, 0),
+    };
+    let (weighting, seed) = weighting(parts, options)?;
+    let is_mirrored = kind != "random" || options.undirected;
+    let check = |vertices: u128, edges: u128| {
+        let arcs = edges.saturating_mul(1 + u128::from(is_mirrored));
+        check_graph(options.memory, vertices, arcs, !weighting.is_ignored).map(|()| vertices as u64)
+    };
+    let (vertices, ends) = match (kind, size) {
+        ("mesh", (width, height)) => {
+            let cells = u128::from(width) * u128::from(height);
+            (check(cells, cells.saturating_mul(2))?, generate::mesh(width as u32, height as u32))
+        }
+        ("random", (vertices, arcs)) => (
+            check(vertices.into(), arcs.into())?,
+            generate::uniform(vertices, arcs as usize, seed)?,
+        ),
+        (_, (scale, _)) => {
+            let vertices = 1 << scale.min(100);
+            let edges = vertices * u128::from(KRONECKER_EDGES);
+            (check(vertices, edges)?, generate::kronecker(scale as u32, seed)?)
+        }
+    };
+    let naming = match (kind, size) {
+        ("mesh", (width, height)) => Naming::Mesh { width, height },
+        _ => Naming::Consecutive(0..vertices),
+    };
+    let list = ArcList { ends, weights: Vec::new(), is_mirrored };
+    Ok(Loaded::new(Network::Graph(weighting.build(vertices as usize, list, seed)?), naming))
+}
+
+/// The weighting and the seed.
+fn weighting<'a>(
+    parts: impl Iterator<Item = &'a str>,
+    options: &ReadOptions,
+) -> Result<(Weighting, u64)> {
+    let (mut range, mut potential, mut has_cycle, mut seed) = (1..=255, 0, false, 0);
+    for part in parts {
+        match setting(part) {
+            ("weights", value) => {
+                let (low, high) = value.split_once("..").unwrap_or((value, value));
+                let ends = weight(low).zip(weight(high)).filter(|(low, high)| low <= high);
+                let (low, high) =
+                    ends.ok_or_else(|| is_not(value, "a range such as 1..255, within 10^15"))?;
+                range = low..=high;
+            }
+            ("potential", value) => {
+                let height = weight(value).and_then(|height| height.try_into().ok());
+                potential = height.ok_or_else(|| is_not(value, "a number from 0 to 10^15"))?;
+            }
+            ("cycle", "") => has_cycle = true,
+            ("seed", value) => seed = number(value)?,
+            _ => return Err(is_not(part, "weights=A..B, potential=P, cycle or seed=S")),
+        }
+    }
+    Ok((Weighting { range, potential, has_cycle, is_ignored: options.ignore_weights }, seed))
+}
+
+fn setting(part: &str) -> (&str, &str) {
+    let (key, value) = part.split_once('=').unwrap_or((part, ""));
+    (key.trim(), value.trim())
+}
+
+fn sides(text: Option<&str>) -> Result<(u64, u64)> {
+    let text = text.unwrap_or_default();
+    let (width, height) =
+        text.split_once(['x', 'X', '×']).ok_or_else(|| is_not(text, "a size such as 64x48"))?;
+    Ok((positive(Some(width))?, positive(Some(height))?))
+}
+
+fn positive(text: Option<&str>) -> Result<u64> {
+    let text = text.unwrap_or_default();
+    Some(number(text)?).filter(|&count| count > 0).ok_or_else(|| is_not(text, "at least 1"))
+}
+
+fn weight(text: &str) -> Option<i64> {
+    let size =
+        number(text.strip_prefix('-').unwrap_or(text)).ok().filter(|&size| size <= HEAVIEST)?;
+    Some(if text.starts_with('-') { -(size as i64) } else { size as i64 })
+}
+
+fn number(text: &str) -> Result<u64> {
+    let count = text.parse::<Count>().ok().and_then(|count| count.to_u64());
+    count.ok_or_else(|| is_not(text, "a whole number below 2^64"))
+}
+
+fn is_not(text: &str, wanted: &str) -> Error {
+    Error::invalid(format!(
+        "{} is not {wanted}; generators look like grid:64x48,obstacles=0.2 or \
+         random:1000,8000,weights=1..9,seed=7",
+        quoted(text)
+    ))
+}

@@ -1,0 +1,72 @@
+//! Shortest paths, worked out from the distances.
+
+use std::iter;
+
+use super::{Arcs, Distance, Distances, NO_VERTEX, Vertex};
+use crate::error::Result;
+use crate::memory::refill;
+
+/// A shortest path to every vertex that a search reached: the BFS tree, or the shortest-path tree.
+///
+/// It depends only on the graph, the sources and the distances, so it is the same for every kernel
+/// and thread count. Of a vertex's shortest paths it holds one with the fewest arcs.
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    /// A root is its own parent.
+    parents: Vec<Vertex>,
+    queue: Vec<Vertex>,
+}
+
+impl Tree {
+    /// The tree of a search of `graph`.
+    pub fn of<D: Distance>(graph: &impl Arcs, distances: &Distances<D>) -> Result<Self> {
+        let mut tree = Self::default();
+        tree.rebuild(graph, distances)?;
+        Ok(tree)
+    }
+
+    /// Becomes the tree of another search, in the same memory.
+    pub fn rebuild<D: Distance>(&mut self, graph: &impl Arcs, found: &Distances<D>) -> Result<()> {
+        // Choosing any tight arc into each vertex could go round a cycle of weight 0. Walking
+        // outwards along the tight arcs cannot.
+        let distance = |vertex| found.distance(vertex).map(|distance| i128::from(distance.into()));
+        let Self { parents, queue } = self;
+        refill(parents, graph.vertex_count(), NO_VERTEX)?;
+        queue.clear();
+        // A negative path from one source to another keeps the second from being a root.
+        queue.extend(found.sources().iter().filter(|&&source| distance(source) == Some(0)));
+        queue.iter().for_each(|&root| parents[root as usize] = root);
+        let mut next = 0;
+        while let Some(&tail) = queue.get(next) {
+            next += 1;
+            for (head, weight) in graph.arcs(tail) {
+                let through_tail = distance(tail).map(|so_far| so_far + D::length(weight) as i128);
+                if parents[head as usize] == NO_VERTEX && distance(head) == through_tail {
+                    parents[head as usize] = tail;
+                    queue.push(head);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a path leads to a vertex.
+    pub fn contains(&self, vertex: Vertex) -> bool {
+        self.parents.get(vertex as usize).is_some_and(|&parent| parent != NO_VERTEX)
+    }
+
+    /// The vertex before this one on its path. There is none where a path starts, or none leads.
+    pub fn parent(&self, vertex: Vertex) -> Option<Vertex> {
+        let parent = *self.parents.get(vertex as usize)?;
+        (parent != NO_VERTEX && parent != vertex).then_some(parent)
+    }
+
+    /// The path from a source to `target`, with both ends.
+    pub fn path_to(&self, target: Vertex) -> Option<Vec<Vertex>> {
+        self.contains(target).then(|| {
+            let mut path = Vec::from_iter(iter::successors(Some(target), |&at| self.parent(at)));
+            path.reverse();
+            path
+        })
+    }
+}

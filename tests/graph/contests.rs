@@ -1,0 +1,77 @@
+//! Checking and benchmarking kernels, with some that are broken on purpose.
+
+use std::time::Duration;
+
+use lifebench::bench::{Benchmark, Status};
+use lifebench::check::{Searcher, Shortfall, Verdict, searches};
+use lifebench::graph::*;
+use lifebench::{Control, Result, Simd};
+
+use crate::support::*;
+
+/// Right for so many searches, and then one level out at one vertex.
+struct Tiring(u32);
+
+impl Bfs<Graph> for Tiring {
+    fn search(
+        &mut self,
+        graph: &Graph,
+        sources: &[Vertex],
+        found: &mut Distances<u32>,
+    ) -> Result<()> {
+        BfsKernel::Queue.build().search(graph, sources, found)?;
+        found.start(graph, sources)?[5] += u32::from(self.0 == 0);
+        self.0 = self.0.saturating_sub(1);
+        Ok(())
+    }
+}
+
+fn with_tiring(good_searches: u32) -> [Searcher<Graph>; 2] {
+    [BfsKernel::Parallel.into(), Searcher::bfs("tiring", move || Box::new(Tiring(good_searches)))]
+}
+
+#[test]
+fn a_check_names_the_wrong_kernel() {
+    let loaded = loaded("mesh:9x9");
+    let check = |kernels| {
+        searches(graph_of(&loaded), &[0], kernels, Simd::default(), Duration::MAX, &Control::new())
+            .unwrap()
+    };
+    assert_eq!(check(with_tiring(1)).verdict(), Verdict::Agree);
+    let report = check(with_tiring(0));
+    assert_eq!(report.verdict(), Verdict::Disagree);
+    assert!(
+        matches!(&report.runs[..], [(_, Ok(_)), (name, Err(Shortfall::Wrong(_)))] if name == "tiring")
+    );
+}
+
+#[test]
+fn every_kernel_obeys_the_time_limit() {
+    let (loaded, kernels) = (loaded("mesh:9x9"), BellmanFordKernel::ALL.iter().copied());
+    let report = searches(
+        graph_of(&loaded),
+        &[0],
+        kernels,
+        Simd::default(),
+        Duration::ZERO,
+        &Control::new(),
+    )
+    .unwrap();
+    assert_eq!((report.verdict(), report.runs.len()), (Verdict::Inconclusive, 4));
+    assert!(report.runs.iter().all(|run| matches!(run.1, Err(Shortfall::CutOff))));
+}
+
+#[test]
+fn a_wrong_answer_in_any_run_gets_no_time() {
+    let loaded = loaded("mesh:9x9");
+    for good_searches in [0, 3] {
+        let benchmark =
+            Benchmark::of_searches("mesh", graph_of(&loaded), &[0], with_tiring(good_searches));
+        let report = benchmark.threads([1]).runs(4).run(&Control::new()).unwrap();
+        let rows = Vec::from_iter(
+            report.results.iter().map(|row| (&*row.engine, row.status, row.samples.len())),
+        );
+        assert_eq!(rows, [("parallel", Status::Ok, 4), ("tiring", Status::Wrong, 0)]);
+        assert!(!report.agree);
+    }
+}
