@@ -166,8 +166,8 @@ impl<'a> Worker<'a> {
 
     /// The future of a square above the base level.
     fn work_out(&mut self, square: Id, level: u32) -> Result<Id, Halt> {
-        /// A level takes well under a kilobyte of stack, and a tree can have any number of them.
-        const LEVELS_PER_STACK_CHECK: u32 = 64;
+        /// A tree can have more levels than a thread has stack for.
+        const LEVELS_PER_STACK_CHECK: u32 = 16;
         const SQUARES_PER_CLOCK_CHECK: u32 = 64;
         self.squares_begun = self.squares_begun.wrapping_add(1);
         if self.squares_begun.is_multiple_of(SQUARES_PER_CLOCK_CHECK)
@@ -196,7 +196,7 @@ impl<'a> Worker<'a> {
         level: u32,
         parts: &mut Parts,
     ) -> Result<Id, Halt> {
-        stacker::maybe_grow(256 << 10, 4 << 20, || self.combine(square, level, parts))
+        stacker::maybe_grow(512 << 10, 8 << 20, || self.combine(square, level, parts))
     }
 
     /// Nine overlapping squares of half the side give a 3 x 3 grid of middles. The four squares in

@@ -11,7 +11,6 @@ mod portable;
 mod x86;
 
 use bytemuck::{Pod, Zeroable};
-use seq_macro::seq;
 
 use super::Simd;
 pub use portable::Portable;
@@ -100,16 +99,23 @@ fn binary_gate<V: Vector>(table: i32, b: V, c: V) -> V {
 }
 
 /// `array::from_fn` for up to eight values, but always unrolled, so that they stay in registers.
+#[cfg(not(unoptimised))]
 #[inline(always)]
 pub fn each<T: Zeroable, const N: usize>(mut make: impl FnMut(usize) -> T) -> [T; N] {
     const { assert!(N <= 8) };
     let mut values = <[T; N]>::zeroed();
-    seq!(INDEX in 0..8 {
+    seq_macro::seq!(INDEX in 0..8 {
         if let Some(value) = values.get_mut(INDEX) {
             *value = make(INDEX);
         }
     });
     values
+}
+
+/// Unoptimised, every unrolled copy keeps its own variables, and a kernel needs megabytes of stack.
+#[cfg(unoptimised)]
+pub fn each<T, const N: usize>(make: impl FnMut(usize) -> T) -> [T; N] {
+    std::array::from_fn(make)
 }
 
 /// Asks for a vector to be brought into the second-level cache.
@@ -163,7 +169,7 @@ mod tests {
             assert_eq!(a.lanes_meeting(b), 0b0011_0101);
             // On these three inputs a gate spells out its own table.
             let inputs = [V::splat(0xf0), V::splat(0xcc), V::splat(0xaa)];
-            seq!(TABLE in 0..256 {
+            seq_macro::seq!(TABLE in 0..256 {
                 let output = V::gate::<TABLE>(inputs[0], inputs[1], inputs[2]);
                 assert_eq!(output.lanes().0.map(|word| word & 0xff), [TABLE; 8]);
             });
