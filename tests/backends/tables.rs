@@ -57,11 +57,15 @@ fn famous_patterns() {
     };
     for backend in Backend::all() {
         let (most_work, expected_rows) = match backend.name() {
-            "hashlife" | "auto" => (f64::INFINITY, rows.len()),
+            "auto" => (f64::INFINITY, 43),
+            "hashlife" => (f64::INFINITY, 39),
             "tiles" => (3e9, 34),
             _ => (4e6, 23),
         };
-        let is_quick = |row: &&Row| number(row, "generation") * peak_population(row) <= most_work;
+        let is_quick = |row: &&Row| {
+            backend.can_run(&row["rule"].parse().unwrap())
+                && number(row, "generation") * peak_population(row) <= most_work
+        };
         assert_eq!(rows.iter().filter(is_quick).count(), expected_rows, "{backend}");
         for row in rows.iter().filter(is_quick) {
             let start = builtin_for(row);

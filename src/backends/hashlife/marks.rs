@@ -1,33 +1,31 @@
 //! The items of a table that survive a collection, and their new numbers.
 
-use crate::life::set_bits;
+use bitvec::vec::BitVec;
 
 pub struct Marks {
-    words: Vec<u64>,
+    bits: BitVec,
     /// How many are marked before each word, once [`Self::count`] has been called.
     before: Vec<u32>,
 }
 
 impl Marks {
     pub fn new(items: usize) -> Self {
-        Self { words: vec![0; items.div_ceil(64)], before: Vec::new() }
+        Self { bits: BitVec::repeat(false, items), before: Vec::new() }
     }
 
     /// Returns whether the mark is new.
     pub fn mark(&mut self, number: u32) -> bool {
-        let is_new = !self.has(number);
-        self.words[number as usize / 64] |= 1 << (number % 64);
-        is_new
+        !self.bits.replace(number as usize, true)
     }
 
     pub fn has(&self, number: u32) -> bool {
-        self.words[number as usize / 64] >> (number % 64) & 1 == 1
+        self.bits[number as usize]
     }
 
     /// Ends the marking, and returns how many are marked.
     pub fn count(&mut self) -> usize {
         let mut total = 0;
-        let running = self.words.iter().map(|word| {
+        let running = self.bits.as_raw_slice().iter().map(|word| {
             total += word.count_ones();
             total - word.count_ones()
         });
@@ -37,12 +35,11 @@ impl Marks {
 
     /// The marked items keep their order, and are numbered from 1.
     pub fn renumbered(&self, number: u32) -> u32 {
-        let word = number as usize / 64;
-        self.before[word] + (self.words[word] << (63 - number % 64)).count_ones()
+        let (word, bit) = ((number / usize::BITS) as usize, number % usize::BITS);
+        self.before[word] + (self.bits.as_raw_slice()[word] << (usize::BITS - 1 - bit)).count_ones()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        let words = self.words.iter().enumerate();
-        words.flat_map(|(index, &word)| set_bits(word).map(move |bit| 64 * index + bit as usize))
+        self.bits.iter_ones()
     }
 }
