@@ -25,3 +25,7 @@ pub use threads::thread_pool;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/graphs.md")]
+struct GraphManual;

@@ -114,12 +114,18 @@ pub(crate) fn prefer_huge_pages<T>(values: &mut Vec<T>) {
     }
 }
 
-/// `Vec::resize`, or a limit error where that would abort the process.
-pub(crate) fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+/// Makes room for `len` elements in all, or gives a limit error where `Vec` would abort the process.
+pub(crate) fn reserve<T>(vector: &mut Vec<T>, len: usize) -> Result<()> {
     if len > vector.capacity() {
         vector.try_reserve_exact(len - vector.len()).map_err(|_| refused_by_system())?;
         prefer_huge_pages(vector);
     }
+    Ok(())
+}
+
+/// `Vec::resize`, by way of [`reserve`].
+pub(crate) fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    reserve(vector, len)?;
     vector.resize(len, value);
     Ok(())
 }

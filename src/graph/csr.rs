@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{Arcs, NO_VERTEX, Vertex};
 use crate::error::{Error, Result};
-use crate::memory::zeroed;
+use crate::memory::{prefer_huge_pages, zeroed};
 
 /// A directed graph whose arcs lie in one array, sorted by tail.
 ///
@@ -86,7 +87,7 @@ impl Graph {
             false => Some(sort_by_tail(vertices, &[], &Reversed(&self.outgoing))?.0),
         };
         let tails = rows.as_ref().unwrap_or(&self.outgoing);
-        let mut busiest = zeroed(vertices)?;
+        let mut busiest = table(vertices)?;
         busiest.par_iter_mut().enumerate().with_min_len(1 << 12).for_each(|(head, busiest)| {
             let tails = tails.row(head as Vertex).iter().copied();
             *busiest = tails.max_by_key(|&tail| self.degree(tail)).unwrap_or(NO_VERTEX);
@@ -235,14 +236,14 @@ fn sort_by_tail(
     arcs: &impl Unsorted,
 ) -> Result<(Rows, Vec<i64>)> {
     // Row v is filled at starts[v + 1], which so moves from the row's start to its end.
-    let mut starts = zeroed::<u32>(vertices + 1)?;
+    let mut starts = table::<u32>(vertices + 1)?;
     arcs.for_each(|tail, _, _| starts[tail as usize + 1] += 1);
     let mut count = 0;
     for start in &mut starts {
         count += std::mem::replace(start, count);
     }
-    let mut entries = zeroed(count as usize)?;
-    let mut sorted_weights = zeroed(if weights.is_empty() { 0 } else { count as usize })?;
+    let mut entries = table(count as usize)?;
+    let mut sorted_weights = table(if weights.is_empty() { 0 } else { count as usize })?;
     arcs.for_each(|tail, head, index| {
         let place = &mut starts[tail as usize + 1];
         entries[*place as usize] = head;
@@ -252,4 +253,11 @@ fn sort_by_tail(
         *place += 1;
     });
     Ok((Rows { starts, entries }, sorted_weights))
+}
+
+/// Zeros that will be read and written in no order.
+fn table<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let mut table = zeroed(len)?;
+    prefer_huge_pages(&mut table);
+    Ok(table)
 }

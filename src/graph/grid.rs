@@ -1,7 +1,5 @@
 //! A map of free cells and obstacles.
 
-use std::iter;
-
 use super::csr::check_size;
 use super::{Arcs, Vertex};
 use crate::error::{Error, Result};
@@ -117,43 +115,33 @@ impl Grid {
         ((pair >> (cell % 64)) as u64 & within_row) << (first as isize - x)
     }
 
-    /// Bit `i` tells whether step `i` of [`STEPS`] can be taken from `vertex`.
-    #[inline]
-    fn open_steps(&self, vertex: Vertex) -> u8 {
-        if !self.is_free(vertex) {
-            return 0;
-        }
-        // A step off the top or the bottom lands on a number that is no vertex, and so not free.
-        let leads_to_free = |step: usize| {
-            Vertex::try_from(self.step(vertex, step)).is_ok_and(|to| self.is_free(to))
+    /// The eight neighbours of a cell, each with whether a step can be taken to it. The straight
+    /// ones come first, so paths prefer them.
+    #[inline(always)]
+    fn neighbours(&self, cell: Vertex) -> [(Vertex, bool); 8] {
+        let (x, y, is_free) = (cell % self.width, cell / self.width, self.is_free(cell));
+        let (above, below) = (cell.wrapping_sub(self.width), cell.wrapping_add(self.width));
+        let step = |to: Vertex, is_allowed: bool| (to, is_allowed && self.is_free(to));
+        let (has_above, has_below) = (is_free && y > 0, is_free && y + 1 < self.height);
+        let (has_left, has_right) = (is_free && x > 0, is_free && x + 1 < self.width);
+        let (up, down) = (step(above, has_above), step(below, has_below));
+        let (left, right) = (step(cell.wrapping_sub(1), has_left), step(cell + 1, has_right));
+        let [upwards, leftwards, rightwards, downwards] = match self.moves {
+            Moves::Four => [false; 4],
+            Moves::Eight => [up.1, left.1, right.1, down.1],
+            Moves::EightCuttingCorners => [has_above, has_left, has_right, has_below],
         };
-        let x = vertex % self.width;
-        let (has_left, has_right) = (x > 0, x + 1 < self.width);
-        let (up, down) = (leads_to_free(0), leads_to_free(3));
-        let (left, right) = (has_left & leads_to_free(1), has_right & leads_to_free(2));
-        let diagonals = match self.moves {
-            Moves::Four => return as_bits([up, left, right, down]),
-            Moves::Eight => [up & left, up & right, down & left, down & right],
-            Moves::EightCuttingCorners => [has_left, has_right, has_left, has_right],
-        };
-        let corners = as_bits([4, 5, 6, 7].map(leads_to_free));
-        as_bits([up, left, right, down]) | (as_bits(diagonals) & corners) << 4
+        [
+            up,
+            left,
+            right,
+            down,
+            step(above.wrapping_sub(1), upwards && leftwards),
+            step(above.wrapping_add(1), upwards && rightwards),
+            step(below.wrapping_sub(1), downwards && leftwards),
+            step(below.wrapping_add(1), downwards && rightwards),
+        ]
     }
-
-    #[inline]
-    fn step(&self, vertex: Vertex, step: usize) -> i64 {
-        let (right, down) = STEPS[step];
-        i64::from(vertex) + right + down * i64::from(self.width)
-    }
-}
-
-/// To the right and down. The straight ones come first, so paths prefer them.
-const STEPS: [(i64, i64); 8] =
-    [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
-
-#[inline]
-fn as_bits(flags: [bool; 4]) -> u8 {
-    flags.iter().rfold(0, |bits, &flag| bits << 1 | u8::from(flag))
 }
 
 impl Arcs for Grid {
@@ -162,18 +150,18 @@ impl Arcs for Grid {
         self.width() * self.height()
     }
 
-    #[inline]
+    #[inline(always)]
     fn arcs(&self, tail: Vertex) -> impl Iterator<Item = (Vertex, i64)> {
-        let mut open = self.open_steps(tail);
-        iter::from_fn(move || {
-            let step = (open != 0).then(|| open.trailing_zeros() as usize)?;
-            open &= open - 1;
-            Some((self.step(tail, step) as Vertex, 1))
-        })
+        self.neighbours(tail).into_iter().filter_map(|(head, is_open)| is_open.then_some((head, 1)))
     }
 
-    fn degree(&self, tail: Vertex) -> usize {
-        self.open_steps(tail).count_ones() as usize
+    /// A chain compiles to a straight line of tests, where an array would be looped over.
+    #[inline(always)]
+    fn heads(&self, tail: Vertex) -> impl Iterator<Item = Vertex> {
+        let neighbours = self.neighbours(tail);
+        let step = |index: usize| neighbours[index].1.then_some(neighbours[index].0).into_iter();
+        let straight = step(0).chain(step(1)).chain(step(2)).chain(step(3));
+        straight.chain(step(4).chain(step(5)).chain(step(6)).chain(step(7)))
     }
 
     fn as_grid(&self) -> Option<&Grid> {

@@ -57,6 +57,8 @@ fn disguises(text: &str) -> [Vec<u8>; 6] {
 )]
 #[case::joined("u,v,w\n1,2,5\nu,v,w\n2,3,-0.5\n3,1,7")]
 #[case::timestamps("1,2,5,1407470400\n2,3,-0.5,1407470401\n3,1,7,1407470402")]
+#[case::tuples("(1, 2, 5),\n(2, 3, -0.5),\n(3, 1, 7)")]
+#[case::arrows("1 -> 2 5\n2 -> 3 -0.5\n3 -> 1 7")]
 #[case::dimacs("c roads\np sp 3 3\nc\na 1 2 5\na 2 3 -0.5\na 3 1 7")]
 #[case::mtx("%%MatrixMarket matrix coordinate real general\n% roads\n3 3 3\n1 2 5\n2 3 -.5\n3 1 7")]
 fn one_graph_in_many_forms(#[case] text: &str) {
@@ -88,6 +90,7 @@ fn a_windows_code_page_is_understood() {
 #[rstest]
 #[case("Roads\n1 2\n2 3", "title")]
 #[case("x 1\n1 2\n2 3", "header")]
+#[case("# Nodes: 3 Edges: 2\n1 2", "cut short")]
 #[case("1 2 3 4", "column 3")]
 #[case("1 2 {'weight':3}", "weighs 1")]
 #[case("#rust,go\nc,go", "line 1")]

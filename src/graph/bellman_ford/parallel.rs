@@ -13,7 +13,7 @@ use super::{Halt, NegativeCycle, Relax, Tarjan, UNREACHED, extended, obey};
 use crate::Control;
 use crate::error::Result;
 use crate::graph::{Arcs, NO_VERTEX, Vertex, ones};
-use crate::memory::refused_by_system;
+use crate::memory::reserve;
 
 /// The vertices in a block.
 const BLOCK: usize = 64;
@@ -103,7 +103,8 @@ impl Parallel {
     fn scan(&self, graph: &impl Arcs, blocks: &[u32]) -> Result<usize, Halt> {
         let (distances, mut scans) = (&self.distances[..], 0);
         for first in blocks.iter().map(|&block| block as usize * BLOCK) {
-            let block = distances[first..].iter().zip(&self.scanned_at[first..]).take(BLOCK);
+            let range = first..distances.len().min(first + BLOCK);
+            let block = distances[range.clone()].iter().zip(&self.scanned_at[range]);
             let nearer = block.rfold(0, |nearer, (distance, scanned_at)| {
                 nearer << 1 | u64::from(distance.load(Relaxed) < scanned_at.load(Relaxed))
             });
@@ -157,7 +158,7 @@ impl NextBlocks {
 /// Atomics cannot be cloned, so they are made from a plain value.
 fn refill_with<A: From<T>, T: Copy>(atomics: &mut Vec<A>, len: usize, value: T) -> Result<()> {
     atomics.clear();
-    atomics.try_reserve_exact(len).map_err(|_| refused_by_system())?;
+    reserve(atomics, len)?;
     atomics.resize_with(len, || value.into());
     Ok(())
 }

@@ -19,12 +19,12 @@ impl<G: Arcs> Bfs<G> for Queue {
         }
         while let Some(tail) = self.0.pop_front() {
             let level = levels[tail as usize] + 1;
-            for head in graph.heads(tail) {
+            graph.heads(tail).for_each(|head| {
                 if levels[head as usize] == UNREACHED {
                     levels[head as usize] = level;
                     self.0.push_back(head);
                 }
-            }
+            });
         }
         Ok(())
     }

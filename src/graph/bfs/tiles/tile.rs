@@ -3,8 +3,6 @@
 //! A row is a lane and eight rows are a vector. A tile's own cells are bits 8 to 55 of six vectors.
 //! Its *window* adds the rim: the other bits, and a vector above and below.
 
-use seq_macro::seq;
-
 use crate::graph::{Grid, Moves};
 use crate::kernel::{Lanes, Vector, each};
 
@@ -100,21 +98,21 @@ impl Tile {
         // A cell that is first within reach at step s is missing from the s sets before. These
         // planes count that in binary: plane b flips with every 2^b-th set that it is missing from.
         let mut steps = [[V::zeroed(); 6]; 3];
-        seq!(STEP in 1..8u32 {
+        for step in 1..RIM + 1 {
             within = grow(moves, within, &self.free);
-            for plane in &mut steps[..=STEP.trailing_zeros() as usize] {
-                for row in 0..6 {
-                    plane[row] = plane[row].xor(within[row + 1].not());
+            for (bit, plane) in steps.iter_mut().enumerate() {
+                if step % (1 << bit) == 0 && step < RIM {
+                    for row in 0..6 {
+                        plane[row] = plane[row].xor(within[row + 1].not());
+                    }
                 }
             }
-        });
-        let before_last = within;
-        within = grow(moves, within, &self.free);
+        }
         let (mut fresh, mut last) = ([V::zeroed(); 6], [V::zeroed(); 6]);
         for row in 0..6 {
             fresh[row] =
                 within[row + 1].and(V::splat(OWN_BITS)).and(V::load(self.reached[row]).not());
-            last[row] = fresh[row].and(before_last[row + 1].not());
+            last[row] = fresh[row].and(steps[0][row]).and(steps[1][row]).and(steps[2][row]);
             frontier[row] = last[row].lanes();
         }
         self.record(fresh, steps, pass);

@@ -1,6 +1,6 @@
 //! Guessing from the first rows how an edge list is laid out.
 
-use super::row::{BLANKS, Row, is_comment};
+use super::row::{BLANKS, Row, is_comment, unbracketed};
 use crate::graph::formats::decimal::Spelling;
 use crate::graph::formats::fields::{sample_lines, shown};
 use crate::graph::{ReadOptions, WeightColumn};
@@ -49,8 +49,9 @@ pub struct Layout {
 
 impl Layout {
     pub fn guess(head: &[u8], options: &ReadOptions) -> Self {
-        let lines =
-            Vec::from_iter(sample_lines(head).filter(|line| !is_comment(line)).take(SAMPLE_ROWS));
+        let lines = Vec::from_iter(
+            sample_lines(head).filter(|line| !is_comment(line)).map(unbracketed).take(SAMPLE_ROWS),
+        );
         let separator = separator(&lines);
         let rows = rows(&lines, separator);
         let (titles, has_header) = leading_rows(&rows, options.header);
@@ -59,6 +60,7 @@ impl Layout {
         let ends = named_ends(&header).unwrap_or(match header.first() {
             // A data frame writes its index first, under no heading.
             Some(heading) if heading.is_empty() && header.len() > 2 => [1, 2],
+            _ if is_mostly(body, 1, is_arrow) => [0, 2],
             _ => [0, 1],
         });
         let mut layout = Self {
@@ -230,6 +232,10 @@ fn is_numeric(text: &[u8]) -> bool {
     let bare = Vec::from_iter(text.iter().copied().filter(|byte| !b",. '$%".contains(byte)));
     let is_float = || str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok());
     Spelling::of(&bare, b'.').is_some() || is_float()
+}
+
+fn is_arrow(text: &[u8]) -> bool {
+    ["->", "-->", "=>", "→", "-", "--"].iter().any(|arrow| arrow.as_bytes() == text)
 }
 
 /// True of `0,5` and `0,125`, but not of `1,234`, which may be over a thousand.

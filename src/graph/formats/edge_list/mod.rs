@@ -9,19 +9,20 @@ mod vertices;
 
 use super::collector::Collector;
 use super::decimal::Decimal;
-use super::fields::{shown, whole_line};
+use super::fields::{digits, sample_lines, shown, whole_line, words};
 use super::{ReadOptions, WeightColumn};
 use crate::error::{Error, Result};
 use crate::files::Scanner;
 use crate::graph::Loaded;
 use layout::Layout;
-use row::{Row, is_comment};
+use row::{Row, is_comment, unbracketed};
 use vertices::Vertices;
 
 pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> {
     let mut layout = Layout::guess(scanner.head(), options);
     let (mut arcs, mut vertices) = (Collector::new(options), Vertices::new(layout.is_numbered));
     let (mut row, mut rows_to_skip) = (Row::default(), layout.leading_rows);
+    let promised = promised_edges(scanner.head());
     let mut first_doubtful_comment = None;
     while scanner.next_line()? {
         if is_comment(scanner.piece()) {
@@ -30,7 +31,7 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
             }
             continue;
         }
-        let line = whole_line(scanner)?;
+        let line = unbracketed(whole_line(scanner)?);
         row.split(line, layout.separator)?;
         if row.width() == 0 {
             continue;
@@ -53,12 +54,25 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
     if arcs.ends.is_empty() {
         return Err(Error::invalid("there are no edges in the file"));
     }
+    if let Some(promised) = promised.filter(|&promised| promised > arcs.ends.len() as u64) {
+        let found = arcs.ends.len();
+        layout.warnings.push(format!(
+            "a comment gives {promised} edges, but there are {found}; is the file cut short?"
+        ));
+    }
     let mut loaded = vertices.finish(arcs)?;
     layout.warnings.extend(first_doubtful_comment.map(|line| {
         format!("line {line} is taken as a comment; quote a name that starts with #, % or //")
     }));
     loaded.warnings.splice(..0, layout.warnings);
     Ok(loaded)
+}
+
+/// The count in SNAP's `# Nodes: 7115 Edges: 103689`.
+fn promised_edges(head: &[u8]) -> Option<u64> {
+    sample_lines(head)
+        .take_while(|line| is_comment(line))
+        .find_map(|line| words(line).skip_while(|&word| word != b"Edges:").nth(1).and_then(digits))
 }
 
 #[inline]

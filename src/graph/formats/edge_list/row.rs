@@ -17,6 +17,16 @@ pub fn is_comment(line: &[u8]) -> bool {
     )
 }
 
+/// A row without the brackets of a printed tuple such as `(1, 2),`.
+#[inline]
+pub fn unbracketed(line: &[u8]) -> &[u8] {
+    let Some(rest) = line.trim_ascii_start().strip_prefix(b"(") else { return line };
+    match rest.trim_ascii_end() {
+        [inner @ .., b')'] | [inner @ .., b')', b','] if !inner.contains(&b')') => inner,
+        _ => line,
+    }
+}
+
 /// The fields of a line, without their quotes and outer blanks.
 #[derive(Default)]
 pub struct Row {
