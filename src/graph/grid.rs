@@ -1,5 +1,7 @@
 //! A map of free cells and obstacles.
 
+use seq_macro::seq;
+
 use super::csr::check_size;
 use super::{Arcs, Vertex};
 use crate::error::{Error, Result};
@@ -152,19 +154,42 @@ impl Arcs for Grid {
 
     #[inline(always)]
     fn arcs(&self, tail: Vertex) -> impl Iterator<Item = (Vertex, i64)> {
-        self.neighbours(tail).into_iter().filter_map(|(head, is_open)| is_open.then_some((head, 1)))
+        self.heads(tail).map(|head| (head, 1))
     }
 
-    /// A chain compiles to a straight line of tests, where an array would be looped over.
     #[inline(always)]
     fn heads(&self, tail: Vertex) -> impl Iterator<Item = Vertex> {
-        let neighbours = self.neighbours(tail);
-        let step = |index: usize| neighbours[index].1.then_some(neighbours[index].0).into_iter();
-        let straight = step(0).chain(step(1)).chain(step(2)).chain(step(3));
-        straight.chain(step(4).chain(step(5)).chain(step(6)).chain(step(7)))
+        Steps { neighbours: self.neighbours(tail), next: 0 }
     }
 
     fn as_grid(&self) -> Option<&Grid> {
         Some(self)
+    }
+}
+
+/// The neighbours that are open.
+struct Steps {
+    neighbours: [(Vertex, bool); 8],
+    next: usize,
+}
+
+impl Iterator for Steps {
+    type Item = Vertex;
+
+    #[inline]
+    fn next(&mut self) -> Option<Vertex> {
+        self.next += 1 + self.neighbours[self.next..].iter().position(|&(_, is_open)| is_open)?;
+        Some(self.neighbours[self.next - 1].0)
+    }
+
+    /// Unrolled, so that `for_each` is the row of tests that one would write by hand.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, Vertex) -> B>(self, mut folded: B, mut fold: F) -> B {
+        seq!(STEP in 0..8 {
+            if let (head, true) = self.neighbours[STEP] && (self.next..).contains(&STEP) {
+                folded = fold(folded, head);
+            }
+        });
+        folded
     }
 }
