@@ -136,6 +136,18 @@ pub(crate) fn refill<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Res
     resize(vector, len, value)
 }
 
+/// glibc keeps freed blocks of up to 32 MiB, where they would count against the limit unseen.
+pub(crate) fn return_freed_memory(bytes_freed: u64) {
+    if bytes_freed >= 1 << 20 {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        #[allow(unsafe_code)]
+        // SAFETY: it touches only memory that is free, under the allocator's own locks.
+        unsafe {
+            libc::malloc_trim(0);
+        }
+    }
+}
+
 pub(crate) fn refused_by_system() -> Error {
     Error::out_of_memory(
         "the system has no more memory to give; try a smaller input or a lower --memory",

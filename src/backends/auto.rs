@@ -26,6 +26,8 @@ const TRIAL_SHARE: f64 = 0.2;
 const FIRST_TRIAL: f64 = 1.0;
 /// Chaos is the worst case of HashLife, so a soup stays on `tiles` for this many generations.
 const SOUP_LIFETIME: u64 = 10_000;
+/// One that grows this many times over is not settling.
+const SOUP_GROWTH: u64 = 8;
 /// A macrocell that stands for more blocks than this starts on HashLife, without being expanded.
 const MANY_BLOCKS: u64 = 4096;
 
@@ -40,8 +42,10 @@ struct Auto {
     rule: Rule,
     generation: Count,
     options: Options,
-    /// There is no trial before this generation, nor before `tiles` has had this much time.
-    next_trial: (Count, f64),
+    /// A soup gets no trial until it reaches this generation, or outgrows so many bytes.
+    settling: Option<(Count, u64)>,
+    /// There is no trial until `tiles` has had this much time.
+    next_trial: f64,
     time_on_tiles: f64,
     /// The blocks when they were last counted, or infinity if `tiles` cannot hold them.
     blocks: f64,
@@ -64,8 +68,11 @@ pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn St
     };
     Ok(Box::new(Auto {
         used: vec![running.name()],
+        settling: is_soup.then(|| {
+            (&generation + &SOUP_LIFETIME.into(), SOUP_GROWTH * running.cells().bytes_held())
+        }),
         running,
-        next_trial: (&generation + &Count::from(if is_soup { SOUP_LIFETIME } else { 0 }), 0.0),
+        next_trial: 0.0,
         rule,
         generation,
         options: *options,
@@ -97,8 +104,8 @@ impl Auto {
         let start = self.generation.clone();
         if let Err(error) = self.try_stride(left, control) {
             // The other backend may need less memory, or have further coordinates.
-            if self.failed_at.replace(start.clone()).as_ref() == Some(&start)
-                || left.to_u64().is_none()
+            let is_too_far_for_tiles = self.running.name() == "hashlife" && left.0.bits() > 32;
+            if is_too_far_for_tiles || self.failed_at.replace(start.clone()) == Some(start.clone())
             {
                 return Err(error);
             }
@@ -138,20 +145,22 @@ impl Auto {
         let longest = FIRST_TRIAL.max(TRIAL_SHARE * self.time_on_tiles);
         let allowed = (TRIAL_SHARE * pace * left.to_f64()).min(longest);
         let blocks = self.bytes_held() as f64 / BYTES_PER_TILE;
-        let is_due =
-            self.generation >= self.next_trial.0 && self.time_on_tiles >= self.next_trial.1;
+        let is_settling = (self.settling.as_ref())
+            .is_some_and(|(end, bytes)| self.generation < *end && self.bytes_held() <= *bytes);
+        let is_due = !is_settling && self.time_on_tiles >= self.next_trial;
         if !is_due || allowed < MOMENT + 2.0 * blocks * COPYING_A_BLOCK {
             return;
         }
-        self.next_trial.1 = self.time_on_tiles + allowed / TRIAL_SHARE;
-        let control = within(control, allowed);
+        let (start, control) = (Instant::now(), within(control, allowed));
         // Whatever goes wrong in a trial, `tiles` is still there to go on.
-        let Ok(Running::HashLife(mut hashlife)) = self.other() else { return };
-        if let Some(taken) = outpace(&mut hashlife, left, pace, &control) {
+        if let Ok(Running::HashLife(mut hashlife)) = self.other()
+            && let Some(taken) = outpace(&mut hashlife, left, pace, &control)
+        {
             self.generation += &taken;
             self.blocks = blocks;
             self.change_to(Running::HashLife(hashlife));
         }
+        self.next_trial = self.time_on_tiles + start.elapsed().as_secs_f64() / TRIAL_SHARE;
     }
 
     /// A leap has taken longer than `tiles` would have, unless the pattern has grown meanwhile.
@@ -160,7 +169,7 @@ impl Auto {
         if blocks > 2.0 * std::mem::replace(&mut self.blocks, blocks) {
             return;
         }
-        self.next_trial.1 = 2.0 * self.time_on_tiles + FIRST_TRIAL;
+        self.next_trial = 2.0 * self.time_on_tiles + FIRST_TRIAL;
         match self.other() {
             Ok(tiles) => self.change_to(tiles),
             Err(_) => self.blocks = f64::INFINITY,

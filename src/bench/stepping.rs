@@ -80,7 +80,9 @@ impl Task for Stepping {
 
     fn params(&self, answer: Option<&Answer>) -> Result<Params> {
         let Self { universe: start, generations, .. } = self;
-        let (outline, topology) = (start.cells.outline()?, start.rule.topology());
+        // A tree beyond 64-bit coordinates has no outline, and so no size or rate.
+        let (outline, topology) =
+            (start.cells.outline().unwrap_or_default(), start.rule.topology());
         let first = if topology.is_finite() { Some(topology.area()) } else { outline.hull };
         let last = match answer {
             Some(Answer::Stepping(end)) => end.bounds.as_ref().and_then(Bounds::to_area),

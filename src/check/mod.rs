@@ -139,7 +139,9 @@ impl<'a> Check<'a> {
         let options = self.options.with_memory(self.options.memory.less(held));
         let mut stepper = engine.build(start, &options)?;
         advance_fully(&mut *stepper, generations, &control)?;
-        let cells = stepper.snapshot(Area::EVERYWHERE, options.memory)?;
+        let cells = stepper.snapshot(Area::EVERYWHERE, options.memory).map_err(|error| {
+            error.with_advice_at_limit("it finished, but its cells cannot be listed to compare")
+        })?;
         Ok(State { summary: stepper.summary()?, cells })
     }
 }

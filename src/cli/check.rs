@@ -73,6 +73,10 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     }
     Ok(match report.verdict() {
         Verdict::Agree => Exit::Done,
+        Verdict::Inconclusive if report.finished() >= 2 => {
+            output::note("error: auto cannot confirm a backend that it uses; add another");
+            Exit::Limit
+        }
         Verdict::Inconclusive => {
             output::note(
                 "error: fewer than two backends finished within the limits; \

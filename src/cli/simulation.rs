@@ -82,6 +82,11 @@ impl Simulation {
             (stepper.advance(generations, &watch.control), start.elapsed())
         });
         self.step_time += time;
+        let taken = watch.control.progress();
+        if done.is_err() && (1.0..2_f64.powi(53)).contains(&taken) {
+            let reached = &self.universe.generation + &(taken as u64).into();
+            output::note(format_args!("stopped at generation {reached}"));
+        }
         self.universe.generation += &done?;
         if watch.is_interrupted() {
             output::note(format_args!("interrupted at generation {}", self.universe.generation));

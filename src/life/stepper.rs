@@ -31,8 +31,8 @@ pub fn advance_by_strides(
 ) -> Result<Count> {
     let total = generations.to_u64().filter(|&total| total < 1 << 63).ok_or_else(|| {
         Error::limit(
-            "this backend takes fewer than 2^63 generations, \
-             because more could carry a cell past 64-bit coordinates; try hashlife",
+            "this backend takes fewer than 2^63 generations; \
+             ask for fewer, or on the unbounded 2D plane try hashlife",
         )
     })?;
     let mut done = 0;
@@ -47,6 +47,6 @@ pub fn advance_by_strides(
 /// The error of a backend whose cells have come to the end of 64-bit coordinates.
 pub(crate) fn out_of_coordinates() -> Error {
     Error::limit(
-        "the pattern has reached the limit of 64-bit coordinates; start it nearer the origin, or try hashlife",
+        "the pattern has reached the limit of 64-bit coordinates; start it nearer the origin",
     )
 }

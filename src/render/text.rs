@@ -30,7 +30,10 @@ pub fn text(
 ) -> Result<String> {
     let window = match window {
         Some(window) => window,
-        None => cells.outline()?.hull.unwrap_or(Cell::default().into()),
+        None => {
+            let advise = |error: Error| error.with_advice_at_limit("pick a part with --window");
+            cells.outline().map_err(advise)?.hull.unwrap_or(Cell::default().into())
+        }
     };
     let frame = Frame { window, staggered: rule.neighbourhood() == Neighbourhood::Hexagonal };
     frame.check_room(1, memory)?;

@@ -79,3 +79,14 @@ fn it_confirms_only_a_backend_that_it_does_not_use(#[case] other: &str, #[case] 
     let rows = race.run(&Control::new()).unwrap().results;
     assert!(!rows.is_empty() && rows.iter().all(|row| row.status == expected), "{rows:?}");
 }
+
+/// On `tiles` the first 10,000 generations alone would pass this limit.
+#[test]
+fn a_soup_that_explodes_in_a_regular_way_is_not_left_to_settle() {
+    let start = universe("B1357/S1357", soup(Area::new((0, 0), (63, 63)), 0.5, 0));
+    let options = Options::default().with_memory(MemoryLimit::new(100 << 20));
+    let mut stepper = backend("auto").build(&start, &options).unwrap();
+    stepper.step(1 << 20).unwrap();
+    let copies = 8 * start.cells.outline().unwrap().population;
+    assert_eq!(stepper.population().unwrap(), copies);
+}

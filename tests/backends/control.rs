@@ -7,7 +7,7 @@ use lifebench::{Area, Backend, ChangeList, Control, Count, Options, Pattern, Ste
 use rstest::rstest;
 
 use crate::reference::Reference;
-use crate::support::{assert_same_cells, build, cells_of, glider, soup, universe};
+use crate::support::{assert_same_cells, backends, build, cells_of, glider, soup, universe};
 
 #[test]
 fn a_stopped_or_expired_control_takes_no_steps() {
@@ -43,10 +43,12 @@ fn a_run_that_is_stopped_says_how_far_it_got_and_can_go_on() {
     }
 }
 
-#[test]
-fn a_universe_that_has_died_out_takes_any_number_of_generations_at_once() {
-    let start = universe("B3/S23", Pattern::from_iter([(0, 0), (1, 0)]));
-    for backend in Backend::all() {
+#[rstest]
+fn a_universe_that_has_died_out_takes_any_number_of_generations_at_once(
+    #[values("B3/S23", "B3/S23:T64,64", "B3/S23:K9*,9", "3D4,5/5")] rule: &str,
+) {
+    let start = universe(rule, Pattern::from_iter([(0, 0), (1, 0)]));
+    for backend in backends(rule) {
         let mut stepper = build(backend, &start);
         assert_eq!(stepper.advance(&(1 << 60).into(), &Control::new()).unwrap(), 1 << 60);
         assert_eq!(stepper.population().unwrap(), 0, "{backend}");

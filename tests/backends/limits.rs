@@ -139,3 +139,25 @@ fn an_instruction_set_that_the_processor_lacks_is_refused() {
         assert_eq!(error.kind(), ErrorKind::Unsupported, "{backend}");
     }
 }
+
+/// The first needs over half of its limit. The second must leave the tiles while the bands still fit.
+#[rstest]
+#[case("B3/S23", 1023, 1_700_000, 20)]
+#[case("B2/S:T4096,4096", 8, 2_900_000, 1500)]
+fn tiles_does_what_fits(
+    #[case] rule: &str,
+    #[case] radius: i64,
+    #[case] bytes: u64,
+    #[case] generations: u64,
+) {
+    let area = Area::new((-radius, -radius), (radius, radius));
+    let start = universe(rule, Soup::new(area, 0.5, 0).unwrap());
+    lifebench::thread_pool(2).unwrap().install(|| {
+        let [tight, loose] = [within(bytes), Options::default()].map(|options| {
+            let mut stepper = "tiles".parse::<Backend>().unwrap().build(&start, &options).unwrap();
+            stepper.step(generations).unwrap();
+            stepper.summary().unwrap()
+        });
+        assert_eq!(tight, loose);
+    });
+}

@@ -4,7 +4,7 @@ use lifebench::{Area, Cells, Count, ErrorKind, Format, MemoryLimit, Pattern};
 use proptest::prelude::*;
 use rstest::rstest;
 
-use crate::support::{cells_in, cells_of, figures, loaded, parsed, seeded, written};
+use crate::support::{cells_in, cells_of, figures, loaded, parsed, refusal, seeded, written};
 
 /// A square of side 2^`level` in which every cell is alive.
 fn solid(level: u32) -> String {
@@ -41,6 +41,22 @@ fn a_vast_pattern_is_clipped_to_a_small_grid() {
     let loaded = parsed(solid(100).replace("[M2]", "[M2]\n#R B3/S23:T10,8"));
     assert_eq!(figures(&*loaded.universe.cells), ["80", "10", "8"]);
     assert_eq!(loaded.warnings.len(), 1);
+}
+
+#[rstest]
+fn a_vast_pattern_on_a_vast_grid_is_refused_unlisted(#[values("T1000000000", "T0,64")] grid: &str) {
+    let error = refusal(solid(60).replace("[M2]", &format!("[M2]\n#R B3/S23:{grid}")));
+    assert_eq!(error.kind(), ErrorKind::Limit);
+}
+
+#[rstest]
+fn a_setting_among_the_nodes_is_refused(#[values("#R B2/S", "#G 7")] setting: &str) {
+    assert_eq!(refusal(format!("[M2]\n*$\n{setting}\n4 0 0 0 1\n")).line(), Some(3));
+}
+
+#[test]
+fn leaves_with_no_branch_are_a_file_cut_short() {
+    assert!(parsed("[M2]\n*$\n.*$\n").warnings[0].contains("cut short"));
 }
 
 #[test]

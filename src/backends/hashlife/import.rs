@@ -11,7 +11,7 @@ use super::table::Full;
 use crate::error::Result;
 use crate::life::quadtree::{NodeId, Quadtree};
 use crate::life::{Area, Cells};
-use crate::memory::MemoryLimit;
+use crate::memory::{MemoryLimit, return_freed_memory};
 
 /// The squares of one level, by column and row.
 type Layer<T> = AHashMap<[i64; 2], T>;
@@ -94,7 +94,9 @@ impl Builder {
             }
             check(leaves.len() as u128)
         })?;
-        self.memory = self.memory.less(leaves.len() as u64 * BYTES_PER_WAITING_LEAF);
+        let waiting = leaves.len() as u64 * BYTES_PER_WAITING_LEAF;
+        return_freed_memory(waiting);
+        self.memory = self.memory.less(waiting);
 
         let ids = leaves.into_iter().map(|(at, leaf)| Ok((at, self.leaf(leaf)?)));
         let mut layer: Layer<Id> = ids.collect::<Result<_>>()?;

@@ -32,6 +32,10 @@ use store::{EMPTY, Id, Store};
 /// time grows exponentially with its length.
 const MOST_ATTEMPTS: usize = 1000;
 
+/// A tree of more levels than this has one thread, whose stack counts against the memory limit.
+const DEEP: u64 = 512;
+const STACK_PER_LEVEL: u64 = 1200;
+
 pub(super) struct HashLife {
     store: Store,
     root: Root,
@@ -96,10 +100,15 @@ impl HashLife {
             )));
         }
         let power = self.power_of_next_leap(most) as u32;
+        let levels = u64::from(power.max(self.root.level));
+        let memory = self.memory.less(levels.saturating_sub(DEEP) * STACK_PER_LEVEL);
         self.tree.take();
+        if self.store.bytes() > memory.bytes() {
+            self.store.shrink_to(&mut self.root.id, memory)?;
+        }
         let mut in_use = Vec::new();
         if self.store.needs_room() {
-            self.store.make_room(&mut self.root.id, &in_use, self.memory)?;
+            self.store.make_room(&mut self.root.id, &in_use, memory)?;
         }
         for _ in 0..MOST_ATTEMPTS {
             match self.attempt(power, control, &mut in_use) {
@@ -108,7 +117,7 @@ impl HashLife {
                     return Ok(self.count(Count(BigUint::from(1_u8) << power)));
                 }
                 Err(Halt::Stopped) => return Ok(Count::ZERO),
-                Err(Halt::Full) => self.store.make_room(&mut self.root.id, &in_use, self.memory)?,
+                Err(Halt::Full) => self.store.make_room(&mut self.root.id, &in_use, memory)?,
             }
         }
         Err(Error::out_of_memory(
@@ -140,7 +149,7 @@ impl HashLife {
             }
             in_use.append(&mut worker.in_use);
         };
-        if store.sizes()[0] < LEAST_SHARED {
+        if store.sizes()[0] < LEAST_SHARED || u64::from(power.max(self.root.level)) > DEEP {
             work();
         } else {
             rayon::in_place_scope(|scope| {

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use super::marks::Marks;
 use crate::error::Result;
 use crate::kernel::prefetch;
-use crate::memory::{prefer_huge_pages, refused_by_system, zeroed};
+use crate::memory::{prefer_huge_pages, refused_by_system, return_freed_memory, zeroed};
 
 /// There is no room for another item.
 pub struct Full;
@@ -157,13 +157,14 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
     /// Makes room for `capacity` items, no fewer than there are. If the system refuses, the items
     /// can still be read, but not searched.
     pub fn resize(&mut self, capacity: usize) -> Result<()> {
-        let len = self.len();
+        let (len, held) = (self.len(), self.capacity() as u64 * Self::BYTES_PER_ITEM);
         *self.claimed.0.get_mut() = len;
         self.index = Vec::new();
         self.items.truncate(len);
         self.items.shrink_to(capacity);
         let added = capacity - self.items.len();
         self.items.try_reserve_exact(added).map_err(|_| refused_by_system())?;
+        return_freed_memory(held);
         prefer_huge_pages(&mut self.items);
         self.items.resize_with(capacity, bytemuck::Zeroable::zeroed);
         self.index = zeroed(capacity * SLOTS_PER_ITEM)?;

@@ -9,7 +9,7 @@ use super::write::{Output, off_the_grid};
 use crate::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
-use crate::life::{Bounds, Cells, Rule, Universe};
+use crate::life::{Bounds, Cells, Pattern, Rule, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     scanner.next_filled_line()?;
@@ -35,6 +35,9 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
     let mut numbered = vec![(EMPTY, 0)];
     while let Some(byte) = first {
         match byte {
+            b'#' if ["#R", "#G"].iter().any(|tag| after_tag(&scanner.text(), tag).is_some()) => {
+                return Err(Error::invalid("`#R` and `#G` must come before the first node"));
+            }
             b'#' => {}
             b'.' | b'*' | b'$' => numbered.push((nodes.leaf(leaf(&scanner.line()?)?)?, LEAF_LEVEL)),
             _ => numbered.push(branch(&scanner.line()?, &numbered, &mut nodes, context)?),
@@ -47,7 +50,8 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         first = scanner.next_filled_line()?;
     }
     let (root, level) = numbered[numbered.len() - 1];
-    if !nodes.all_lead_to(root) {
+    let has_loose_leaves = level == LEAF_LEVEL && numbered.len() > 2 && numbered[1].1 == level;
+    if has_loose_leaves || !nodes.all_lead_to(root) {
         context.warn("some nodes are no part of the last one; the file may be cut short");
     }
     fit_to_grid(Quadtree::new(nodes, root, level)?, rule, context)
@@ -107,7 +111,10 @@ fn fit_to_grid(tree: Quadtree, rule: Rule, context: &mut Context<'_>) -> Result<
         return Ok(Universe::new(tree, rule));
     }
     context.warn_of_clipping(&rule);
-    Ok(Universe::new(tree.snapshot(rule.topology().area(), context.options.memory)?, rule))
+    let (grid, memory) = (rule.topology().area(), context.options.memory);
+    // The estimate counts squares that only touch the grid, up to four for each block on it.
+    Pattern::check_room(tree.estimate_blocks_in(grid) / 4, memory)?;
+    Ok(Universe::new(tree.snapshot(grid, memory)?, rule))
 }
 
 fn is_on_grid(tree: &Quadtree, rule: &Rule) -> bool {

@@ -1,12 +1,16 @@
 //! Population, bounds and digest, in time that depends on the size of the tree alone.
 
+use ahash::AHashMap;
 use num_bigint::{BigInt, BigUint};
 
-use super::expand::BLOCK_LEVEL;
+use super::expand::{BLOCK_LEVEL, VIEW_LEVEL};
 use super::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square};
 use crate::error::Result;
 use crate::life::digest::Shift;
-use crate::life::{Bounds, Coordinate, Count, Digest, set_bits};
+use crate::life::{Area, Bounds, Coordinate, Count, Digest, set_bits};
+
+/// The least and greatest x, and then y, counted from a square's corner.
+type Part = [[i128; 2]; 2];
 
 impl Quadtree {
     pub(super) fn count_cells(&self) -> Result<Count> {
@@ -32,6 +36,43 @@ impl Quadtree {
             }
             _ => (square != Square::Leaf(0)).into(),
         })
+    }
+
+    /// The same for those that meet `area`.
+    pub(crate) fn estimate_blocks_in(&self, area: Area) -> u128 {
+        let half = 1 << (VIEW_LEVEL - 1);
+        let [min, max] = [area.min(), area.max()];
+        let part = [(min.x, max.x), (min.y, max.y)]
+            .map(|(min, max)| [min, max].map(|at| i128::from(at) + half));
+        self.squares_in(self.view, VIEW_LEVEL, part, &mut AHashMap::new())
+    }
+
+    /// Along an edge of the area, many equal squares are cut in the same way, so those are kept.
+    fn squares_in(
+        &self,
+        quarters: [NodeId; 4],
+        level: u32,
+        part: Part,
+        known: &mut AHashMap<(NodeId, Part), u128>,
+    ) -> u128 {
+        let half = 1 << (level - 1);
+        let mut total = 0;
+        for (index, id) in (0..).zip(quarters).filter(|&(_, id)| id != EMPTY) {
+            let part = [0, 1].map(|axis| {
+                let [min, max] = part[axis].map(|at| at - (index >> axis & 1) * half);
+                [min.max(0), max.min(half - 1)]
+            });
+            total += match known.get(&(id, part)) {
+                _ if part.iter().any(|[min, max]| min > max) => 0,
+                _ if level - 1 == BLOCK_LEVEL => 1,
+                Some(&count) => count,
+                None => {
+                    let count = self.squares_in(self.nodes.children(id), level - 1, part, known);
+                    *known.entry((id, part)).or_insert(count)
+                }
+            };
+        }
+        total
     }
 
     pub(super) fn digest(&self) -> Digest {

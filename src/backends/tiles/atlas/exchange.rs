@@ -9,12 +9,13 @@ use crate::memory::MemoryLimit;
 impl<S: Store, const N: usize> Atlas<S, N> {
     /// Tiles that hold `cells`, all awake.
     pub fn load(cells: &dyn Cells, tiling: Tiling, memory: MemoryLimit) -> Result<Self> {
-        // The fewest tiles that could do, so that hopeless work is refused before it starts.
+        // About the fewest tiles that could do, so that hopeless work is refused before it starts.
         let outline = cells.outline()?;
         let hull = outline.hull.map_or(0, |hull| tiling.places(hull).volume());
         let tile = tiling.tile();
         let covering = u128::from(outline.blocks) * 64 * 64 / (tile.x * tile.y * tile.z) as u128;
-        let tiles = u64::try_from(hull.min(covering)).unwrap_or(u64::MAX);
+        let fills_hull = hull <= covering + covering / 4;
+        let tiles = u64::try_from(if fills_hull { hull } else { covering }).unwrap_or(u64::MAX);
         let mut atlas = Self::with_room(tiling, tiles, memory)?;
         cells.blocks(Area::EVERYWHERE, &mut |block| atlas.add(block))?;
         atlas.wake_all();

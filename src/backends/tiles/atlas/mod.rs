@@ -16,7 +16,7 @@ use bytemuck::Zeroable;
 
 use crate::error::{Error, Result};
 use crate::life::{Cell, out_of_coordinates, set_bits};
-use crate::memory::{MemoryLimit, refused_by_system};
+use crate::memory::{MemoryLimit, refused_by_system, return_freed_memory};
 pub use alarms::{Alarms, Links};
 pub use pass::Share;
 pub use tiling::Tiling;
@@ -77,7 +77,8 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             thread_alarms: Vec::new(),
             awake: Vec::new(),
         };
-        atlas.grow(tiles.saturating_add(1))?;
+        // With some to spare, so that the first growth does not at once copy them all.
+        atlas.grow(tiles.saturating_add(tiles / 16 + 1))?;
         Ok(atlas)
     }
 
@@ -173,7 +174,7 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             let tiles = self.links.len() as u64;
             if self.free.len() as u64 <= tiles / 4 {
                 let room = self.memory.bytes() / Self::BYTES_PER_TILE as u64;
-                let affordable = room.saturating_sub(tiles).max(tiles + tiles / 16 + 1);
+                let affordable = room.saturating_sub(self.copied()).max(tiles + tiles / 16 + 1);
                 match self.grow((tiles * 3 / 2 + 16).min(affordable)) {
                     Err(error) if self.free.len() as u64 <= tiles / 64 => return Err(error),
                     _ => {}
@@ -198,14 +199,19 @@ impl<S: Store, const N: usize> Atlas<S, N> {
         }
     }
 
+    /// The arrays grow one at a time, so only the largest is ever held twice. In tiles' worth:
+    fn copied(&self) -> u64 {
+        self.links.len() as u64 * 3 / 5
+    }
+
     fn grow(&mut self, tiles: u64) -> Result<()> {
-        // The old cells are held until they have been copied.
         let held = self.links.len();
-        let bytes = (u128::from(tiles) + held as u128) * Self::BYTES_PER_TILE as u128;
+        let bytes = (u128::from(tiles) + u128::from(self.copied())) * Self::BYTES_PER_TILE as u128;
         self.memory.check(bytes, "the tiles")?;
         let end = u32::try_from(tiles).map_err(|_| Error::limit("there are over 2^32 tiles"))?;
         let tiles = end as usize;
         self.store.grow(tiles)?;
+        return_freed_memory(self.bytes_held());
         self.alarms.resize(tiles)?;
         self.thread_alarms.clear();
         let unused = tiles - self.ids.len();

@@ -65,6 +65,7 @@ pub struct Bands {
     grid: Area,
     wraps: bool,
     rule: CompiledRule,
+    passes: u64,
 }
 
 impl Bands {
@@ -79,7 +80,9 @@ impl Bands {
         }
         let (bytes, sparse_bytes) = (Plan::new(topology).bytes(), u128::from(sparse_bytes));
         let affordable = bytes <= u128::from(memory.bytes()).max(sparse_bytes);
-        affordable && bytes <= ALWAYS.max(MOST_WASTE * sparse_bytes)
+        // Moving takes room for both layouts, which will be gone once the tiles have grown again.
+        let is_last_chance = bytes + 2 * sparse_bytes > u128::from(memory.bytes());
+        affordable && (is_last_chance || bytes <= ALWAYS.max(MOST_WASTE * sparse_bytes))
     }
 
     pub fn new(
@@ -102,7 +105,7 @@ impl Bands {
         };
         let halos = (0..count).map(|_| zeroed(2 * longest_pass * stride)).collect::<Result<_>>()?;
         let rule = CompiledRule::new(phases, Lines::Columns, options.simd);
-        Ok(Self { bands, halos, plan, shape, grid, wraps, rule })
+        Ok(Self { bands, halos, plan, shape, grid, wraps, rule, passes: 0 })
     }
 }
 
@@ -122,6 +125,12 @@ fn for_each_pair<A: Send, B: Send>(
 
 impl Layout for Bands {
     fn stride(&mut self, most: u64) -> Result<u64> {
+        /// Bands never sleep, so they look now and then whether all has died, ever more rarely.
+        const FIRST_LOOK: u64 = 1024;
+        self.passes += 1;
+        if self.passes >= FIRST_LOOK && self.passes.is_power_of_two() && self.population()? == 0 {
+            return Ok(most);
+        }
         let generations = most.min(self.plan.longest_pass);
         let (height, stride) = (self.plan.height as i64, self.plan.stride as usize);
         let Self { bands, halos, shape, wraps, rule, .. } = self;
