@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use ahash::AHashMap;
+use unicode_normalization::UnicodeNormalization;
+
 use super::Vertex;
 use crate::error::{Error, Result, quoted};
 
@@ -53,7 +56,7 @@ impl Names {
             }
             Naming::Numbers(numbers) => number.and_then(|number| place(numbers, &number)),
             Naming::Texts(texts) => {
-                [name, bare].iter().find_map(|&name| place(texts, &name.into()))
+                [name, bare].iter().find_map(|&name| place(texts, &tidied(name.into())))
             }
             &Naming::Cells { width, height } => cell(bare, width, height),
             &Naming::Mesh { width, height } => {
@@ -86,6 +89,25 @@ impl Names {
             _ => "it has no vertices".to_owned(),
         }
     }
+}
+
+/// One spelling for names that look the same: accents composed, and no runs of spaces.
+pub(super) fn tidied(mut name: String) -> String {
+    while name.contains("  ") {
+        name = name.replace("  ", " ");
+    }
+    if name.is_ascii() { name } else { name.nfc().collect() }
+}
+
+/// Two names that differ only in case, accents, width, spaces or punctuation, if there are any.
+pub(super) fn lookalikes(names: &[String]) -> Option<[&str; 2]> {
+    let mut seen = AHashMap::new();
+    names.iter().find_map(|name| {
+        let letters = name.nfkd().filter(|letter| letter.is_alphanumeric());
+        let key = String::from_iter(letters.flat_map(char::to_lowercase));
+        let has_letters = key.contains(char::is_alphabetic);
+        seen.insert(key, name.as_str()).filter(|_| has_letters).map(|earlier| [earlier, name])
+    })
 }
 
 fn place<T: Ord>(sorted: &[T], wanted: &T) -> Option<u64> {

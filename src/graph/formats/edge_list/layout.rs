@@ -94,6 +94,7 @@ impl Layout {
             |name: &str| spare.iter().copied().find(|&at| heading(&self.header, at) == name);
         let named = WEIGHTS.into_iter().find_map(has_heading);
         let next = spare.iter().copied().find(|&column| column > self.ends[0].max(self.ends[1]));
+        let next = next.or(spare.iter().copied().find(|&at| !heading(&self.header, at).is_empty()));
         let has_numbers = |&column: &usize| {
             body.iter().any(|row| row.get(column).is_some_and(|text| is_numeric(text)))
         };
@@ -115,9 +116,23 @@ impl Layout {
                     .push(format!("column {} is taken as the weights; {advice}", column + 1));
             }
         }
-        let mut weights = body.iter().filter_map(|row| row.get(self.weight?));
-        if weights.any(|weight| has_decimal_comma(weight)) {
+        self.find_decimal_point(body);
+    }
+
+    fn find_decimal_point(&mut self, body: &[Fields]) {
+        let weights = body.iter().filter_map(|row| row.get(self.weight?));
+        let (pointed, plain): (Vec<_>, Vec<_>) =
+            weights.clone().partition(|text| text.contains(&b'.'));
+        if weights.clone().any(|text| {
+            text.contains(&b',') && !could_group(text, b',') && Spelling::of(text, b',').is_some()
+        }) {
             self.decimal_point = b',';
+        } else if let [first, ..] = pointed[..]
+            && plain.len() >= pointed.len()
+            && pointed.iter().all(|text| could_group(text, b'.'))
+        {
+            self.warnings
+                .push(format!("the point in {} is taken as a decimal point", shown(first)));
         }
     }
 
@@ -188,7 +203,10 @@ fn leading_rows(rows: &[Fields], has_header: Option<bool>) -> (usize, bool) {
     let is_over_numbers = |(column, text): (usize, &Vec<u8>)| {
         !is_numeric(text) && is_mostly(below, column, is_numeric)
     };
-    let looks_like_header = !is_edge(first) && first.iter().enumerate().any(is_over_numbers);
+    // A row of numbers with one bad field is a damaged edge.
+    let is_damaged = 2 * first.iter().filter(|text| is_numeric(text)).count() > first.len();
+    let looks_like_header =
+        !is_edge(first) && !is_damaged && first.iter().enumerate().any(is_over_numbers);
     (titles, has_header.unwrap_or(looks_like_header))
 }
 
@@ -238,11 +256,8 @@ fn is_arrow(text: &[u8]) -> bool {
     ["->", "-->", "=>", "→", "-", "--"].iter().any(|arrow| arrow.as_bytes() == text)
 }
 
-/// True of `0,5` and `0,125`, but not of `1,234`, which may be over a thousand.
-fn has_decimal_comma(text: &[u8]) -> bool {
-    let Some(comma) = text.iter().position(|&byte| byte == b',') else { return false };
-    let whole = text[..comma].strip_prefix(b"-").unwrap_or(&text[..comma]);
-    let could_group =
-        text.len() - comma == 4 && matches!(whole, [b'1'..=b'9', ..]) && whole.len() <= 3;
-    !could_group && Spelling::of(text, b',').is_some()
+/// Whether `mark` could be a thousands separator, as in `1,234` but not in `0,125` or `1,5`.
+fn could_group(text: &[u8], mark: u8) -> bool {
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    matches!(digits, [b'1'..=b'9', .., at, _, _, _] if *at == mark && digits.len() <= 7)
 }

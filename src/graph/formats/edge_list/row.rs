@@ -8,12 +8,12 @@ use crate::graph::formats::fields::shown;
 /// As a separator, it stands for any run of spaces and tabs.
 pub const BLANKS: u8 = b' ';
 
-/// Also true of the `sep=;` that tells a spreadsheet the separator.
+/// Also true of a Markdown fence, and of the `sep=;` that tells a spreadsheet the separator.
 #[inline]
 pub fn is_comment(line: &[u8]) -> bool {
     matches!(
         line.trim_ascii_start(),
-        [b'#' | b'%', ..] | [b'/', b'/', ..] | [b's', b'e', b'p', b'=', _]
+        [b'#' | b'%', ..] | [b'/', b'/', ..] | [b'`', b'`', b'`', ..] | [b's', b'e', b'p', b'=', _]
     )
 }
 

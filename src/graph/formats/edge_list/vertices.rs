@@ -7,11 +7,11 @@ use ahash::AHashMap;
 use encoding_rs::WINDOWS_1252;
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::graph::formats::collector::Collector;
 use crate::graph::formats::decimal::{Decimal, Spelling};
 use crate::graph::formats::fields::{digits, shown};
-use crate::graph::names::Naming;
+use crate::graph::names::{Naming, lookalikes, tidied};
 use crate::graph::{Loaded, Vertex};
 use crate::memory::{MemoryLimit, zeroed};
 
@@ -53,17 +53,28 @@ impl Vertices {
 
     pub fn finish(self, arcs: Collector<'_, u64>) -> Result<Loaded> {
         let Self::Named { ids, .. } = self else { return finish_numbered(arcs) };
-        let mut named = Vec::from_iter(ids.into_iter().map(|(name, id)| (decoded(name), id)));
+        let mut named =
+            Vec::from_iter(ids.into_iter().map(|(name, id)| (tidied(decoded(name)), id)));
         named.par_sort_unstable();
         let (mut names, mut vertex_of) = (Vec::<String>::new(), zeroed(named.len())?);
         for (name, id) in named {
-            // A name may have come in both encodings.
+            // A name may have come in more than one encoding or spelling.
             if names.last() != Some(&name) {
                 names.push(name);
             }
             vertex_of[id as usize] = (names.len() - 1) as Vertex;
         }
-        arcs.finish(names.len() as u64, Naming::Texts(names), |id| vertex_of[id as usize])
+        let warning = lookalikes(&names).map(|[one, other]| {
+            format!(
+                "{} and {} look alike, but are taken as two vertices",
+                quoted(one),
+                quoted(other)
+            )
+        });
+        let mut loaded =
+            arcs.finish(names.len() as u64, Naming::Texts(names), |id| vertex_of[id as usize])?;
+        loaded.warnings.extend(warning);
+        Ok(loaded)
     }
 }
 
