@@ -25,6 +25,13 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
     let promised = promised_edges(scanner.head());
     let mut first_doubtful_comment = None;
     while scanner.next_line()? {
+        if rows_to_skip == 0
+            && scanner.ends_line()
+            && let Some((ends, weight)) = plain_edge(scanner.piece(), &layout)
+        {
+            arcs.push(ends, weight)?;
+            continue;
+        }
         if is_comment(scanner.piece()) {
             if layout.could_be_an_edge(scanner.piece()) {
                 first_doubtful_comment.get_or_insert(scanner.line_number());
@@ -66,6 +73,28 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
     }));
     loaded.warnings.splice(..0, layout.warnings);
     Ok(loaded)
+}
+
+/// A short cut for the rows of most large files: two or three numbers, one separator apart.
+#[inline]
+fn plain_edge(line: &[u8], layout: &Layout) -> Option<([u64; 2], Option<Decimal>)> {
+    const MOST_DIGITS: usize = 18;
+    let mut at = 0;
+    let mut number = || {
+        let (start, mut value) = (at, 0u64);
+        while let Some(digit @ 0..10) = line.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+            (value, at) = (value.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+        }
+        let is_alone = line.get(at).is_none_or(|&byte| byte == layout.separator);
+        at += 1;
+        (is_alone && (1..=MOST_DIGITS).contains(&(at - 1 - start))).then_some(value)
+    };
+    let edge = match (layout.is_numbered, layout.ends, layout.weight) {
+        (true, [0, 1], None) => ([number()?, number()?], None),
+        (true, [0, 1], Some(2)) => ([number()?, number()?], Some(Decimal::whole(number()? as i64))),
+        _ => return None,
+    };
+    (at >= line.len()).then_some(edge)
 }
 
 /// The count in SNAP's `# Nodes: 7115 Edges: 103689`.
