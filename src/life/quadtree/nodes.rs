@@ -3,7 +3,7 @@
 use ahash::AHashMap;
 
 use crate::error::{Error, Result};
-use crate::memory::MemoryLimit;
+use crate::memory::{MemoryLimit, return_freed_memory};
 
 /// A square's place in the store. Children come before their parents.
 pub(crate) type NodeId = u32;
@@ -68,7 +68,11 @@ impl Nodes {
         self.memory.check((self.bytes() + BYTES_PER_NODE).into(), "the tree")?;
         let id = NodeId::try_from(self.squares.len())
             .map_err(|_| Error::limit("the tree has reached the limit of 2^32 nodes"))?;
+        let has_to_grow = self.ids.len() == self.ids.capacity();
         self.ids.insert(square, id);
+        if has_to_grow {
+            return_freed_memory(self.bytes() / 4);
+        }
         self.squares.push(square);
         self.touches_bottom.push(touches_bottom);
         Ok(id)
