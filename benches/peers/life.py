@@ -226,7 +226,7 @@ def main() -> None:
     names = [group.__name__ for groups in sections.values() for group in groups]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=names)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--simd", help="the instruction set for lifebench; peers use the widest")
     parser.add_argument("--golly-patterns", type=Path, default="/usr/share/golly/Patterns")
     parser.add_argument("--yardstick", type=Path, help="its C source; the grids need it")

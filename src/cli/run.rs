@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use lifebench::{Format, Summary, Universe};
 use serde_json::json;
 
@@ -32,10 +32,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
-    ensure!(
-        !(args.json && args.writes_to_stdout()),
-        "--json and `--out -` both need standard output; give --out a file"
-    );
+    if let Some(path) = &args.out {
+        output::check_destination(path, args.json)?;
+    }
     args.simulation.processor.in_pool(|| {
         let mut simulation = Simulation::load(&args.simulation)?;
         let destination = args.destination(&simulation.universe)?;
@@ -69,9 +68,6 @@ impl Args {
             None => Format::from_path(path)?,
         };
         format.check_can_hold(rule)?;
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        ensure!(folder.is_none_or(Path::is_dir), "the folder of {path:?} does not exist");
-        ensure!(is_stdout(path) || !path.is_dir(), "{path:?} is a folder");
         Ok(Some((path, format)))
     }
 

@@ -41,6 +41,16 @@ impl CompiledRule {
         self.alternates
     }
 
+    /// Roughly how many times as long a generation takes as one of B3/S23 on AVX-512.
+    pub fn cost(&self) -> usize {
+        let circuit = match self.circuits {
+            Circuits::Life => 1,
+            Circuits::Totalistic(_) => 2,
+            Circuits::General(_) => 4,
+        };
+        if self.simd == Simd::Avx512 { circuit } else { 2 * circuit }
+    }
+
     /// Keeps the phases in step with the cells.
     pub fn count(&mut self, generations: u64) {
         match &mut self.circuits {

@@ -31,11 +31,11 @@ impl Plan {
     fn new(topology: &Topology) -> Self {
         /// Fewer vectors than this are not worth a thread.
         const LEAST_BAND: u64 = 512;
-        /// A band this tall loses about 3% to its halo. Several to a thread even out the load.
-        const TALL_BAND: u64 = 1024;
+        /// A band this tall loses about 2% to its halo. Several to a thread even out the load.
+        const TALL_BAND: u64 = 2048;
         /// The rows under the front, two a generation, should fit a second-level cache.
         const FRONT_VECTORS: u64 = (384 << 10) / 64;
-        const LONGEST_PASS: u64 = 32;
+        const LONGEST_PASS: u64 = 48;
 
         let [width, height] = [0, 1].map(|axis| topology.sides()[axis] as u64);
         let wraps = topology.edge() == Edge::Torus;

@@ -14,7 +14,7 @@ pub use tile::{HALO, SIDE};
 /// What the cells of one full block cost here.
 pub const BYTES_PER_BLOCK: u64 = (PlaneAtlas::BYTES_PER_TILE * 64 * 64 / (SIDE * SIDE)) as u64;
 
-/// A tile's pass takes a tenth of a microsecond or less, and a hand-over a few microseconds.
+/// At best a tile's pass takes a twentieth of a microsecond, and a hand-over a few microseconds.
 const LEAST_SHARE: usize = 56;
 
 type PlaneAtlas = Atlas<TileStore, 9>;
@@ -54,7 +54,7 @@ impl Plane {
         }
         let rule = &self.rule;
         let awake = self.atlas.pass(
-            LEAST_SHARE,
+            LEAST_SHARE / rule.cost(),
             |store| (&store.borders[..], (&mut store.tiles[..], &mut store.next_borders[..])),
             |borders, share| rule.run(Pass { borders, share, generations }),
         )?;
