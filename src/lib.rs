@@ -1,4 +1,4 @@
-//! Interchangeable Game of Life backends behind one trait, cross-checked and benchmarked.
+//! Interchangeable Game of Life backends and graph search kernels, cross-checked and benchmarked.
 
 mod backends;
 pub mod bench;
