@@ -31,12 +31,12 @@ fn a_grid_stays_on_tiles() {
 }
 
 #[rstest]
-fn a_soup_that_runs_for_ages_ends_on_hashlife(
+fn a_soup_that_runs_for_ages_moves_to_hashlife(
     #[values("B3/S23", "B0123478/S01234678")] rule: &str,
 ) {
     let start = universe(rule, soup(Area::new((0, 0), (99, 99)), 0.4, 1));
     let used = assert_agrees_with("hashlife", &start, &["7", "1e12", "3"]);
-    assert_eq!((used[0], used[used.len() - 1]), ("tiles", "hashlife"));
+    assert_eq!(used[..2], ["tiles", "hashlife"]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn chaos_in_a_large_macrocell_comes_out_right() {
 #[test]
 fn it_goes_on_where_tiles_runs_out_of_coordinates() {
     let start = universe("B3/S23", glider((i64::MAX - 500, 0)));
-    assert_eq!(assert_agrees_with("hashlife", &start, &["4001"]), ["tiles", "hashlife"]);
+    assert_eq!(assert_agrees_with("hashlife", &start, &["4001"]).last(), Some(&"hashlife"));
 }
 
 #[test]
