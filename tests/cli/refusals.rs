@@ -56,3 +56,15 @@ fn an_instruction_set_that_the_processor_lacks(
     let printed = exits(2, &mut lifebench(&format!("{command} glider --simd {absent}")));
     assert_has(&printed.stderr, &format!("does not have {absent}"));
 }
+
+#[test]
+fn a_path_too_long_to_print_is_a_limit() {
+    let line = "bfs grid:400000x1 --source 0,0 --to 399999,0 --memory 20M";
+    assert_has(&exits(3, &mut lifebench(line)).stderr, "printing the path");
+}
+
+#[test]
+fn weights_from_a_column_of_vertices_get_a_warning() {
+    let mut command = lifebench("sssp - --source 1 --weight-column 2");
+    assert_has(&exits(0, command.write_stdin("1,2,3\n2,3,4\n")).stderr, "count from 1");
+}

@@ -96,12 +96,19 @@ fn a_windows_code_page_is_understood() {
 #[case("# Nodes: 3 Edges: 2\n1 2", "cut short")]
 #[case("Reno,Waco\nWACO.,Reno", "look alike")]
 #[case("1 2 5\n2 3 1.700", "decimal point")]
+#[case("1;2;1.234\n2;3;2.500\n3;4;900", "decimal point")]
+#[case("Source,Target,Type\n1,2,Undirected", "--undirected")]
 #[case("1 2 3 4", "column 3")]
 #[case("1 2 {'weight':3}", "weighs 1")]
 #[case("#rust,go\nc,go", "line 1")]
 fn a_guess_is_reported(#[case] text: &str, #[case] warning: &str) {
     let warnings = parse(text).unwrap().warnings;
     assert!(warnings.iter().any(|said| said.contains(warning)), "{warnings:?}");
+}
+
+#[test]
+fn people_can_head_the_columns() {
+    assert_eq!(arcs(&parse("person1,person2\nAl,Bo").unwrap()), "Al>Bo:1");
 }
 
 #[test]
@@ -156,6 +163,7 @@ fn one_map_in_many_forms(#[case] text: &str) {
 #[case("1,2\n1.23457E+14,2", 2, "lost digits")]
 #[case("a,b\nb,\"c", 2, "quote")]
 #[case("source,target", 1, "no edges")]
+#[case("#####\n#   #\n#####", 3, "--format map")]
 #[case("<?xml version=\"1.0\"?>\n<graphml>", 1, "XML")]
 #[case("p sp 2 2\na 1 2 3", 2, "cut short")]
 #[case("p sp 2 4000000000\na 1 2 3", 2, "cut short")]

@@ -149,7 +149,12 @@ impl Search<'_> {
             let distance = found.distance(target).map(|distance| scale.spell(distance.into()));
             let text = distance.clone().unwrap_or_else(|| "unreachable".to_owned());
             report.add(json!({ "distance": distance }), "distance", text);
-            let path = found.path_to(graph, target)?.map(|path| self.names(&path));
+            /// A vertex's name, as it is held for the report in words and in JSON.
+            const BYTES_PER_STEP: u128 = 200;
+            let path = found.path_to(graph, target)?;
+            let steps = path.as_ref().map_or(0, Vec::len) as u128;
+            self.args.memory().check(steps * BYTES_PER_STEP, "printing the path")?;
+            let path = path.map(|path| self.names(&path));
             let text = path.as_deref().map_or_else(|| "none".to_owned(), route);
             report.add(json!({ "path": path }), "path", text);
         }

@@ -10,7 +10,7 @@ const SAMPLE_ROWS: usize = 1000;
 const MOST_TITLES: usize = 8;
 
 /// Usual headings, in lower case and without punctuation or a closing `node`, `vertex` or `id`.
-const ENDS: [[&str; 2]; 16] = [
+const ENDS: [[&str; 2]; 18] = [
     ["source", "target"],
     ["source", "destination"],
     ["source", "dest"],
@@ -26,6 +26,8 @@ const ENDS: [[&str; 2]; 16] = [
     ["vertex1", "vertex2"],
     ["id1", "id2"],
     ["city1", "city2"],
+    ["name1", "name2"],
+    ["person1", "person2"],
     ["u", "v"],
 ];
 const WEIGHTS: [&str; 7] = ["weight", "cost", "length", "distance", "dist", "value", "w"];
@@ -84,6 +86,11 @@ impl Layout {
                 ));
             }
         }
+        let is_undirected = |field: &Vec<u8>| field.eq_ignore_ascii_case(b"undirected");
+        if !options.undirected && body.iter().flatten().any(is_undirected) {
+            let warning = "some rows say `Undirected`, but each is one arc without --undirected";
+            layout.warnings.push(warning.to_owned());
+        }
         layout.find_weights(body, options);
         layout
     }
@@ -103,6 +110,12 @@ impl Layout {
             WeightColumn::None => None,
             WeightColumn::Number(column) => Some(column.saturating_sub(1)),
         };
+        if let Some(column) = self.weight.filter(|column| self.ends.contains(column)) {
+            self.warnings.push(format!(
+                "column {} holds vertices as well as the weights; columns count from 1",
+                column + 1
+            ));
+        }
         let is_guess = options.weight_column == WeightColumn::Guess && named.is_none();
         if let Some(column) = next.filter(|_| is_guess && !options.ignore_weights) {
             let advice = "--weight-column overrides that";
@@ -128,7 +141,8 @@ impl Layout {
         }) {
             self.decimal_point = b',';
         } else if let [first, ..] = pointed[..]
-            && plain.len() >= pointed.len()
+            // Semicolons come from the countries that group thousands with a point.
+            && (plain.len() >= pointed.len() || self.separator == b';')
             && pointed.iter().all(|text| could_group(text, b'.'))
         {
             self.warnings

@@ -59,7 +59,9 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
         vertices.check(options.memory)?;
     }
     if arcs.ends.is_empty() {
-        return Err(Error::invalid("there are no edges in the file"));
+        return Err(Error::invalid(
+            "there are no edges in the file; if it is a grid, pass --format map",
+        ));
     }
     if let Some(promised) = promised.filter(|&promised| promised > arcs.ends.len() as u64) {
         let found = arcs.ends.len();
