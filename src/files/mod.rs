@@ -3,6 +3,8 @@
 mod decode;
 mod save;
 mod scanner;
+mod source;
 
 pub(crate) use save::save;
 pub(crate) use scanner::Scanner;
+pub(crate) use source::load_source;

@@ -12,6 +12,7 @@ use super::names::Naming;
 use super::{Loaded, Network, ReadOptions, read};
 use crate::Count;
 use crate::error::{Error, ErrorKind, Result, quoted};
+use crate::files::load_source;
 
 /// Generated weights and potentials stay within this, far from any overflow.
 const HEAVIEST: u64 = 1_000_000_000_000_000;
@@ -21,11 +22,7 @@ const HEAVIEST: u64 = 1_000_000_000_000_000;
 ///
 /// Every generator takes `seed=S`, and all but `grid` take `weights=A..B`, `potential=P` and `cycle`.
 pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
-    let path = Path::new(source.as_ref());
-    if path.as_os_str() == "-" {
-        return read(io::stdin().lock(), options).map_err(|error| error.in_file("standard input"));
-    }
-    load_named(path, options).map_err(|error| error.in_file(path.display()))
+    load_source(source.as_ref(), |input| read(input, options), |path| load_named(path, options))
 }
 
 fn load_named(path: &Path, options: &ReadOptions) -> Result<Loaded> {

@@ -9,6 +9,7 @@ use super::formats::{Context, is_apgcode};
 use super::{Area, Builtin, Cell, Count, Format, Loaded, ReadOptions, Soup, Universe};
 use super::{builtins, read};
 use crate::error::{Error, ErrorKind, Result, quoted};
+use crate::files::load_source;
 
 /// Loads a file, `-` for standard input, a built-in name, an apgcode, or a soup:
 /// `soup:WxH[xD][,density=P][,seed=S]`. A file that exists comes first.
@@ -22,11 +23,7 @@ use crate::error::{Error, ErrorKind, Result, quoted};
 /// # Ok::<(), lifebench::Error>(())
 /// ```
 pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
-    let path = Path::new(source.as_ref());
-    if path.as_os_str() == "-" {
-        return read(io::stdin().lock(), options).map_err(|error| error.in_file("standard input"));
-    }
-    load_named(path, options).map_err(|error| error.in_file(path.display()))
+    load_source(source.as_ref(), |input| read(input, options), |path| load_named(path, options))
 }
 
 fn load_named(path: &Path, options: &ReadOptions) -> Result<Loaded> {
