@@ -100,8 +100,7 @@ impl HashLife {
             )));
         }
         let power = self.power_of_next_leap(most) as u32;
-        let levels = u64::from(power.max(self.root.level));
-        let memory = self.memory.less(levels.saturating_sub(DEEP) * STACK_PER_LEVEL);
+        let memory = self.memory.less(self.deep_levels(power) * STACK_PER_LEVEL);
         self.tree.take();
         if self.store.bytes() > memory.bytes() {
             self.store.shrink_to(&mut self.root.id, memory)?;
@@ -123,6 +122,11 @@ impl HashLife {
         Err(Error::out_of_memory(
             "hashlife has too little memory to remember its work; raise the limit with --memory",
         ))
+    }
+
+    /// How far a leap of 2^`power` generations goes past [`DEEP`].
+    fn deep_levels(&self, power: u32) -> u64 {
+        u64::from(power.max(self.root.level)).saturating_sub(DEEP)
     }
 
     fn count(&mut self, generations: Count) -> Count {
@@ -149,7 +153,7 @@ impl HashLife {
             }
             in_use.append(&mut worker.in_use);
         };
-        if store.sizes()[0] < LEAST_SHARED || u64::from(power.max(self.root.level)) > DEEP {
+        if store.sizes()[0] < LEAST_SHARED || self.deep_levels(power) > 0 {
             work();
         } else {
             rayon::in_place_scope(|scope| {
