@@ -6,6 +6,7 @@ pub mod check;
 mod control;
 mod error;
 mod files;
+pub mod games;
 pub mod graph;
 mod kernel;
 mod life;
@@ -13,6 +14,7 @@ mod memory;
 mod number;
 mod random;
 pub mod render;
+pub mod soak;
 mod threads;
 
 pub use backends::{Backend, ChangeList, Engine, Options};

@@ -111,7 +111,7 @@ pub fn parse_threads(text: &str) -> Result<usize, String> {
 }
 
 /// A bare number is seconds.
-fn parse_time(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let time = seconds.or_else(|| humantime::parse_duration(text).ok());
     time.filter(|time| !time.is_zero()).ok_or("it is not a time such as 500ms, 30s or 5m")

@@ -7,10 +7,14 @@ mod exit;
 mod graph;
 mod list;
 mod output;
+mod rail;
 mod run;
 mod show;
 mod simulation;
+mod soak;
+mod view;
 mod watch;
+mod zombies;
 
 use std::process::ExitCode;
 
@@ -26,14 +30,22 @@ enum Command {
     Run(run::Args),
     /// Draw a pattern as text
     Show(show::Args),
+    /// Watch a pattern in the terminal
+    View(view::Args),
     /// Step a pattern on every backend and compare the results cell for cell, or prove every graph kernel
     Check(check::Args),
     /// Verify and time every backend on a pattern, or every kernel on a graph, and rank them
     Bench(bench::Args),
+    /// Step a pattern for a long time, with checkpoints and spot checks
+    Soak(soak::Args),
     /// Find distances in steps on a map or a graph, by breadth-first search
     Bfs(graph::bfs::Args),
     /// Find distances by weight, or a negative cycle, by Bellman-Ford
     Sssp(graph::sssp::Args),
+    /// Let zombies chase humans over a map
+    Zombies(zombies::Args),
+    /// Play the rail game, once or as a tournament
+    Rail(rail::Args),
     /// List the backends, kernels, instruction sets, built-in patterns and file formats
     List(list::Args),
 }
@@ -56,6 +68,10 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(&args, &watch),
         Command::Bfs(args) => graph::bfs::run(&args, &watch),
         Command::Sssp(args) => graph::sssp::run(&args, &watch),
+        Command::View(args) => view::run(&args, &watch),
+        Command::Soak(args) => soak::run(&args, &watch),
+        Command::Zombies(args) => zombies::run(&args, &watch),
+        Command::Rail(args) => rail::run(&args, &watch),
         Command::List(args) => list::run(&args),
     });
     let exit = outcome.unwrap_or_else(|error| {

@@ -1,0 +1,13 @@
+//! `lifebench view`.
+
+use anyhow::{Result, bail};
+
+use crate::exit::Exit;
+use crate::watch::Watch;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Watch) -> Result<Exit> {
+    bail!("`view` is not built yet")
+}

@@ -1,0 +1,1 @@
+//! Two simulations on the graph kernels.

@@ -1,0 +1,1 @@
+//! Long runs that survive a crash and check themselves.
