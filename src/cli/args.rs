@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use lifebench::{Backend, Engine, Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd};
+use lifebench::{Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd};
 
 use crate::output;
 
@@ -18,7 +18,7 @@ pub const PATTERN_HELP: &str = "A file, - for standard input, a built-in name, a
 pub struct Reading {
     /// Use this rule and grid in place of the pattern's own, such as B36/S23 or B2/S34H:T64,48
     #[arg(long)]
-    rule: Option<Rule>,
+    pub rule: Option<Rule>,
 
     /// Read the input in this format, whatever it looks like
     #[arg(long)]
@@ -56,11 +56,11 @@ impl Reading {
 pub struct Processor {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
 
     /// The instruction set: scalar, neon, avx2 or avx512 [default: the widest there is]
     #[arg(long)]
-    simd: Option<Simd>,
+    pub simd: Option<Simd>,
 }
 
 impl Processor {
@@ -76,31 +76,6 @@ impl Processor {
     /// Does `work` on a thread of the pool, which saves a hand-over at every fork.
     pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         lifebench::thread_pool(self.threads.unwrap_or(0))?.install(work)
-    }
-}
-
-/// Which backends take part in a comparison.
-#[derive(Args)]
-pub struct Field {
-    /// The backends to compare, or with --graph the kernels [default: all]
-    #[arg(long = "backends", visible_alias = "kernels", aliases = ["backend", "kernel"])]
-    #[arg(value_name = "A,B", value_delimiter = ',')]
-    pub names: Vec<String>,
-
-    /// Cut off a backend that takes longer over one run, such as 30s or 5m
-    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
-    pub time_limit: Duration,
-}
-
-impl Field {
-    pub fn engines(&self) -> Result<Vec<Engine>> {
-        let engine =
-            |name: &String| name.parse::<Backend>().map(Engine::from).context("--backends");
-        if self.names.is_empty() {
-            Ok(Engine::all())
-        } else {
-            self.names.iter().map(engine).collect()
-        }
     }
 }
 

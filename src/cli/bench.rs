@@ -7,8 +7,9 @@ use clap::value_parser;
 use lifebench::bench::{Benchmark, Report, Work};
 use lifebench::{Count, Simd};
 
-use crate::args::{Field, PATTERN_HELP, Reading, parse_threads};
+use crate::args::{PATTERN_HELP, Reading, parse_threads};
 use crate::exit::Exit;
+use crate::field::Field;
 use crate::watch::Watch;
 use crate::{graph, output};
 

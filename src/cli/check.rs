@@ -7,8 +7,9 @@ use lifebench::check::{Check, Disagreement, Report, Run, Verdict};
 use lifebench::{Count, Universe, WriteOptions};
 use serde_json::{Value, json};
 
-use crate::args::{Field, PATTERN_HELP, Processor, Reading};
+use crate::args::{PATTERN_HELP, Processor, Reading};
 use crate::exit::Exit;
+use crate::field::Field;
 use crate::watch::Watch;
 use crate::{graph, output};
 

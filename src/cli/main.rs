@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod check;
 mod exit;
+mod field;
 mod graph;
 mod list;
 mod output;

@@ -8,7 +8,8 @@ use lifebench::graph::{Arcs, BellmanFordKernel, BfsKernel, Loaded, Network, Scal
 
 use super::input::{GRAPH_HELP, Input, Needs};
 use super::{sssp, with_graph};
-use crate::args::{Field, Reading};
+use crate::args::Reading;
+use crate::field::Field;
 use crate::watch::Watch;
 
 #[derive(clap::Args)]
