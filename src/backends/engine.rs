@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Backend, Options};
+use super::{Backend, Device, Options};
 use crate::{Result, Stepper, Universe};
 
 type Build = dyn Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync;
@@ -16,6 +16,7 @@ pub struct Engine {
     uses_threads: bool,
     uses_simd: bool,
     draws_on: &'static [&'static str],
+    find_device: Option<fn() -> Option<Device>>,
     build: Arc<Build>,
 }
 
@@ -27,7 +28,14 @@ impl Engine {
         build: impl Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync + 'static,
     ) -> Self {
         let (name, build) = (name.into(), Arc::new(build));
-        Self { name, uses_threads: false, uses_simd: false, draws_on: &[], build }
+        Self {
+            name,
+            uses_threads: false,
+            uses_simd: false,
+            draws_on: &[],
+            find_device: None,
+            build,
+        }
     }
 
     /// Declares that it uses the current rayon pool, so that it is timed at each thread count.
@@ -51,6 +59,11 @@ impl Engine {
     /// The name that it goes by in results.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// See [`Backend::device`].
+    pub fn device(&self) -> Option<Device> {
+        self.find_device?()
     }
 
     /// Whether it may be running the very code of `other`, so that their agreement proves nothing.
@@ -78,6 +91,7 @@ impl From<Backend> for Engine {
             uses_threads: backend.uses_threads(),
             uses_simd: backend.uses_simd(),
             draws_on: backend.draws_on,
+            find_device: backend.find_device,
             ..Self::new(backend.name(), move |universe, options| backend.build(universe, options))
         }
     }

@@ -3,6 +3,7 @@
 mod auto;
 mod changes;
 mod dense;
+mod device;
 mod driver;
 mod engine;
 mod hashlife;
@@ -18,6 +19,7 @@ use std::str::FromStr;
 use crate::error::{Error, Result, quoted};
 use crate::{MemoryLimit, Rule, Simd, Stepper, Universe};
 pub use changes::ChangeList;
+pub use device::Device;
 pub use engine::Engine;
 use hashlife::HashLife;
 use pacing::{advance_by_leaps, in_pool_if_long};
@@ -75,6 +77,8 @@ pub struct Backend {
     uses_simd: bool,
     /// The backends that it hands its work to. It cannot confirm their answers.
     draws_on: &'static [&'static str],
+    /// Looks for the adapter, if it needs one.
+    find_device: Option<fn() -> Option<Device>>,
     can_run: fn(&Rule) -> bool,
     build: Build,
 }
@@ -111,6 +115,7 @@ impl Backend {
             uses_threads: false,
             uses_simd: false,
             draws_on: &[],
+            find_device: None,
             can_run: |_| true,
             build,
         }
@@ -143,6 +148,18 @@ impl Backend {
     /// Whether [`Options::simd`] changes how it works.
     pub fn uses_simd(self) -> bool {
         self.uses_simd
+    }
+
+    /// Whether it runs on a graphics adapter and not on the processor.
+    pub fn uses_device(self) -> bool {
+        self.find_device.is_some()
+    }
+
+    /// The adapter that it runs on, or `None` if it uses none or the machine has none.
+    ///
+    /// The first call starts the driver, which can take a second.
+    pub fn device(self) -> Option<Device> {
+        self.find_device?()
     }
 
     /// Whether it takes this rule, with its lattice and edges. If not, [`Self::build`] says why.
