@@ -17,7 +17,7 @@ pub mod render;
 pub mod soak;
 mod threads;
 
-pub use backends::{Backend, ChangeList, Engine, Options};
+pub use backends::{Backend, ChangeList, Device, Engine, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Simd;
 pub use life::*;
