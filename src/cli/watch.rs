@@ -18,6 +18,9 @@ const QUIET_START: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_STEPS: u64 = 10_000;
 
+/// How much work there is and what it is counted in, if that is known.
+type Total<'a> = Option<(f64, &'a str)>;
+
 /// A signal ends the process at once, except inside [`Self::finishing`]. There the first one only
 /// stops `control`, and it takes a second to end the process.
 pub struct Watch {
@@ -54,7 +57,13 @@ impl Watch {
     /// if standard error is a terminal.
     pub fn stepping<T>(&self, generations: &Count, work: impl FnOnce(&Label) -> T) -> T {
         let label = Label(ProgressBar::hidden());
-        self.under_bar(&label.0, Some(generations.to_f64()), || self.finishing(|| work(&label)))
+        let total = Some((generations.to_f64(), "generations"));
+        self.under_bar(&label.0, total, || self.finishing(|| work(&label)))
+    }
+
+    /// Does work that counts so many `units` in `control`, with a bar if standard error is a terminal.
+    pub fn counting<T>(&self, total: u64, units: &str, work: impl FnOnce() -> T) -> T {
+        self.under_bar(&ProgressBar::hidden(), Some((total as f64, units)), work)
     }
 
     /// Does work of unknown length, with a spinner if standard error is a terminal.
@@ -62,7 +71,7 @@ impl Watch {
         self.under_bar(&ProgressBar::hidden().with_prefix(activity), None, work)
     }
 
-    fn under_bar<T>(&self, bar: &ProgressBar, total: Option<f64>, work: impl FnOnce() -> T) -> T {
+    fn under_bar<T>(&self, bar: &ProgressBar, total: Total<'_>, work: impl FnOnce() -> T) -> T {
         if ProgressDrawTarget::stderr().is_hidden() {
             return work();
         }
@@ -74,7 +83,7 @@ impl Watch {
         })
     }
 
-    fn draw(&self, bar: &ProgressBar, total: Option<f64>, finished: &mpsc::Receiver<()>) {
+    fn draw(&self, bar: &ProgressBar, total: Total<'_>, finished: &mpsc::Receiver<()>) {
         let outlasts = |wait| finished.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
         if !outlasts(QUIET_START) {
             return;
@@ -87,13 +96,13 @@ impl Watch {
         bar.set_length(BAR_STEPS);
         bar.set_draw_target(ProgressDrawTarget::stderr());
         while outlasts(REDRAW) {
-            let Some(total) = total else {
+            let Some((total, units)) = total else {
                 bar.tick();
                 continue;
             };
             let done = self.control.progress();
             bar.set_position((done / total * BAR_STEPS as f64) as u64);
-            bar.set_message(format!("{done:.0} of {total:.0} generations"));
+            bar.set_message(format!("{done:.0} of {total:.0} {units}"));
         }
         bar.finish_and_clear();
     }
