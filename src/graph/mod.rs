@@ -46,6 +46,7 @@ pub use verify::Flaw;
 
 use arcs::NO_VERTEX;
 pub(crate) use distances::check_sources;
+pub(crate) use formats::read_marked_map;
 
 /// The places of the bits that are set, lowest first.
 #[inline]

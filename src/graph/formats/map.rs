@@ -7,7 +7,8 @@ use super::fields::{count, sample_lines, shown, whole_line, words};
 use crate::error::{Error, Result};
 use crate::files::Scanner;
 use crate::graph::loaded::check_grid;
-use crate::graph::{Grid, Loaded};
+use crate::graph::{Grid, Loaded, Vertex};
+use crate::memory::MemoryLimit;
 
 /// Ground and swamp can be walked on. Walls, trees and water cannot.
 fn is_free(cell: u8) -> Option<bool> {
@@ -37,7 +38,10 @@ pub fn looks_like(head: &[u8]) -> bool {
 }
 
 #[derive(Default)]
-struct Rows {
+struct Rows<'a> {
+    /// Further letters for free cells, and the cells that have one.
+    marks: &'a [u8],
+    marked: Vec<(Vertex, u8)>,
     /// As the header gives them. Without one, the first row sets the width.
     width: Option<u64>,
     height: Option<u64>,
@@ -46,14 +50,23 @@ struct Rows {
 }
 
 pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> {
-    let mut rows = Rows::default();
+    read_marked(scanner, &[], options.memory).map(|(grid, _)| Loaded::of_grid(grid))
+}
+
+/// Reads a map on which the letters `marks` are free cells too. Lists those in reading order.
+pub fn read_marked(
+    scanner: &mut Scanner<'_>,
+    marks: &[u8],
+    memory: MemoryLimit,
+) -> Result<(Grid, Vec<(Vertex, u8)>)> {
+    let mut rows = Rows { marks, ..Rows::default() };
     while scanner.next_filled_line()?.is_some() {
         let line = whole_line(scanner)?.trim_ascii();
         if rows.count > 0 || !rows.take_heading(line)? {
             rows.push(line)?;
         }
         let claimed = u128::from(rows.width.unwrap_or(0)) * u128::from(rows.height.unwrap_or(0));
-        check_grid(options.memory, claimed.max(rows.free.len() as u128))?;
+        check_grid(memory, claimed.max(rows.free.len() as u128))?;
     }
     if let Some(height) = rows.height.filter(|&height| rows.count < height) {
         return Err(Error::invalid(format!(
@@ -62,10 +75,10 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
         )));
     }
     let (width, height) = (rows.width.unwrap_or(0) as usize, rows.count as usize);
-    Ok(Loaded::of_grid(Grid::from_fn(width, height, |x, y| rows.free[y * width + x])?))
+    Ok((Grid::from_fn(width, height, |x, y| rows.free[y * width + x])?, rows.marked))
 }
 
-impl Rows {
+impl Rows<'_> {
     /// Returns whether the line is part of the header.
     fn take_heading(&mut self, line: &[u8]) -> Result<bool> {
         match Vec::from_iter(words(&line.to_ascii_lowercase()).take(3))[..] {
@@ -78,16 +91,25 @@ impl Rows {
         Ok(true)
     }
 
+    /// Notes the next cell, which must be one of the marks.
+    fn mark(&mut self, row: &[u8], column: usize) -> Result<()> {
+        if self.marks.contains(&row[column]) {
+            self.marked.push((self.free.len() as Vertex, row[column]));
+            return Ok(());
+        }
+        let marks = String::from_iter(self.marks.iter().flat_map(|&mark| [' ', mark.into()]));
+        Err(Error::invalid(format!(
+            "{:?} in column {} is not a free cell (. G S{marks}) or an obstacle (# @ O T W)",
+            String::from_utf8_lossy(&row[column..]).chars().next().unwrap_or_default(),
+            column + 1
+        )))
+    }
+
     fn push(&mut self, row: &[u8]) -> Result<()> {
         for (column, &cell) in row.iter().enumerate() {
-            self.free.push(is_free(cell).ok_or_else(|| {
-                let rest = String::from_utf8_lossy(&row[column..]);
-                Error::invalid(format!(
-                    "{:?} in column {} is not a free cell (. G S) or an obstacle (# @ O T W)",
-                    rest.chars().next().unwrap_or_default(),
-                    column + 1
-                ))
-            })?);
+            let is_free =
+                is_free(cell).map_or_else(|| self.mark(row, column).map(|()| true), Ok)?;
+            self.free.push(is_free);
         }
         self.count += 1;
         let width = *self.width.get_or_insert(row.len() as u64);

@@ -18,6 +18,7 @@ use super::kernels::by_name;
 use crate::error::{Error, Result, quoted};
 use crate::files::Scanner;
 use crate::memory::MemoryLimit;
+pub(crate) use map::read_marked as read_marked_map;
 
 /// A kind of graph file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

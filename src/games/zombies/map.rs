@@ -1,0 +1,92 @@
+//! A pursuit as a map: the rows of a grid, with `H`, `Z` and `B` where the agents are.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
+
+use super::{Content, Kind, Pursuit};
+use crate::error::{Error, Result};
+use crate::files::{self, Scanner};
+use crate::graph::{self, Network, ReadOptions};
+use crate::memory::MemoryLimit;
+
+/// How a map is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MapStyle {
+    /// The rows alone, with `#` for an obstacle.
+    Rows,
+    /// Under a Moving AI header, with `@` for an obstacle.
+    MovingAi,
+}
+
+impl Content {
+    /// Its character on a map: `.`, `#`, `H`, `Z` or `B`.
+    pub fn symbol(self) -> char {
+        match self {
+            Self::Free => '.',
+            Self::Obstacle => '#',
+            Self::Humans => 'H',
+            Self::Zombies => 'Z',
+            Self::Both => 'B',
+        }
+    }
+}
+
+impl Pursuit {
+    /// Loads a map from a file, from `-` for standard input, or from `grid:WxH[,obstacles=P]`.
+    pub fn load(source: impl AsRef<OsStr>, memory: MemoryLimit) -> Result<Self> {
+        let load_named = |path: &Path| {
+            if path.exists() || !path.to_string_lossy().starts_with("grid:") {
+                return Self::read(File::open(path)?, memory);
+            }
+            match graph::load(path, &ReadOptions { memory, ..ReadOptions::default() })?.network {
+                Network::Grid(grid) => Ok(grid.into()),
+                Network::Graph(_) => Err(Error::invalid("this is a graph, not a map")),
+            }
+        };
+        files::load_source(source.as_ref(), |input| Self::read(input, memory), load_named)
+    }
+
+    /// Reads a Moving AI map or bare rows. Its agents are added in reading order.
+    pub fn read(input: impl Read, memory: MemoryLimit) -> Result<Self> {
+        let mut scanner = Scanner::new(Box::new(input))?;
+        if scanner.is_blank() {
+            return Err(Error::invalid("the file is empty"));
+        }
+        let (grid, marked) = graph::read_marked_map(&mut scanner, b"HZB", memory)
+            .map_err(|error| error.at_line(scanner.line_number()))?;
+        let mut pursuit = Self::from(grid);
+        for (kind, alone) in [(Kind::Human, b'H'), (Kind::Zombie, b'Z')] {
+            let cells = marked.iter().filter(|&&(_, mark)| mark == alone || mark == b'B');
+            pursuit.cells_mut(kind).extend(cells.map(|&(cell, _)| cell));
+        }
+        Ok(pursuit)
+    }
+
+    /// Writes a map. It holds at most one of each kind on a cell, and not the order of adding, so
+    /// this returns how many agents were left out.
+    pub fn write_map(&self, style: MapStyle, output: impl Write) -> Result<usize> {
+        let mut output = BufWriter::new(output);
+        let (width, height) = (self.grid().width(), self.grid().height());
+        if style == MapStyle::MovingAi {
+            writeln!(output, "type octile\nheight {height}\nwidth {width}\nmap")?;
+        }
+        let mut contents = self.contents().map(|content| match (content, style) {
+            (Content::Obstacle, MapStyle::MovingAi) => '@',
+            _ => content.symbol(),
+        });
+        for _ in 0..height {
+            writeln!(output, "{}", String::from_iter(contents.by_ref().take(width)))?;
+        }
+        output.flush()?;
+        let left_out = |kind| self.count(kind) - self.world.occupied(kind).count_ones();
+        Ok(left_out(Kind::Human) + left_out(Kind::Zombie))
+    }
+
+    /// Saves [`Self::write_map`]'s map whole or not at all, gzipped if `path` ends in `.gz`.
+    pub fn save_map(&self, style: MapStyle, path: &Path) -> Result<usize> {
+        files::save(path, |file| self.write_map(style, file))
+    }
+}

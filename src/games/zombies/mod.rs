@@ -1,0 +1,27 @@
+//! Humans flee over a grid and zombies stalk them, each by the other's distance field.
+//!
+//! ```
+//! use lifebench::games::zombies::{Kind, Pursuit};
+//!
+//! let mut pursuit = Pursuit::new(3, 3)?;
+//! pursuit.add(Kind::Zombie, 2, 2)?;
+//! pursuit.add(Kind::Human, 1, 1)?;
+//! assert_eq!(pursuit.field(Kind::Zombie)?.distance(0, 0), 4);
+//! pursuit.flee()?;
+//! assert_eq!(Vec::from_iter(pursuit.cells(Kind::Human)), [(0, 0)]);
+//! # Ok::<(), lifebench::Error>(())
+//! ```
+
+mod field;
+mod history;
+mod map;
+mod pursuit;
+mod reference;
+mod step;
+mod world;
+
+pub use field::Field;
+pub use history::History;
+pub use map::MapStyle;
+pub use pursuit::Pursuit;
+pub use world::{Content, Kind};

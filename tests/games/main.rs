@@ -1,0 +1,4 @@
+//! The zombie pursuit and the rail game, through the library.
+
+mod zombie_maps;
+mod zombies;
