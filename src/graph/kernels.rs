@@ -129,7 +129,7 @@ named!(BfsKernel);
 named!(BellmanFordKernel);
 
 /// The one of `all` whose name is `text`, in either case.
-pub(super) fn by_name<T: Copy>(all: &[T], name: fn(T) -> &'static str, text: &str) -> Result<T> {
+pub(crate) fn by_name<T: Copy>(all: &[T], name: fn(T) -> &'static str, text: &str) -> Result<T> {
     all.iter().copied().find(|&one| name(one).eq_ignore_ascii_case(text)).ok_or_else(|| {
         let names = Vec::from_iter(all.iter().copied().map(name)).join(", ");
         Error::invalid(format!("{} is not one of {names}", quoted(text)))

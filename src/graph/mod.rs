@@ -46,7 +46,9 @@ pub use verify::Flaw;
 
 use arcs::NO_VERTEX;
 pub(crate) use distances::check_sources;
-pub(crate) use formats::read_marked_map;
+pub(crate) use formats::{headings, read_marked_map};
+pub(crate) use kernels::by_name;
+pub(crate) use names::{decoded, lookalikes, tidied};
 
 /// The places of the bits that are set, lowest first.
 #[inline]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ahash::AHashMap;
+use encoding_rs::WINDOWS_1252;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Vertex;
@@ -91,8 +92,14 @@ impl Names {
     }
 }
 
+/// Spreadsheets on Windows save their own code page unless they are told otherwise.
+pub(crate) fn decoded(name: Vec<u8>) -> String {
+    String::from_utf8(name)
+        .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
+}
+
 /// One spelling for names that look the same: accents composed, and no runs of spaces.
-pub(super) fn tidied(mut name: String) -> String {
+pub(crate) fn tidied(mut name: String) -> String {
     while name.contains("  ") {
         name = name.replace("  ", " ");
     }
@@ -100,7 +107,7 @@ pub(super) fn tidied(mut name: String) -> String {
 }
 
 /// Two names that differ only in case, accents, width, spaces or punctuation, if there are any.
-pub(super) fn lookalikes(names: &[String]) -> Option<[&str; 2]> {
+pub(crate) fn lookalikes(names: &[String]) -> Option<[&str; 2]> {
     let mut seen = AHashMap::new();
     names.iter().find_map(|name| {
         let letters = name.nfkd().filter(|letter| letter.is_alphanumeric());

@@ -6,6 +6,7 @@ mod detect;
 mod dimacs;
 mod edge_list;
 mod fields;
+pub(crate) mod headings;
 mod map;
 mod matrix_market;
 

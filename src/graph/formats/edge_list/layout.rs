@@ -3,33 +3,13 @@
 use super::row::{BLANKS, Row, is_comment, unbracketed};
 use crate::graph::formats::decimal::Spelling;
 use crate::graph::formats::fields::{sample_lines, shown};
+use crate::graph::formats::headings;
 use crate::graph::{ReadOptions, WeightColumn};
 
 const SAMPLE_ROWS: usize = 1000;
 /// A header is looked for under at most so many rows of titles.
 const MOST_TITLES: usize = 8;
 
-/// Usual headings, in lower case and without punctuation or a closing `node`, `vertex` or `id`.
-const ENDS: [[&str; 2]; 18] = [
-    ["source", "target"],
-    ["source", "destination"],
-    ["source", "dest"],
-    ["src", "dst"],
-    ["src", "dest"],
-    ["src", "tgt"],
-    ["from", "to"],
-    ["tail", "head"],
-    ["start", "end"],
-    ["origin", "destination"],
-    ["origin", "dest"],
-    ["node1", "node2"],
-    ["vertex1", "vertex2"],
-    ["id1", "id2"],
-    ["city1", "city2"],
-    ["name1", "name2"],
-    ["person1", "person2"],
-    ["u", "v"],
-];
 const WEIGHTS: [&str; 7] = ["weight", "cost", "length", "distance", "dist", "value", "w"];
 
 type Fields = Vec<Vec<u8>>;
@@ -225,16 +205,11 @@ fn leading_rows(rows: &[Fields], has_header: Option<bool>) -> (usize, bool) {
 }
 
 fn named_ends(header: &Fields) -> Option<[usize; 2]> {
-    let column = |name: &str| (0..header.len()).find(|&column| heading(header, column) == name);
-    ENDS.iter().find_map(|&[tail, head]| Some([column(tail)?, column(head)?]))
+    headings::ends(|name| (0..header.len()).find(|&column| heading(header, column) == name))
 }
 
-/// `From_Node_ID` is `from`, and `Length (km)` is `length`.
 fn heading(header: &Fields, column: usize) -> String {
-    let text = header.get(column).into_iter().flatten().take_while(|byte| !b"([".contains(byte));
-    let letters = text.filter(|byte| byte.is_ascii_alphanumeric());
-    let word: String = letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
-    word.trim_end_matches("id").trim_end_matches("node").trim_end_matches("vertex").to_owned()
+    header.get(column).map(|text| headings::word(text)).unwrap_or_default()
 }
 
 fn is_numbered(rows: &[Fields], ends: [usize; 2]) -> bool {

@@ -4,14 +4,13 @@
 //! of the rows matter.
 
 use ahash::AHashMap;
-use encoding_rs::WINDOWS_1252;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, quoted};
 use crate::graph::formats::collector::Collector;
 use crate::graph::formats::decimal::{Decimal, Spelling};
 use crate::graph::formats::fields::{digits, shown};
-use crate::graph::names::{Naming, lookalikes, tidied};
+use crate::graph::names::{Naming, decoded, lookalikes, tidied};
 use crate::graph::{Loaded, Vertex};
 use crate::memory::{MemoryLimit, zeroed};
 
@@ -120,10 +119,4 @@ fn id_from_float(text: &[u8]) -> Result<u64> {
         };
     let advice = "pass --named to take every vertex as a name";
     Err(Error::invalid(format!("the vertex {} {cause}; {advice}", shown(text))))
-}
-
-/// Spreadsheets on Windows save their own code page unless they are told otherwise.
-fn decoded(name: Vec<u8>) -> String {
-    String::from_utf8(name)
-        .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }

@@ -1,0 +1,136 @@
+//! What many games add up to. The sums are exact, so the order of adding does not matter.
+
+use super::Game;
+
+/// 95% of a normal distribution lies within so many standard deviations.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// The totals of a tournament. A `player` is 0 or 1, and any other number panics.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Standings {
+    games: u64,
+    digest: u64,
+    players: [Totals; 2],
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Totals {
+    wins: u64,
+    tickets_dealt: u64,
+    tickets_completed: u64,
+    scores: i128,
+    squared_scores: i128,
+}
+
+/// A figure from a sample of games, with its 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The figure in the sample, or 0 if that is empty.
+    pub value: f64,
+    /// The low and the high end. There are none for fewer than two games.
+    pub interval: Option<[f64; 2]>,
+}
+
+impl Standings {
+    /// Counts a game.
+    pub fn add(&mut self, game: &Game) {
+        self.games += 1;
+        self.digest = self.digest.wrapping_add(game.digest());
+        for (player, (totals, hand)) in self.players.iter_mut().zip(&game.hands).enumerate() {
+            totals.wins += u64::from(game.winner() == Some(player));
+            totals.tickets_dealt += hand.tickets.len() as u64;
+            totals.tickets_completed +=
+                hand.tickets.iter().filter(|t| t.is_complete).count() as u64;
+            totals.scores += i128::from(hand.score());
+            totals.squared_scores += i128::from(hand.score()).pow(2);
+        }
+    }
+
+    pub(super) fn merged(mut self, other: Self) -> Self {
+        self.games += other.games;
+        self.digest = self.digest.wrapping_add(other.digest);
+        for (totals, more) in self.players.iter_mut().zip(other.players) {
+            totals.wins += more.wins;
+            totals.tickets_dealt += more.tickets_dealt;
+            totals.tickets_completed += more.tickets_completed;
+            totals.scores += more.scores;
+            totals.squared_scores += more.squared_scores;
+        }
+        self
+    }
+
+    /// How many games there were.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// Every game's moves and scores as one number that can be stored.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
+    /// The games that a player won.
+    pub fn wins(&self, player: usize) -> u64 {
+        self.players[player].wins
+    }
+
+    /// The games with equal scores.
+    pub fn draws(&self) -> u64 {
+        self.games - self.wins(0) - self.wins(1)
+    }
+
+    /// The tickets that a player held, over all games.
+    pub fn tickets_dealt(&self, player: usize) -> u64 {
+        self.players[player].tickets_dealt
+    }
+
+    /// The tickets that a player completed, over all games.
+    pub fn tickets_completed(&self, player: usize) -> u64 {
+        self.players[player].tickets_completed
+    }
+
+    /// The share of games that a player won, with Wilson's interval.
+    pub fn win_rate(&self, player: usize) -> Estimate {
+        self.share(self.wins(player))
+    }
+
+    /// The share of games that were drawn, with Wilson's interval.
+    pub fn draw_rate(&self) -> Estimate {
+        self.share(self.draws())
+    }
+
+    /// A player's mean score, with Student's interval.
+    pub fn mean_score(&self, player: usize) -> Estimate {
+        let Totals { scores, squared_scores, .. } = self.players[player];
+        let games = self.games.max(1) as f64;
+        let value = scores as f64 / games;
+        let interval = (self.games > 1).then(|| {
+            let variance = (squared_scores as f64 - scores as f64 * value).max(0.0) / (games - 1.0);
+            let reach = student_quantile(self.games - 1) * (variance / games).sqrt();
+            [value - reach, value + reach]
+        });
+        Estimate { value, interval }
+    }
+
+    fn share(&self, count: u64) -> Estimate {
+        let games = self.games.max(1) as f64;
+        let (value, pull) = (count as f64 / games, Z * Z / games);
+        let reach = (pull * value * (1.0 - value) + pull * pull / 4.0).sqrt();
+        let end = |reach: f64| ((value + pull / 2.0 + reach) / (1.0 + pull)).clamp(0.0, 1.0);
+        let interval = [end(-reach).min(value), end(reach).max(value)];
+        Estimate { value, interval: (self.games > 1).then_some(interval) }
+    }
+}
+
+/// The 97.5% point of Student's distribution, to about four digits. From five degrees of freedom on
+/// it is the Cornish-Fisher series.
+fn student_quantile(degrees: u64) -> f64 {
+    match degrees {
+        ..=4 => [12.7062, 4.3027, 3.1824, 2.7764][degrees as usize - 1],
+        _ => {
+            let terms = [1.5895, 2.5558, 2.8225, 2.3723, Z];
+            terms.into_iter().fold(0.0, |sum, term| sum / degrees as f64 + term)
+        }
+    }
+}
