@@ -6,6 +6,8 @@ mod dense;
 mod device;
 mod driver;
 mod engine;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod hashlife;
 mod law;
 mod pacing;
@@ -45,12 +47,18 @@ const REGISTRY: &[Backend] = &[
         )
         .with_threads_and_simd()
     },
+    #[cfg(feature = "gpu")]
+    Backend {
+        find_device: Some(gpu::device),
+        can_run: gpu::Gpu::can_run,
+        ..Backend::new("gpu", "a bit a cell, in a compute shader", gpu::build)
+    },
     AUTO,
 ];
 
 const AUTO: Backend = Backend {
-    draws_on: &["tiles", "hashlife"],
-    ..Backend::new("auto", "the default: tiles or hashlife, whichever is faster", auto::build)
+    draws_on: &["tiles", "hashlife", "gpu"],
+    ..Backend::new("auto", "the default: the fastest of the tuned backends", auto::build)
         .with_threads_and_simd()
 };
 
@@ -62,7 +70,7 @@ type Build = fn(&Universe, &Options) -> Result<Box<dyn Stepper>>;
 /// use lifebench::{Backend, Options, Pattern, Rule, Universe};
 ///
 /// let universe = Universe::new(Pattern::from_iter([(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)]), Rule::life());
-/// for backend in Backend::all() {
+/// for backend in Backend::all().filter(|backend| backend.can_run(&universe.rule)) {
 ///     let mut stepper = backend.build(&universe, &Options::default())?;
 ///     stepper.step(1103)?;
 ///     assert_eq!(stepper.population()?, 116);
@@ -162,7 +170,8 @@ impl Backend {
         self.find_device?()
     }
 
-    /// Whether it takes this rule, with its lattice and edges. If not, [`Self::build`] says why.
+    /// Whether it takes this rule, with its lattice and edges, and has any adapter that it needs.
+    /// If not, [`Self::build`] says why.
     pub fn can_run(self, rule: &Rule) -> bool {
         (self.can_run)(rule)
     }
@@ -213,6 +222,9 @@ impl FromStr for Backend {
 
     fn from_str(text: &str) -> Result<Self> {
         Self::all().find(|backend| backend.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
+            if text.eq_ignore_ascii_case("gpu") {
+                return Error::invalid("this build has no gpu backend; build with --features gpu");
+            }
             let names = Self::all().map(Self::name).collect::<Vec<_>>().join(", ");
             Error::invalid(format!("{} is not one of {names}", quoted(text)))
         })

@@ -22,11 +22,15 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn as_json() -> Value {
     let backends = Backend::all().map(|backend| {
+        let device = (backend.device())
+            .map(|device| json!({ "name": device.name(), "is_software": device.is_software() }));
         json!({
             "name": backend.name(),
             "description": backend.description(),
             "uses_threads": backend.uses_threads(),
             "uses_simd": backend.uses_simd(),
+            "uses_device": backend.uses_device(),
+            "device": device,
         })
     });
     let patterns = builtins()
@@ -55,7 +59,14 @@ fn as_json() -> Value {
 }
 
 fn as_text() -> String {
-    let backends = Backend::all().map(|backend| (backend.name(), backend.description().to_owned()));
+    let backends = Backend::all().map(|backend| {
+        let adapter = match backend.device() {
+            Some(device) => format!(": on {device}"),
+            None if backend.uses_device() => ": no adapter was found".to_owned(),
+            None => String::new(),
+        };
+        (backend.name(), format!("{}{adapter}", backend.description()))
+    });
     let simd = Simd::ALL.iter().map(|&simd| {
         let state = match simd {
             _ if simd == Simd::default() => "the default",

@@ -10,6 +10,8 @@ mod vector;
 
 pub use circuit::{Circuit, Line, Lines};
 pub use program::Program;
+#[cfg(feature = "gpu")]
+pub use program::diagram::Diagram;
 pub use rule::{CompiledRule, RuleJob};
 pub use simd::Simd;
 pub use square::{SquareScratch, square_scratch, step_square};

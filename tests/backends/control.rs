@@ -3,31 +3,33 @@
 use std::thread;
 use std::time::Duration;
 
-use lifebench::{Area, Backend, ChangeList, Control, Count, Options, Pattern, Stepper};
+use lifebench::{Area, ChangeList, Control, Count, Options, Pattern, Stepper};
 use rstest::rstest;
 
 use crate::reference::Reference;
 use crate::support::{assert_same_cells, backends, build, cells_of, glider, soup, universe};
 
-#[test]
-fn a_stopped_or_expired_control_takes_no_steps() {
+#[rstest]
+fn a_stopped_or_expired_control_takes_no_steps(#[values("B3/S23", "B3/S23:T20,20")] rule: &str) {
     let stopped = Control::new();
     stopped.stop();
     for control in [stopped, Control::new().with_time_limit(Duration::ZERO)] {
-        for backend in Backend::all() {
-            let mut stepper = build(backend, &universe("B3/S23", glider((0, 0))));
+        for backend in backends(rule) {
+            let mut stepper = build(backend, &universe(rule, glider((0, 0))));
             assert_eq!(stepper.advance(&100.into(), &control).unwrap(), 0, "{backend}");
             assert_same_cells(&cells_of(&*stepper), &glider((0, 0)), backend.name());
         }
     }
 }
 
-#[test]
-fn a_run_that_is_stopped_says_how_far_it_got_and_can_go_on() {
+#[rstest]
+#[case("B3/S23", i64::MAX)]
+#[case("B3/S23:T20,20", 20)]
+fn a_run_that_is_stopped_says_how_far_it_got_and_can_go_on(#[case] rule: &str, #[case] side: i64) {
     let endless = Count::from(1 << 60);
-    for backend in Backend::all() {
+    for backend in backends(rule) {
         let (mut stepper, control) =
-            (build(backend, &universe("B3/S23", glider((0, 0)))), Control::new());
+            (build(backend, &universe(rule, glider((0, 0)))), Control::new());
         let done = thread::scope(|scope| {
             let run = scope.spawn(|| stepper.advance(&endless, &control).unwrap());
             while control.progress() < 100.0 && !run.is_finished() {
@@ -39,7 +41,10 @@ fn a_run_that_is_stopped_says_how_far_it_got_and_can_go_on() {
         assert_eq!(control.progress(), done as f64, "{backend}");
         stepper.step(4 - done % 4).unwrap();
         let moved = done as i64 / 4 + 1;
-        assert_same_cells(&cells_of(&*stepper), &glider((moved, moved)), backend.name());
+        let wrapped = |at: i64| (at + 10) % side - 10;
+        let expected =
+            glider((moved, moved)).iter().map(|it| (wrapped(it.x), wrapped(it.y))).collect();
+        assert_same_cells(&cells_of(&*stepper), &expected, backend.name());
     }
 }
 

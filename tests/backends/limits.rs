@@ -55,7 +55,7 @@ fn distance_costs_memory_only_on_dense() {
     const FAR: i64 = 1_000_000_000_000;
     let pair = |at: i64| [glider((at, at)), glider((FAR + at, at - FAR))];
     let joined = |pair: [Pattern; 2]| pair.iter().flat_map(Pattern::iter).collect::<Pattern>();
-    for backend in Backend::all() {
+    for backend in backends("B3/S23") {
         let built = backend.build(&universe("B3/S23", joined(pair(0))), &within(10 << 20));
         if backend.name() == "dense" {
             assert_eq!(built.err().unwrap().kind(), ErrorKind::Limit);
@@ -71,7 +71,8 @@ fn distance_costs_memory_only_on_dense() {
 fn a_small_pattern_on_a_vast_grid_is_cheap(#[values('P', 'T')] kind: char) {
     let rule = format!("B3/S23:{kind}1000000000000,1000000000000");
     let start = universe(&rule, glider((0, 0)));
-    for backend in backends(&rule) {
+    // A device holds the whole grid.
+    for backend in backends(&rule).into_iter().filter(|backend| !backend.uses_device()) {
         let mut stepper = backend.build(&start, &within(10 << 20)).unwrap();
         stepper.step(400).unwrap();
         assert_same_cells(&cells_of(&*stepper), &glider((100, 100)), backend.name());

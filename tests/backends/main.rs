@@ -7,6 +7,8 @@ mod control;
 mod examples;
 mod faulty;
 mod golly;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod hashlife;
 mod limits;
 mod matrix;

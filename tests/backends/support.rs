@@ -29,7 +29,30 @@ static POOLS: LazyLock<[ThreadPool; 3]> = LazyLock::new(|| {
 pub fn backends(rule: &str) -> Vec<Backend> {
     let rule: Rule = rule.parse().unwrap();
     let is_plane = rule.dimensions() == 2 && rule.topology().is_unbounded();
-    Backend::all().filter(|backend| is_plane || backend.name() != "hashlife").collect()
+    let takes = |backend: &Backend| match backend.name() {
+        "hashlife" => is_plane,
+        "gpu" => is_counted_on_a_plain_grid(&rule),
+        _ => true,
+    };
+    Backend::all().filter(takes).filter(|&backend| is_chosen(backend)).collect()
+}
+
+/// Told from the rule's spelling, so that it does not rest on the backend's own word.
+fn is_counted_on_a_plain_grid(rule: &Rule) -> bool {
+    let spelling = rule.to_string();
+    let Some((counts, grid)) = spelling.split_once(':') else { return false };
+    let is_made_of = |text: &str, others: &str| {
+        text.chars().all(|character| character.is_ascii_digit() || others.contains(character))
+    };
+    is_made_of(counts, "B/SHV") && is_made_of(grid, "PT,") && rule.topology().is_finite()
+}
+
+/// `LIFEBENCH_TEST_BACKEND=gpu` spares a second run of these tests the backends of the first.
+fn is_chosen(backend: Backend) -> bool {
+    static ONLY: LazyLock<Option<Backend>> = LazyLock::new(|| {
+        std::env::var("LIFEBENCH_TEST_BACKEND").ok().map(|it| it.parse().unwrap())
+    });
+    ONLY.is_none_or(|only| only == backend)
 }
 
 /// Each of those with every instruction set and thread count that can make a difference to it.
@@ -81,6 +104,9 @@ impl fmt::Display for Variant {
 
 /// Holds every variant against the reference after each stride.
 pub fn assert_all_match_reference(rule: &str, start: &Pattern, generation: u64, strides: &[u64]) {
+    if backends(rule).is_empty() {
+        return;
+    }
     let mut reference = Reference::new(rule, start, generation);
     let step = |&stride: &u64| {
         reference.step(stride);

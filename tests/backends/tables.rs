@@ -60,6 +60,7 @@ fn famous_patterns() {
             "auto" => (f64::INFINITY, 43),
             "hashlife" => (f64::INFINITY, 39),
             "tiles" => (3e9, 34),
+            "gpu" => (3e9, 4),
             _ => (4e6, 23),
         };
         let is_quick = |row: &&Row| {
@@ -102,11 +103,13 @@ fn run_collection(backend: Backend, is_quick: impl Fn(&Row, u64) -> bool) -> [us
     counts
 }
 
-/// `tiles` leaves out two files of over 10^8 cells, and `hashlife` the ten on bounded grids.
+/// `tiles` leaves out two files of over 10^8 cells, and `hashlife` the ten on bounded grids. Of
+/// those, `gpu` takes the ones with plain edges.
 #[rstest]
 #[case("auto", f64::INFINITY, 206)]
 #[case("tiles", 1e8, 204)]
 #[case("hashlife", f64::INFINITY, 196)]
+#[cfg_attr(feature = "gpu", case::gpu("gpu", f64::INFINITY, 2))]
 #[ignore = "needs Golly and ../shared"]
 fn gollys_collection_on_the_tuned_backends(
     #[case] backend: Backend,
@@ -124,7 +127,7 @@ fn gollys_collection_on_the_classic_backends() {
         let (steps, area) = (generation as f64, figure("w") * figure("h"));
         area <= 1e8 && steps * area <= 3e8 && steps * figure("pop") <= 2e5
     };
-    for backend in Backend::all().filter(|backend| !backend.uses_simd()) {
+    for backend in Backend::all().filter(|backend| !backend.uses_simd() && !backend.uses_device()) {
         assert_eq!(run_collection(backend, is_quick), [194, 194, 104, 17], "{backend}");
     }
 }

@@ -4,7 +4,7 @@
 //! latest result stays in registers, and is stored only if something later than the next step
 //! needs it.
 
-mod diagram;
+pub mod diagram;
 
 use super::vector::Portable;
 use super::{Vector, each};

@@ -5,6 +5,9 @@
 //! time that `tiles` would need, and takes over as soon as it is the faster. It hands back if it
 //! falls far behind. Times here are in seconds.
 
+#[cfg(feature = "gpu")]
+mod offload;
+
 use std::time::{Duration, Instant};
 
 use super::hashlife::HashLife;
@@ -54,6 +57,10 @@ struct Auto {
 }
 
 pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+    #[cfg(feature = "gpu")]
+    if super::gpu::Gpu::check_rule(&universe.rule).is_ok() {
+        return Ok(Box::new(offload::Offload::new(universe, options)?));
+    }
     let Universe { cells, rule, generation } = universe.clone();
     let outline = cells.outline().ok();
     let is_large = outline.is_none_or(|outline| outline.blocks > MANY_BLOCKS);

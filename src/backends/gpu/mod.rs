@@ -1,0 +1,219 @@
+//! A box or a torus on a graphics adapter, a bit a cell. `docs/gpu.md` describes the design.
+//!
+//! The cells stay on the device, and a *pass* over them takes [`HALO`] generations or one.
+
+mod adapter;
+mod context;
+mod piece;
+mod plan;
+mod shader;
+mod strips;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use super::Options;
+use crate::error::{Error, Result};
+use crate::life::{
+    Area, Cells, Control, Count, Edge, Rule, Stepper, Transition, Universe, Visit,
+    advance_by_strides,
+};
+pub use adapter::device;
+use context::{Context, Shared};
+use piece::{Piece, TALLY_BYTES};
+use plan::Plan;
+use shader::Kernel;
+use strips::HALO;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/gpu.md")]
+struct Manual;
+
+static CONTEXT: LazyLock<Shared> = LazyLock::new(Shared::default);
+
+pub(super) struct Gpu {
+    context: Arc<Context>,
+    plan: Plan,
+    /// In reading order.
+    pieces: Vec<Piece>,
+    /// For each piece, and each side that a kernel may read.
+    bindings: Vec<[wgpu::BindGroup; 2]>,
+    /// The side that holds the present generation.
+    side: usize,
+    /// What the next generation applies, and the one after it.
+    phases: [Transition; 2],
+    is_box: bool,
+    /// The passes that are queued before each wait.
+    batch: u64,
+    strides: u64,
+}
+
+pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+    Ok(Box::new(Gpu::new(&*universe.cells, &universe.rule, &universe.generation, options)?))
+}
+
+impl Gpu {
+    pub fn can_run(rule: &Rule) -> bool {
+        Self::check_rule(rule).is_ok() && CONTEXT.get().is_ok()
+    }
+
+    /// Refuses what no adapter can run, without starting a driver.
+    pub fn check_rule(rule: &Rule) -> Result<()> {
+        let topology = rule.topology();
+        let only = if rule.dimensions() != 2 {
+            "in 2D"
+        } else if !topology.is_finite() || !matches!(topology.edge(), Edge::Dead | Edge::Torus) {
+            "on a finite box or a plain torus, such as :P100,100 or :T4096,4096"
+        } else if !rule.phases(&Count::ZERO).iter().all(Transition::is_totalistic) {
+            "rules that count their neighbours"
+        } else {
+            return Ok(());
+        };
+        Err(Error::unsupported(format!("gpu cannot run {rule}: it runs only {only}; try tiles")))
+    }
+
+    pub fn new(
+        cells: &dyn Cells,
+        rule: &Rule,
+        generation: &Count,
+        options: &Options,
+    ) -> Result<Self> {
+        Self::check_rule(rule)?;
+        Self::on(CONTEXT.get()?, cells, rule, generation, options)
+    }
+
+    fn on(
+        context: Arc<Context>,
+        cells: &dyn Cells,
+        rule: &Rule,
+        generation: &Count,
+        options: &Options,
+    ) -> Result<Self> {
+        let grid = rule.topology().area();
+        let plan = Plan::new(grid, context.device.limits().max_storage_buffer_binding_size);
+        // wgpu cannot say how much memory a device has, and on many it is the host's own.
+        options.memory.less(cells.bytes_held()).check(plan.bytes(), "the grid")?;
+        let pieces = plan.pieces().map(|area| Piece::new(&context, area, plan.ghost_rows()));
+        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        let mut bindings = Vec::new();
+        for row in pieces.chunks(plan.columns()) {
+            for (column, piece) in row.iter().enumerate() {
+                let beside = [row.len() - 1, 1].map(|east| &row[(column + east) % row.len()]);
+                bindings.push(piece.bind(&context, beside, grid)?);
+                piece.upload(&context, cells)?;
+            }
+        }
+        let (phases, is_box) = (rule.phases(generation), rule.topology().edge() == Edge::Dead);
+        Ok(Self { context, plan, pieces, bindings, side: 0, phases, is_box, batch: 1, strides: 0 })
+    }
+
+    /// Takes from 1 to `most` generations, soon enough for a stop to feel immediate, and returns
+    /// how many.
+    pub fn stride(&mut self, most: u64) -> Result<u64> {
+        /// The GPU idles for some tens of microseconds between batches.
+        const SHORT_BATCH: Duration = Duration::from_millis(20);
+        const MOST_PASSES: u64 = 1024;
+        /// Nothing here sleeps, so it looks now and then whether all has died, ever more rarely.
+        const FIRST_LOOK: u64 = 8;
+        self.strides += 1;
+        if self.strides >= FIRST_LOOK && self.strides.is_power_of_two() && self.population()? == 0 {
+            return Ok(most);
+        }
+        let depth = if most >= HALO { HALO } else { 1 };
+        let passes = self.batch.min(most / depth);
+        let generations = self.phases.iter().cycle().take(depth as usize).cloned().collect();
+        let step = self.context.pipeline(Kernel::Step { generations, is_box: self.is_box })?;
+        // Passes of one generation repeat a kernel, which a rule that alternates cannot do.
+        let passes = if depth == 1 && self.phases[0] != self.phases[1] { 1 } else { passes };
+
+        let start = Instant::now();
+        self.take_passes(&step, passes)?;
+        self.phases.rotate_left((passes * depth % 2) as usize);
+        if start.elapsed() > 4 * SHORT_BATCH {
+            self.batch = self.batch.div_ceil(2);
+        } else if start.elapsed() < SHORT_BATCH && passes == self.batch {
+            self.batch = MOST_PASSES.min(2 * self.batch);
+        }
+        Ok(passes * depth)
+    }
+
+    fn take_passes(&mut self, step: &wgpu::ComputePipeline, passes: u64) -> Result<()> {
+        // Nothing lies beyond the ends of a box's rows, unless they are cut.
+        let has_seams = !self.is_box || self.plan.columns() > 1;
+        let seams = has_seams.then(|| self.context.pipeline(Kernel::Seams)).transpose()?;
+        // Pieces must keep in step with each other. One on its own can be sent every pass at once.
+        let at_once = if self.pieces.len() == 1 { passes } else { 1 };
+        for first in (0..passes).step_by(at_once as usize) {
+            let sides = (first..first + at_once).map(|pass| (self.side + pass as usize) % 2);
+            self.trade_rows((self.side + first as usize) % 2)?;
+            for (piece, bindings) in self.pieces.iter().zip(&self.bindings) {
+                self.context.submit(|encoder| {
+                    let mut compute = encoder.begin_compute_pass(&Default::default());
+                    for side in sides.clone() {
+                        compute.set_bind_group(0, &bindings[side], &[]);
+                        if let Some(seams) = &seams {
+                            dispatch(&mut compute, seams, piece.row_workgroups());
+                        }
+                        dispatch(&mut compute, step, piece.band_workgroups());
+                    }
+                })?;
+            }
+        }
+        self.side = (self.side + passes as usize) % 2;
+        self.context.wait()
+    }
+
+    fn trade_rows(&self, side: usize) -> Result<()> {
+        if self.plan.ghost_rows() == 0 {
+            return Ok(());
+        }
+        let below = self.pieces.iter().cycle().skip(self.plan.columns());
+        self.context.submit(|encoder| {
+            for (piece, below) in self.pieces.iter().zip(below) {
+                piece.trade_rows(below, side, encoder);
+            }
+        })
+    }
+}
+
+fn dispatch(compute: &mut wgpu::ComputePass<'_>, kernel: &wgpu::ComputePipeline, workgroups: u32) {
+    compute.set_pipeline(kernel);
+    compute.dispatch_workgroups(workgroups, 1, 1);
+}
+
+impl Stepper for Gpu {
+    fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count> {
+        advance_by_strides(generations, control, |most| self.stride(most))
+    }
+}
+
+impl Cells for Gpu {
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        (self.pieces.iter())
+            .try_for_each(|piece| piece.download(&self.context, self.side, area, visit))
+    }
+
+    fn population(&self) -> Result<Count> {
+        let count = self.context.pipeline(Kernel::Count)?;
+        let mut population = 0;
+        for (piece, bindings) in self.pieces.iter().zip(&self.bindings) {
+            // One submission, so that two threads that count at once cannot mix their tallies.
+            let tallies: Vec<u32> = self.context.read(TALLY_BYTES, |encoder, target| {
+                encoder.clear_buffer(&piece.tallies, 0, None);
+                let mut compute = encoder.begin_compute_pass(&Default::default());
+                compute.set_bind_group(0, &bindings[self.side], &[]);
+                dispatch(&mut compute, &count, piece.band_workgroups());
+                drop(compute);
+                encoder.copy_buffer_to_buffer(&piece.tallies, 0, target, 0, TALLY_BYTES);
+            })?;
+            population += tallies.into_iter().map(u64::from).sum::<u64>();
+        }
+        Ok(population.into())
+    }
+
+    fn bytes_held(&self) -> u64 {
+        self.plan.bytes() as u64
+    }
+}

@@ -1,0 +1,146 @@
+//! Writes and compiles the shaders, with the rule built into them.
+
+use super::strips::{HALO, STRIP_CELLS};
+use crate::kernel::{Diagram, Portable, Program};
+use crate::life::{Cell, Count, Rule, Transition};
+
+/// Invocations in a workgroup. They share nothing, so a small one packs registers best.
+pub const WORKGROUP: u64 = 64;
+/// The counters among which a piece's population is spread.
+pub const TALLIES: u64 = 64;
+
+/// One dispatch's work, and the name under which its compiled form is kept.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    Seams,
+    Count,
+    /// Applies each of `generations` in turn.
+    Step {
+        generations: Vec<Transition>,
+        is_box: bool,
+    },
+}
+
+impl Kernel {
+    pub fn compile(
+        &self,
+        device: &wgpu::Device,
+        bindings: &wgpu::BindGroupLayout,
+    ) -> wgpu::ComputePipeline {
+        let source = wgpu::ShaderSource::Wgsl(self.source().into());
+        let layout = wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(bindings)],
+            ..Default::default()
+        };
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            module: &device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    fn source(&self) -> String {
+        let constants = [
+            ("HALO", HALO),
+            ("STRIP_CELLS", STRIP_CELLS),
+            ("TALLIES", TALLIES),
+            ("WORKGROUP", WORKGROUP),
+        ];
+        let constants = constants.map(|(name, value)| format!("const {name} = {value}u;\n"));
+        let own = match self {
+            Self::Seams => include_str!("seams.wgsl").to_owned(),
+            Self::Count => include_str!("count.wgsl").to_owned(),
+            Self::Step { generations, is_box } => {
+                rule_source(generations, *is_box) + include_str!("step.wgsl")
+            }
+        };
+        constants.concat() + include_str!("common.wgsl") + &own
+    }
+}
+
+/// The bindings of `common.wgsl`.
+pub fn binding_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let [read, written] =
+        [true, false].map(|read_only| wgpu::BufferBindingType::Storage { read_only });
+    let kinds = [wgpu::BufferBindingType::Uniform, read, read, read, written, written, written];
+    let entries = (0..).zip(kinds).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    });
+    let entries = &Vec::from_iter(entries);
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+}
+
+/// The stages are written out one by one: in a loop, they would be kept in memory and not in
+/// registers unless the driver chose to unroll it.
+fn rule_source(generations: &[Transition], is_box: bool) -> String {
+    let sees = |corner| match generations[0].weights().any(|(offset, _)| offset == corner) {
+        true => "Strip(ALL)",
+        false => "Strip()",
+    };
+    let phases = generations.iter().take(2).enumerate().map(|(phase, transition)| {
+        format!("fn phase_{phase}(window: Window) -> Strip {{\n{}}}\n", circuit(transition))
+    });
+    let stages = (0..generations.len()).map(|stage| {
+        format!(
+            "window = window_of(stages[{stage}], row);
+            stages[{stage}] = slid(window, row);
+            row = confined(phase_{}(window), y - {}, in_grid);\n",
+            stage % 2,
+            stage + 1
+        )
+    });
+    format!(
+        "const GENERATIONS = {}u;
+        const IS_BOX = {is_box};
+        const SEES_NW_SE = {};
+        const SEES_NE_SW = {};
+        {}
+        fn take_generations(first: Strip, y: i32, in_grid: Strip) -> Strip {{
+            var row = first;
+            var window: Window;
+            {}
+            return row;
+        }}\n",
+        generations.len(),
+        sees(Cell::new(1, 1)),
+        sees(Cell::new(1, -1)),
+        String::from_iter(phases),
+        String::from_iter(stages),
+    )
+}
+
+/// The body of a function from a `window` to its middle row's next state.
+fn circuit(transition: &Transition) -> String {
+    if *transition == Rule::life().phases(&Count::ZERO)[0] {
+        return "return life(window);\n".to_owned();
+    }
+    // A situation is a number: the cell is its lowest bit, and the window's sum is the rest.
+    let neighbours = |situation: usize| {
+        let count = (situation / 2).checked_sub(situation % 2)?;
+        (count <= transition.neighbourhood().size()).then_some(count as u8)
+    };
+    let lives = |situation: usize| {
+        neighbours(situation).is_some_and(|count| transition.next(situation % 2 == 1, count))
+    };
+    let inputs =
+        [0, 1, 2, 3, 4].map(|bit| Portable::from_fn(|situation| situation >> bit & 1 == 1));
+    let possible = Portable::from_fn(|situation| neighbours(situation).is_some());
+    let Diagram { nodes, result, .. } =
+        Diagram::search(&inputs, Portable::from_fn(lives), possible);
+
+    let constants: [_; Program::FIRST_INPUT] = ["Strip()", "Strip(ALL)"];
+    let inputs = ["window.middle.cell", "digits[0]", "digits[1]", "digits[2]", "digits[3]"];
+    let nodes = nodes
+        .iter()
+        .map(|node| format!("choose(s{}, s{}, s{})", node.input, node.ones, node.zeros));
+    let signals = constants.into_iter().chain(inputs).map(String::from).chain(nodes);
+    let lines = signals.enumerate().map(|(signal, value)| format!("let s{signal} = {value};\n"));
+    format!("let digits = digits_of(window);\n{}return s{result};\n", String::from_iter(lines))
+}

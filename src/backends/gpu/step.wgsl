@@ -1,0 +1,161 @@
+// Takes GENERATIONS generations in one trip through memory.
+//
+// An invocation walks down a band. Each row that it reads goes through one stage for each
+// generation, and each stage remembers two rows in registers. A stage spoils one more place at each
+// end of the strip, which is what the halo is for, so invocations never wait for each other.
+//
+// `shader.rs` adds the rule: GENERATIONS, IS_BOX, SEES_NW_SE, SEES_NE_SW and `take_generations`.
+
+// Two binary digits for each of 128 cells.
+struct Sum {
+    ones: Strip,
+    twos: Strip,
+}
+
+struct Line {
+    west: Strip,
+    cell: Strip,
+    east: Strip,
+}
+
+// Everything that a rule asks about. The sums leave out the corners that are not neighbours.
+struct Window {
+    above: Sum,
+    middle: Line,
+    below: Sum,
+}
+
+// Three words for each word of cells. Keeping the middle row's sum too would save two gates in ten,
+// but take so many registers that few invocations could run at once.
+struct Stage {
+    above: Sum,
+    middle: Strip,
+}
+
+var<private> stages: array<Stage, GENERATIONS>;
+
+// Every expression of three strips below is one instruction where the GPU has ternary gates.
+fn add3(a: Strip, b: Strip, c: Strip) -> Sum {
+    return Sum(a ^ b ^ c, (a & b) | (c & (a | b)));
+}
+
+fn add2(a: Strip, b: Strip) -> Sum {
+    return Sum(a ^ b, a & b);
+}
+
+fn choose(asked: Strip, ones: Strip, zeros: Strip) -> Strip {
+    return (asked & ones) | (~asked & zeros);
+}
+
+fn line_of(row: Strip) -> Line {
+    return Line(Strip(row.w << 1u, row.xyz), row, Strip(row.yzw, row.x >> 1u));
+}
+
+fn window_of(stage: Stage, below: Strip) -> Window {
+    let line = line_of(below);
+    let sum = add3(line.west & SEES_NE_SW, line.cell, line.east & SEES_NW_SE);
+    return Window(stage.above, line_of(stage.middle), sum);
+}
+
+// The stage one row further down.
+fn slid(window: Window, below: Strip) -> Stage {
+    let line = window.middle;
+    return Stage(add3(line.west & SEES_NW_SE, line.cell, line.east & SEES_NE_SW), below);
+}
+
+// binary-banter's circuit, as in kernel/circuit/life.rs.
+fn life(window: Window) -> Strip {
+    let cell = window.middle.cell;
+    let five = add3(window.above.ones, window.middle.west, window.middle.east);
+    let p = (window.below.ones ^ five.ones) | (~window.below.ones & cell);
+    let q = (p ^ five.twos) | ~(p | cell);
+    let r = ~(window.below.twos | window.above.twos) | (q & window.below.twos & window.above.twos);
+    return (r ^ q) & (r | p);
+}
+
+// The binary digits of the number of live cells in the window, the middle one included.
+fn digits_of(window: Window) -> array<Strip, 4> {
+    let middle = add3(window.middle.west, window.middle.cell, window.middle.east);
+    let low = add3(window.above.ones, middle.ones, window.below.ones);
+    let high = add3(window.above.twos, middle.twos, window.below.twos);
+    let twos = add2(low.twos, high.ones);
+    let fours = add2(high.twos, twos.twos);
+    return array(low.ones, twos.ones, fours.ones, fours.twos);
+}
+
+fn places_before(end: i32) -> Strip {
+    let bits = (u32(clamp(end, 0, 128)) + 3u - WORDS) / 4u;
+    return select((Strip(1u) << (bits % 32u)) - 1u, Strip(ALL), bits == vec4(32u));
+}
+
+fn places_between(start: i32, end: i32) -> Strip {
+    return places_before(end) & ~places_before(start);
+}
+
+// A box is stepped as a torus on which the cells beyond the edges die in every generation.
+fn confined(row: Strip, y: i32, in_grid: Strip) -> Strip {
+    if IS_BOX {
+        return row & in_grid & Strip(select(0u, ALL, y >= shape.grid_ys.x && y < shape.grid_ys.y));
+    }
+    return row;
+}
+
+// A strip and the sources of its halo.
+struct Loaded {
+    west: Strip,
+    own: Strip,
+    east: Strip,
+    seam: Strip,
+}
+
+fn load(row: u32, column: u32, is_outer: bool) -> Loaded {
+    let across = strips_across(shape.width);
+    let at = row * across + column;
+    let west = cells[at - u32(column > 0u)];
+    let east = cells[at + u32(column + 1u < across)];
+    var seam = Strip();
+    if is_outer {
+        seam = seams[row];
+    }
+    return Loaded(west, cells[at], east, seam);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let band = band_of(id.x);
+    if band.rows == 0u {
+        return;
+    }
+    // The places at which the piece starts and ends. Either may be far outside this strip.
+    let start = i32(HALO) - i32(band.column * STRIP_CELLS);
+    let end = start + i32(shape.width);
+    let is_outer = start > 0 || end < 128;
+    let in_piece = places_between(start, end);
+    let in_grid = places_between(start + shape.grid_xs.x, start + shape.grid_xs.y);
+    let owned = places_between(i32(HALO), min(end, i32(HALO + STRIP_CELLS)));
+
+    // Rows wrap, which joins a torus that has no ghost rows and is never reached by one that has.
+    let rows = stored_rows();
+    var row = (GENERATIONS * rows + shape.ghost_rows + band.top - GENERATIONS) % rows;
+    var loaded = load(row, band.column, is_outer);
+    let last = i32(band.top + band.rows + GENERATIONS);
+    for (var y = i32(band.top) - i32(GENERATIONS); y < last; y++) {
+        let across_strip = vec4(STRIP_CELLS / 4u);
+        var strip = (loaded.west >> across_strip) | loaded.own | (loaded.east << across_strip);
+        if is_outer {
+            let east = (loaded.seam >> vec4(EAST_SEAM_BIT)) << vec4(u32(min(end, 127)) / 4u);
+            let west = loaded.seam & places_before(start);
+            strip = west | (strip & in_piece) | select(Strip(), east, end < 128);
+        }
+        // The next row is on its way from memory while this one is worked on.
+        row = select(row + 1u, 0u, row + 1u == rows);
+        loaded = load(row, band.column, is_outer);
+
+        strip = take_generations(confined(strip, y, in_grid), y, in_grid);
+        let finished = y - i32(GENERATIONS);
+        if finished >= i32(band.top) {
+            let stored = shape.ghost_rows + u32(finished);
+            next_cells[stored * strips_across(shape.width) + band.column] = strip & owned;
+        }
+    }
+}
