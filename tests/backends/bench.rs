@@ -5,10 +5,15 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use lifebench::bench::{Benchmark, Report, Row, Status};
-use lifebench::{Backend, Control, Engine, ErrorKind, Simd};
+use lifebench::{Backend, Control, Engine, ErrorKind, Rule, Simd};
 
 use crate::faulty::{add_block, refusing, sound, stalling, tampered, wrong_at};
 use crate::support::{glider, universe};
+
+/// The backends that can run the glider.
+fn able() -> impl Iterator<Item = Backend> {
+    Backend::all().filter(|backend| backend.can_run(&Rule::life()))
+}
 
 fn benchmark<'a>(engines: impl IntoIterator<Item = Engine>) -> Benchmark<'a> {
     Benchmark::new("glider", universe("B3/S23", glider((0, 0))), 8.into()).engines(engines)
@@ -88,7 +93,7 @@ fn building_is_not_timed() {
 
 #[test]
 fn a_wrong_answer_gets_no_time() {
-    let report = run(benchmark([wrong_at(3)].into_iter().chain(Engine::all())).runs(1));
+    let report = run(benchmark([wrong_at(3)].into_iter().chain(able().map(Engine::from))).runs(1));
     let (wrong, others) = report.results.split_last().unwrap();
     assert_eq!((&*wrong.engine, wrong.status, wrong.median()), ("wrong", Status::Wrong, None));
     assert!(others.iter().all(|row| row.status == Status::Ok && row.samples.len() == 1));
@@ -140,7 +145,7 @@ fn an_engine_without_an_answer_is_a_row_with_the_reason() {
 #[test]
 fn each_backend_has_a_row_for_each_setting_that_it_uses() {
     let report = run(benchmark(Engine::all()).threads([1, 3]).simd(Simd::available()).runs(1));
-    for backend in Backend::all() {
+    for backend in able() {
         let threads = if backend.uses_threads() { 2 } else { 1 };
         let sets = if backend.uses_simd() { Simd::available().count() } else { 1 };
         let rows = report.results.iter().filter(|row| row.engine == backend.name());

@@ -3,11 +3,16 @@
 use std::time::Duration;
 
 use lifebench::check::{Check, Disagreement, Report, Verdict};
-use lifebench::{Backend, Cell, Cells, Control, Engine, ErrorKind, MemoryLimit, Options};
+use lifebench::{Backend, Cell, Cells, Control, Engine, ErrorKind, MemoryLimit, Options, Rule};
 
 use crate::faulty::{add_block, refusing, sound, stalling, tampered, wrong_at};
 use crate::reference::Reference;
 use crate::support::{cells_of, r_pentomino, universe};
+
+/// The backends that can run the R-pentomino.
+fn able() -> impl Iterator<Item = Backend> {
+    Backend::all().filter(|backend| backend.can_run(&Rule::life()))
+}
 
 fn check() -> Check<'static> {
     Check::new(universe("B3/S23", r_pentomino()), 60.into())
@@ -42,9 +47,9 @@ fn statuses(report: &Report) -> Vec<&str> {
 
 #[test]
 fn the_backends_agree_with_a_sound_stepper() {
-    let report = report_on(Engine::all().into_iter().chain([sound("mine")]));
+    let report = report_on(able().map(Engine::from).chain([sound("mine")]));
     assert_eq!(report.verdict(), Verdict::Agree);
-    assert_eq!(report.finished(), Backend::all().count() + 1);
+    assert_eq!(report.finished(), able().count() + 1);
     let mut reference = Reference::new("B3/S23", &r_pentomino(), 0);
     reference.step(60);
     for run in report.runs {
@@ -115,8 +120,8 @@ fn one_answer_proves_nothing() {
     assert_eq!(report.verdict(), Verdict::Inconclusive);
 
     let starved = check().options(Options::default().with_memory(MemoryLimit::new(1)));
-    let report = starved.run(&Control::new()).unwrap();
-    assert_eq!(statuses(&report), vec!["memory"; Backend::all().count()]);
+    let report = starved.engines(able()).run(&Control::new()).unwrap();
+    assert_eq!(statuses(&report), vec!["memory"; able().count()]);
     assert_eq!(report.verdict(), Verdict::Inconclusive);
 }
 

@@ -3,7 +3,7 @@
 use lifebench::Backend;
 use serde_json::{Value, json};
 
-use crate::support::{assert_has, exits, json, lifebench, stdout};
+use crate::support::{assert_has, exits, json, lifebench, plane_backends, stdout};
 
 fn rows(report: &Value) -> &[Value] {
     report["results"].as_array().unwrap()
@@ -12,7 +12,7 @@ fn rows(report: &Value) -> &[Value] {
 #[test]
 fn the_table_has_a_verified_row_for_each_backend() {
     let table = stdout("bench --pattern pi-heptomino --gens 173 --runs 2");
-    for backend in Backend::all() {
+    for backend in plane_backends() {
         let row = table.lines().find(|line| line.starts_with(&format!("{backend} "))).unwrap();
         assert!(row.ends_with("x  ok"), "{row}");
     }

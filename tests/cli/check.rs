@@ -3,14 +3,15 @@
 use lifebench::Backend;
 use serde_json::{Value, json};
 
-use crate::support::{assert_has, exits, json, lifebench, stdout};
+use crate::support::{assert_has, exits, json, lifebench, plane_backends, stdout};
 
 #[test]
 fn every_backend_is_compared() {
     let report = json("check pi-heptomino --gens 173");
     assert_eq!((&report["agree"], &report["cases"]), (&json!(true), &json!(1)));
-    assert_eq!(report["backends"], Value::from_iter(Backend::all().map(Backend::name)));
-    for result in report["results"].as_array().unwrap() {
+    assert_eq!(report["backends"], Value::from_iter(plane_backends().map(Backend::name)));
+    let results = report["results"].as_array().unwrap().iter();
+    for result in results.filter(|result| result["status"] != "unsupported") {
         assert_eq!(result["population"], "55");
     }
 }
@@ -27,7 +28,7 @@ fn a_backend_that_cannot_follow_is_named_and_left_out() {
     let report = exits(0, lifebench("check - --json").write_stdin(far_apart)).json();
     let dense = &report["results"][0];
     assert_eq!([&dense["backend"], &dense["status"]], ["dense", "memory"]);
-    assert_eq!(report["backends"].as_array().unwrap().len(), Backend::all().count() - 1);
+    assert_eq!(report["backends"].as_array().unwrap().len(), plane_backends().count() - 1);
 }
 
 #[test]

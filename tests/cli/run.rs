@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use lifebench::{Backend, Simd};
+use lifebench::Simd;
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::support::{assert_has, exits, json, lifebench, stdout};
+use crate::support::{assert_has, exits, json, lifebench, plane_backends, stdout};
 
 /// What two runs share if they reached the same universe.
 fn state(report: &Value) -> [&Value; 5] {
@@ -15,7 +15,7 @@ fn state(report: &Value) -> [&Value; 5] {
 
 #[test]
 fn the_json_has_every_field_on_every_backend() {
-    for backend in Backend::all() {
+    for backend in plane_backends() {
         let report = json(&format!("run b-heptomino --gens 148 --backend {backend}"));
         assert_eq!(report["rule"], "B3/S23");
         assert_eq!(report["backend"], backend.name().replace("auto", "tiles"));

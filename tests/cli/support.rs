@@ -1,6 +1,7 @@
 //! Running the command.
 
 use assert_cmd::Command;
+use lifebench::{Backend, Rule};
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_lifebench");
@@ -10,6 +11,11 @@ pub fn lifebench(line: &str) -> Command {
     let mut command = Command::new(BINARY);
     command.args(line.split_whitespace());
     command
+}
+
+/// The backends that run B3/S23 on the plane.
+pub fn plane_backends() -> impl Iterator<Item = Backend> {
+    Backend::all().filter(|backend| backend.can_run(&Rule::life()))
 }
 
 pub struct Printed {
