@@ -104,12 +104,12 @@ fn run_collection(backend: Backend, is_quick: impl Fn(&Row, u64) -> bool) -> [us
 }
 
 /// `tiles` leaves out two files of over 10^8 cells, and `hashlife` the ten on bounded grids. Of
-/// those, `gpu` takes the ones with plain edges.
+/// those, `gpu` takes the five on a finite, plain torus.
 #[rstest]
 #[case("auto", f64::INFINITY, 206)]
 #[case("tiles", 1e8, 204)]
 #[case("hashlife", f64::INFINITY, 196)]
-#[cfg_attr(feature = "gpu", case::gpu("gpu", f64::INFINITY, 2))]
+#[cfg_attr(feature = "gpu", case::gpu("gpu", f64::INFINITY, 5))]
 #[ignore = "needs Golly and ../shared"]
 fn gollys_collection_on_the_tuned_backends(
     #[case] backend: Backend,
