@@ -25,6 +25,8 @@ pub use device::Device;
 pub use engine::Engine;
 use hashlife::HashLife;
 use pacing::{advance_by_leaps, in_pool_if_long};
+#[cfg(feature = "mpi")]
+pub(crate) use tiles::slab::{Neighbours, Slab};
 
 /// A backend that is listed here is tested, checked, benchmarked and offered by the command.
 const REGISTRY: &[Backend] = &[

@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Add;
 use std::sync::LazyLock;
 
-use super::Block;
+use super::{Block, Cell};
 
 /// The modulus is the safe prime 2^64 - 1469.
 const PRIME_GAP: u64 = 1469;
@@ -26,9 +26,18 @@ pub struct Digest(u64);
 impl Digest {
     /// The digest of the live cells of one block.
     pub fn of_block(block: &Block) -> Self {
-        let corner = block.corner().to_array().into_iter().enumerate();
-        corner
-            .fold(Self::of_rows(block.rows()), |sum, (axis, at)| sum.moved(Shift::along(axis, at)))
+        Self::of_rows(block.rows()).translated(block.corner())
+    }
+
+    /// Reads what `Display` writes.
+    pub(crate) fn from_hex(text: &str) -> Option<Self> {
+        u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16).map(Self)
+    }
+
+    /// The digest of the same cells, moved by `offset`.
+    pub(crate) fn translated(self, offset: Cell) -> Self {
+        let distances = offset.to_array().into_iter().enumerate();
+        distances.fold(self, |sum, (axis, distance)| sum.moved(Shift::along(axis, distance)))
     }
 
     /// The digest of up to 64 rows of bits whose top-left cell is the origin.

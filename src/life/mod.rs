@@ -9,6 +9,7 @@ mod geometry;
 mod hex;
 mod neighbour_counts;
 mod neighbourhood;
+mod parts;
 mod pattern;
 pub(crate) mod quadtree;
 mod rule;
@@ -40,6 +41,7 @@ pub use topology::Topology;
 pub use universe::Universe;
 
 pub(crate) use block::set_bits;
+pub(crate) use parts::{Clipped, join_blocks};
 pub(crate) use rule::Transition;
 pub(crate) use stepper::out_of_coordinates;
 pub(crate) use topology::Edge;

@@ -44,5 +44,5 @@ pub(super) fn letters_for(count: u8) -> &'static str {
 
 /// The shapes of so many neighbours.
 pub(super) fn shapes_of(count: u8) -> impl Iterator<Item = u8> {
-    (0..=255u8).filter(move |shape| shape.count_ones() == count.into())
+    (0..=255u8).filter(move |shape| shape.count_ones() == u32::from(count))
 }
