@@ -111,29 +111,18 @@ impl Grid {
             return 0;
         }
         let first = x.max(0) as usize;
+        let cell = y as usize * self.width() + first;
+        let pair = u128::from(self.free[cell / 64]) | u128::from(self.free[cell / 64 + 1]) << 64;
         let within_row = u64::MAX >> 64usize.saturating_sub(self.width() - first);
-        (self.bits_from(y as usize * self.width() + first) & within_row) << (first as isize - x)
+        ((pair >> (cell % 64)) as u64 & within_row) << (first as isize - x)
     }
 
     /// Which of the 3 x 3 cells around one are free: a bit each, in reading order.
     #[inline]
     pub(crate) fn free_around(&self, cell: Vertex) -> u32 {
         let (x, y) = self.cell(cell);
-        let is_inside = x > 0 && y > 0 && x + 1 < self.width() && y + 1 < self.height();
-        let three = |row: usize| {
-            if !is_inside {
-                return self.free_bits(x as isize - 1, (y + row) as isize - 1) as u32 & 7;
-            }
-            self.bits_from(cell as usize + row * self.width() - self.width() - 1) as u32 & 7
-        };
+        let three = |row| self.free_bits(x as isize - 1, y as isize + row - 1) as u32 & 7;
         three(0) | three(1) << 3 | three(2) << 6
-    }
-
-    /// The 64 bits from a cell's on.
-    #[inline]
-    fn bits_from(&self, cell: usize) -> u64 {
-        let pair = u128::from(self.free[cell / 64]) | u128::from(self.free[cell / 64 + 1]) << 64;
-        (pair >> (cell % 64)) as u64
     }
 
     /// The eight neighbours of a cell, each with whether a step can be taken to it. The straight

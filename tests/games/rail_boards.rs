@@ -91,6 +91,7 @@ fn an_unknown_city_gets_the_nearest_name(#[case] typed: &str, #[case] nearest: &
 #[case::a_row_a_track(b"A,Z\xc3\xbcrich,2,red\nz\xc3\xbcrich,a,2,blue\nA,C,1")]
 #[case::spreadsheet(b"sep=;\r\nMy board;;\r\n;;\r\nCity A;City B;Distance;Color\r\nA;Z\xfcrich;2,0;red+blue\r\nA;C;1;")]
 #[case::data_frame(b",Length,Color,To,From\n0,2.0,red+blue,Z\xc3\xbcrich,A\n1,1.0,,C,A\n")]
+#[case::margins(b",A,,Z\xc3\xbcrich,2E+00,red+blue\n,A,,C,1E+00,\n")]
 #[case::typed(b"# mine\n\"A\", \"Zu\xcc\x88rich\" , 2, red + blue\n\n A ,C,1\n")]
 #[case::joined(b"a\tb\tlength\tcolor\nA\tZ\xc3\xbcrich\t2\tred+blue\na\tb\tlength\tcolor\nA\tC\t1")]
 fn routes_are_read_as_people_save_them(#[case] text: &[u8]) {

@@ -193,6 +193,23 @@ fn every_kernel_and_thread_count_agrees_with_the_reference(
     }
 }
 
+#[test]
+fn moves_follow_every_change_of_obstacles() {
+    let mut pursuit = crowded("grid:9x7,obstacles=0.5", 5, 2, 3);
+    for round in 0..300 {
+        let (x, y) = (round * 5 % 9, round * 3 % 7);
+        if round == 200 {
+            pursuit.clear();
+            pursuit.scatter(Human, 9).unwrap();
+        } else if round % 2 == 0 || pursuit.add_obstacle(x, y).is_err() {
+            pursuit.remove_obstacle(x, y).unwrap();
+        }
+        let mut expected = pursuit.clone();
+        assert_eq!(pursuit.turn().unwrap(), expected.reference_turn());
+        assert_eq!(pursuit, expected);
+    }
+}
+
 /// The values are from a separate implementation of docs/zombies.md in Python.
 #[test]
 fn a_seed_keeps_its_outcome_between_releases() {

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use ahash::AHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Arcs, Vertex, tidied};
@@ -213,7 +214,7 @@ impl Arcs for Board {
 }
 
 fn key(name: &str) -> String {
-    tidied(name.trim().to_lowercase())
+    tidied(String::from_iter(name.trim().nfkc()).to_lowercase())
 }
 
 /// Names are printed as they are, so none may be able to drive a terminal.

@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use ahash::AHashSet;
+
 use super::board::LARGEST;
 use crate::error::{Error, Result, quoted};
 use crate::files::Scanner;
@@ -69,6 +71,7 @@ impl Sheet {
                 rows.push((line, fields.into_iter().map(str::to_owned).collect()));
             }
         }
+        drop_empty_columns(&mut rows);
         Ok(Self(rows))
     }
 
@@ -169,9 +172,19 @@ fn separator(text: &str) -> u8 {
     [b',', b'|', b';', b'\t'].into_iter().max_by_key(parted).unwrap_or(b',')
 }
 
-/// Takes `4` and `4.0`, but not `4.000`, whose point may group thousands.
+/// Takes `4`, `4.0`, `4,0` and `4E+00`, but not `4.000`, whose point may group thousands.
 fn whole_number(text: &str) -> Option<u32> {
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    let is_whole = fraction.len() != 3 && fraction.bytes().all(|digit| digit == b'0');
-    whole.parse().ok().filter(|_| is_whole)
+    let could_group = text.split_once(['.', ',']).is_some_and(|(_, rest)| rest.len() == 3);
+    let number: f64 = text.replace(',', ".").parse().ok().filter(|_| !could_group)?;
+    Some(number as u32).filter(|&whole| f64::from(whole) == number)
+}
+
+/// Spreadsheets have such columns as margins.
+fn drop_empty_columns(rows: &mut [(u64, Vec<String>)]) {
+    let columns = rows.iter().flat_map(|(_, fields)| fields.iter().enumerate());
+    let used = AHashSet::from_iter(columns.filter(|(_, text)| !text.is_empty()).map(|(at, _)| at));
+    for (_, fields) in rows {
+        let mut is_used = (0..).map(|column| used.contains(&column));
+        fields.retain(|_| is_used.next() == Some(true));
+    }
 }

@@ -12,6 +12,7 @@
 //! # Ok::<(), lifebench::Error>(())
 //! ```
 
+mod exits;
 mod field;
 mod history;
 mod map;

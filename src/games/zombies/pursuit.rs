@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::exits::Exits;
 use super::field::Fields;
 use super::world::World;
 use super::{Content, Field, Kind, reference, step};
@@ -22,6 +23,7 @@ use crate::memory::{reserve, resize};
 pub struct Pursuit {
     pub(super) world: World,
     fields: Fields,
+    exits: Exits,
     /// For counting bites.
     marks: Vec<u64>,
 }
@@ -48,6 +50,7 @@ impl Pursuit {
         let world = &mut self.world;
         (0..world.grid.vertex_count() as Vertex).for_each(|cell| world.grid.set_free(cell, true));
         (world.crowds, world.turns, world.bites) = Default::default();
+        self.exits = Exits::new(&world.grid);
         self.fields.forget_both();
     }
 
@@ -69,6 +72,7 @@ impl Pursuit {
 
     fn set_free(&mut self, cell: Vertex, is_free: bool) {
         self.world.grid.set_free(cell, is_free);
+        self.exits.update(&self.world.grid, cell);
         self.fields.forget_both();
     }
 
@@ -118,7 +122,7 @@ impl Pursuit {
         let field = self.fields.of(kind.other(), &self.world)?.as_slice();
         let dice = self.world.dice_for_moving(kind);
         let crowd = &mut self.world.crowds[kind as usize];
-        step::step_all(kind, &mut crowd.cells, &self.world.grid, field, dice);
+        step::step_all(kind, &mut crowd.cells, &self.exits, field, dice);
         crowd.moves += 1;
         self.fields.forget(kind);
         Ok(())
@@ -216,6 +220,7 @@ impl From<Grid> for Pursuit {
         grid.set_moves(Moves::Four);
         let fields = Fields::new(BfsKernel::default(), Simd::default());
         Self {
+            exits: Exits::new(&grid),
             world: World { grid, seed: 0, crowds: Default::default(), turns: 0, bites: 0 },
             fields: fields.expect("the processor has its default instruction set"),
             marks: Vec::new(),

@@ -1,19 +1,26 @@
 //! Moving a whole crowd, on every thread.
 //!
 //! An agent's step depends only on the field, its cell and its own throw of the dice, so the crowd
-//! can be divided in any way. Which step is best is as good as random, so a branch on it would be
-//! mispredicted; the 3 x 3 cells around an agent are handled as a set of bits instead.
+//! can be divided in any way. Most of the time goes on cache misses, so agents are taken in batches,
+//! and the next batch's surroundings are fetched while this one moves. Finding the best places is the
+//! same for every agent, so it is done in vectors with no branch to mispredict.
 
 use rayon::prelude::*;
 
 use super::Kind;
+use super::exits::Exits;
 use crate::games::dice::Dice;
-use crate::graph::{Grid, Vertex};
+use crate::graph::Vertex;
+use crate::kernel::prefetch;
 
+const BATCH: usize = 32;
 /// The agents in a thread's piece of work.
 const PIECE: usize = 1 << 11;
 /// Staying, and the steps up, left, right and down.
 const STRAIGHT: u32 = 0b010_111_010;
+
+/// A number for each agent of a batch.
+type Each = [u32; BATCH];
 
 /// For each set of the 3 x 3 places, its size and its members in reading order.
 static MEMBERS: [(u8, [u8; 9]); 512] = {
@@ -32,55 +39,75 @@ static MEMBERS: [(u8, [u8; 9]); 512] = {
 };
 
 /// Moves each of `cells` by `field`, which holds the distances to the other kind.
-pub fn step_all(kind: Kind, cells: &mut [Vertex], grid: &Grid, field: &[u32], dice: Dice) {
-    let width = grid.width() as Vertex;
+pub fn step_all(kind: Kind, cells: &mut [Vertex], exits: &Exits, field: &[u32], dice: Dice) {
+    let width = exits.width();
     // Steps back are taken modulo 2^32.
     let offsets: [Vertex; 9] = std::array::from_fn(|place| {
         let (column, row) = (place as Vertex % 3, place as Vertex / 3);
-        row.wrapping_sub(1).wrapping_mul(width).wrapping_add(column).wrapping_sub(1)
+        row.wrapping_sub(1).wrapping_mul(width as Vertex).wrapping_add(column).wrapping_sub(1)
     });
+    // A zombie wants the least distance, which is the greatest once its bits are flipped.
+    let (steps, flip) = match kind {
+        Kind::Human => (u32::MAX, 0),
+        Kind::Zombie => (STRAIGHT, u32::MAX),
+    };
     cells.par_chunks_mut(PIECE).enumerate().for_each(|(piece, cells)| {
-        for (index, cell) in (piece * PIECE..).zip(cells) {
-            let open = grid.free_around(*cell);
-            let around = around(field, *cell as usize, width as usize);
-            let best = match kind {
-                Kind::Human => greatest(around, open),
-                Kind::Zombie => greatest(around.map(|distance| !distance), open & STRAIGHT),
-            };
-            let (size, members) = &MEMBERS[best as usize];
-            let place = members[dice.throw(index as u64, usize::from(*size))];
-            *cell = cell.wrapping_add(offsets[usize::from(place)]);
+        for first in (0..cells.len()).step_by(BATCH) {
+            let batch = first..cells.len().min(first + BATCH);
+            let mut open = [0; BATCH];
+            for (open, &cell) in open.iter_mut().zip(&cells[batch.clone()]) {
+                *open = exits.of(cell) & steps;
+            }
+            let best = greatest(&look_around(&cells[batch.clone()], field, width), flip, &open);
+            for (agent, best) in batch.zip(best) {
+                if let Some(&later) = cells.get(agent + BATCH) {
+                    exits.prefetch(later);
+                    let middle = later as usize;
+                    let column = [middle.wrapping_sub(width), middle, middle + width];
+                    column.iter().filter_map(|&at| field.get(at)).for_each(prefetch);
+                }
+                let (size, members) = &MEMBERS[best as usize];
+                let place = members[dice.throw((piece * PIECE + agent) as u64, usize::from(*size))];
+                cells[agent] = cells[agent].wrapping_add(offsets[usize::from(place)]);
+            }
         }
     });
 }
 
-/// The distances of the 3 x 3 cells around one. Those of places off the grid mean nothing.
+/// For each of the 3 x 3 places, its distance for each agent. Those off the grid mean nothing.
 #[inline(always)]
-fn around(field: &[u32], cell: usize, width: usize) -> [u32; 9] {
-    let three = |middle: usize| {
-        let whole = field.get(middle.wrapping_sub(1)..).and_then(<[u32]>::first_chunk);
-        whole.copied().unwrap_or_else(|| three_at_an_end(field, middle))
-    };
-    bytemuck::cast([three(cell.wrapping_sub(width)), three(cell), three(cell + width)])
+fn look_around(cells: &[Vertex], field: &[u32], width: usize) -> [Each; 9] {
+    let mut distances = [[0; BATCH]; 9];
+    for (agent, &cell) in (0..BATCH).zip(cells) {
+        for row in 0..3 {
+            let first = (cell as usize + row * width).wrapping_sub(width + 1);
+            let whole = field.get(first..first.wrapping_add(3));
+            for column in 0..3 {
+                distances[3 * row + column][agent] = match whole {
+                    Some(three) => three[column],
+                    None => field.get(first.wrapping_add(column)).copied().unwrap_or(0),
+                };
+            }
+        }
+    }
+    distances
 }
 
-#[cold]
-fn three_at_an_end(field: &[u32], middle: usize) -> [u32; 3] {
-    [-1, 0, 1].map(|side| field.get(middle.wrapping_add_signed(side)).copied().unwrap_or(0))
-}
-
-/// Those of the `open` places that have the greatest value. The middle is always open.
+/// For each agent, those of its `open` places whose distance is greatest after `flip`.
 #[inline(always)]
-fn greatest(values: [u32; 9], open: u32) -> u32 {
-    let mut top = 0;
-    for (place, value) in values.into_iter().enumerate() {
-        top = top.max(value & (open >> place & 1).wrapping_neg());
+fn greatest(distances: &[Each; 9], flip: u32, open: &Each) -> Each {
+    let mut best = [0; BATCH];
+    for agent in 0..BATCH {
+        let mut top = 0;
+        for (place, distances) in distances.iter().enumerate() {
+            top = top.max((distances[agent] ^ flip) & (open[agent] >> place & 1).wrapping_neg());
+        }
+        for (place, distances) in distances.iter().enumerate() {
+            best[agent] |= u32::from(distances[agent] ^ flip == top) << place;
+        }
+        best[agent] &= open[agent];
     }
-    let mut equals = 0;
-    for (place, value) in values.into_iter().enumerate() {
-        equals |= u32::from(value == top) << place;
-    }
-    equals & open
+    best
 }
 
 /// How many of `humans` share a cell with one of `zombies`. `marks` has a clear bit for each cell,
@@ -88,7 +115,8 @@ fn greatest(values: [u32; 9], open: u32) -> u32 {
 pub fn count_bites(humans: &[Vertex], zombies: &[Vertex], marks: &mut [u64]) -> u64 {
     zombies.iter().for_each(|&cell| marks[cell as usize / 64] |= 1 << (cell % 64));
     let is_bitten = |&cell: &Vertex| marks[cell as usize / 64] >> (cell % 64) & 1;
-    let bites = humans.iter().map(is_bitten).sum();
+    let bites =
+        humans.par_chunks(4 * PIECE).map(|some| some.iter().map(is_bitten).sum::<u64>()).sum();
     zombies.iter().for_each(|&cell| marks[cell as usize / 64] = 0);
     bites
 }
