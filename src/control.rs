@@ -13,6 +13,16 @@ pub struct Control {
     deadline: Option<Instant>,
     /// The bits of an `f64`, because a count of generations can pass 64 bits.
     progress: Arc<AtomicU64>,
+    /// The generations of earlier calls, where several make up one run.
+    done_before: f64,
+    pause: Option<Arc<Pause>>,
+}
+
+/// A deadline that takes effect only when progress is next reported.
+#[derive(Debug)]
+struct Pause {
+    at: Instant,
+    has_come: AtomicBool,
 }
 
 impl Control {
@@ -33,6 +43,18 @@ impl Control {
         Self { deadline: deadlines.into_iter().flatten().min(), ..self.clone() }
     }
 
+    /// A clone that stops at the first progress after `wait`. Unlike a time limit, that never
+    /// throws away a leap that is under way, so every call gets somewhere.
+    pub(crate) fn pausing_after(&self, wait: Duration) -> Self {
+        let pause = Instant::now().checked_add(wait).map(|at| Pause { at, has_come: false.into() });
+        Self { pause: pause.map(Arc::new), ..self.clone() }
+    }
+
+    /// A clone whose progress counts on from `generations`.
+    pub(crate) fn counting_from(&self, generations: f64) -> Self {
+        Self { done_before: generations, ..self.clone() }
+    }
+
     /// Asks the run to stop at the next whole generation.
     pub fn stop(&self) {
         self.stop.store(true, Relaxed);
@@ -45,12 +67,17 @@ impl Control {
 
     /// Whether the flag is set or the deadline has passed. A backend asks between generations.
     pub fn should_stop(&self) -> bool {
-        self.is_stopped() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.is_stopped()
+            || self.pause.as_ref().is_some_and(|pause| pause.has_come.load(Relaxed))
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// Records how many generations the current call to `advance` has done.
     pub fn set_progress(&self, generations: f64) {
-        self.progress.store(generations.to_bits(), Relaxed);
+        self.progress.store((self.done_before + generations).to_bits(), Relaxed);
+        if let Some(pause) = self.pause.as_ref().filter(|_| generations > 0.0) {
+            pause.has_come.store(Instant::now() >= pause.at, Relaxed);
+        }
     }
 
     /// How many generations the current or last call to `advance` has done.

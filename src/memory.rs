@@ -93,6 +93,16 @@ fn address_space() -> u64 {
     u64::MAX
 }
 
+/// The memory that this process occupies now, or 0 if the system does not say.
+pub(crate) fn resident_bytes() -> u64 {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
+    let Ok(own) = sysinfo::get_current_pid() else { return 0 };
+    let mut system = sysinfo::System::new();
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
+    system.process(own).map_or(0, sysinfo::Process::memory)
+}
+
 /// A vector of zeros, or a limit error where `vec!` would abort the process.
 pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| refused_by_system())

@@ -1,17 +1,18 @@
 //! The flags that several subcommands share.
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use lifebench::{Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd};
+use lifebench::{Count, Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd, soak};
 
 use crate::output;
 
-pub const PATTERN_HELP: &str = "A file, - for standard input, a built-in name, an apgcode, \
-                                or soup:WxH[xD][,density=P][,seed=S]";
+pub const PATTERN_HELP: &str = "A file, a soak's folder, - for standard input, a built-in name, \
+                                an apgcode, or soup:WxH[xD][,density=P][,seed=S]";
 
 /// How to read a pattern.
 #[derive(Args)]
@@ -41,14 +42,30 @@ impl Reading {
 
     /// Loads a pattern, and tells the user what was guessed or dropped.
     pub fn load(&self, pattern: &OsStr) -> Result<Loaded> {
+        let loaded = load_pattern(pattern, &self.read_options()?)?;
+        output::warn(&loaded.warnings);
+        Ok(loaded)
+    }
+
+    pub fn read_options(&self) -> Result<ReadOptions> {
         let mut options = ReadOptions::default();
         options.rule = self.rule.clone();
         options.format = self.format()?;
         options.memory = self.memory();
-        let loaded = lifebench::load(pattern, &options)?;
-        output::warn(&loaded.warnings);
-        Ok(loaded)
+        Ok(options)
     }
+}
+
+/// A soak's folder does not hide the built-in pattern that it is named after.
+pub fn load_pattern(pattern: &OsStr, options: &ReadOptions) -> lifebench::Result<Loaded> {
+    let (loaded, path) = (lifebench::load(pattern, options), Path::new(pattern));
+    if !soak::is_folder(path) {
+        return loaded;
+    }
+    let Ok(mut loaded) = loaded else { return soak::open(path, options) };
+    let name = path.display();
+    loaded.warnings.push(format!("`{name}` is taken as a pattern; for the soak, write ./{name}"));
+    Ok(loaded)
 }
 
 /// How much of the processor to use.
@@ -83,6 +100,11 @@ pub fn parse_threads(text: &str) -> Result<usize, String> {
     const MOST: usize = 1024;
     let threads = text.parse().ok().filter(|threads| (1..=MOST).contains(threads));
     threads.ok_or_else(|| format!("it is not a number from 1 to {MOST}"))
+}
+
+pub fn parse_interval(text: &str) -> Result<Count, String> {
+    let generations = text.parse::<Count>().map_err(|error| error.to_string())?;
+    if generations == 0 { Err("it must be at least 1".to_owned()) } else { Ok(generations) }
 }
 
 /// A bare number is seconds.

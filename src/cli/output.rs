@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use lifebench::{Bounds, Error, ErrorKind, Format, Rule, Summary};
+use lifebench::{Bounds, Count, Error, ErrorKind, Format, Rule, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -25,6 +25,23 @@ pub fn unless_closed<T>(written: lifebench::Result<T>) -> Result<Option<T>> {
     match written {
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(None),
         written => Ok(Some(written.map_err(|error| error.in_file("standard output"))?)),
+    }
+}
+
+/// Standard output for work that goes on when its reader has left.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match io::stdout().write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
+            written => written,
+        }
+    }
+
+    /// Each line leaves as it ends.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -71,6 +88,40 @@ pub fn merged(mut base: Value, more: Value) -> Value {
         base.extend(more);
     }
     base
+}
+
+/// A universe as `run` and `soak` report it.
+pub struct State<'a> {
+    pub rule: &'a Rule,
+    /// In order of use.
+    pub backends: &'a [&'a str],
+    pub generation: &'a Count,
+    pub summary: &'a Summary,
+}
+
+impl State<'_> {
+    pub fn json(&self) -> Value {
+        let fields = json!({
+            "rule": self.rule.to_string(),
+            "backend": self.backends.last(),
+            "backends_used": self.backends,
+            "generation": self.generation.to_string(),
+        });
+        merged(fields, summary_json(self.summary, self.rule.dimensions()))
+    }
+
+    /// For [`aligned`].
+    pub fn lines(&self) -> Vec<(&'static str, String)> {
+        let Self { rule, backends, generation, summary } = self;
+        vec![
+            ("rule", rule.to_string()),
+            ("backend", backends.join(", then ")),
+            ("generation", generation.to_string()),
+            ("population", summary.population.to_string()),
+            ("bounds", describe_bounds(summary.bounds.as_ref(), rule.dimensions())),
+            ("digest", summary.digest.to_string()),
+        ]
+    }
 }
 
 /// Numbers that can pass 53 bits are strings, because JSON readers round them.

@@ -3,10 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use lifebench::{Format, Summary, Universe};
-use serde_json::json;
+use anyhow::{Result, ensure};
+use lifebench::soak::{Observer, Settled, Stability};
+use lifebench::{Count, Format, Summary, Universe};
+use serde_json::{Value, json};
 
+use crate::args::parse_interval;
 use crate::exit::Exit;
 use crate::output;
 use crate::simulation::{self, Simulation};
@@ -26,22 +28,37 @@ pub struct Args {
     #[arg(long, value_name = "FORMAT", requires = "out")]
     out_format: Option<Format>,
 
+    /// Write samples of population, bounds, digest, rate and memory to this file as CSV; - is standard output
+    #[arg(long, value_name = "FILE")]
+    history: Option<PathBuf>,
+
+    /// The generations between two samples [default: more as the run grows longer]
+    #[arg(long, value_name = "N", requires = "history", value_parser = parse_interval)]
+    every: Option<Count>,
+
+    /// Stop once the population has become periodic, which is a heuristic; --gens is then the most to step
+    #[arg(long)]
+    until_stable: bool,
+
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
-    if let Some(path) = &args.out {
-        output::check_destination(path, args.json)?;
-    }
+    args.check_destinations()?;
     args.simulation.processor.in_pool(|| {
         let mut simulation = Simulation::load(&args.simulation)?;
         let destination = args.destination(&simulation.universe)?;
-        if !simulation.advance(&args.simulation.gens, watch)? {
+        let mut stability = None;
+        let has_finished = match args.history.is_some() || args.until_stable {
+            true => args.observe(&mut simulation, &mut stability, watch)?,
+            false => simulation.advance(&args.simulation.gens, watch)?,
+        };
+        if !has_finished {
             return Ok(Exit::Interrupted);
         }
-        let report = args.report(&simulation, &simulation.summary()?);
+        let report = args.report(&simulation, &simulation.summary()?, stability.as_ref());
         if let Some((path, format)) = destination {
             write(simulation, path, format, watch)?;
         }
@@ -56,7 +73,48 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
 
 impl Args {
     fn writes_to_stdout(&self) -> bool {
-        self.out.as_deref().is_some_and(is_stdout)
+        self.out.iter().chain(&self.history).any(|path| is_stdout(path))
+    }
+
+    fn check_destinations(&self) -> Result<()> {
+        if let Some(path) = &self.history {
+            let is_pattern = *path == self.simulation.pattern && path.is_file();
+            ensure!(!is_pattern, "--history would overwrite the pattern {path:?}");
+            ensure!(self.out != self.history, "--history and --out both name {path:?}");
+            ensure!(
+                !(self.json && is_stdout(path)),
+                "--json and `--history -` both need standard output; give --history a file"
+            );
+        }
+        let mut paths = self.out.iter().chain(&self.history);
+        paths.try_for_each(|path| output::check_destination(path, self.json))
+    }
+
+    /// Steps as [`Simulation::advance`] does, and looks at the cells on the way.
+    fn observe(
+        &self,
+        simulation: &mut Simulation,
+        stability: &mut Option<Stability>,
+        watch: &Watch,
+    ) -> Result<bool> {
+        let gens = &self.simulation.gens;
+        let mut observer = Observer::default();
+        observer.generations = (*gens != 0 || !self.until_stable).then(|| gens.clone());
+        observer.sample_every = self.every.clone();
+        observer.until_stable = self.until_stable;
+        observer.memory = simulation.options.memory;
+        simulation.drive(observer.generations.as_ref(), watch, |stepper, start| {
+            let control = &watch.control;
+            let observed = match self.history.as_deref() {
+                None => observer.run(stepper, start, None, control),
+                Some(path) if is_stdout(path) => {
+                    observer.run(stepper, start, Some(&mut output::Stdout), control)
+                }
+                Some(path) => observer.run_and_save(stepper, start, path, control),
+            }?;
+            *stability = observed.stability;
+            Ok((observed.generations, observed.stepping))
+        })
     }
 
     /// Settled before stepping, so that hours of work do not end in a refusal.
@@ -71,25 +129,74 @@ impl Args {
         Ok(Some((path, format)))
     }
 
-    fn report(&self, simulation: &Simulation, summary: &Summary) -> String {
+    fn report(
+        &self,
+        simulation: &Simulation,
+        summary: &Summary,
+        stability: Option<&Stability>,
+    ) -> String {
         let Simulation { universe: Universe { rule, generation, .. }, .. } = simulation;
+        let state =
+            output::State { rule, backends: &simulation.backends_used(), generation, summary };
         let (stepping, loading) = (simulation.step_time, simulation.load_time);
         if self.json {
             let times =
                 json!({ "seconds": stepping.as_secs_f64(), "load_seconds": loading.as_secs_f64() });
-            return output::merged(simulation.json(summary), times).to_string();
+            let stability = self.until_stable.then(|| stability_json(stability, rule.dimensions()));
+            return output::merged(output::merged(state.json(), times), stability.into())
+                .to_string();
         }
-        let lines = [
-            ("rule", rule.to_string()),
-            ("backend", simulation.backends_used().join(", then ")),
-            ("generation", generation.to_string()),
-            ("population", summary.population.to_string()),
-            ("bounds", output::describe_bounds(summary.bounds.as_ref(), rule.dimensions())),
-            ("digest", summary.digest.to_string()),
-            ("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")),
-        ];
+        let mut lines = state.lines();
+        if self.until_stable {
+            lines.extend(stability_lines(stability, rule.dimensions()));
+        }
+        lines.push(("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")));
         output::aligned("", lines)
     }
+}
+
+fn stability_json(stability: Option<&Stability>, dimensions: usize) -> Value {
+    let settled = stability.map(|stability| stability.settled);
+    let displacement = match settled {
+        Some(Settled::Repeats(by)) => Some(output::coordinates(&by.to_array(), dimensions)),
+        _ => None,
+    };
+    json!({
+        "stable": settled.is_some_and(|settled| !matches!(settled, Settled::Grows(_))),
+        "settled": settled.map(|settled| match settled {
+            Settled::Died => "died",
+            Settled::Repeats(_) => "repeats",
+            Settled::Grows(_) => "grows",
+            _ => "population",
+        }),
+        "heuristic": !matches!(settled, Some(Settled::Died | Settled::Repeats(_))),
+        "lifespan": stability.map(|stability| stability.lifespan.to_string()),
+        "period": stability.map(|stability| stability.period.to_string()),
+        "displacement": displacement,
+    })
+}
+
+fn stability_lines(
+    stability: Option<&Stability>,
+    dimensions: usize,
+) -> Vec<(&'static str, String)> {
+    let Some(Stability { lifespan, period, settled, .. }) = stability else {
+        return vec![("stable", "no: the population has not become periodic".to_owned())];
+    };
+    let verdict = match settled {
+        Settled::Died => "it has died".to_owned(),
+        Settled::Repeats(by) if *by != Default::default() => {
+            let by = output::coordinates(&by.to_array(), dimensions).join(", ");
+            format!("a spaceship of period {period}, with displacement ({by})")
+        }
+        Settled::Repeats(_) if *period == 1 => "a still life, of period 1".to_owned(),
+        Settled::Repeats(_) => format!("an oscillator of period {period}"),
+        Settled::Grows(by) => {
+            format!("no: it keeps growing, by {by} cells in {period} generations (a heuristic)")
+        }
+        _ => format!("the population has period {period} (a heuristic)"),
+    };
+    vec![("stable", verdict), ("lifespan", lifespan.to_string())]
 }
 
 fn is_stdout(path: &Path) -> bool {

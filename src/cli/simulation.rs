@@ -8,7 +8,7 @@ use anyhow::Result;
 use lifebench::{
     Backend, Cells, Count, Options, Pattern, Stepper, Summary, Universe, WriteOptions,
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::args::{PATTERN_HELP, Processor, Reading};
 use crate::output;
@@ -64,10 +64,26 @@ impl Simulation {
 
     /// Returns false, having told the user, if a signal stopped it.
     pub fn advance(&mut self, generations: &Count, watch: &Watch) -> Result<bool> {
+        // With no backend, a pattern too large for any can still be described and converted.
+        if *generations == 0 && self.running.is_none() && self.chosen.is_none() {
+            return Ok(true);
+        }
+        self.drive(Some(generations), watch, |stepper, _| {
+            let start = Instant::now();
+            Ok((stepper.advance(generations, &watch.control)?, start.elapsed()))
+        })
+    }
+
+    /// Like [`Self::advance`], with `work` doing the stepping. That is told the rule and the
+    /// generation, and returns how far it got and its time for the stepping alone.
+    pub fn drive(
+        &mut self,
+        generations: Option<&Count>,
+        watch: &Watch,
+        work: impl FnOnce(&mut dyn Stepper, &Universe) -> lifebench::Result<(Count, Duration)>,
+    ) -> Result<bool> {
         let (backend, stepper) = match &mut self.running {
             Some(running) => running,
-            // With no backend, a pattern too large for any can still be described and converted.
-            None if *generations == 0 && self.chosen.is_none() => return Ok(true),
             none @ None => {
                 let (backend, start) = (self.chosen.unwrap_or_default(), Instant::now());
                 let stepper = backend.build(&self.universe, &self.options)?;
@@ -76,18 +92,22 @@ impl Simulation {
                 none.insert((backend, stepper))
             }
         };
-        let (done, time) = watch.stepping(generations, |label| {
-            label.set(backend.name());
-            let start = Instant::now();
-            (stepper.advance(generations, &watch.control), start.elapsed())
-        });
-        self.step_time += time;
+        let work = || work(&mut **stepper, &self.universe);
+        let outcome = match generations {
+            Some(generations) => watch.stepping(generations, |label| {
+                label.set(backend.name());
+                work()
+            }),
+            None => watch.waiting(backend.name(), || watch.finishing(work)),
+        };
         let taken = watch.control.progress();
-        if done.is_err() && (1.0..2_f64.powi(53)).contains(&taken) {
+        if outcome.is_err() && (1.0..2_f64.powi(53)).contains(&taken) {
             let reached = &self.universe.generation + &(taken as u64).into();
             output::note(format_args!("stopped at generation {reached}"));
         }
-        self.universe.generation += &done?;
+        let (done, time) = outcome?;
+        self.step_time += time;
+        self.universe.generation += &done;
         if watch.is_interrupted() {
             output::note(format_args!("interrupted at generation {}", self.universe.generation));
         }
@@ -120,13 +140,7 @@ impl Simulation {
     /// The fields that `run` and `show` share.
     pub fn json(&self, summary: &Summary) -> Value {
         let Universe { rule, generation, .. } = &self.universe;
-        let fields = json!({
-            "rule": rule.to_string(),
-            "backend": self.backends_used().last(),
-            "backends_used": self.backends_used(),
-            "generation": generation.to_string(),
-        });
-        output::merged(fields, output::summary_json(summary, rule.dimensions()))
+        output::State { rule, backends: &self.backends_used(), generation, summary }.json()
     }
 
     pub fn into_universe(mut self) -> Universe {

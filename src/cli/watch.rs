@@ -38,6 +38,9 @@ impl Watch {
             flag::register(signal, Arc::clone(&exits_at_once))?;
             flag::register(signal, Arc::clone(&stop))?;
         }
+        // A limit on the size of files then gives an error, as a full disk does.
+        #[cfg(unix)]
+        flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
         Ok(Self { control: Control::with_stop_flag(stop), exits_at_once })
     }
 

@@ -130,3 +130,49 @@ fn a_run_that_fails_leaves_the_old_file() {
     assert_eq!(fs::read_to_string(folder.path().join("out.rle")).unwrap(), "old");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
+
+#[test]
+fn a_history_has_a_row_for_each_sample_and_for_the_end() {
+    let printed = exits(0, &mut lifebench("run gosper-gun --gens 1000 --every 30 --history -"));
+    let rows: Vec<Vec<_>> = printed.stdout.lines().map(|row| row.split(',').collect()).collect();
+    assert_eq!(rows[0][..3], ["generation", "population", "min_x"]);
+    let generations = rows[1..].iter().map(|row| row[0].parse::<u64>().unwrap());
+    assert!(generations.eq((0..1000).step_by(30).chain([1000])));
+    assert_eq!(rows[2][..8], ["30", "41", "0", "0", "0", "35", "11", "0"]);
+    let last = &rows[rows.len() - 1];
+    assert_eq!(last[..8], ["1000", "213", "0", "0", "0", "267", "254", "0"]);
+    assert_eq!(json("run gosper-gun --gens 1000")["digest"], last[8]);
+    assert!(last[9].parse::<f64>().unwrap() > 0.0 && last[10].parse::<u64>().unwrap() > 0);
+}
+
+#[rstest]
+#[case("acorn", "population", "5206", "1", Value::Null)]
+#[case("acorn --gens 6000", "population", "5206", "1", Value::Null)]
+#[case("r-pentomino --backend hashlife", "population", "1103", "1", Value::Null)]
+#[case("diehard", "died", "130", "1", Value::Null)]
+#[case("pi-heptomino", "repeats", "173", "2", json!(["0", "0"]))]
+#[case("xp15_4r4z4r4", "repeats", "0", "15", json!(["0", "0"]))]
+#[case("glider", "repeats", "0", "4", json!(["1", "1"]))]
+#[case("glider --rule B3/S23:T16,16", "repeats", "0", "64", json!(["0", "0"]))]
+#[case("gosper-gun", "grows", "0", "30", Value::Null)]
+fn until_stable_tells_what_became_of_a_pattern(
+    #[case] pattern: &str,
+    #[case] settled: &str,
+    #[case] lifespan: &str,
+    #[case] period: &str,
+    #[case] displacement: Value,
+) {
+    let report = json(&format!("run {pattern} --until-stable"));
+    let found = ["settled", "lifespan", "period", "displacement"].map(|field| &report[field]);
+    assert_eq!(found, [&json!(settled), &json!(lifespan), &json!(period), &displacement]);
+    assert_eq!(report["heuristic"], displacement.is_null() && settled != "died");
+}
+
+#[test]
+fn until_stable_says_that_it_guesses_and_stops_at_gens() {
+    assert_has(&stdout("run b-heptomino --until-stable"), "(a heuristic)\nlifespan    148\n");
+    for pattern in ["acorn", "gosper-gun"] {
+        let report = json(&format!("run {pattern} --until-stable --gens 3000"));
+        assert_eq!([&report["stable"], &report["generation"]], [&json!(false), &json!("3000")]);
+    }
+}

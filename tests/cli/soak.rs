@@ -1,1 +1,189 @@
-//! `lifebench soak`.
+//! `lifebench soak`: resuming, refusing, and the history.
+
+#[cfg(unix)]
+mod crashes;
+#[cfg(all(feature = "mpi", target_os = "linux"))]
+mod mpi;
+mod support;
+
+use std::fs;
+
+use rstest::rstest;
+
+use crate::support::{assert_has, json};
+use support::{Place, TORUS, state};
+
+#[test]
+fn a_soak_resumes_by_the_same_command_or_by_its_folder_and_opens_as_a_pattern() {
+    let place = Place::new();
+    let first = place.json(&format!("soak {TORUS} --dir d --gens 100"));
+    assert_eq!(state(&first), state(&json(&format!("run {TORUS} --gens 100"))));
+    assert!(first["seconds"].is_f64() && first["load_seconds"].is_f64());
+    assert!(first["resumed_from"].is_null() && first["spot_checks"].as_u64() > Some(0));
+    for line in [&format!("soak {TORUS} --dir d --gens 100"), "soak --dir d", "run d", "show d"] {
+        assert_eq!(state(&place.json(line)), state(&first), "{line}");
+    }
+    let further = json(&format!("run {TORUS} --gens 150"));
+    assert_eq!(state(&place.json("run d --gens 50")), state(&further));
+    let resumed = place.json("soak --dir d --gens 150 --backend dense --threads 3");
+    assert_eq!((state(&resumed), &resumed["resumed_from"]), (state(&further), &"100".into()));
+    assert_has(&place.exits(0, "soak --dir d").stdout, "this is sampling, not proof");
+    assert_has(&place.read("d/history.svg"), "population");
+}
+
+#[test]
+fn a_time_limit_is_for_each_run_and_is_remembered() {
+    let place = Place::new();
+    let reached = |line: &str| {
+        let report = place.json(line);
+        assert_eq!(report["ended"], "time");
+        report["generation"].as_str().unwrap().parse::<u64>().unwrap()
+    };
+    let first = reached(&format!("soak {TORUS} --dir d --for 200ms"));
+    let second = reached("soak --dir d");
+    assert!(first <= second);
+    assert_eq!(state(&place.json("run d")), state(&json(&format!("run {TORUS} --gens {second}"))));
+    assert_eq!(place.json(&format!("soak --dir d --gens {}", second + 9))["ended"], "goal");
+}
+
+#[test]
+fn a_folder_may_be_named_after_its_pattern() {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir acorn --gens 10");
+    assert_eq!(place.json("soak acorn --dir acorn --gens 20")["resumed_from"], "10");
+    assert_has(&place.exits(0, "run acorn").stderr, "./acorn");
+    assert_eq!(place.json("run ./acorn")["generation"], "20");
+}
+
+#[test]
+fn a_folder_read_under_another_rule_is_cut_to_its_grid() {
+    let place = Place::new();
+    place.exits(0, "soak soup:100x100,density=1 --dir d --gens 0");
+    let printed = place.exits(0, "run d --rule B3/S23:P20,20 --backend tiles --json");
+    assert_has(&printed.stderr, "cells outside are dropped");
+    assert_eq!(printed.json()["population"], "100");
+}
+
+#[rstest]
+#[case("soak glider --dir d --gens 50", "a different pattern")]
+#[case("soak acorn --rule HighLife --dir d --gens 50", "a different rule")]
+#[case("soak --rule B3/S23:T64,64 --dir d", "a different rule")]
+#[case("soak acorn --dir d --gens 5", "10 generations already")]
+#[case("soak --dir missing", "no soak to resume")]
+#[case("soak acorn --dir d/history.csv", "history.csv")]
+#[case("soak acorn --dir new --every 0", "at least 1")]
+#[case("soak acorn --dir new --backend hashlife --rule B3/S23:T64,64", "unbounded plane")]
+fn a_refusal_changes_nothing(#[case] line: &str, #[case] cause: &str) {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 10");
+    let before = [place.files("."), place.files("d")];
+    assert_has(&place.exits(2, line).stderr, cause);
+    assert_eq!([place.files("."), place.files("d")], before);
+}
+
+#[rstest]
+fn without_a_good_checkpoint_it_never_starts_over(#[values(true, false)] deleted: bool) {
+    let (place, line) = (Place::new(), format!("soak {TORUS} --dir d --gens 100"));
+    place.exits(0, &line);
+    for name in place.files("d").into_keys().filter(|name| name.starts_with("checkpoint")) {
+        let path = place.path(&format!("d/{name}"));
+        if deleted { fs::remove_file(path) } else { fs::write(path, "") }.unwrap();
+    }
+    let before = place.files("d");
+    assert_has(&place.exits(2, &line).stderr, "checkpoint");
+    place.exits(2, "run d");
+    assert_eq!(place.files("d"), before);
+}
+
+#[test]
+fn after_falling_back_the_history_and_the_good_checkpoint_are_kept() {
+    let place = Place::new();
+    place.exits(0, &format!("soak {TORUS} --dir d --gens 95 --every 10"));
+    let expected = place.json("soak --dir d --gens 200");
+    let history = place.history("d/history.csv");
+    fs::write(place.path("d/checkpoint-000003.0.cells"), "lifebench cells\n").unwrap();
+    let printed = place.exits(0, "soak --dir d --json");
+    assert_has(&printed.stderr, "warning: d/checkpoint-000003.0.cells: it is damaged");
+    assert_has(&printed.stderr, "falling back to generation 95");
+    assert_eq!(state(&printed.json()), state(&expected));
+    assert_eq!(place.history("d/history.csv"), history);
+    let heads = place.files("d").into_keys().filter(|name| name.ends_with(".head"));
+    assert_eq!(Vec::from_iter(heads), ["checkpoint-000002.head", "checkpoint-000004.head"]);
+}
+
+#[test]
+fn other_peoples_files_are_left_alone() {
+    let place = Place::new();
+    fs::create_dir_all(place.path("d/checkpoint-000001.5.cells.d")).unwrap();
+    let names = ["notes.txt", "checkpoint-1.head", "checkpoint-000001.head.bak", "x.tmp"];
+    names.iter().for_each(|name| fs::write(place.path(&format!("d/{name}")), "mine").unwrap());
+    let mut before = place.files("d");
+    place.exits(0, "soak acorn --dir d --gens 1");
+    // Even under a name that could be a checkpoint's.
+    fs::write(place.path("d/checkpoint-000001.7.cells"), "mine").unwrap();
+    before.insert("checkpoint-000001.7.cells".to_owned(), b"mine".to_vec());
+    (2..5).for_each(|goal| drop(place.exits(0, &format!("soak --dir d --gens {goal}"))));
+    let after = place.files("d");
+    assert!(before.iter().all(|(name, bytes)| after.get(name) == Some(bytes)));
+
+    fs::write(place.path("history.csv"), "mine").unwrap();
+    assert_has(&place.exits(2, "soak acorn --dir . --gens 1").stderr, "history.csv");
+    assert_eq!(place.files(".").len(), 2);
+}
+
+#[rstest]
+fn the_history_is_that_of_run_however_often_it_resumes(#[values("", "--every 7")] every: &str) {
+    let place = Place::new();
+    for goal in [0, 20, 21, 21, 333, 500] {
+        place.exits(0, &format!("soak r-pentomino --dir d --gens {goal} {every}"));
+    }
+    place.exits(0, &format!("run r-pentomino --gens 500 --history h.csv {every}"));
+    assert_eq!(place.history("d/history.csv"), place.history("h.csv"));
+}
+
+#[rstest]
+#[case::windows(|text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")), false)]
+#[case::unended(|text: &str| text.trim_end().to_owned(), false)]
+#[case::semicolons(|text: &str| text.replace(',', ";"), true)]
+#[case::cut(|text: &str| text[..text.len() / 2].to_owned(), true)]
+fn a_history_that_was_edited_goes_on_or_is_set_aside(
+    #[case] edit: fn(&str) -> String,
+    #[case] is_damaged: bool,
+) {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 50 --every 10");
+    let edited = edit(&place.read("d/history.csv"));
+    fs::write(place.path("d/history.csv"), &edited).unwrap();
+    let warnings = place.exits(0, "soak --dir d --gens 70").stderr;
+    assert_eq!(warnings.contains("warning"), is_damaged, "{warnings}");
+    place.exits(0, "run acorn --gens 70 --every 10 --history h.csv");
+    let (history, whole) = (place.history("d/history.csv"), place.history("h.csv"));
+    if is_damaged {
+        assert_eq!(place.read("d/history-damaged-1.csv"), edited);
+        assert!(history.ends_with(&whole[6..]) && history.iter().all(|row| whole.contains(row)));
+    } else {
+        assert_eq!(history, whole);
+    }
+}
+
+#[test]
+fn a_repeat_is_reported_with_its_period() {
+    let line = "soak glider --rule B3/S23:T25,25 --dir d --gens 2000 --every 64";
+    let place = Place::new();
+    assert_eq!(place.json(line)["period"], "100");
+    assert_has(&place.exits(0, line).stdout, "the universe has period 100");
+    assert_eq!(place.json("soak diehard --dir e --gens 1e12")["died"], true);
+}
+
+#[cfg(not(feature = "mpi"))]
+#[rstest]
+fn under_a_launcher_it_refuses_to_run_as_copies(
+    #[values("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")] variable: &str,
+) {
+    let place = Place::new();
+    let printed =
+        crate::support::exits(2, place.command("soak acorn --dir d --gens 1").env(variable, "4"));
+    assert_has(&printed.stderr, "--features mpi");
+    assert!(place.files(".").is_empty());
+    crate::support::exits(0, place.command("soak acorn --dir d --gens 1").env(variable, "1"));
+}

@@ -7,11 +7,14 @@ mod bands;
 mod bricks;
 mod edged;
 mod plane;
+#[cfg(feature = "mpi")]
+pub(super) mod slab;
 
 use super::{Options, in_pool_if_long};
 use crate::error::Result;
 use crate::life::{
-    Area, Cells, Control, Count, Rule, Stepper, Transition, Universe, Visit, advance_by_strides,
+    Area, Cells, Control, Count, Rule, Stepper, Summary, Transition, Universe, Visit,
+    advance_by_strides,
 };
 use crate::memory::MemoryLimit;
 use bands::Bands;
@@ -102,6 +105,14 @@ impl Stepper for Tiles {
 impl Cells for Tiles {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.layout.blocks(area, visit)
+    }
+
+    fn population(&self) -> Result<Count> {
+        self.layout.population()
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        self.layout.summary()
     }
 
     fn bytes_held(&self) -> u64 {

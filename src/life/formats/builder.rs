@@ -16,6 +16,7 @@ pub(super) type Position = [i128; 3];
 pub(super) struct Builder {
     rule: Rule,
     grid: Area,
+    wanted: Area,
     memory: MemoryLimit,
     /// By corner. Hashing finds a block several times as fast as the sorted map of a pattern does.
     blocks: AHashMap<Cell, Box<Block>>,
@@ -25,7 +26,8 @@ pub(super) struct Builder {
 impl Builder {
     pub fn new(rule: Rule, context: &Context<'_>) -> Self {
         let (grid, memory) = (rule.topology().area(), context.options.memory);
-        Self { rule, grid, memory, blocks: AHashMap::new(), clipped: false }
+        let wanted = context.options.wanted(&rule);
+        Self { rule, grid, wanted, memory, blocks: AHashMap::new(), clipped: false }
     }
 
     /// Where the corner of 2D data goes when the file gives no position. 0 is an unknown size.
@@ -66,7 +68,7 @@ impl Builder {
         Ok(())
     }
 
-    /// The part on the grid of the row from `first` to `last` cells right of `start`.
+    /// The wanted part on the grid of the row from `first` to `last` cells right of `start`.
     fn clip(&mut self, [x, y, z]: Position, first: u64, last: u64) -> Result<Option<Area>> {
         let narrow = |coordinate: i128| {
             i64::try_from(coordinate).map_err(|_| {
@@ -78,7 +80,7 @@ impl Builder {
         let row = Area::new(end(first)?, end(last)?);
         let kept = row.intersection(self.grid);
         self.clipped |= kept != Some(row);
-        Ok(kept)
+        Ok(kept.filter(|kept| self.wanted.contains(kept.min())))
     }
 
     fn add_word(&mut self, cell: Cell, word: u64) -> Result<()> {

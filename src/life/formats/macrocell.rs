@@ -9,7 +9,7 @@ use super::write::{Output, off_the_grid};
 use crate::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
-use crate::life::{Bounds, Cells, Pattern, Rule, Universe};
+use crate::life::{Bounds, Cells, Count, Pattern, Rule, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     scanner.next_filled_line()?;
@@ -139,22 +139,36 @@ pub(super) fn write(
     if !is_on_grid(tree, &universe.rule) {
         return Err(off_the_grid(&universe.rule));
     }
-    writeln!(output, "[M2] (lifebench)\n#R {}", universe.rule)?;
-    if universe.generation != 0 {
-        writeln!(output, "#G {}", universe.generation)?;
-    }
-    for square in tree.numbered_squares() {
-        match square {
-            Square::Leaf(bits) => write_leaf(bits, output)?,
-            Square::Branch { level, children: [nw, ne, sw, se] } => {
-                writeln!(output, "{level} {nw} {ne} {sw} {se}")?;
-            }
-        }
-    }
-    Ok(())
+    tree.write_macrocell(&universe.rule, &universe.generation, output)
 }
 
-fn write_leaf(mut bits: u64, output: &mut Output<'_>) -> Result<()> {
+impl Quadtree {
+    /// The first line of every macrocell file that is written here.
+    pub(crate) const MACROCELL_START: &str = "[M2] (lifebench)\n";
+
+    pub(crate) fn write_macrocell(
+        &self,
+        rule: &Rule,
+        generation: &Count,
+        output: &mut impl Write,
+    ) -> Result<()> {
+        writeln!(output, "{}#R {rule}", Self::MACROCELL_START)?;
+        if *generation != 0 {
+            writeln!(output, "#G {generation}")?;
+        }
+        for square in self.numbered_squares() {
+            match square {
+                Square::Leaf(bits) => write_leaf(bits, output)?,
+                Square::Branch { level, children: [nw, ne, sw, se] } => {
+                    writeln!(output, "{level} {nw} {ne} {sw} {se}")?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_leaf(mut bits: u64, output: &mut impl Write) -> Result<()> {
     while bits != 0 {
         let row = bits as u8;
         let symbols: [u8; 8] = std::array::from_fn(|x| b".*"[usize::from(row >> x & 1)]);

@@ -9,7 +9,7 @@ use super::{Format, WriteOptions};
 use super::{apgcode, life105, life106, macrocell, mm2, plaintext, rle, rle3};
 use crate::error::{Error, Result};
 use crate::files::Scanner;
-use crate::life::{Rule, Universe};
+use crate::life::{Area, Rule, Universe};
 use crate::memory::MemoryLimit;
 
 /// How to read a pattern.
@@ -22,6 +22,16 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// What the cells may take up.
     pub memory: MemoryLimit,
+    /// Where several processes share a grid: which this is, and of how many.
+    pub(crate) slab: Option<(usize, usize)>,
+}
+
+impl ReadOptions {
+    /// The part of a grid whose cells must be kept. The others may be.
+    pub(crate) fn wanted(&self, rule: &Rule) -> Area {
+        let slab = self.slab.and_then(|(index, count)| rule.topology().slab(index, count));
+        slab.unwrap_or(Area::EVERYWHERE)
+    }
 }
 
 /// A pattern that has been read.

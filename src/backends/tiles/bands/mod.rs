@@ -4,6 +4,8 @@
 //! while none is written. Then each band steps alone, as many generations as its halo is deep.
 
 mod band;
+#[cfg(feature = "mpi")]
+pub mod piece;
 mod row;
 mod wavefront;
 
@@ -12,7 +14,7 @@ use rayon::prelude::*;
 use super::{Layout, Options, shifted};
 use crate::error::Result;
 use crate::kernel::{CompiledRule, Lanes, Lines};
-use crate::life::{Area, Block, Cell, Cells, Edge, Topology, Transition, Visit};
+use crate::life::{Area, Block, Cell, Cells, Clipped, Edge, Summary, Topology, Transition, Visit};
 use crate::memory::{MemoryLimit, zeroed};
 use band::{Band, Ring};
 use row::{RowShape, word_at};
@@ -33,9 +35,6 @@ impl Plan {
         const LEAST_BAND: u64 = 512;
         /// A band this tall loses about 2% to its halo. Several to a thread even out the load.
         const TALL_BAND: u64 = 2048;
-        /// The rows under the front, two a generation, should fit a second-level cache.
-        const FRONT_VECTORS: u64 = (384 << 10) / 64;
-        const LONGEST_PASS: u64 = 48;
 
         let [width, height] = [0, 1].map(|axis| topology.sides()[axis] as u64);
         let wraps = topology.edge() == Edge::Torus;
@@ -44,9 +43,15 @@ impl Plan {
         let threads = if useful < 2 { 1 } else { useful.min(rayon::current_num_threads() as u64) };
         let each = if threads == 1 { 1 } else { (height / threads / TALL_BAND).clamp(1, 8) };
         let bands = threads * each;
-        let cached = (FRONT_VECTORS / 2 / stride).max(4);
-        let longest_pass = cached.min(height / bands / 8).clamp(1, LONGEST_PASS);
+        let longest_pass = Self::best_pass(stride).min(height / bands / 8).max(1);
         Self { height, stride, bands, longest_pass }
+    }
+
+    /// The generations that a pass should take in a tall band.
+    fn best_pass(stride: u64) -> u64 {
+        /// The rows under the front, two a generation, should fit a second-level cache.
+        const FRONT_VECTORS: u64 = (384 << 10) / 64;
+        (FRONT_VECTORS / 2 / stride).clamp(4, 48)
     }
 
     /// The rings, the halos, and the plain rows through which blocks are read.
@@ -179,6 +184,13 @@ impl Cells for Bands {
             }
         }
         Ok(())
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        let count = self.bands.len();
+        let slices = (0..count).into_par_iter().filter_map(|at| self.grid.slice(1, at, count));
+        let summaries = slices.map(|slice| Clipped(self, slice).summary());
+        summaries.try_reduce(Summary::default, |a, b| Ok(a.merged(b)))
     }
 
     fn bytes_held(&self) -> u64 {

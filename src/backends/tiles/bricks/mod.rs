@@ -4,6 +4,8 @@
 //! before. Comparing with that as it writes puts still lifes and period-2 oscillators to sleep.
 
 mod brick;
+#[cfg(feature = "mpi")]
+pub mod piece;
 
 use bytemuck::Zeroable;
 

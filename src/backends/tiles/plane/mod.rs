@@ -6,7 +6,7 @@ use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
 use crate::kernel::{Circuit, CompiledRule, Lines, Portable, RuleJob, Vector, square_scratch};
-use crate::life::{Area, Cell, Cells, Topology, Transition, Visit};
+use crate::life::{Area, Cell, Cells, Count, Topology, Transition, Visit};
 use crate::memory::MemoryLimit;
 use tile::{Border, Tile, directions_seeing};
 pub use tile::{HALO, SIDE};
@@ -127,6 +127,11 @@ impl Layout for Plane {
 impl Cells for Plane {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.atlas.blocks(Area::EVERYWHERE, area, visit)
+    }
+
+    fn population(&self) -> Result<Count> {
+        let rows = self.tiles().flat_map(|(_, rows)| rows);
+        Ok(rows.map(|row| u64::from(row.count_ones())).sum::<u64>().into())
     }
 
     fn bytes_held(&self) -> u64 {

@@ -1,0 +1,182 @@
+//! `lifebench soak`: step a pattern for a long time, in a folder that it can be resumed from.
+
+mod report;
+mod screen;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use lifebench::soak::{Ending, Event, Report, Settings, Soak, Team};
+use lifebench::{Backend, Count, Error, ErrorKind, Universe};
+
+use crate::args::{PATTERN_HELP, Processor, Reading, load_pattern, parse_interval, parse_time};
+use crate::exit::Exit;
+use crate::output;
+use crate::watch::Watch;
+use screen::Screen;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(help = format!("{PATTERN_HELP}; leave it out to resume"))]
+    pattern: Option<OsString>,
+
+    /// The folder for the checkpoints and the history; a soak that is there already is resumed
+    #[arg(long, value_name = "DIR")]
+    dir: PathBuf,
+
+    /// The goal, counted from the pattern's own generation however often the soak resumes
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    gens: Option<Count>,
+
+    /// Save and stop after this long, such as 90s or 8h
+    #[arg(long = "for", value_name = "TIME", value_parser = parse_time)]
+    time_limit: Option<Duration>,
+
+    /// The time between checkpoints [default: 5m]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    checkpoint_every: Option<Duration>,
+
+    /// The time between spot checks [default: 1s, or longer if they take over 1% of the time]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    check_every: Option<Duration>,
+
+    /// The generations between two samples of the history [default: more as the run grows longer]
+    #[arg(long, value_name = "N", value_parser = parse_interval)]
+    every: Option<Count>,
+
+    /// The backend to step with; `lifebench list` names them [default: auto]
+    #[arg(long, value_name = "NAME")]
+    backend: Option<Backend>,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    #[command(flatten)]
+    processor: Processor,
+
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+    args.processor.in_pool(|| {
+        let team = Team::join()?;
+        let refusal = |error| Error::new(ErrorKind::Invalid, format!("{error:#}"));
+        let settings = team.agree(args.settings().map_err(refusal)).map_err(anyhow::Error::from);
+        let outcome = settings.and_then(|settings| args.soak(&settings, &team, watch));
+        // The launcher kills all ranks when one exits, so rank 0 must speak before the team parts.
+        Ok(outcome.unwrap_or_else(|error| {
+            if team.rank() == 0 {
+                output::note(format_args!("error: {error:#}"));
+            }
+            Exit::from(&error)
+        }))
+    })
+}
+
+impl Args {
+    fn soak(&self, settings: &Settings, team: &Team, watch: &Watch) -> Result<Exit> {
+        let (began, screen) = (Instant::now(), Screen::new(team.rank() == 0));
+        let pattern = self.load(team, &screen)?;
+        let notify = &mut |event: Event<'_>| screen.show(event);
+        let soak = Soak::start(&self.dir, pattern, settings, team, notify)?;
+        let loading = began.elapsed();
+        let report = watch.finishing(|| soak.run(&watch.control, notify));
+        screen.clear();
+        let report = report?;
+        if team.rank() == 0 {
+            self.explain(&report);
+            output::print(report::describe(&report, self.json, team, loading, began.elapsed()))?;
+        }
+        Ok(match report.ending {
+            Ending::Mismatch(_) => Exit::No,
+            Ending::Stopped => Exit::Interrupted,
+            _ => Exit::Done,
+        })
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::default();
+        settings.generations = self.gens.clone();
+        settings.time_limit = self.time_limit;
+        settings.checkpoint_every = self.checkpoint_every;
+        settings.check_every = self.check_every;
+        settings.sample_every = self.every.clone();
+        settings.engine = self.backend.unwrap_or_default().into();
+        settings.options = self.processor.options(self.reading.memory())?;
+        settings.rule = self.reading.read_options()?.rule;
+        Ok(settings)
+    }
+
+    fn load(&self, team: &Team, screen: &Screen) -> Result<Option<Universe>> {
+        let Some(pattern) = &self.pattern else { return Ok(None) };
+        ensure!(
+            pattern != "-" || team.size() == 1,
+            "only one rank can read standard input; give a file"
+        );
+        let loaded = team.load(&self.reading.read_options()?, |options| {
+            // `soak acorn --dir acorn` means the same the second time.
+            match *pattern == self.dir {
+                true => lifebench::load(pattern, options),
+                false => load_pattern(pattern, options),
+            }
+        })?;
+        loaded.warnings.iter().for_each(|warning| screen.show(Event::Warning(warning)));
+        Ok(Some(loaded.universe))
+    }
+
+    fn explain(&self, Report { ending, generation, saved, .. }: &Report) {
+        match ending {
+            Ending::Stopped => output::note(format_args!(
+                "interrupted and saved at generation {saved}; resume with: lifebench soak --dir {}",
+                shell_words::quote(&self.dir.to_string_lossy())
+            )),
+            Ending::Mismatch(mismatch) => {
+                output::note(format_args!(
+                    "error: a spot check failed: between generations {} and {generation}, {} gives \
+                     other cells from {} to {}; the last checkpoint is of generation {saved}",
+                    mismatch.from,
+                    mismatch.referee,
+                    mismatch.window.min(),
+                    mismatch.window.max()
+                ));
+                if let Some(path) = &mismatch.evidence {
+                    output::note(format_args!("the evidence is in {}", path.display()));
+                }
+            }
+            Ending::Goal if self.gens.is_none() && self.time_limit.is_some() => output::note(
+                "the goal came before the time was up; unless --gens has set it, it is 2^62",
+            ),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use lifebench::Engine;
+
+    use super::*;
+
+    /// The command has no way to ask for a faulty backend, so this test goes in below its flags.
+    #[test]
+    fn a_backend_that_steps_the_wrong_rule_ends_the_soak_with_exit_1() {
+        let folder = tempfile::tempdir().unwrap();
+        let line = "lifebench soak soup:64x64 --rule B3/S23:T64,64 --gens 500 --dir";
+        let words = line.split(' ').chain(folder.path().to_str());
+        let crate::Command::Soak(args) = crate::Command::parse_from(words) else { panic!() };
+        let mut settings = args.settings().unwrap();
+        settings.engine = Engine::new("faulty", |universe, options| {
+            let mut universe = universe.clone();
+            universe.rule = "B36/S23:T64,64".parse()?;
+            Backend::default().build(&universe, options)
+        });
+        let exit = args.soak(&settings, &Team::default(), &Watch::install().unwrap()).unwrap();
+        assert_eq!(exit as u8, 1);
+        assert!(folder.path().join("mismatch-1/found.rle").exists());
+    }
+}

@@ -1,0 +1,72 @@
+//! Saving a checkpoint. Until its head is in place, the ones before it are not touched.
+
+use std::fs::File;
+use std::io::{BufWriter, Seek, Write};
+
+use super::head::{Part, spell};
+use super::{Head, Kind, blocks, checksum_of};
+use crate::Cells;
+use crate::error::Result;
+use crate::life::quadtree::Quadtree;
+use crate::soak::Team;
+use crate::soak::folder::{Folder, Name, at};
+use crate::soak::state::corners;
+
+/// Saves each rank's `cells` under `head`, whose parts it fills in. If it fails, it leaves nothing.
+pub fn write(
+    folder: &Folder,
+    checkpoint: u64,
+    head: &mut Head,
+    cells: &dyn Cells,
+    team: &Team,
+) -> Result<()> {
+    let saved = team.gather(write_part(folder, checkpoint, head, cells, team)).and_then(|parts| {
+        head.parts = parts;
+        team.ask(0, || head.write(folder, checkpoint))
+    });
+    if saved.is_err() && team.rank() == 0 {
+        // The first error is the one to report.
+        let _ = folder.prune(|other| other != checkpoint);
+    }
+    saved
+}
+
+fn write_part(
+    folder: &Folder,
+    checkpoint: u64,
+    head: &Head,
+    cells: &dyn Cells,
+    team: &Team,
+) -> Result<Part> {
+    let tree = cells.as_quadtree().filter(|tree| is_smaller_than_its_blocks(tree));
+    let kind = if tree.is_some() { Kind::Tree } else { Kind::Blocks };
+    let area = (team.size() > 1).then(|| team.share_of(&head.rule.0).map(corners)).transpose()?;
+    let path = folder.path(Name { checkpoint, kind, part: team.rank() });
+    let write = || -> Result<Part> {
+        let mut file = File::create_new(&path)?;
+        let checksum = match tree {
+            Some(tree) => {
+                let mut output = BufWriter::new(&file);
+                tree.write_macrocell(&head.rule.0, &head.state.generation, &mut output)?;
+                output.flush()?;
+                (&file).rewind()?;
+                checksum_of(&mut &file)?
+            }
+            None => blocks::write(cells, &mut file)?,
+        };
+        file.sync_all()?;
+        Ok(Part { kind, area, bytes: file.metadata()?.len(), checksum: spell(checksum) })
+    };
+    let part = at(&path, write())?;
+    folder.sync().map(|()| part)
+}
+
+fn is_smaller_than_its_blocks(tree: &Quadtree) -> bool {
+    const LONGEST_LINE: u64 = 73;
+    const FULL_BLOCK: u64 = 512;
+    // Without an outline, it reaches past the coordinates that a block can have.
+    tree.outline().ok().is_none_or(|outline| {
+        tree.numbered_squares().count() as u64 * LONGEST_LINE
+            < outline.blocks.saturating_mul(FULL_BLOCK)
+    })
+}

@@ -1,0 +1,112 @@
+//! The history in a soak's folder, kept in step with its checkpoints.
+//!
+//! A checkpoint names the last row before it, and the rows up to there are synced first. On resuming
+//! the later rows are cut off, and are then taken again.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+
+use super::{COLUMNS, Sample, write_header};
+use crate::Count;
+use crate::error::Result;
+use crate::soak::folder::{Folder, HISTORY, at};
+
+pub struct Log {
+    path: PathBuf,
+    file: File,
+    #[cfg(feature = "report")]
+    plot: super::plot::Plot,
+}
+
+impl Log {
+    /// Opens the history to go on after the row of generation `last`, and shows `replay` the rows
+    /// up to there. If it lacks that row, there is a warning too.
+    pub fn open(
+        folder: &Folder,
+        last: Option<&Count>,
+        replay: &mut dyn FnMut(&Sample),
+    ) -> Result<(Self, Option<String>)> {
+        let path = folder.0.join(HISTORY);
+        let file = at(&path, File::options().read(true).append(true).create(true).open(&path))?;
+        let mut log = Self {
+            path: path.clone(),
+            file,
+            #[cfg(feature = "report")]
+            plot: Default::default(),
+        };
+        let warning = at(&path, log.cut_back(folder, last, replay))?;
+        Ok((log, warning))
+    }
+
+    fn cut_back(
+        &mut self,
+        folder: &Folder,
+        last: Option<&Count>,
+        replay: &mut dyn FnMut(&Sample),
+    ) -> Result<Option<String>> {
+        let mut reader = csv::Reader::from_reader(&self.file);
+        let has_header = reader.headers().is_ok_and(|header| header == COLUMNS[..]);
+        let (mut row, mut kept, mut reached) = (csv::StringRecord::new(), 0, None);
+        while has_header
+            && reached.as_ref() != last
+            && reader.read_record(&mut row).unwrap_or(false)
+        {
+            let follows = |Sample { state, .. }: &Sample| {
+                let generation = Some(&state.generation);
+                reached.as_ref() < generation && generation <= last
+            };
+            let Some(sample) = Sample::parse(&row).filter(follows) else { break };
+            replay(&sample);
+            #[cfg(feature = "report")]
+            self.plot.add(&sample);
+            (kept, reached) = (reader.position().byte(), Some(sample.state.generation));
+        }
+        let mut warning = None;
+        if let Some(last) = last.filter(|&last| reached.as_ref() != Some(last)) {
+            let mut text = format!(
+                "{} is missing or damaged, and will lack some rows up to generation {last}",
+                self.path.display()
+            );
+            if self.file.metadata()?.len() > kept {
+                let copy = folder.unused("history-damaged", ".csv");
+                fs::copy(&self.path, &copy)?;
+                text += &format!("; it is kept as {}", copy.display());
+            }
+            warning = Some(text);
+        }
+        self.file.set_len(kept)?;
+        if kept == 0 {
+            write_header(&mut self.file)?;
+        }
+        // An editor may have dropped the last line end, or made it CR LF.
+        let mut last_byte = [0];
+        self.file.seek(SeekFrom::End(-1))?;
+        self.file.read_exact(&mut last_byte)?;
+        if last_byte != *b"\n" {
+            self.file.write_all(b"\n")?;
+        }
+        Ok(warning)
+    }
+
+    pub fn add(&mut self, sample: &Sample) -> Result<()> {
+        #[cfg(feature = "report")]
+        self.plot.add(sample);
+        at(&self.path, sample.write(&mut self.file))
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        at(&self.path, self.file.sync_data())
+    }
+
+    #[cfg(feature = "report")]
+    pub fn draw(&self, folder: &Folder) -> Result<()> {
+        let path = folder.0.join(crate::soak::folder::PLOT);
+        folder.replace(&path, self.plot.svg().as_bytes())
+    }
+
+    #[cfg(not(feature = "report"))]
+    pub fn draw(&self, _: &Folder) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! What a running soak keeps in its folder. Rank 0 writes all but the other ranks' cells.
+
+use std::fs::File;
+
+use super::Team;
+use super::checkpoint::{self, Head};
+use super::folder::Folder;
+use super::history::{Log, Sample};
+use super::repeats::Seen;
+use super::state::{State, Text};
+use crate::error::Result;
+use crate::{Cells, Count};
+
+pub struct Keeper {
+    pub folder: Folder,
+    pub team: Team,
+    /// Its state is that of the newest checkpoint. The rest is kept up for the next one.
+    pub head: Head,
+    /// The number of the newest good checkpoint, and of the next, which no file has.
+    newest: u64,
+    next: u64,
+    /// On rank 0.
+    history: Option<(Log, Seen)>,
+    _lock: Option<File>,
+}
+
+impl Keeper {
+    /// Clears away what a crash has left. It may have a warning about the history.
+    pub fn open(
+        folder: Folder,
+        lock: Option<File>,
+        newest: u64,
+        head: Head,
+        team: &Team,
+    ) -> Result<(Self, Option<String>)> {
+        let mut history = None;
+        let (next, warning) = team.ask(0, || {
+            let highest = folder.names()?.iter().map(|name| name.checkpoint).fold(newest, u64::max);
+            let complete = folder.checkpoints()?;
+            folder.prune(|checkpoint| complete.contains(&checkpoint))?;
+            let (mut seen, last) = (Seen::new(&head.rule.0), head.last_sample.as_ref());
+            let (log, warning) =
+                Log::open(&folder, last.map(|last| &last.0), &mut |it| seen.add(&it.state))?;
+            history = Some((log, seen));
+            Ok((highest + 1, warning))
+        })?;
+        Ok((Self { folder, team: team.clone(), head, newest, next, history, _lock: lock }, warning))
+    }
+
+    /// Adds a row that the next checkpoint will vouch for.
+    pub fn record(&mut self, sample: &Sample) -> Result<()> {
+        self.head.last_sample = Some(Text(sample.state.generation.clone()));
+        self.with_history(|log, seen, _| {
+            seen.add(&sample.state);
+            log.add(sample)
+        })
+    }
+
+    /// Two generations whose samples were equal, if there are any yet.
+    pub fn equal_samples(&mut self) -> Result<Option<[Count; 2]>> {
+        let pair =
+            self.with_history(|_, seen, _| Ok(seen.pair.take().map(|pair| pair.map(Text))))?;
+        Ok(pair.map(|pair| pair.map(|Text(generation)| generation)))
+    }
+
+    /// Saves a checkpoint, and only then deletes all but it and the good one before it.
+    pub fn save(&mut self, cells: &dyn Cells, state: State) -> Result<()> {
+        self.with_history(|log, _, _| log.sync())?;
+        let mut head = Head { state, ..self.head.clone() };
+        checkpoint::write(&self.folder, self.next, &mut head, cells, &self.team)?;
+        let kept = [self.newest, self.next];
+        (self.head, self.newest, self.next) = (head, self.next, self.next + 1);
+        self.team.ask(0, || self.folder.prune(|checkpoint| kept.contains(&checkpoint)))
+    }
+
+    pub fn draw(&mut self) -> Result<()> {
+        self.with_history(|log, _, folder| log.draw(folder))
+    }
+
+    fn with_history<T: serde::Serialize + serde::de::DeserializeOwned>(
+        &mut self,
+        work: impl FnOnce(&mut Log, &mut Seen, &Folder) -> Result<T>,
+    ) -> Result<T> {
+        self.team.ask(0, || {
+            let (log, seen) = self.history.as_mut().expect("rank 0 has the history");
+            work(log, seen, &self.folder)
+        })
+    }
+}

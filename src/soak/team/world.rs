@@ -1,0 +1,119 @@
+//! All that touches MPI.
+
+use mpi::Threading;
+use mpi::collective::SystemOperation;
+use mpi::datatype::PartitionMut;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::backends::Neighbours;
+use crate::error::{Error, ErrorKind, Result};
+
+/// MPI, from its start to its end.
+pub struct World {
+    pub rank: usize,
+    pub size: usize,
+    _universe: mpi::environment::Universe,
+}
+
+/// The kinds of error that can travel, by their place here.
+const KINDS: [ErrorKind; 4] = [
+    ErrorKind::Io(std::io::ErrorKind::Other),
+    ErrorKind::Invalid,
+    ErrorKind::Unsupported,
+    ErrorKind::Limit,
+];
+
+impl World {
+    pub fn join() -> Result<Self> {
+        let (universe, _) = mpi::initialize_with_threading(Threading::Serialized)
+            .ok_or_else(|| Error::unsupported("MPI has been started already"))?;
+        let world = universe.world();
+        Ok(Self { rank: world.rank() as usize, size: world.size() as usize, _universe: universe })
+    }
+
+    /// See [`super::Team::gather`].
+    pub fn gather<T: Serialize + DeserializeOwned>(&self, own: Result<T>) -> Result<Vec<T>> {
+        let own = own.map_err(|error| {
+            (KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0), error.to_string())
+        });
+        let message = serde_json::to_vec(&own).expect("these types are all plain data");
+        let read = |(rank, message): (usize, Vec<u8>)| match serde_json::from_slice(&message) {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err::<T, (usize, String)>((kind, cause))) if rank == 0 => {
+                Err(Error::new(KINDS[kind], cause))
+            }
+            Ok(Err((kind, cause))) => Err(Error::new(KINDS[kind], format!("rank {rank}: {cause}"))),
+            Err(_) => Err(Error::invalid(format!("rank {rank} runs another build or command"))),
+        };
+        self.gather_bytes(&message).into_iter().enumerate().map(read).collect()
+    }
+
+    fn gather_bytes(&self, own: &[u8]) -> Vec<Vec<u8>> {
+        let (world, mut lengths) = (SimpleCommunicator::world(), vec![0; self.size]);
+        world.all_gather_into(&(own.len() as i32), &mut lengths[..]);
+        let advance = |end: &mut i32, length: &i32| Some(std::mem::replace(end, *end + length));
+        let starts: Vec<i32> = lengths.iter().scan(0, advance).collect();
+        let mut all = vec![0; lengths.iter().sum::<i32>() as usize];
+        let mut parts = PartitionMut::new(&mut all[..], &lengths[..], &starts[..]);
+        world.all_gather_varcount_into(own, &mut parts);
+        let part = |(start, length): (i32, i32)| all[start as usize..][..length as usize].to_vec();
+        starts.into_iter().zip(lengths).map(part).collect()
+    }
+}
+
+impl Neighbours for World {
+    fn place(&self) -> (usize, usize) {
+        (self.rank, self.size)
+    }
+
+    fn exchange(
+        &self,
+        outgoing: [&[u8]; 2],
+        incoming: [&mut [u8]; 2],
+        wants_to_stop: bool,
+        meanwhile: &mut dyn FnMut() -> bool,
+    ) -> bool {
+        /// A message this short leaves at once. A longer one waits for its receiver, who is busy.
+        const EAGER: usize = 48 << 10;
+        const MOST_MESSAGES: usize = 64;
+        let world = SimpleCommunicator::world();
+        let beside = [self.size - 1, 1].map(|step| ((self.rank + step) % self.size) as i32);
+        let length = outgoing[0].len().div_ceil(MOST_MESSAGES).max(EAGER);
+        let (vote, mut outcome) = ([u8::from(wants_to_stop)], [0]);
+        mpi::request::multiple_scope(4 * MOST_MESSAGES + 1, |scope, requests| {
+            // The tag is the direction, because with two ranks both neighbours are the same one.
+            for (side, (outgoing, incoming)) in (0..).zip(outgoing.into_iter().zip(incoming)) {
+                let other = world.process_at_rank(beside[side as usize]);
+                for (sent, received) in outgoing.chunks(length).zip(incoming.chunks_mut(length)) {
+                    requests.add(other.immediate_receive_into_with_tag(scope, received, 1 - side));
+                    requests.add(other.immediate_send_with_tag(scope, sent, side));
+                }
+            }
+            let any = SystemOperation::max();
+            requests.add(world.immediate_all_reduce_into(scope, &vote[..], &mut outcome[..], any));
+            // MPI moves data only while it is being called.
+            let mut finished = Vec::new();
+            while meanwhile() {
+                if requests.incomplete() > 0 {
+                    requests.test_some(&mut finished);
+                }
+            }
+            while requests.incomplete() > 0 {
+                requests.wait_some(&mut finished);
+            }
+        });
+        outcome != [0]
+    }
+}
+
+impl Drop for World {
+    /// Ending MPI waits for the other ranks, which after a panic are waiting for this one.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            SimpleCommunicator::world().abort(101);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Kills, signals, a full disk and a rival.
+
+use std::process::Command;
+use std::time::Duration;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use rstest::rstest;
+
+use super::support::{Place, Running, TORUS, state};
+use crate::support::{BINARY, assert_has, exits, json};
+
+fn endless(place: &Place, checkpoint_every: &str) -> Running {
+    let line = format!("soak {TORUS} --dir d --every 50 --checkpoint-every {checkpoint_every}");
+    place.spawn(Command::new(BINARY).args(line.split(' ')))
+}
+
+/// Ends the soak a little further on, and compares its result and its history with a plain run's.
+pub fn assert_unbroken(place: &Place) {
+    let saved: u64 = place.json("run d")["generation"].as_str().unwrap().parse().unwrap();
+    let goal = saved + 75;
+    let finished = place.exits(0, &format!("soak --dir d --gens {goal} --json"));
+    assert!(!finished.stderr.contains("warning"), "{}", finished.stderr);
+    let plain = place.json(&format!("run {TORUS} --gens {goal} --history h.csv --every 50"));
+    assert_eq!(state(&finished.json()), state(&plain));
+    assert_eq!(place.history("d/history.csv"), place.history("h.csv"));
+}
+
+#[test]
+fn fifty_kills_end_in_the_digest_of_an_unbroken_run() {
+    let (place, mut kills, mut in_mid_checkpoint) = (Place::new(), 0, 0);
+    while kills < 50 || in_mid_checkpoint < 5 {
+        let before = place.newest(".cells");
+        let mut soak = endless(&place, "1ms");
+        // A third die as a part appears, a third after a checkpoint, and a third while starting.
+        match kills % 3 {
+            0 => soak.wait_until(|| place.newest(".cells") > before),
+            1 => soak.wait_until(|| place.newest(".head") > before),
+            _ => {}
+        }
+        std::thread::sleep(Duration::from_micros(kills % 3 * (kills * 7919 % 10_000)));
+        drop(soak);
+        kills += 1;
+        in_mid_checkpoint += u64::from(place.newest(".cells") > place.newest(".head"));
+    }
+    assert_unbroken(&place);
+    // Two heads, their cells, the history, its plot and the lock.
+    assert_eq!(place.files("d").len(), 7, "{:?}", place.files("d").keys());
+}
+
+#[rstest]
+fn a_signal_saves_and_exits_130(#[values(Signal::SIGINT, Signal::SIGTERM)] signal: Signal) {
+    let place = Place::new();
+    let mut soak = endless(&place, "1h");
+    let rows = || std::fs::read_to_string(place.path("d/history.csv")).unwrap_or_default();
+    soak.wait_until(|| rows().lines().count() > 3);
+    kill(Pid::from_raw(soak.0.id() as i32), signal).unwrap();
+    assert_eq!(soak.0.wait().unwrap().code(), Some(130));
+    let last_row = place.history("d/history.csv").pop().unwrap();
+    assert_eq!(place.json("run d")["generation"], last_row[0]);
+    assert_unbroken(&place);
+}
+
+#[test]
+fn a_folder_in_use_is_refused_but_can_be_read() {
+    let place = Place::new();
+    let mut soak = endless(&place, "1ms");
+    soak.wait_until(|| place.newest(".head") > 2);
+    (0..10).for_each(|_| assert_eq!(place.exits(0, "run d").stderr, ""));
+    let pid = Pid::from_raw(soak.0.id() as i32);
+    kill(pid, Signal::SIGSTOP).unwrap();
+    nix::sys::wait::waitpid(pid, Some(nix::sys::wait::WaitPidFlag::WUNTRACED)).unwrap();
+    let before = place.files("d");
+    for line in ["soak --dir d", &format!("soak {TORUS} --dir d")] {
+        assert_has(&place.exits(2, line).stderr, "in use by another soak");
+    }
+    assert_eq!(place.files("d"), before);
+}
+
+/// A limit on the size of a file fails a write as a full disk does.
+#[rstest]
+#[case::in_a_checkpoint("--every 1000")]
+#[case::in_the_history("--every 1")]
+fn a_full_disk_is_a_limit_that_leaves_the_last_checkpoint_whole(#[case] every: &str) {
+    let place = Place::new();
+    let saved = place.json(&format!("soak {TORUS} --dir d --gens 10"));
+    let names = Vec::from_iter(place.files("d").into_keys());
+    let script = format!("ulimit -f 4; exec \"$0\" soak --dir d --gens 200 {every}");
+    let mut limited = assert_cmd::Command::new("sh");
+    let printed = exits(3, limited.args(["-c", &script, BINARY]).current_dir(place.path(".")));
+    assert_has(&printed.stderr, "free some disk space");
+    assert_eq!(Vec::from_iter(place.files("d").into_keys()), names);
+    assert_eq!(state(&place.json("run d")), state(&saved));
+    assert_eq!(
+        state(&place.json("soak --dir d")),
+        state(&json(&format!("run {TORUS} --gens 200")))
+    );
+}
