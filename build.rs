@@ -1,9 +1,16 @@
-//! Tells the kernels whether they are being optimised, which Cargo tells only a build script.
+//! Passes on what Cargo tells only a build script: whether the kernels are being optimised, and
+//! which compiler this is.
+
+use std::env;
+use std::process::Command;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(unoptimised)");
-    if std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
+    if env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
         println!("cargo::rustc-cfg=unoptimised");
     }
+    let asked = env::var_os("RUSTC").and_then(|rustc| Command::new(rustc).arg("-V").output().ok());
+    let version = asked.and_then(|output| String::from_utf8(output.stdout).ok());
+    println!("cargo::rustc-env=LIFEBENCH_COMPILER={}", version.unwrap_or_default().trim());
 }

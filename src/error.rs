@@ -130,6 +130,14 @@ pub(crate) fn printable(text: &str) -> String {
     safe
 }
 
+/// A user's text as a field of a CSV file, which a spreadsheet will not run as a formula.
+pub(crate) fn spreadsheet_text(text: &str) -> String {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i128>().is_err();
+    let text = if text.contains(char::is_control) { printable(text) } else { text.to_owned() };
+    if is_formula { format!("'{text}") } else { text }
+}
+
 /// A user's text as it appears in a message: quoted, printable and of bounded length.
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 100;

@@ -1,24 +1,29 @@
-// Steps B3/S23 with lifelib's HashLife and prints the seconds that it took and the population.
+// Steps B3/S23 with lifelib's HashLife, and prints the seconds that it took.
 //
-//     lifelib_hash PATTERN.mc POWER      (it takes 2^POWER generations)
+//     lifelib-hashlife INPUT.mc GENERATIONS OUTPUT.mc MEGABYTES
 #include <chrono>
+#include <fstream>
 #include <iostream>
 #include <string>
 
 #include "pattern2.h"
 
 int main(int argc, char **argv) {
-    if (argc != 3) {
-        std::cerr << "usage: lifelib_hash PATTERN.mc POWER\n";
+    if (argc != 5) {
+        std::cerr << "usage: lifelib-hashlife INPUT.mc GENERATIONS OUTPUT.mc MEGABYTES\n";
         return 2;
     }
-    const int megabytes = 4000;
-    apg::lifetree<uint32_t, 1> tree(megabytes);
+    apg::lifetree<uint32_t, 1> tree(std::stoull(argv[4]));
     apg::pattern pattern(&tree, std::string(argv[1]));
+    const uint64_t generations = std::stoull(argv[2]);
 
     const auto start = std::chrono::steady_clock::now();
-    apg::pattern later = pattern.advance("b3s23", 1, std::stoull(argv[2]));
+    for (int power = 63; power >= 0; power--) {
+        if (generations >> power & 1) pattern = pattern.advance("b3s23", 1, power);
+    }
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-    // lifelib counts modulo a number of the caller's choice.
-    std::cout << took.count() << ' ' << later.popcount(1000000007) << '\n';
+
+    std::ofstream output(argv[3]);
+    pattern.write_macrocell(output);
+    std::cout << "seconds=" << took.count() << '\n';
 }

@@ -1,131 +1,147 @@
-//! One engine at one thread count and instruction set, on its way through a benchmark.
+//! One engine at one thread count and instruction set, on its way through a race.
 
 use std::time::Duration;
 
-use rayon::ThreadPool;
-
-use super::{Answer, Benchmark, Params, Row, Status, Timing, Work};
-use crate::check::Vote;
+use super::benchmark::distinct;
+use super::race::Settings;
+use super::runners::{Dropout, Lap, Runner};
+use super::tasks::Profile;
+use super::{Answer, Params, Row, Status, Timing};
 use crate::{Control, Result, Simd};
 
-pub(super) struct Entrant<W: Work> {
-    /// An index into the work's engines.
-    pub engine: usize,
-    name: String,
-    kept: W::Kept,
+pub struct Entrant<'a> {
+    pub profile: Profile,
+    pub runner: Box<dyn Runner + 'a>,
+    threads: usize,
     simd: Option<Simd>,
-    pool: ThreadPool,
     standing: Standing,
 }
 
 enum Standing {
     Waiting,
-    Racing { answer: Answer, is_confirmed: bool, samples: Vec<Duration> },
-    Out { status: Status, reason: String },
+    Racing { answer: Answer, is_confirmed: bool, laps: Vec<Lap> },
+    Out(Dropout),
 }
 
-impl<W: Work> Entrant<W> {
-    pub fn new(engine: usize, name: &str, threads: usize, simd: Option<Simd>) -> Result<Self> {
-        let pool = crate::thread_pool(threads)?;
-        let (name, kept) = (name.to_owned(), W::Kept::default());
-        Ok(Self { engine, name, kept, simd, pool, standing: Standing::Waiting })
+impl<'a> Entrant<'a> {
+    /// An entrant for each setting that the engine uses.
+    pub fn each(
+        profile: &Profile,
+        settings: &Settings<'_>,
+        mut runner: impl FnMut(usize, Simd) -> Result<Box<dyn Runner + 'a>>,
+    ) -> Result<Vec<Self>> {
+        let mut entrants = Vec::new();
+        for simd in distinct(settings.simd.iter().map(|&simd| profile.uses_simd.then_some(simd))) {
+            for &threads in if profile.uses_threads { &settings.threads[..] } else { &[1] } {
+                let (profile, runner) =
+                    (profile.clone(), runner(threads, simd.unwrap_or_default())?);
+                entrants.push(Self { profile, runner, threads, simd, standing: Standing::Waiting });
+            }
+        }
+        Ok(entrants)
     }
 
-    /// Its times so far, if it is still in the race.
-    pub fn samples(&self) -> Option<&[Duration]> {
+    /// Its answer, if it is still in the race.
+    pub fn answer(&self) -> Option<&Answer> {
         match &self.standing {
-            Standing::Racing { samples, .. } => Some(samples),
+            Standing::Racing { answer, .. } => Some(answer),
             _ => None,
         }
     }
 
-    /// The first run, whose time is not kept.
-    pub fn warm_up(&mut self, benchmark: &Benchmark<'_, W>, control: &Control) -> Option<Answer> {
-        let (answer, _) = self.run(benchmark, benchmark.time_limit, control)?;
-        let kept = answer.clone();
-        self.standing = Standing::Racing { answer: kept, is_confirmed: false, samples: Vec::new() };
-        Some(answer)
+    /// Its timed runs so far and what they cost, if it is still in the race.
+    pub fn progress(&self) -> Option<(usize, Duration)> {
+        let Standing::Racing { laps, .. } = &self.standing else { return None };
+        Some((laps.len(), laps.iter().map(|lap| lap.cost).sum()))
     }
 
-    /// Holds its answer against those of the others.
-    pub fn judge(&mut self, benchmark: &Benchmark<'_, W>, vote: &Vote<Answer>) {
-        let Standing::Racing { answer, is_confirmed, .. } = &mut self.standing else { return };
-        *is_confirmed = Benchmark::<W>::confirmed(vote) == Some(answer);
-        let rivals = vote.camps().iter().find(|camp| camp.answer != *answer);
-        if let Some(rivals) = rivals.filter(|_| !*is_confirmed) {
-            let profiles = benchmark.work.profiles();
-            let names = rivals.engines.iter().map(|&index| profiles[index].name.as_str());
-            let reason = format!("disagrees with {}", names.collect::<Vec<_>>().join(", "));
-            // Without a majority nobody is known to be wrong, but nobody gets a time either.
-            let status =
-                if vote.confirmed().is_some() { Status::Wrong } else { Status::Unverified };
-            self.standing = Standing::Out { status, reason };
+    /// The first run, whose time is not kept.
+    pub fn warm_up(
+        &mut self,
+        expected: Option<&Answer>,
+        settings: &Settings<'_>,
+        control: &Control,
+    ) {
+        let Some(Lap { answer, .. }) = self.run(settings, settings.time_limit, control) else {
+            return;
+        };
+        match expected.and_then(|expected| answer.difference_from(expected)) {
+            Some(why) => {
+                self.retire(Status::Wrong, format!("disagrees with the stored answer: {why}"))
+            }
+            None => {
+                self.standing = Standing::Racing { answer, is_confirmed: false, laps: Vec::new() }
+            }
         }
+    }
+
+    pub fn confirm(&mut self) {
+        if let Standing::Racing { is_confirmed, .. } = &mut self.standing {
+            *is_confirmed = true;
+        }
+    }
+
+    pub fn retire(&mut self, status: Status, reason: String) {
+        self.standing = Standing::Out(Dropout { status, reason });
+        self.runner.release();
     }
 
     /// One timed run.
-    pub fn sample(&mut self, benchmark: &Benchmark<'_, W>, control: &Control) {
+    pub fn sample(&mut self, settings: &Settings<'_>, control: &Control) {
         // Noise should not cut off an engine whose first run was just inside the limit.
-        let limit = benchmark.time_limit.saturating_mul(2);
-        let Some((result, time)) = self.run(benchmark, limit, control) else { return };
+        let Some(lap) = self.run(settings, settings.time_limit.saturating_mul(2), control) else {
+            return;
+        };
         match &mut self.standing {
-            Standing::Racing { answer, samples, .. } if *answer == result => samples.push(time),
-            standing => {
-                let reason = "gives different answers from run to run".to_owned();
-                *standing = Standing::Out { status: Status::Wrong, reason };
-            }
+            Standing::Racing { answer, laps, .. } if *answer == lap.answer => laps.push(lap),
+            _ => self.retire(Status::Wrong, "gives different answers from run to run".to_owned()),
         }
     }
 
-    /// Returns the answer and the time that counts, or else retires from the race.
-    fn run(
-        &mut self,
-        benchmark: &Benchmark<'_, W>,
-        limit: Duration,
-        control: &Control,
-    ) -> Option<(Answer, Duration)> {
+    fn run(&mut self, settings: &Settings<'_>, limit: Duration, control: &Control) -> Option<Lap> {
         if control.should_stop() {
             return None;
         }
-        (benchmark.on_run)(&self.name);
-        let (simd, limited) = (self.simd.unwrap_or_default(), control.with_time_limit(limit));
-        let Self { engine, kept, pool, .. } = self;
-        let outcome =
-            pool.install(|| benchmark.work.run(*engine, simd, kept, &limited, &*benchmark.clock));
-        // Being interrupted is not held against it.
-        if let (Err(shortfall), false) = (&outcome, control.should_stop()) {
-            self.standing =
-                Standing::Out { status: shortfall.into(), reason: shortfall.to_string() };
+        (settings.on_run)(&self.profile.name);
+        match self.runner.run(limit, control) {
+            Ok(lap) => return Some(lap),
+            // Being interrupted is not held against it.
+            Err(_) if control.should_stop() => {}
+            Err(Dropout { status, reason }) => self.retire(status, reason),
         }
-        outcome.ok()
+        None
     }
 
-    /// `None` if the benchmark was stopped before there was anything to say.
-    pub fn into_row(self, benchmark: &Benchmark<'_, W>, params: &Params) -> Option<Row> {
-        let (status, reason, samples) = match self.standing {
+    /// `None` if the race was stopped before there was anything to say.
+    pub fn into_row(self, workload: &str, params: &Params) -> Option<Row> {
+        let (status, reason, laps) = match self.standing {
             Standing::Waiting => return None,
-            Standing::Racing { samples, .. } if samples.is_empty() => return None,
-            Standing::Racing { is_confirmed: true, samples, .. } => (Status::Ok, None, samples),
-            Standing::Racing { samples, .. } => {
-                (Status::Unverified, Some("no other engine confirmed it".to_owned()), samples)
+            Standing::Racing { laps, .. } if laps.is_empty() => return None,
+            Standing::Racing { is_confirmed: true, laps, .. } => (Status::Ok, None, laps),
+            Standing::Racing { laps, .. } => {
+                (Status::Unverified, Some("no other engine confirmed it".to_owned()), laps)
             }
-            Standing::Out { status, reason } => (status, Some(reason), Vec::new()),
+            Standing::Out(Dropout { status, reason }) => (status, Some(reason), Vec::new()),
         };
-        let mut row = Row {
-            workload: benchmark.name.clone(),
-            engine: self.name,
-            threads: self.pool.current_num_threads(),
+        let is_own = laps.iter().all(|lap| lap.timing == Timing::Own);
+        let row = Row {
+            workload: workload.to_owned(),
+            engine: self.profile.name,
+            threads: self.threads,
             simd: self.simd,
+            origin: self.profile.origin,
+            device: self.profile.device.as_ref().map(|device| device.name().to_owned()),
+            is_emulated: self.profile.device.is_some_and(|device| device.is_software()),
             params: params.clone(),
             status,
             reason,
-            samples: samples.iter().map(Duration::as_secs_f64).collect(),
+            samples: laps.iter().map(|lap| lap.time.as_secs_f64()).collect(),
+            median: None,
+            interval: None,
             rate: None,
-            timing: Timing::Own,
-            peak_bytes: None,
+            timing: if is_own { Timing::Own } else { Timing::Process },
+            peak_bytes: laps.iter().filter_map(|lap| lap.peak_bytes).max(),
         };
-        row.rate =
-            row.median().filter(|&median| median > 0.0).map(|median| params.amount() / median);
-        Some(row)
+        Some(row.with_statistics())
     }
 }

@@ -1,54 +1,77 @@
-//! Finding where two engines part ways.
+//! Finding the generation in which two engines part ways.
+
+use std::iter;
 
 use num_bigint::BigUint;
 
-use super::{Check, Shortfall, State, advance_fully};
-use crate::{Cell, Cells, Control, Count, Engine, Pattern, Stepper, Universe};
+use super::contender::{Contender, State};
+use super::{Case, Check, Shortfall, advance_fully, catching_panics};
+use crate::{Cell, Cells, Control, Count, Pattern, Stepper};
 
-/// Two engines that are known to end a check in different states.
+/// A fault that shows only between single steps is kept as so many calls at most.
+const MOST_CALLS: u64 = 10_000;
+
+/// Two engines that are known to end a case in different states.
 pub(super) struct Dispute<'a> {
     pub check: &'a Check<'a>,
-    pub engines: [&'a Engine; 2],
+    /// The one with the commonest answer comes first.
+    pub engines: [&'a Contender; 2],
     pub control: &'a Control,
 }
 
-/// A run on which the two have been seen to differ.
-pub(super) struct Counterexample {
-    pub start: Universe,
-    pub generations: Count,
-    pub first_difference: Option<Cell>,
-}
-
-impl Counterexample {
-    fn new(start: &Universe, generations: Count, states: [&State; 2]) -> Self {
-        let first_difference = first_difference(&states[0].cells, &states[1].cells);
-        Self { start: start.clone(), generations, first_difference }
-    }
+/// A case on which the two have been seen to differ, and what each made of it.
+pub(super) struct Witness {
+    pub case: Case,
+    pub states: [State; 2],
 }
 
 impl Dispute<'_> {
-    /// The shortest counterexample that can be found, given the states at the end of the check.
-    pub fn locate(&self, first: &State, second: &State) -> Counterexample {
-        let Check { universe, generations, .. } = self.check;
-        let in_lockstep = self.first_bad_step().ok().flatten().and_then(|step| {
-            self.last_step_alone(step).or_else(|| self.reproduce(universe, step.into()))
+    /// Cuts the run at its first bad generation.
+    pub fn locate(&self, mut witness: Witness) -> Witness {
+        if witness.case.calls.len() > 1 {
+            let in_one_call = witness.case.in_calls([witness.case.generations()]);
+            witness = self.reproduce(in_one_call).unwrap_or(witness);
+        }
+        let case = &witness.case;
+        let in_lockstep = catching_panics(|| self.first_bad_step(case)).ok().flatten();
+        let shortest = in_lockstep.and_then(|step| {
+            let singly = || case.in_calls(iter::repeat_n(1.into(), step.min(MOST_CALLS) as usize));
+            self.reproduce(case.cut_at(&step.into())).or_else(|| self.reproduce(singly()))
         });
-        in_lockstep.unwrap_or_else(|| {
-            self.bisect(Counterexample::new(universe, generations.clone(), [first, second]))
-        })
+        shortest.unwrap_or_else(|| self.scan(self.bisect(witness)))
+    }
+
+    /// Runs both engines, and returns what they made of the case if it differs.
+    pub fn reproduce(&self, case: Case) -> Option<Witness> {
+        let finish = |engine, held| self.check.finish(engine, &case, held, self.control).ok();
+        let first = finish(self.engines[0], 0)?;
+        let second = finish(self.engines[1], first.cells.bytes_held())?;
+        (first != second).then_some(Witness { case, states: [first, second] })
+    }
+
+    /// Every run must be a multiple of so many generations.
+    pub fn stride(&self) -> u64 {
+        let [first, second] = self.engines.map(Contender::stride);
+        if first == second { first } else { first.saturating_mul(second) }
     }
 
     /// Steps both a generation at a time. Unlike bisection, this sees a difference that heals.
-    fn first_bad_step(&self) -> Result<Option<u64>, Shortfall> {
-        let Check { universe, generations, options, time_limit, .. } = self.check;
+    fn first_bad_step(&self, case: &Case) -> Result<Option<u64>, Shortfall> {
+        let [Some(first), Some(second)] = self.engines.map(Contender::engine) else {
+            return Ok(None);
+        };
+        let Check { options, time_limit, .. } = self.check;
         let control = self.control.with_time_limit(*time_limit);
-        let mut first = self.engines[0].build(universe, options)?;
+        let mut first = first.build(&case.start, options)?;
         let options = options.with_memory(options.memory.less(first.bytes_held()));
-        let mut second = self.engines[1].build(universe, &options)?;
+        let mut second = second.build(&case.start, &options)?;
         let step = |stepper: &mut dyn Stepper| advance_fully(stepper, &1.into(), &control);
-        for done in 0..=generations.to_u64().unwrap_or(u64::MAX) {
+        for done in 0..=case.generations().to_u64().unwrap_or(u64::MAX) {
             if first.summary()? != second.summary()? {
                 return Ok(Some(done));
+            }
+            if control.should_stop() {
+                break;
             }
             step(&mut *first)?;
             step(&mut *second)?;
@@ -56,39 +79,42 @@ impl Dispute<'_> {
         Ok(None)
     }
 
-    /// One generation from the last state that both agree on. A fault that depends on an engine's
-    /// history does not show this way.
-    fn last_step_alone(&self, step: u64) -> Option<Counterexample> {
-        let (universe, before) = (&self.check.universe, step.checked_sub(1)?.into());
-        let agreed = self.check.finish(self.engines[0], universe, &before, 0, self.control).ok()?;
-        let start = Universe::new(agreed.cells, universe.rule.clone());
-        self.reproduce(&start.at_generation(&universe.generation + &before), 1.into())
-    }
-
-    /// For a fault that shows only in long calls, or too late to be reached step by step.
-    fn bisect(&self, mut shortest: Counterexample) -> Counterexample {
-        let mut agreed_below = BigUint::ZERO;
-        while agreed_below < shortest.generations.0 && !self.control.should_stop() {
-            let middle = (&agreed_below + &shortest.generations.0) / 2u8;
-            match self.reproduce(&self.check.universe, Count(middle.clone())) {
-                Some(shorter) => shortest = shorter,
-                None => agreed_below = middle + 1u8,
+    /// For a program, and for a fault that shows only in long calls or too late for lockstep.
+    fn bisect(&self, mut shortest: Witness) -> Witness {
+        let stride = self.stride();
+        let (mut low, mut high) = (BigUint::from(1u8), shortest.case.generations().0 / stride);
+        while low < high && !self.control.should_stop() {
+            let middle = (&low + &high) / 2u8;
+            match self.reproduce(shortest.case.cut_at(&(&middle * stride))) {
+                Some(shorter) => (shortest, high) = (shorter, middle),
+                None => low = middle + 1u8,
             }
         }
         shortest
     }
 
-    fn reproduce(&self, start: &Universe, generations: Count) -> Option<Counterexample> {
-        let finish =
-            |engine, held| self.check.finish(engine, start, &generations, held, self.control);
-        let first = finish(self.engines[0], 0).ok()?;
-        let second = finish(self.engines[1], first.cells.bytes_held()).ok()?;
-        (first != second).then(|| Counterexample::new(start, generations, [&first, &second]))
+    /// Tries the shorter runs in turn for a while, in case bisection passed a difference that healed.
+    fn scan(&self, witness: Witness) -> Witness {
+        let patience = self.control.with_time_limit(self.check.time_limit / 4);
+        let (stride, end) = (BigUint::from(self.stride()), witness.case.generations());
+        let lengths = (1u64..).map(|strides| Count(&stride * strides));
+        let mut lengths = lengths.take_while(|length| *length < end && !patience.should_stop());
+        let earlier = lengths.find_map(|length| self.reproduce(witness.case.cut_at(&length.0)));
+        earlier.unwrap_or(witness)
     }
 }
 
-/// The first cell, in reading order, that is alive in one pattern only.
-fn first_difference(first: &Pattern, second: &Pattern) -> Option<Cell> {
-    let only_in = |one: &Pattern, other: &Pattern| one.iter().find(|&cell| !other.contains(cell));
-    only_in(first, second).into_iter().chain(only_in(second, first)).min()
+impl Witness {
+    /// The first engine's cells and the second's, in the same frame.
+    pub fn endings(&self) -> [Pattern; 2] {
+        let [first, second] = &self.states;
+        [first.cells.clone(), second.cells_beside(first)]
+    }
+
+    /// The first cell, in reading order, that is alive in one ending only.
+    pub fn first_difference(&self) -> Option<Cell> {
+        let [first, second] = &self.endings();
+        let only_in = |one: &Pattern, other: &Pattern| one.iter().find(|&at| !other.contains(at));
+        only_in(first, second).into_iter().chain(only_in(second, first)).min()
+    }
 }

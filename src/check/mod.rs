@@ -1,5 +1,6 @@
 //! Cross-checking: run several engines on one universe, and compare them cell for cell.
-//! [`searches`] does the like for graph kernels.
+//! [`searches`] does the like for graph kernels, [`Random`] makes up cases for both, and
+//! [`assert_conforms`] puts a stepper of your own through all of it.
 //!
 //! ```
 //! use lifebench::check::{Check, Verdict};
@@ -12,52 +13,64 @@
 //! # Ok::<(), lifebench::Error>(())
 //! ```
 
+mod case;
+mod conformance;
+mod contender;
+mod disagreement;
+pub(crate) mod external;
 mod locate;
+mod random;
 mod report;
 mod search;
+mod shrink;
 mod trial;
 mod vote;
 
 use std::time::Duration;
 
 use crate::backends::validate;
-use crate::{Area, Cells, Control, Count, Engine, Options, Pattern, Result, Summary, Universe};
-use locate::Dispute;
-pub use report::{Disagreement, Report, Run, Verdict};
-pub(crate) use search::Workspace;
+use crate::{Cells, Control, Count, Engine, Options, Result, Universe};
+pub use case::Case;
+pub use conformance::{assert_conforms, conformance};
+use contender::{Contender, State};
+pub use disagreement::Disagreement;
+pub use external::{External, ExternalFormat};
+use locate::{Dispute, Witness};
+pub use random::{Failure, Fault, Random, RandomReport};
+pub use report::{Report, Run, Verdict};
 pub use search::{Finding, SearchReport, Searcher, searches};
 pub use trial::Shortfall;
-pub(crate) use trial::{DEFAULT_TIME_LIMIT, advance_fully};
-pub(crate) use vote::Vote;
+pub(crate) use trial::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
+pub(crate) use vote::{Camp, Vote};
 
 /// A comparison of engines on one universe.
 #[must_use]
 pub struct Check<'a> {
-    universe: Universe,
-    generations: Count,
+    case: Case,
     engines: Vec<Engine>,
+    programs: Vec<External>,
     options: Options,
     time_limit: Duration,
+    /// Whether the case means nothing to the user, so that a counterexample can forget it.
+    is_random: bool,
     on_run: Box<dyn Fn(&str) + 'a>,
-}
-
-/// What an engine ends with. A stepper may work out its summary in its own way, so that is
-/// compared as well as the cells.
-#[derive(PartialEq)]
-struct State {
-    summary: Summary,
-    cells: Pattern,
 }
 
 impl<'a> Check<'a> {
     /// A comparison of every backend after `generations`.
     pub fn new(universe: Universe, generations: Count) -> Self {
+        Self::in_calls(universe, [generations])
+    }
+
+    /// The same, with the generations taken in several calls of `advance`.
+    pub fn in_calls(universe: Universe, calls: impl IntoIterator<Item = Count>) -> Self {
         Self {
-            universe,
-            generations,
+            case: Case { start: universe, calls: calls.into_iter().collect() },
             engines: Engine::all(),
+            programs: Vec::new(),
             options: Options::default(),
             time_limit: DEFAULT_TIME_LIMIT,
+            is_random: false,
             on_run: Box::new(|_| ()),
         }
     }
@@ -65,6 +78,11 @@ impl<'a> Check<'a> {
     /// Compares these engines instead.
     pub fn engines(self, engines: impl IntoIterator<Item = impl Into<Engine>>) -> Self {
         Self { engines: Engine::distinct(engines), ..self }
+    }
+
+    /// Compares these programs as well. One that gives no answer makes the check [`Verdict::Broken`].
+    pub fn programs(self, programs: impl IntoIterator<Item = External>) -> Self {
+        Self { programs: programs.into_iter().collect(), ..self }
     }
 
     /// The memory limit and instruction set of each engine.
@@ -85,63 +103,70 @@ impl<'a> Check<'a> {
     /// Runs the engines one after another, in the current rayon pool.
     ///
     /// An engine that gives no answer is a line of the report. Only input that no engine could
-    /// run is an error.
+    /// run, or that cannot be put to one of the programs, is an error.
     pub fn run(&self, control: &Control) -> Result<Report> {
-        validate(&self.universe, &self.options)?;
+        let contenders = self.contenders()?;
         let mut vote = Vote::<State>::new();
         let mut runs = Vec::new();
-        for (index, engine) in self.engines.iter().enumerate() {
+        for (index, engine) in contenders.iter().enumerate() {
             if control.should_stop() {
                 break;
             }
             let held = vote.camps().iter().map(|camp| camp.answer.cells.bytes_held()).sum();
-            let outcome = self.finish(engine, &self.universe, &self.generations, held, control);
+            let outcome = self.finish(engine, &self.case, held, control);
+            let is_placed = outcome.as_ref().map_or(true, |state| state.is_placed);
             let outcome = outcome.map(|state| {
                 let summary = state.summary.clone();
                 vote.cast(index, state);
                 summary
             });
-            runs.push(Run { engine: engine.name().to_owned(), outcome });
+            runs.push(Run { engine: engine.name().to_owned(), outcome, is_placed });
         }
-        vote.discount(|engine, other| self.engines[engine].draws_on(&self.engines[other]));
+        vote.discount(|engine, other| contenders[engine].draws_on(&contenders[other]));
         let is_confirmed = vote.confirmed().is_some();
-        Ok(Report { runs, disagreement: self.investigate(&vote, control), is_confirmed })
+        let disagreement = self.investigate(&contenders, &vote, control);
+        Ok(Report { runs, disagreement, is_confirmed })
     }
 
-    fn investigate(&self, vote: &Vote<State>, control: &Control) -> Option<Disagreement> {
+    fn contenders(&self) -> Result<Vec<Contender>> {
+        let Case { start, .. } = &self.case;
+        validate(start, &self.options)?;
+        for program in &self.programs {
+            program.accepts(&start.rule, &start.generation, &self.case.generations())?;
+        }
+        let programs = External::named_apart(&self.programs, self.engines.iter().map(Engine::name));
+        let steppers = self.engines.iter().cloned().map(Contender::Stepper);
+        Ok(steppers.chain(programs.into_iter().map(Contender::Program)).collect())
+    }
+
+    fn investigate(
+        &self,
+        contenders: &[Contender],
+        vote: &Vote<State>,
+        control: &Control,
+    ) -> Option<Disagreement> {
         let [largest, other, ..] = vote.camps() else { return None };
-        let engines = [largest, other].map(|camp| &self.engines[camp.engines[0]]);
-        let found =
-            Dispute { check: self, engines, control }.locate(&largest.answer, &other.answer);
+        let engines = [largest, other].map(|camp| &contenders[camp.engines[0]]);
+        let states = [largest, other].map(|camp| camp.answer.clone());
         let outvoted = if vote.confirmed().is_some() { &vote.camps()[1..] } else { &[] };
         let outvoted = outvoted.iter().flat_map(|camp| &camp.engines);
-        Some(Disagreement {
-            engines: engines.map(|engine| engine.name().to_owned()),
-            outvoted: outvoted.map(|&index| self.engines[index].name().to_owned()).collect(),
-            generation: &found.start.generation + &found.generations,
-            first_difference: found.first_difference,
-            counterexample: found.start,
-            counterexample_generations: found.generations,
-        })
+        Some(Disagreement::of(
+            &Dispute { check: self, engines, control },
+            Witness { case: self.case.clone(), states },
+            outvoted.map(|&index| contenders[index].name().to_owned()).collect(),
+        ))
     }
 
-    /// One run from `start`, while `held` bytes are in use elsewhere.
+    /// One run, while `held` bytes are in use elsewhere.
     fn finish(
         &self,
-        engine: &Engine,
-        start: &Universe,
-        generations: &Count,
+        engine: &Contender,
+        case: &Case,
         held: u64,
         control: &Control,
     ) -> Result<State, Shortfall> {
         (self.on_run)(engine.name());
-        let control = control.with_time_limit(self.time_limit);
         let options = self.options.with_memory(self.options.memory.less(held));
-        let mut stepper = engine.build(start, &options)?;
-        advance_fully(&mut *stepper, generations, &control)?;
-        let cells = stepper.snapshot(Area::EVERYWHERE, options.memory).map_err(|error| {
-            error.with_advice_at_limit("it finished, but its cells cannot be listed to compare")
-        })?;
-        Ok(State { summary: stepper.summary()?, cells })
+        engine.finish(case, &options, self.time_limit, control)
     }
 }

@@ -1,7 +1,7 @@
 //! What a check found.
 
-use super::Shortfall;
-use crate::{Cell, Count, Summary, Universe};
+use super::{Disagreement, Shortfall};
+use crate::Summary;
 
 /// The outcome of a [`Check`](super::Check).
 #[derive(Clone, Debug)]
@@ -22,24 +22,8 @@ pub struct Run {
     pub engine: String,
     /// The state that it ended in, or why it did not get there.
     pub outcome: Result<Summary, Shortfall>,
-}
-
-/// Two engines that give different answers, and a short run that shows it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Disagreement {
-    /// An engine with the commonest answer, and one with another.
-    pub engines: [String; 2],
-    /// The engines that differ from the majority. Empty if there is no majority.
-    pub outvoted: Vec<String>,
-    /// The first generation at which the two were seen to differ.
-    pub generation: Count,
-    /// The first cell that differs then, or `None` if only their summaries do.
-    pub first_difference: Option<Cell>,
-    /// A universe from which they reach different states.
-    pub counterexample: Universe,
-    /// How many generations that takes: 1, unless the fault needs a longer run to show.
-    pub counterexample_generations: Count,
+    /// False for a program whose output has no position, so that only its shape was compared.
+    pub is_placed: bool,
 }
 
 /// A check in one word.

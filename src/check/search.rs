@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Shortfall, Verdict};
+use super::{Shortfall, Verdict, catching_panics};
 use crate::graph::{Arcs, BellmanFord, BellmanFordKernel, Bfs, BfsKernel, Distance, Distances};
 use crate::graph::{Flaw, Outcome, Totals, Vertex, check_sources};
 use crate::{Control, Result, Simd};
@@ -11,6 +11,7 @@ use crate::{Control, Result, Simd};
 /// A graph kernel with a name: one of ours, or your own.
 pub struct Searcher<G> {
     pub(crate) name: String,
+    pub(crate) is_ours: bool,
     pub(crate) uses_threads: bool,
     /// On a grid.
     pub(crate) uses_simd: bool,
@@ -48,7 +49,8 @@ pub fn searches<G: Arcs>(
     let run = |kernel: Searcher<G>| {
         let limited = control.with_time_limit(time_limit);
         let run = |mut workspace: Workspace<G>| {
-            workspace.run(graph, sources, &limited, &Duration::default).map(|(finding, _)| finding)
+            let search = || workspace.run(graph, sources, &limited, &Duration::default);
+            catching_panics(search).map(|(finding, _)| finding)
         };
         let outcome = kernel.workspace(simd).map_err(Shortfall::from).and_then(run);
         (kernel.name, outcome)
@@ -88,6 +90,11 @@ impl<G: Arcs> Searcher<G> {
         Self::new(name, move |_| Ok(Workspace::BellmanFord(build(), Answers::default())))
     }
 
+    /// The name that it goes by in results.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Whether a benchmark should time it at each thread count. The default is no.
     #[must_use]
     pub fn with_threads(self, uses_threads: bool) -> Self {
@@ -100,6 +107,7 @@ impl<G: Arcs> Searcher<G> {
     ) -> Self {
         Self {
             name: name.to_owned(),
+            is_ours: false,
             uses_threads: false,
             uses_simd: false,
             build: Arc::new(build),
@@ -116,13 +124,14 @@ impl<G: Arcs> From<BfsKernel> for Searcher<G> {
         let build =
             move |simd| Ok(Workspace::Bfs(kernel.build_with_simd(simd)?, Answers::default()));
         let uses_simd = kernel == BfsKernel::Parallel;
-        Self { uses_simd, ..Self::new(kernel.name(), build) }.with_threads(kernel.uses_threads())
+        Self { is_ours: true, uses_simd, ..Self::new(kernel.name(), build) }
+            .with_threads(kernel.uses_threads())
     }
 }
 
 impl<G: Arcs> From<BellmanFordKernel> for Searcher<G> {
     fn from(kernel: BellmanFordKernel) -> Self {
-        Self::bellman_ford(kernel.name(), move || kernel.build())
+        Self { is_ours: true, ..Self::bellman_ford(kernel.name(), move || kernel.build()) }
             .with_threads(kernel.uses_threads())
     }
 }

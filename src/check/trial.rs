@@ -1,8 +1,10 @@
 //! One run of one engine, and the ways in which it can come to nothing.
 
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
+use crate::error::printable;
 use crate::graph::Flaw;
 use crate::{Control, Count, Error, ErrorKind, Stepper};
 
@@ -19,15 +21,19 @@ pub enum Shortfall {
     Memory(Error),
     /// It was stopped after so many generations, by the time limit or by the caller.
     Timeout(Count),
-    /// It is broken: it returned some other error, or stopped for no reason.
+    /// It is broken: it returned some other error, panicked, or stopped for no reason.
     Failed(Error),
-    /// A search was stopped, by the time limit or by the caller.
+    /// A search or a program was stopped, by the time limit or by the caller.
     CutOff,
     /// A search gave an answer that its proof refutes.
     Wrong(Flaw),
 }
 
 impl Shortfall {
+    pub(crate) fn failed(cause: impl Into<String>) -> Self {
+        Self::Failed(Error::invalid(cause))
+    }
+
     /// The word for it in results: `unsupported`, `memory`, `timeout`, `failed` or `wrong`.
     pub fn name(&self) -> &'static str {
         match self {
@@ -70,8 +76,19 @@ pub(crate) fn advance_fully(
     match stepper.advance(generations, control)? {
         done if done == *generations => Ok(()),
         done if done < *generations && control.should_stop() => Err(Shortfall::Timeout(done)),
-        done => Err(Shortfall::Failed(Error::invalid(format!(
+        done => Err(Shortfall::failed(format!(
             "it took {done} generations when asked for {generations}"
-        )))),
+        ))),
     }
+}
+
+/// An engine that panics has failed, and the others go on. Nothing of its run is used again.
+pub(crate) fn catching_panics<T>(
+    run: impl FnOnce() -> Result<T, Shortfall>,
+) -> Result<T, Shortfall> {
+    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
+        Err(Shortfall::failed(format!("it panicked: {}", printable(message))))
+    })
 }

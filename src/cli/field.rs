@@ -1,24 +1,39 @@
 //! The flags that say who takes part in a check or a benchmark.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use lifebench::check::{External, ExternalFormat};
 use lifebench::{Backend, Engine};
 
 use crate::args::parse_time;
 
-/// Which backends take part in a comparison.
 #[derive(Args)]
 pub struct Field {
-    /// The backends to compare, or with --graph the kernels [default: all]
+    /// The backends to compare, or for a graph the kernels [default: all]
     #[arg(long = "backends", visible_alias = "kernels", aliases = ["backend", "kernel"])]
     #[arg(value_name = "A,B", value_delimiter = ',')]
     pub names: Vec<String>,
 
-    /// Cut off a backend that takes longer over one run, such as 30s or 5m
-    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
-    pub time_limit: Duration,
+    /// Also run this program, such as './life {input} {gens} {output}'; it can be repeated
+    ///
+    /// It may also use {width}, {height} and {threads}, and print seconds=S as its own time.
+    #[arg(long = "engine", value_name = "CMD", conflicts_with = "graph")]
+    programs: Vec<External>,
+
+    /// What those programs read and write: rle, pbm or mc [default: rle]
+    #[arg(long, value_name = "FORMAT", requires = "programs")]
+    engine_format: Option<ExternalFormat>,
+
+    /// Ask those programs only for multiples of so many generations
+    #[arg(long, value_name = "K", requires = "programs")]
+    gens_multiple: Option<NonZeroU64>,
+
+    /// Cut off an engine that takes longer over one run, such as 30s or 5m [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub time_limit: Option<Duration>,
 }
 
 impl Field {
@@ -30,5 +45,23 @@ impl Field {
         } else {
             self.names.iter().map(engine).collect()
         }
+    }
+
+    pub fn programs(&self) -> Vec<External> {
+        let (format, stride) =
+            (self.engine_format.unwrap_or_default(), self.gens_multiple.unwrap_or(NonZeroU64::MIN));
+        self.programs
+            .iter()
+            .map(|it| it.clone().with_format(format).with_gens_multiple(stride))
+            .collect()
+    }
+
+    /// The default number of generations, rounded up to what the programs can take.
+    pub fn usual_generations(&self, usual: u64) -> u64 {
+        self.gens_multiple.map_or(usual, |stride| usual.next_multiple_of(stride.get()))
+    }
+
+    pub fn time_limit(&self) -> Duration {
+        self.time_limit.unwrap_or(Duration::from_secs(10))
     }
 }

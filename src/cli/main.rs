@@ -3,12 +3,14 @@
 mod args;
 mod bench;
 mod check;
+mod compare;
 mod exit;
 mod field;
 mod graph;
 mod list;
 mod output;
 mod rail;
+mod report;
 mod run;
 mod show;
 mod simulation;
@@ -33,10 +35,16 @@ enum Command {
     Show(show::Args),
     /// Watch a pattern in the terminal
     View(view::Args),
-    /// Step a pattern on every backend and compare the results cell for cell, or prove every graph kernel
+    /// Compare the backends, or your own engine, cell for cell on a pattern or on random cases
     Check(check::Args),
-    /// Verify and time every backend on a pattern, or every kernel on a graph, and rank them
+    /// Verify and time the backends and kernels on a suite of workloads, a pattern or a graph
     Bench(bench::Args),
+    #[command(name = bench::WORKER, hide = true)]
+    BenchWorker,
+    /// Turn saved benchmark results into a page with plots, or a table
+    Report(report::Args),
+    /// Show what changed between two saved benchmark results, and fail on a regression
+    Compare(compare::Args),
     /// Step a pattern for a long time, with checkpoints and spot checks
     Soak(soak::Args),
     /// Find distances in steps on a map or a graph, by breadth-first search
@@ -53,6 +61,8 @@ enum Command {
 
 const AFTER_HELP: &str = "\
 Examples:
+  lifebench bench --quick
+  lifebench check --random 100
   lifebench bench --pattern acorn --gens 5206
   lifebench run soup:1024x1024 --rule B36/S23:T1024,1024 --gens 1e4 --out ash.rle
   lifebench show xkcd --gens 10 --window -3..9,-6..11
@@ -67,6 +77,9 @@ fn main() -> ExitCode {
         Command::Show(args) => show::run(&args, &watch),
         Command::Check(args) => check::run(&args, &watch),
         Command::Bench(args) => bench::run(&args, &watch),
+        Command::BenchWorker => bench::work(),
+        Command::Report(args) => report::run(&args, &watch),
+        Command::Compare(args) => compare::run(&args),
         Command::Bfs(args) => graph::bfs::run(&args, &watch),
         Command::Sssp(args) => graph::sssp::run(&args, &watch),
         Command::View(args) => view::run(&args, &watch),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::names::Naming;
 use super::{Arcs, Distance, Distances, Graph, Grid, Names, Scale, Vertex, check_sources};
-use crate::error::{Error, Result, printable};
+use crate::error::{Error, Result, spreadsheet_text};
 use crate::files::{self, Scanner};
 use crate::memory::MemoryLimit;
 
@@ -104,10 +104,7 @@ fn as_csv_field(name: &str) -> Cow<'_, str> {
     if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return name.into();
     }
-    let is_formula = name.starts_with(['=', '+', '-', '@']) && name.parse::<i128>().is_err();
-    let name = if name.contains(char::is_control) { printable(name) } else { name.to_owned() };
-    let guard = if is_formula { "'" } else { "" };
-    format!("\"{guard}{}\"", name.replace('"', "\"\"")).into()
+    format!("\"{}\"", spreadsheet_text(name).replace('"', "\"\"")).into()
 }
 
 /// Fails unless a graph can be built, searched and verified within `memory`.

@@ -55,17 +55,16 @@ fn rows_are_ranked_by_their_median_without_the_warm_up() {
     let report = run(benchmark(engines).runs(3).clock(|| clock.now()));
     let [fast, slow] = &report.results[..] else { panic!("{report}") };
     assert_eq!((&*fast.engine, &fast.samples[..]), ("fast", &[0.75, 0.25, 0.5][..]));
-    assert_eq!((fast.median(), fast.spread()), (Some(0.5), Some(0.25)));
+    assert_eq!((fast.median, fast.spread()), (Some(0.5), Some(0.25)));
     assert_eq!((report.speed_up(fast), report.speed_up(slow)), (Some(4.0), Some(1.0)));
     // In 8 generations the glider goes from one corner of a 5 x 5 box to the other.
     assert_eq!(fast.rate, Some(25.0 * 8.0 / 0.5));
 
     let table = report.to_string();
     let expected = "\
-backend  threads  simd   median  spread  runs  speed-up  status
-fast           1     -   500 ms   25.0%     3     4.00x  ok
-slow           1     -  2.00 s     0.0%     3     1.00x  ok
-
+engine  threads  simd  median   interval  runs  speed-up  memory  status
+fast          1     -  500 ms  -50% +50%     3     4.00x       -  ok
+slow          1     -  2.00 s    -0% +0%     3     1.00x       -  ok
 verified: population 5,";
     assert!(table.contains(expected), "{table}");
 }
@@ -95,7 +94,7 @@ fn building_is_not_timed() {
 fn a_wrong_answer_gets_no_time() {
     let report = run(benchmark([wrong_at(3)].into_iter().chain(able().map(Engine::from))).runs(1));
     let (wrong, others) = report.results.split_last().unwrap();
-    assert_eq!((&*wrong.engine, wrong.status, wrong.median()), ("wrong", Status::Wrong, None));
+    assert_eq!((&*wrong.engine, wrong.status, wrong.median), ("wrong", Status::Wrong, None));
     assert!(others.iter().all(|row| row.status == Status::Ok && row.samples.len() == 1));
     assert!(!report.agree);
 }
@@ -110,7 +109,7 @@ fn an_answer_that_goes_wrong_in_a_later_run_loses_all_its_times() {
     });
     let report = run(benchmark([flaky, sound("one"), sound("two")]).runs(3));
     let flaky = row(&report, "flaky");
-    assert_eq!((flaky.status, flaky.median(), report.agree), (Status::Wrong, None, false));
+    assert_eq!((flaky.status, flaky.median, report.agree), (Status::Wrong, None, false));
 }
 
 #[test]
@@ -118,7 +117,7 @@ fn a_tie_gives_nobody_a_time() {
     let report = run(benchmark([sound("sound"), wrong_at(3)]));
     for name in ["sound", "wrong"] {
         let row = row(&report, name);
-        assert_eq!((row.status, row.median()), (Status::Unverified, None));
+        assert_eq!((row.status, row.median), (Status::Unverified, None));
     }
     assert!(!report.agree);
 }
@@ -129,7 +128,7 @@ fn an_engine_cannot_confirm_itself() {
         run(benchmark([sound("one").with_threads(), sound("one")]).threads([1, 2]).runs(1));
     let statuses: Vec<_> = report.results.iter().map(|row| row.status).collect();
     assert_eq!(statuses, [Status::Unverified; 2]);
-    assert!(report.agree && report.answer.is_none());
+    assert!(report.agree && report.answers.is_empty());
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The checker catches what is planted for it, and claims no more than it saw.
 
+mod planted;
+
 use std::time::Duration;
 
 use lifebench::check::{Check, Disagreement, Report, Verdict};
@@ -28,10 +30,10 @@ fn caught(faulty: Engine) -> Disagreement {
     assert_eq!(report.verdict(), Verdict::Disagree);
     let found = report.disagreement.unwrap();
     assert_eq!(found.outvoted, [faulty.name()]);
-    let generations = found.counterexample_generations.to_u64().unwrap();
-    let mut reference = Reference::new("B3/S23", &cells_of(&*found.counterexample.cells), 0);
+    let generations = found.counterexample.generations().to_u64().unwrap();
+    let mut reference = Reference::new("B3/S23", &cells_of(&*found.counterexample.start.cells), 0);
     reference.step(generations);
-    let mut stepper = faulty.build(&found.counterexample, &Options::default()).unwrap();
+    let mut stepper = faulty.build(&found.counterexample.start, &Options::default()).unwrap();
     stepper.step(generations).unwrap();
     assert_ne!(cells_of(&*stepper), reference.pattern());
     found
@@ -61,8 +63,8 @@ fn the_backends_agree_with_a_sound_stepper() {
 fn a_fault_is_traced_to_one_generation_and_cell() {
     let found = caught(wrong_at(37));
     assert_eq!(found.generation, 37);
-    assert_eq!(found.counterexample.generation, 36);
-    assert_eq!(found.counterexample_generations, 1);
+    assert_eq!(found.counterexample.start.generation, 36);
+    assert_eq!(found.counterexample.generations(), 1);
     assert_eq!(found.first_difference, Some(Cell::new(-500, 500)));
 }
 
@@ -84,7 +86,7 @@ fn a_fault_that_needs_history_keeps_the_whole_run() {
         }
     }));
     assert_eq!(found.generation, 20);
-    assert_eq!(found.counterexample_generations, 20);
+    assert_eq!(found.counterexample.generations(), 20);
 }
 
 #[test]

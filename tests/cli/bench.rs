@@ -14,7 +14,7 @@ fn the_table_has_a_verified_row_for_each_backend() {
     let table = stdout("bench --pattern pi-heptomino --gens 173 --runs 2");
     for backend in plane_backends() {
         let row = table.lines().find(|line| line.starts_with(&format!("{backend} "))).unwrap();
-        assert!(row.ends_with("x  ok"), "{row}");
+        assert!(row.ends_with("  ok"), "{row}");
     }
     assert_has(&table, "\nverified: population 55,");
 }

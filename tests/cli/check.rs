@@ -41,3 +41,26 @@ fn a_check_that_compared_nothing_does_not_pass() {
     assert_eq!(printed.json()["results"][0]["status"], "timeout");
     assert_has(&printed.stderr, "--time-limit");
 }
+
+#[test]
+fn random_cases_cover_every_backend_and_kernel() {
+    let report = json("check --random 60 --seed 3");
+    assert_eq!((&report["agree"], &report["cases"]), (&json!(true), &json!(60)));
+    let kernels = ["bfs queue", "bfs parallel", "sssp classic", "sssp tarjan"];
+    for name in ["dense", "changes", "tiles", "hashlife"].into_iter().chain(kernels) {
+        assert!(report["compared"][name].as_u64().unwrap() >= 5, "{report}");
+    }
+}
+
+#[test]
+fn a_check_for_a_time_ends_by_itself() {
+    let report = json("check --for 200ms --backends tiles,dense --rule B2/S34H:T30,20");
+    assert_eq!(report["backends"], json!(["tiles", "dense"]));
+    assert_eq!(report["compared"]["tiles"], report["cases"]);
+}
+
+#[test]
+fn random_cases_that_only_one_backend_can_run_do_not_pass() {
+    let line = "check --random 3 --backends tiles,hashlife --rule B3/S23:T9,9 --json";
+    assert_eq!(exits(3, &mut lifebench(line)).json()["agree"], Value::Null);
+}

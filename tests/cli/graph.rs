@@ -177,5 +177,5 @@ fn bench_has_a_row_for_each_kernel_and_thread_count() {
     );
     let params = json!({ "vertices": 81, "edges": 288, "sources": 1 });
     assert!(rows.iter().all(|row| fields(row, ["status", "params"]) == json!(["ok", params])));
-    assert_has(&stdout("bench --graph grid:50x50 --runs 1"), "verified: the distances of the 2500");
+    assert_has(&stdout("bench --graph grid:50x50 --runs 1"), "verified: reached 2500,");
 }

@@ -2,14 +2,19 @@
 
 mod bench;
 mod check;
+mod compare;
+mod engine;
 mod graph;
 mod list;
+mod peers;
 mod process;
 mod rail;
 mod refusals;
+mod report;
 mod run;
 mod show;
 mod soak;
 mod support;
 mod view;
+mod workloads;
 mod zombies;

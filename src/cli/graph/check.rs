@@ -3,10 +3,11 @@
 use std::ffi::OsStr;
 
 use anyhow::Result;
+use lifebench::bench::Search;
 use lifebench::check::{self, Finding, SearchReport, Verdict};
 use serde_json::{Value, json};
 
-use super::contest::{Kind, Lineup};
+use super::contest::Lineup;
 use super::search::{describe_totals, totals_json};
 use super::with_graph;
 use crate::check::Args;
@@ -15,9 +16,9 @@ use crate::output;
 use crate::watch::Watch;
 
 pub fn run(args: &Args, graph: &OsStr, watch: &Watch) -> Result<Exit> {
-    let (simd, limit) = (args.processor.simd()?, args.field.time_limit);
+    let (simd, limit) = (args.processor.simd()?, args.field.time_limit());
     args.processor.in_pool(|| {
-        let lineup = args.contest.lineup(graph, &args.field, &args.reading, watch)?;
+        let lineup = args.contest.lineup(graph, &args.field.names, &args.reading, watch)?;
         let mut reports = Vec::new();
         for &kind in &lineup.kinds {
             let report = watch.waiting(kind.name(), || {
@@ -32,7 +33,7 @@ pub fn run(args: &Args, graph: &OsStr, watch: &Watch) -> Result<Exit> {
     })
 }
 
-fn conclude(lineup: &Lineup, reports: &[(Kind, SearchReport)], as_json: bool) -> Result<Exit> {
+fn conclude(lineup: &Lineup, reports: &[(Search, SearchReport)], as_json: bool) -> Result<Exit> {
     let (mut lines, mut results, mut proved) = (Vec::new(), Vec::new(), Vec::new());
     for (kind, report) in reports {
         for (kernel, outcome) in &report.runs {

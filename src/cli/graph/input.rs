@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use clap::ArgGroup;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use lifebench::graph::{self, Format, Loaded, Moves, Network, ReadOptions, Vertex, WeightColumn};
 use lifebench::{Error, MemoryLimit};
@@ -16,7 +17,11 @@ pub const GRAPH_HELP: &str = "A file, - for standard input, grid:WxH[,obstacles=
                               random:N,M or kron:SCALE";
 
 #[derive(clap::Args)]
-#[group(id = "graph_input")]
+#[group(skip)]
+#[command(group(ArgGroup::new("graph_input").multiple(true).args([
+    "source", "sources", "random_sources", "undirected", "moves", "cut_corners", "header",
+    "weight_column", "named",
+])))]
 #[command(next_help_heading = "Graph options")]
 pub struct Input {
     /// Start at this vertex, or at the cell x,y; it can be repeated
@@ -30,10 +35,6 @@ pub struct Input {
     /// Start at so many vertices, drawn from those that have an arc
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     random_sources: Option<u32>,
-
-    /// The seed for drawing sources
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
 
     /// Add the opposite of each arc
     #[arg(long)]
@@ -58,6 +59,10 @@ pub struct Input {
     /// Take an edge list's vertices as names, even if most look like numbers
     #[arg(long)]
     named: bool,
+
+    /// The seed for what is drawn at random
+    #[arg(long, value_name = "S", default_value_t = 0, help_heading = None)]
+    pub seed: u64,
 }
 
 /// What is to be done with a graph.
@@ -73,21 +78,29 @@ impl Input {
         !self.source.is_empty() || self.sources.is_some() || self.random_sources.is_some()
     }
 
-    /// Loads a graph, and tells the user what was guessed or dropped.
-    pub fn load(&self, source: &OsStr, format: Option<Format>, needs: Needs) -> Result<Loaded> {
-        let moves = match (self.moves, self.cut_corners) {
+    pub fn moves(&self) -> Result<Moves> {
+        Ok(match (self.moves, self.cut_corners) {
             (Some(true), true) => Moves::EightCuttingCorners,
             (Some(true), false) => Moves::Eight,
             (_, true) => bail!("--cut-corners needs --moves 8"),
             (_, false) => Moves::Four,
-        };
+        })
+    }
+
+    pub fn options(&self, format: Option<Format>) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.format = format;
         options.undirected = self.undirected;
-        options.ignore_weights = !needs.weights;
         options.header = self.header;
         options.weight_column = self.weight_column.unwrap_or_default();
         options.named_vertices = self.named;
+        options
+    }
+
+    /// Loads a graph, and tells the user what was guessed or dropped.
+    pub fn load(&self, source: &OsStr, format: Option<Format>, needs: Needs) -> Result<Loaded> {
+        let (moves, mut options) = (self.moves()?, self.options(format));
+        options.ignore_weights = !needs.weights;
         options.memory = needs.memory;
         let mut loaded = graph::load(source, &options)?;
         output::warn(&loaded.warnings);

@@ -1,6 +1,5 @@
 //! The commands that take a graph.
 
-pub mod bench;
 pub mod bfs;
 pub mod check;
 mod contest;

@@ -1,0 +1,201 @@
+//! What changed between two sets of results.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::table::{aligned, duration, factor};
+use super::{Report, Row, Status};
+use crate::error::{printable, quoted};
+use crate::{Error, Result, Simd};
+
+/// The outcome of [`Report::compare`]. It prints as a table, and serialises to the JSON of
+/// `lifebench compare`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Whether any change [is one](Shift::is_regression).
+    pub regression: bool,
+    /// How many rows have the same status, and times that differ by no more than noise.
+    pub unchanged: usize,
+    /// The other rows, in the order of the new results.
+    pub changes: Vec<Change>,
+    /// Reasons to doubt the comparison, such as different machines.
+    pub warnings: Vec<String>,
+}
+
+/// A row that is not as it was.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// How it changed.
+    pub change: Shift,
+    /// The row as it was, unless it is new.
+    pub old: Option<Row>,
+    /// The row as it is, unless it is gone.
+    pub new: Option<Row>,
+}
+
+/// The ways in which a row changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shift {
+    /// Its time has grown beyond noise.
+    Slower,
+    /// Its time has fallen beyond noise.
+    Faster,
+    /// It has gone wrong or failed, or it has lost the time that it had.
+    Broken,
+    /// It has a confirmed time, and had none.
+    Mended,
+    /// Its work, its way of timing or its status is different, so that times cannot be compared.
+    Incomparable,
+    /// Only the new results have it.
+    Added,
+    /// Only the old results have it.
+    Removed,
+}
+
+impl Shift {
+    /// Whether it is slower or broken.
+    pub fn is_regression(self) -> bool {
+        matches!(self, Self::Slower | Self::Broken)
+    }
+}
+
+impl Report {
+    /// Compares `new` with these older results. A time has changed if the two confidence intervals
+    /// are further apart than `threshold`, a share such as 0.1. Fails if no row is in both.
+    pub fn compare(&self, new: &Self, threshold: f64) -> Result<Comparison> {
+        if !(threshold >= 0.0 && threshold.is_finite()) {
+            return Err(Error::invalid(format!("a threshold is 0 or more, not {threshold}")));
+        }
+        // The widest instruction sets of two machines stand for each other.
+        let widest = |report: &Self| report.machine.simd.last().and_then(|name| name.parse().ok());
+        let key = |row: &Row, simd: Option<Simd>| {
+            (row.workload.clone(), row.engine.clone(), row.threads, simd)
+        };
+        let mut old_rows =
+            HashMap::<_, _>::from_iter(self.results.iter().map(|row| (key(row, row.simd), row)));
+
+        let (mut changes, mut unchanged) = (Vec::new(), 0);
+        for row in &new.results {
+            let stand_in = if row.simd == widest(new) { widest(self) } else { row.simd };
+            let old = old_rows
+                .remove(&key(row, row.simd))
+                .or_else(|| old_rows.remove(&key(row, stand_in)));
+            match old.map_or(Some(Shift::Added), |old| shift(old, row, threshold)) {
+                Some(change) => {
+                    changes.push(Change { change, old: old.cloned(), new: Some(row.clone()) })
+                }
+                None => unchanged += 1,
+            }
+        }
+        if old_rows.len() == self.results.len() {
+            return Err(Error::invalid("the two results have no row in common"));
+        }
+        let gone = self.results.iter().filter(|row| old_rows.contains_key(&key(row, row.simd)));
+        changes.extend(gone.map(|row| Change {
+            change: Shift::Removed,
+            old: Some(row.clone()),
+            new: None,
+        }));
+        let is_faulty =
+            |it: &Change| it.change == Shift::Added && it.new.as_ref().is_some_and(is_faulty);
+        changes.iter_mut().filter(|it| is_faulty(it)).for_each(|it| it.change = Shift::Broken);
+        let regression = changes.iter().any(|it| it.change.is_regression());
+        Ok(Comparison { regression, unchanged, changes, warnings: self.differences_from(new) })
+    }
+
+    fn differences_from(&self, new: &Self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if !self.machine.is_like(&new.machine) {
+            let machines = format!("old: {}; new: {}", self.machine, new.machine);
+            warnings.push(format!("the machines differ, so the times may too ({machines})"));
+        }
+        for (age, report) in [("old", self), ("new", new)] {
+            warnings.extend(
+                report.warnings.iter().map(|it| format!("in the {age} run, {}", printable(it))),
+            );
+        }
+        for (workload, answer) in &new.answers {
+            if let Some(why) =
+                self.answers.get(workload).and_then(|old| answer.difference_from(old))
+            {
+                warnings.push(format!("{} has another answer now: {why}", quoted(workload)));
+            }
+        }
+        warnings
+    }
+}
+
+fn is_faulty(row: &Row) -> bool {
+    matches!(row.status, Status::Wrong | Status::Failed)
+}
+
+fn shift(old: &Row, new: &Row, threshold: f64) -> Option<Shift> {
+    // The count of updates is known only when some engine finishes.
+    let work = |row: &Row| super::Params { updates: None, ..row.params.clone() };
+    if is_faulty(new) && !is_faulty(old) {
+        return Some(Shift::Broken);
+    }
+    if work(old) != work(new) {
+        return Some(Shift::Incomparable);
+    }
+    match (old.interval, new.interval) {
+        (Some(_), Some(_)) if (old.timing, old.status) != (new.timing, new.status) => {
+            Some(Shift::Incomparable)
+        }
+        (Some([_, high]), Some([low, _])) if low > high * (1.0 + threshold) => Some(Shift::Slower),
+        (Some([low, _]), Some([_, high])) if low > high * (1.0 + threshold) => Some(Shift::Faster),
+        _ if old.status == new.status && old.interval.is_some() == new.interval.is_some() => None,
+        (Some(_), None) if new.status != Status::Missing => Some(Shift::Broken),
+        _ if new.status == Status::Ok => Some(Shift::Mended),
+        _ => Some(Shift::Incomparable),
+    }
+}
+
+impl Change {
+    fn columns(&self) -> Option<[String; 8]> {
+        let row = self.new.as_ref().or(self.old.as_ref())?;
+        let [old, new] = [&self.old, &self.new].map(|row| match row {
+            Some(Row { median: Some(median), .. }) => duration(*median),
+            Some(row) => row.status.to_string(),
+            None => "-".to_owned(),
+        });
+        let medians = self.old.as_ref().and_then(|old| old.median).zip(row.median);
+        let ratio = medians.filter(|_| matches!(self.change, Shift::Slower | Shift::Faster));
+        let ratio = ratio.map(|(old, new)| factor(old.max(new) / old.min(new).max(1e-9)));
+        let warning = if self.change.is_regression() { ": a regression" } else { "" };
+        Some([
+            printable(&row.workload),
+            row.label(),
+            row.threads.to_string(),
+            row.simd.map_or("-", Simd::name).to_owned(),
+            old,
+            new,
+            ratio.unwrap_or_default(),
+            format!("{:?}{warning}", self.change).to_lowercase(),
+        ])
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.changes.is_empty() {
+            let headings = ["workload", "engine", "threads", "simd", "old", "new", "by", "change"];
+            let lines = self.changes.iter().filter_map(Change::columns);
+            let lines = Vec::from_iter([headings.map(String::from)].into_iter().chain(lines));
+            writeln!(f, "{}", aligned(&lines, 2))?;
+        }
+        let worse = self.changes.iter().filter(|it| it.change.is_regression()).count();
+        let others = self.changes.len() - worse;
+        write!(
+            f,
+            "{worse} regressed, {others} changed otherwise, {} unchanged within noise",
+            self.unchanged
+        )
+    }
+}

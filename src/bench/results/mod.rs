@@ -1,0 +1,132 @@
+//! What benchmarks found: stored as JSON, and shown as tables, pages and comparisons.
+
+mod compare;
+mod machine;
+#[cfg(feature = "report")]
+mod page;
+mod row;
+mod sheet;
+mod stored;
+mod table;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Answer;
+use super::noise::Ticks;
+pub use compare::{Change, Comparison, Shift};
+pub use machine::Machine;
+pub use row::{Origin, Params, Row, Status, Timing};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The outcome of one [`Benchmark`](super::Benchmark) or several. It prints as ranked tables, and
+/// serialises to the JSON of `lifebench bench`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Now 1. It goes up when a field is removed or changes its meaning, not when one is added.
+    pub format_version: u32,
+    /// What the times were measured on.
+    pub machine: Machine,
+    /// False if two answers differed, or an engine failed.
+    #[serde(default = "stored::yes")]
+    pub agree: bool,
+    /// Reasons to doubt the times, such as a noisy machine.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// The confirmed answer of each workload that has one.
+    #[serde(default)]
+    pub answers: BTreeMap<String, Answer>,
+    /// A workload's rows stand together: the fastest first, and those without a time last.
+    pub results: Vec<Row>,
+    #[serde(skip)]
+    ticks: Ticks,
+}
+
+impl Report {
+    /// A report of this machine with no rows, to [`append`](Self::append) others to.
+    pub fn empty() -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            machine: Machine::detect(),
+            agree: true,
+            warnings: Vec::new(),
+            answers: BTreeMap::new(),
+            results: Vec::new(),
+            ticks: Ticks::default(),
+        }
+    }
+
+    pub(super) fn of_race(
+        name: &str,
+        mut results: Vec<Row>,
+        answer: Option<Answer>,
+        is_unanimous: bool,
+        ticks: Ticks,
+    ) -> Self {
+        results.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        let is_faulty = |row: &Row| matches!(row.status, Status::Wrong | Status::Failed);
+        let agree = is_unanimous && !results.iter().any(is_faulty);
+        let answers = answer.map(|answer| (name.to_owned(), answer)).into_iter().collect();
+        let mut report = Self { agree, answers, results, ticks, ..Self::empty() };
+        report.warnings = report.doubts();
+        report
+    }
+
+    /// Adds the rows of another benchmark of the same run.
+    pub fn append(&mut self, other: Self) {
+        self.agree &= other.agree;
+        self.answers.extend(other.answers);
+        self.results.extend(other.results);
+        self.ticks = self.ticks + other.ticks;
+        self.warnings = self.doubts();
+    }
+
+    /// How many times faster `row` is than the slowest row of its workload that has a time.
+    pub fn speed_up(&self, row: &Row) -> Option<f64> {
+        speed_up(row, self.results.iter().filter(|other| other.workload == row.workload))
+    }
+
+    /// The rows of each workload.
+    fn workloads(&self) -> impl Iterator<Item = &[Row]> + Clone {
+        self.results.chunk_by(|a, b| a.workload == b.workload)
+    }
+
+    fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::new();
+        if let Some(share) = self.ticks.foreign_share().filter(|&share| share > 0.1) {
+            doubts.push(format!(
+                "the machine is noisy: other work took {:.0}% of its processors; stop that and run again",
+                100.0 * share
+            ));
+        }
+        // Shorter runs are at the mercy of a single interrupt on any machine.
+        let long_enough = self.results.iter().filter(|row| row.median > Some(1e-3));
+        let spreads = Vec::from_iter(long_enough.filter_map(Row::spread));
+        let unsteady = spreads.iter().filter(|&&spread| spread > 0.1).count();
+        if unsteady * 4 > spreads.len() {
+            doubts.push(format!(
+                "the machine is noisy: the runs of {unsteady} of {} rows spread by over 10%; \
+                 trust only large differences, or raise --runs",
+                spreads.len()
+            ));
+        }
+        if !self.machine.optimised {
+            doubts.push(
+                "this is not a release build, so its times mean little; use --release".to_owned(),
+            );
+        }
+        doubts
+    }
+}
+
+fn rank(row: &Row) -> f64 {
+    row.median.unwrap_or(f64::INFINITY)
+}
+
+fn speed_up<'a>(row: &Row, rivals: impl IntoIterator<Item = &'a Row>) -> Option<f64> {
+    let slowest = rivals.into_iter().filter_map(|rival| rival.median).reduce(f64::max)?;
+    row.median.filter(|&median| median > 0.0).map(|median| slowest / median)
+}

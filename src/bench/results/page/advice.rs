@@ -1,0 +1,71 @@
+//! Which backend to choose for what, in words.
+
+use super::{families, fastest, group};
+use crate::bench::benchmark::distinct;
+use crate::bench::results::table::factor;
+use crate::bench::{Origin, Report, Row};
+use crate::error::printable;
+
+/// What the groups of the built-in suite stand for.
+const TOPICS: [(&str, &str); 10] = [
+    ("size", "soups of any size"),
+    ("density", "soups of any density"),
+    ("generations", "a gun at any age"),
+    ("chaotic", "chaotic patterns"),
+    ("sparse", "sparse patterns"),
+    ("regular", "regular patterns"),
+    ("torus", "tori"),
+    ("rules", "other rules"),
+    ("hexagonal", "hexagonal lattices"),
+    ("3d", "3D"),
+];
+
+/// For each family of workloads, a sentence on each engine that wins some, and one on `auto`.
+pub fn sentences(report: &Report) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for (family, workloads) in families(report) {
+        let is_choice = |row: &Row| row.origin != Origin::Peer && row.engine != "auto";
+        let winners =
+            Vec::from_iter(workloads.iter().filter_map(|rows| Some(fastest(rows, is_choice)?.0)));
+        for engine in distinct(winners.iter().map(|row| row.label())) {
+            let wins = winners.iter().filter(|row| row.label() == engine).count();
+            sentences.push(match wins == winners.len() && wins > 1 {
+                true => format!(
+                    "For {family}, choose {engine}: it is the fastest on all {wins} workloads."
+                ),
+                false => {
+                    format!("For {family}, choose {engine} for {}.", topics(&engine, &winners))
+                }
+            });
+        }
+
+        let cost_of_auto = |rows: &&[Row]| {
+            let (auto, time) =
+                fastest(rows, |row| row.origin == Origin::Ours && row.engine == "auto")?;
+            Some((time.value / fastest(rows, is_choice)?.1.value, printable(&auto.workload)))
+        };
+        let mut costs = Vec::from_iter(workloads.iter().filter_map(cost_of_auto));
+        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if let [_, .., (worst, workload)] = &costs[..] {
+            let (usual, worst) = (factor(costs[costs.len() / 2].0), factor(*worst));
+            sentences.push(format!(
+                "Or leave it to auto, which takes {usual} the best time at the median, and {worst} at worst, on {workload}."
+            ));
+        }
+    }
+    sentences
+}
+
+/// Names the groups that `engine` wins all of, and its other workloads one by one.
+fn topics(engine: &str, winners: &[&Row]) -> String {
+    let topic = |row: &&Row| {
+        let wins_group =
+            winners.iter().all(|other| group(other) != group(row) || other.label() == engine);
+        let known = TOPICS.iter().find(|(name, _)| wins_group && *name == group(row));
+        known.map_or_else(|| printable(&row.workload), |(_, topic)| (*topic).to_owned())
+    };
+    match &distinct(winners.iter().filter(|row| row.label() == engine).map(topic))[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        few => few.concat(),
+    }
+}

@@ -1,0 +1,207 @@
+//! What the page says, in order.
+
+use super::curves::{SERIES, Series, crossovers, scaling};
+use super::plot::{self, Axis};
+use super::{Block, Estimate, advice, families, ranking};
+use crate::Result;
+use crate::bench::results::table::{HEADINGS, columns};
+use crate::bench::{Report, Row, Status};
+use crate::error::printable;
+
+const TIME: Axis<'static> = Axis { title: "time", spell: |seconds| scaled(seconds, " ", "s") };
+const MEMORY: Axis<'static> = Axis { title: "peak memory", spell: |bytes| scaled(bytes, " ", "B") };
+
+pub fn blocks(report: &Report) -> Result<Vec<Block>> {
+    let mut page = Page::default();
+    page.introduce(report);
+    page.rank(report)?;
+    SERIES.iter().try_for_each(|series| page.follow(series, report))?;
+    page.show_scaling(report)?;
+    page.show_memory(report)?;
+    page.list_rows(report);
+    Ok(page.0)
+}
+
+#[derive(Default)]
+struct Page(Vec<Block>);
+
+impl Page {
+    fn introduce(&mut self, report: &Report) {
+        let (machine, rows) = (&report.machine, &report.results);
+        let verified = rows.iter().filter(|row| row.status == Status::Ok).count();
+        self.say(format!(
+            "{machine}; lifebench {}, {}. Of {} rows on {} workloads, {verified} have a verified time, and only \
+             those are plotted. A bar is a median's confidence interval.",
+            printable(&machine.version),
+            printable(&machine.compiler),
+            rows.len(),
+            report.workloads().count(),
+        ));
+        let faulty = rows.iter().filter(|row| matches!(row.status, Status::Wrong | Status::Failed));
+        let faulty = faulty
+            .map(|row| format!("{} on {}: {}.", row.label(), printable(&row.workload), row.status));
+        let warnings =
+            report.warnings.iter().map(|warning| format!("Warning: {}.", printable(warning)));
+        self.list(warnings.chain(faulty).collect());
+
+        let advice = advice::sentences(report);
+        if !advice.is_empty() {
+            self.section("Which to choose");
+            self.list(advice);
+        }
+    }
+
+    fn rank(&mut self, report: &Report) -> Result<()> {
+        let dots = ranking::against_others(report);
+        if !dots.is_empty() {
+            self.section("Against other engines");
+            let axis = Axis { title: "times faster than the best other engine", spell: times };
+            let description =
+                "Our fastest row on each workload, against the fastest row of any other engine.";
+            self.figure("peers", description, plot::dots(&dots, &axis)?);
+        }
+        for (family, workloads) in families(report) {
+            let dots = ranking::overall(&workloads);
+            if dots.is_empty() {
+                continue;
+            }
+            self.section(&format!("Ranking for {family}"));
+            let description = match workloads.len() {
+                1 => "Each engine's time as a multiple of the fastest. Ours are blue.",
+                _ => {
+                    "Each engine's time as a multiple of the fastest, as a geometric mean over the workloads \
+                      that it finished. That flatters one that sat out the largest. Ours are blue."
+                }
+            };
+            let svg =
+                plot::dots(&dots, &Axis { title: "time, relative to the fastest", spell: times })?;
+            self.figure(
+                &format!("ranking-{}", family.to_lowercase().replace(' ', "-")),
+                description,
+                svg,
+            );
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, series: &Series, report: &Report) -> Result<()> {
+        let curves = series.curves(report, Estimate::of);
+        if curves.is_empty() {
+            return Ok(());
+        }
+        self.section(&format!("Time against {}", series.group));
+        let crossovers = crossovers(&curves);
+        let marks = Vec::from_iter(crossovers.iter().map(|crossover| crossover.at));
+        let description = "Each engine at its best thread count. Peers are dashed. A ring marks a crossover beyond noise between two of the others.";
+        self.figure(
+            series.group,
+            description,
+            plot::curves(&curves, &marks, [&axis_of(series), &TIME])?,
+        );
+        let overtakings = crossovers.iter().map(|it| {
+            let (quantity, place) = (series.quantity, plain(it.at[0]));
+            format!(
+                "{} overtakes {} at about {place} ({quantity}).",
+                it.faster_above, it.faster_below
+            )
+        });
+        self.list(overtakings.collect());
+        Ok(())
+    }
+
+    fn show_scaling(&mut self, report: &Report) -> Result<()> {
+        let curves = scaling(report);
+        if !curves.is_empty() {
+            self.section("Thread scaling");
+            let axes = [
+                &Axis { title: "threads", spell: plain },
+                &Axis { title: "speed-up", spell: times },
+            ];
+            let description =
+                "The longest workloads, each on its fastest engine that uses threads.";
+            self.figure("threads", description, plot::curves(&curves, &[], axes)?);
+        }
+        Ok(())
+    }
+
+    fn show_memory(&mut self, report: &Report) -> Result<()> {
+        let peak = |row: &Row| {
+            row.peak_bytes.filter(|&bytes| bytes > 0).map(|bytes| Estimate::exact(bytes as f64))
+        };
+        let by_size = SERIES[0].curves(report, peak);
+        let (subject, svg) = match ranking::memory(report) {
+            None => return Ok(()),
+            Some((workload, dots)) if by_size.is_empty() => {
+                (format!("on {workload}"), plot::dots(&dots, &MEMORY)?)
+            }
+            Some(_) => (
+                "against size".to_owned(),
+                plot::curves(&by_size, &[], [&axis_of(&SERIES[0]), &MEMORY])?,
+            ),
+        };
+        self.section("Memory");
+        let description =
+            format!("Peak resident size {subject}. It includes what any process needs.");
+        self.figure("memory", &description, svg);
+        Ok(())
+    }
+
+    fn list_rows(&mut self, report: &Report) {
+        self.section("Every measurement");
+        for rows in report.workloads() {
+            self.0.push(Block::Subsection { text: printable(&rows[0].workload) });
+            self.say(format!("{}; {}.", rows[0].params, report.verification(rows)));
+            let cells = rows.iter().map(|row| columns(row, rows).into()).collect();
+            self.0.push(Block::Table { headings: HEADINGS.map(String::from).into(), rows: cells });
+        }
+    }
+
+    fn section(&mut self, text: &str) {
+        self.0.push(Block::Section { text: text.to_owned() });
+    }
+
+    fn say(&mut self, text: String) {
+        self.0.push(Block::Paragraph { text });
+    }
+
+    fn list(&mut self, items: Vec<String>) {
+        self.0.extend((!items.is_empty()).then_some(Block::List { items }));
+    }
+
+    fn figure(&mut self, name: &str, description: &str, svg: String) {
+        self.0.push(Block::Figure {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            svg,
+        });
+    }
+}
+
+fn axis_of(series: &Series) -> Axis<'static> {
+    Axis { title: series.quantity, spell: plain }
+}
+
+fn times(ratio: f64) -> String {
+    format!("{}x", two_digits(ratio))
+}
+
+/// Such as `0.03`, `250` or `1.5M`.
+fn plain(value: f64) -> String {
+    if value < 1.0 { two_digits(value) } else { scaled(value, "", "") }
+}
+
+/// With the prefix of the SI that brings it between 1 and 1000.
+fn scaled(value: f64, gap: &str, unit: &str) -> String {
+    const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
+    let thousands = (value.log10() / 3.0 + 1e-9).floor();
+    match PREFIXES.get((thousands + 3.0).max(0.0) as usize) {
+        Some(prefix) => {
+            format!("{}{gap}{prefix}{unit}", two_digits(value / 1000_f64.powf(thousands.max(-3.0))))
+        }
+        None => format!("{value:.0e}{gap}{unit}"),
+    }
+}
+
+fn two_digits(value: f64) -> String {
+    format!("{value:.1e}").parse::<f64>().unwrap_or(value).to_string()
+}

@@ -1,0 +1,146 @@
+//! Time against one quantity, and where the engines overtake each other.
+
+use std::cmp::Reverse;
+
+use super::plot::Curve;
+use super::{Estimate, fastest, group};
+use crate::bench::benchmark::distinct;
+use crate::bench::{Origin, Params, Report, Row};
+use crate::error::printable;
+
+/// Workloads whose names start with `group` and a `/` make a series along this quantity.
+pub struct Series {
+    pub group: &'static str,
+    pub quantity: &'static str,
+    value: fn(&Params) -> Option<f64>,
+}
+
+pub const SERIES: [Series; 3] = [
+    Series {
+        group: "size",
+        quantity: "cells at the start",
+        value: |params| Some(params.size.as_ref()?.iter().map(|&side| side as f64).product()),
+    },
+    Series { group: "density", quantity: "density", value: |params| params.density },
+    Series {
+        group: "generations",
+        quantity: "generations",
+        value: |params| params.generations.as_ref()?.parse().ok(),
+    },
+];
+
+/// A place where one engine becomes faster than another.
+#[derive(Debug, PartialEq)]
+pub struct Crossover {
+    pub at: [f64; 2],
+    pub faster_below: String,
+    pub faster_above: String,
+}
+
+impl Series {
+    /// A curve for each engine, of what `measure` makes of its fastest row. `auto` is left out,
+    /// because it would hide the backends that it uses.
+    pub fn curves(&self, report: &Report, measure: fn(&Row) -> Option<Estimate>) -> Vec<Curve> {
+        let members = report.workloads().filter(|rows| group(&rows[0]) == self.group);
+        let engines = members.clone().flatten().filter(|row| row.engine != "auto");
+        let mut engines = distinct(engines.map(|row| (row.origin == Origin::Peer, row.label())));
+        engines.sort();
+        let curve = |(is_peer, name): (bool, String)| {
+            let point = |rows| {
+                let (row, _) = fastest(rows, |row| row.label() == name)?;
+                let x = (self.value)(&row.params).filter(|&x| x > 0.0 && x.is_finite())?;
+                Some((x, measure(row)?))
+            };
+            let mut points = Vec::from_iter(members.clone().filter_map(point));
+            points.sort_by(|a, b| a.0.total_cmp(&b.0));
+            (points.len() > 1).then_some(Curve { name, is_peer, points })
+        };
+        engines.into_iter().filter_map(curve).collect()
+    }
+}
+
+/// Only changes of lead that are beyond noise on both sides count. Each lies where the straight
+/// lines between those two points meet on log axes. The peers would triple their number.
+pub fn crossovers(curves: &[Curve]) -> Vec<Crossover> {
+    let (curves, mut found) = (Vec::from_iter(curves.iter().filter(|it| !it.is_peer)), Vec::new());
+    for (index, first) in curves.iter().enumerate() {
+        for second in &curves[index + 1..] {
+            let clear_lead = |&(x, time): &(f64, Estimate)| {
+                let ratio = time.over(second.points.iter().find(|point| point.0 == x)?.1);
+                (ratio.high < 1.0 || ratio.low > 1.0)
+                    .then(|| [x, time.value, ratio.value].map(f64::ln))
+            };
+            for pair in Vec::from_iter(first.points.iter().filter_map(clear_lead)).windows(2) {
+                let [before, after] = [pair[0][2], pair[1][2]];
+                if (before < 0.0) != (after < 0.0) {
+                    let between = |axis: usize| {
+                        pair[0][axis] + (pair[1][axis] - pair[0][axis]) * before / (before - after)
+                    };
+                    let (below, above) =
+                        if before < 0.0 { (first, second) } else { (second, first) };
+                    let at = [0, 1].map(|axis| between(axis).exp());
+                    found.push(Crossover {
+                        at,
+                        faster_below: below.name.clone(),
+                        faster_above: above.name.clone(),
+                    });
+                }
+            }
+        }
+    }
+    found.sort_by(|a, b| a.at[0].total_cmp(&b.at[0]));
+    found
+}
+
+/// Speed-up over the fewest threads, for the workloads that were run at most thread counts and
+/// take longest. Each has its fastest engine.
+pub fn scaling(report: &Report) -> Vec<Curve> {
+    const MOST: usize = 8;
+    let curve = |rows: &[Row]| {
+        let (best, _) = fastest(rows, |row| row.threads > 1 && row.engine != "auto")?;
+        let same = rows.iter().filter(|row| (&row.engine, row.simd) == (&best.engine, best.simd));
+        let mut times =
+            Vec::from_iter(same.filter_map(|row| Some((row.threads, Estimate::of(row)?))));
+        times.sort_by_key(|&(threads, _)| threads);
+        let &[(fewest, base), _, ..] = &times[..] else { return None };
+        let speed_up = |&(threads, time): &(usize, Estimate)| {
+            (threads as f64, if threads == fewest { Estimate::exact(1.0) } else { base.over(time) })
+        };
+        let name = format!("{}, {}", printable(&best.workload), best.label());
+        Some((
+            base.value,
+            Curve { name, is_peer: false, points: times.iter().map(speed_up).collect() },
+        ))
+    };
+    let mut curves = Vec::from_iter(report.workloads().filter_map(curve));
+    curves.sort_by_key(|(time, curve)| Reverse((curve.points.len(), time.to_bits())));
+    curves.into_iter().take(MOST).map(|(_, curve)| curve).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn curve(name: &str, times: [f64; 3], noise: f64) -> Curve {
+        let time = |value| Estimate { value, low: value / noise, high: value * noise };
+        Curve {
+            name: name.to_owned(),
+            is_peer: false,
+            points: [1.0, 10.0, 1000.0].into_iter().zip(times.map(time)).collect(),
+        }
+    }
+
+    #[test]
+    fn a_line_meets_a_constant_where_it_should_unless_that_is_noise() {
+        let curves =
+            |noise| [curve("flat", [100.0; 3], noise), curve("linear", [1.0, 10.0, 1000.0], noise)];
+        let [Crossover { at, faster_below, faster_above }] = &crossovers(&curves(1.1))[..] else {
+            panic!()
+        };
+        assert_eq!(
+            (at.map(f64::round), &**faster_below, &**faster_above),
+            ([100.0; 2], "linear", "flat")
+        );
+        assert_eq!(crossovers(&curves(4.0)), []);
+    }
+}

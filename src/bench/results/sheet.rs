@@ -1,0 +1,72 @@
+//! A report as CSV.
+
+use std::path::Path;
+
+use super::{Origin, Report, Row, Timing};
+use crate::error::spreadsheet_text;
+use crate::{Result, Simd, files};
+
+type Column = (&'static str, fn(&Row) -> Option<String>);
+
+fn text(text: &Option<String>) -> Option<String> {
+    text.as_deref().map(spreadsheet_text)
+}
+
+fn number(number: Option<impl ToString>) -> Option<String> {
+    number.as_ref().map(ToString::to_string)
+}
+
+fn joined(numbers: &[impl ToString], separator: &str) -> String {
+    Vec::from_iter(numbers.iter().map(ToString::to_string)).join(separator)
+}
+
+const COLUMNS: &[Column] = &[
+    ("workload", |row| Some(spreadsheet_text(&row.workload))),
+    ("engine", |row| Some(spreadsheet_text(&row.engine))),
+    ("threads", |row| number(Some(row.threads))),
+    ("simd", |row| number(Some(row.simd.map_or("none", Simd::name)))),
+    ("status", |row| number(Some(row.status))),
+    ("median", |row| number(row.median)),
+    ("low", |row| number(row.interval.map(|[low, _]| low))),
+    ("high", |row| number(row.interval.map(|[_, high]| high))),
+    ("rate", |row| number(row.rate)),
+    ("peak_bytes", |row| number(row.peak_bytes)),
+    ("timing", |row| number(Some(if row.timing == Timing::Own { "self" } else { "process" }))),
+    ("origin", |row| {
+        number(Some(match row.origin {
+            Origin::Ours => "lifebench",
+            Origin::Peer => "peer",
+            Origin::User => "user",
+        }))
+    }),
+    ("device", |row| text(&row.device)),
+    ("software_adapter", |row| number(Some(row.is_emulated))),
+    ("size", |row| row.params.size.as_ref().map(|size| joined(size, "x"))),
+    ("density", |row| number(row.params.density)),
+    ("rule", |row| text(&row.params.rule)),
+    ("generations", |row| text(&row.params.generations)),
+    ("vertices", |row| number(row.params.vertices)),
+    ("edges", |row| number(row.params.edges)),
+    ("sources", |row| number(row.params.sources)),
+    ("reason", |row| text(&row.reason)),
+    ("samples", |row| Some(joined(&row.samples, " "))),
+];
+
+impl Report {
+    /// A line for each row. Times are in seconds.
+    pub fn to_csv(&self) -> String {
+        let mut sheet = csv::Writer::from_writer(Vec::new());
+        let headings = Vec::from_iter(COLUMNS.iter().map(|&(heading, _)| heading.to_owned()));
+        let fields =
+            |row| COLUMNS.iter().map(|(_, field)| field(row).unwrap_or_default()).collect();
+        for record in [headings].into_iter().chain(self.results.iter().map(fields)) {
+            sheet.write_record(record).expect("the records are alike, and go to memory");
+        }
+        String::from_utf8_lossy(&sheet.into_inner().expect("it goes to memory")).into_owned()
+    }
+
+    /// Saves [`Self::to_csv`] whole or not at all.
+    pub fn save_csv(&self, path: &Path) -> Result<()> {
+        files::save(path, |file| Ok(file.write_all(self.to_csv().as_bytes())?))
+    }
+}

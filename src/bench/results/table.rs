@@ -1,0 +1,96 @@
+//! A report as ranked tables.
+
+use std::fmt;
+
+use bytesize::ByteSize;
+
+use super::{Report, Row, Timing, speed_up};
+use crate::Simd;
+use crate::error::printable;
+
+pub const HEADINGS: [&str; 9] =
+    ["engine", "threads", "simd", "median", "interval", "runs", "speed-up", "memory", "status"];
+
+/// The alternate form, `{:#}`, leaves out the line about the machine.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = Vec::from_iter((!f.alternate()).then(|| self.machine.to_string()));
+        for rows in self.workloads() {
+            let mut lines = vec![HEADINGS.map(String::from)];
+            lines.extend(rows.iter().map(|row| columns(row, rows)));
+            let title = format!("{}: {}", printable(&rows[0].workload), rows[0].params);
+            parts.push(format!("{title}\n{}{}", aligned(&lines, 1), self.verification(rows)));
+        }
+        parts.extend(self.results.is_empty().then(|| "nothing was measured".to_owned()));
+        f.write_str(&parts.join("\n\n"))
+    }
+}
+
+impl Report {
+    pub(super) fn verification(&self, rows: &[Row]) -> String {
+        match self.answers.get(&rows[0].workload) {
+            Some(answer) => format!("verified: {answer}"),
+            None if rows.iter().any(|row| row.status == super::Status::Ok) => "verified".to_owned(),
+            None => "not verified: that takes a stored answer, a proof or two engines that agree"
+                .to_owned(),
+        }
+    }
+}
+
+/// The first `names` columns and the last are set to the left, and the figures between to the right.
+pub fn aligned<const N: usize>(lines: &[[String; N]], names: usize) -> String {
+    let width =
+        |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let pad = |(column, text): (usize, &String)| match widths[column] {
+        _ if column + 1 == N => format!("{text}\n"),
+        width if column < names => format!("{text:width$}  "),
+        width => format!("{text:>width$}  "),
+    };
+    lines.iter().flat_map(|line| line.iter().enumerate().map(pad)).collect()
+}
+
+pub fn columns(row: &Row, rivals: &[Row]) -> [String; 9] {
+    let or_dash = |figure: Option<String>| figure.unwrap_or_else(|| "-".to_owned());
+    let margins =
+        row.median.filter(|&median| median > 0.0 && row.samples.len() > 1).zip(row.interval).map(
+            |(median, ends)| {
+                let [below, above] = ends.map(|end| 100.0 * (end / median - 1.0).abs());
+                format!("-{below:.0}% +{above:.0}%")
+            },
+        );
+    let note = match (&row.reason, row.timing) {
+        (Some(reason), _) => format!(": {}", printable(reason)),
+        (None, Timing::Process) => ", timed as a whole process".to_owned(),
+        (None, Timing::Own) => String::new(),
+    };
+    [
+        row.label(),
+        row.threads.to_string(),
+        row.simd.map_or("-", Simd::name).to_owned(),
+        or_dash(row.median.map(duration)),
+        or_dash(margins),
+        row.samples.len().to_string(),
+        or_dash(speed_up(row, rivals).map(factor)),
+        or_dash(row.peak_bytes.map(|bytes| ByteSize(bytes).display().si().to_string())),
+        format!("{}{note}", row.status),
+    ]
+}
+
+pub fn duration(seconds: f64) -> String {
+    let (scale, unit) = match seconds {
+        1.0.. => (1.0, "s"),
+        1e-3.. => (1e3, "ms"),
+        _ => (1e6, "us"),
+    };
+    format!("{} {unit}", three_digits(seconds * scale))
+}
+
+pub fn factor(ratio: f64) -> String {
+    format!("{}x", three_digits(ratio))
+}
+
+fn three_digits(value: f64) -> String {
+    let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
+    format!("{value:.decimals$}")
+}

@@ -1,0 +1,57 @@
+//! Values that files hold as the text that they print as and parse from.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use serde::de::{self, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A whole number or a truth value may be written without quotes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spelled<T>(pub T);
+
+impl<T: Display> Serialize for Spelled<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Spelled<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AsText)?.parse().map(Self).map_err(de::Error::custom)
+    }
+}
+
+struct AsText;
+
+impl Visitor<'_> for AsText {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text or a whole number")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<String, E> {
+        Ok(text.to_owned())
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<String, E> {
+        Ok(value.to_string())
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+
+    /// To TOML, `1e6` is a float. Beyond 2^53 it may already have been rounded.
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<String, E> {
+        match number.abs() < 2_f64.powi(53) {
+            true => Ok(number.to_string()),
+            false => Err(E::custom("put a number as large as this in quotes")),
+        }
+    }
+}

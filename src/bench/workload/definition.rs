@@ -1,0 +1,209 @@
+//! A workload as a file spells it, and the task that it stands for.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::bench::spelled::Spelled;
+use crate::bench::tasks::{Rail, Search, Searching, Stepping, Task, Zombies};
+use crate::games::rail::{Board, built_in_player};
+use crate::games::zombies::{Kind, Pursuit};
+use crate::graph::{self, Arcs, Moves, Network, Scale, WeightColumn};
+use crate::{Count, Engine, Error, Format, MemoryLimit, ReadOptions, Result, Rule};
+
+/// Exactly one of the five kinds of work is set.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Definition {
+    pub name: String,
+    #[serde(default)]
+    pub quick: bool,
+    #[serde(default)]
+    pub scaling: bool,
+    #[serde(default)]
+    pub skip: Vec<String>,
+    pub expect: Option<BTreeMap<String, Spelled<String>>>,
+    pub life: Option<LifeWork>,
+    pub bfs: Option<GraphWork>,
+    pub sssp: Option<GraphWork>,
+    pub zombies: Option<ZombieWork>,
+    pub rail: Option<RailWork>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LifeWork {
+    pub pattern: PathBuf,
+    #[serde(alias = "gens")]
+    pub generations: Spelled<Count>,
+    pub rule: Option<Spelled<Rule>>,
+    pub format: Option<Spelled<Format>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct GraphWork {
+    pub graph: PathBuf,
+    pub sources: Vec<Spelled<String>>,
+    pub random_sources: Option<u32>,
+    pub seed: u64,
+    pub moves: Option<u8>,
+    pub cut_corners: bool,
+    pub undirected: bool,
+    pub format: Option<Spelled<graph::Format>>,
+    pub header: Option<bool>,
+    pub weight_column: Option<Spelled<String>>,
+    pub named: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ZombieWork {
+    pub map: PathBuf,
+    pub humans: u32,
+    pub zombies: u32,
+    pub turns: u64,
+    #[serde(default)]
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RailWork {
+    pub players: [String; 2],
+    pub games: u64,
+    #[serde(default)]
+    pub seed: u64,
+}
+
+/// A task, and what was guessed or dropped in reading its input.
+pub type Prepared = (Box<dyn Task>, Vec<String>);
+
+impl Definition {
+    pub fn search(&self) -> Option<(Search, &GraphWork)> {
+        let bfs = self.bfs.as_ref().map(|work| (Search::Bfs, work));
+        bfs.or(self.sssp.as_ref().map(|work| (Search::Sssp, work)))
+    }
+
+    /// The file or generator that it reads.
+    pub fn input(&mut self) -> Option<&mut PathBuf> {
+        let graph = self.bfs.as_mut().or(self.sssp.as_mut()).map(|work| &mut work.graph);
+        let pattern = self.life.as_mut().map(|work| &mut work.pattern);
+        graph.or(pattern).or(self.zombies.as_mut().map(|work| &mut work.map))
+    }
+
+    /// A task for Life has only `backends` and `guests`: listing any other could start its device.
+    pub fn load(
+        &self,
+        memory: MemoryLimit,
+        backends: &[&str],
+        guests: &[Engine],
+    ) -> Result<Prepared> {
+        let (task, warnings) = if let Some(work) = &self.life {
+            let ours = Engine::all().into_iter().filter(|engine| backends.contains(&engine.name()));
+            work.load(Engine::distinct(ours.chain(guests.iter().cloned())), memory)
+        } else if let Some((search, work)) = self.search() {
+            work.load(search, memory)
+        } else if let Some(work) = &self.zombies {
+            work.load(memory)
+        } else {
+            self.rail.as_ref().ok_or_else(|| Error::invalid("there is no work"))?.load()
+        }?;
+        task.validate()?;
+        Ok((task, warnings))
+    }
+}
+
+impl LifeWork {
+    fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
+        let (rule, format) = (self.rule.clone().map(|it| it.0), self.format.clone().map(|it| it.0));
+        let loaded = crate::load(
+            &self.pattern,
+            &ReadOptions { rule, format, memory, ..ReadOptions::default() },
+        )?;
+        let (universe, generations) = (loaded.universe, self.generations.0.clone());
+        Ok((Box::new(Stepping { universe, generations, engines, memory }), loaded.warnings))
+    }
+}
+
+impl GraphWork {
+    fn load(&self, search: Search, memory: MemoryLimit) -> Result<Prepared> {
+        let weight_column = self.weight_column.as_ref().map(|it| it.0.parse::<WeightColumn>());
+        let options = graph::ReadOptions {
+            format: self.format.as_ref().map(|it| it.0),
+            undirected: self.undirected,
+            ignore_weights: search == Search::Bfs,
+            header: self.header,
+            weight_column: weight_column.transpose()?.unwrap_or_default(),
+            named_vertices: self.named,
+            memory,
+        };
+        let loaded = graph::load(&self.graph, &options)?;
+        let named = self.sources.iter().map(|name| loaded.source(&name.0));
+        let named =
+            named.collect::<Result<Vec<_>>>().map_err(|it| it.in_file(self.graph.display()))?;
+        let scale = if search == Search::Sssp { loaded.scale } else { Scale::default() };
+        let task = match loaded.network {
+            Network::Grid(mut grid) => {
+                grid.set_moves(self.moves()?);
+                self.task(grid, named, search, scale, memory)
+            }
+            Network::Graph(_) if self.moves.is_some() || self.cut_corners => {
+                Err(Error::invalid("`moves` is for grids, and this is a graph"))
+            }
+            Network::Graph(mut graph) => {
+                if search == Search::Bfs {
+                    graph.index_tails()?;
+                }
+                self.task(graph, named, search, scale, memory)
+            }
+        };
+        Ok((task?, loaded.warnings))
+    }
+
+    fn moves(&self) -> Result<Moves> {
+        match (self.moves.unwrap_or(4), self.cut_corners) {
+            (4, false) => Ok(Moves::Four),
+            (8, false) => Ok(Moves::Eight),
+            (8, true) => Ok(Moves::EightCuttingCorners),
+            _ => Err(Error::invalid("`moves` is 4 or 8, and `cut_corners` needs 8")),
+        }
+    }
+
+    fn task<G: Arcs + 'static>(
+        &self,
+        graph: G,
+        mut sources: Vec<graph::Vertex>,
+        search: Search,
+        scale: Scale,
+        memory: MemoryLimit,
+    ) -> Result<Box<dyn Task>> {
+        if let Some(count) = self.random_sources.or(sources.is_empty().then_some(1)) {
+            sources.extend(graph::random_sources(&graph, count as usize, self.seed)?);
+        }
+        if search == Search::Sssp {
+            memory.check(graph.vertex_count() as u128 * 48, "a search by weight")?;
+        }
+        Ok(Box::new(Searching::owning(graph, sources, search, scale)))
+    }
+}
+
+impl ZombieWork {
+    fn load(&self, memory: MemoryLimit) -> Result<Prepared> {
+        let mut start = Pursuit::load(Path::new(&self.map), memory)?;
+        memory.check((u128::from(self.humans) + u128::from(self.zombies)) * 8, "the crowd")?;
+        start.set_seed(self.seed);
+        start.scatter(Kind::Human, self.humans as usize)?;
+        start.scatter(Kind::Zombie, self.zombies as usize)?;
+        Ok((Box::new(Zombies { start: start.into(), turns: self.turns }), Vec::new()))
+    }
+}
+
+impl RailWork {
+    fn load(&self) -> Result<Prepared> {
+        let players = [built_in_player(&self.players[0])?, built_in_player(&self.players[1])?];
+        let Self { games, seed, .. } = *self;
+        Ok((Box::new(Rail { board: Board::usa(), players, games, seed }), Vec::new()))
+    }
+}

@@ -1,0 +1,110 @@
+//! Everything that a stepper has to get right, in one call.
+
+use super::random::{Dice, Scope, record};
+use super::{Case, Check, Failure, Fault, Random, RandomReport, Shortfall};
+use super::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
+use crate::{Area, Backend, Cell, Cells, Control, Count, Engine, Error, Options, Pattern};
+use crate::{ReadOptions, Result, Rule, Simd, builtins};
+
+/// The plainest backend and the most tuned share no stepping code, so together they can outvote.
+const JUDGES: [&str; 2] = ["dense", "tiles"];
+
+/// Runs the conformance suite on `engine`, and panics with a small counterexample if it fails.
+///
+/// See [`conformance`].
+#[track_caller]
+pub fn assert_conforms(engine: impl Into<Engine>) {
+    let report = conformance(engine).unwrap_or_else(|error| panic!("{error}"));
+    if let Some(Failure { fault, .. }) = &report.failure {
+        let file = fault.case().and_then(|case| case.to_file().ok()).unwrap_or_default();
+        panic!("{report}\n\n{file}");
+    }
+}
+
+/// Compares `engine` with two of our backends on the built-in patterns, on random cases of Life on
+/// the plane, and on random cases of every rule and grid. Then it checks what the traits promise of
+/// windows, populations and stopping.
+///
+/// The engine may decline any case with [`Unsupported`](crate::ErrorKind::Unsupported), but it is
+/// an error if it declines all. For one that takes a single size of grid, use [`Random::rule`].
+pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
+    let (engine, control) = (engine.into(), Control::new());
+    let others = JUDGES.into_iter().filter(|&name| name != engine.name());
+    let judges =
+        others.map(|name| Ok(name.parse::<Backend>()?.into())).collect::<Result<Vec<_>>>()?;
+    let field = Vec::from_iter(judges.iter().chain([&engine]).cloned());
+
+    let mut totals = RandomReport::default();
+    for builtin in builtins() {
+        let start = crate::load(builtin.name, &ReadOptions::default())?.universe;
+        let case = Case { start, calls: vec![1.into(), 59.into()] };
+        let check = Check::in_calls(case.start.clone(), case.calls.clone()).engines(field.clone());
+        if let Some(fault) = record(&mut totals, check.run(&control)?, case) {
+            return Ok(failed(totals, fault));
+        }
+    }
+    for round in [Random::new(1).rule(Rule::life()).cases(80), Random::new(2).cases(160)] {
+        let report = round.engines(field.clone()).run(&control)?;
+        totals.absorb(report);
+        if totals.failure.is_some() {
+            return Ok(totals);
+        }
+    }
+    if !totals.compared.iter().any(|(name, cases)| name == engine.name() && *cases > 0) {
+        let cause = format!("{} declined every case, so nothing was checked", engine.name());
+        return Err(Error::unsupported(cause));
+    }
+    for seed in 0..40 {
+        let rule = (seed % 4 == 0).then(Rule::life);
+        let scope = Scope { rule, most_generations: Some(6), ..Scope::ANYTHING };
+        let case = scope.case(&mut Dice::new(seed))?;
+        if let Err(Shortfall::Failed(error)) =
+            catching_panics(|| keeps_promises(&engine, &judges[0], &case))
+        {
+            let (engine, reason) = (engine.name().to_owned(), error.to_string());
+            return Ok(failed(totals, Fault::Broken { engine, reason, case: Box::new(case) }));
+        }
+    }
+    Ok(totals)
+}
+
+fn failed(totals: RandomReport, fault: Fault) -> RandomReport {
+    let (threads, simd) = (rayon::current_num_threads(), Simd::default());
+    RandomReport { failure: Some(Failure { seed: None, threads, simd, fault }), ..totals }
+}
+
+fn keeps_promises(engine: &Engine, judge: &Engine, case: &Case) -> Result<(), Shortfall> {
+    let (options, control) =
+        (Options::default(), Control::new().with_time_limit(DEFAULT_TIME_LIMIT));
+    let everything = |cells: &dyn Cells| cells.snapshot(Area::EVERYWHERE, options.memory);
+    let require =
+        |holds: bool, cause: &str| holds.then_some(()).ok_or_else(|| Shortfall::failed(cause));
+    let mut stepper = engine.build(&case.start, &options)?;
+    let mut reference = judge.build(&case.start, &options)?;
+    require(
+        everything(&*stepper)? == everything(&*reference)?,
+        "it does not start with the cells given",
+    )?;
+
+    // It may finish the stretch that it has begun, but must say how far it got.
+    let (stopped, asked) = (Control::new(), Count::from(64));
+    stopped.stop();
+    let done = stepper.advance(&asked, &stopped)?;
+    require(done < asked, "it does not stop when `Control` asks it to")?;
+    advance_fully(&mut *stepper, &case.generations(), &control)?;
+    advance_fully(&mut *reference, &(&done + &case.generations()), &control)?;
+    let cells = everything(&*reference)?;
+    require(
+        everything(&*stepper)? == cells,
+        "it does not go on from where it said that it stopped",
+    )?;
+    require(stepper.population()? == cells.len(), "its `population` is not that of its cells")?;
+
+    for (cell, margin) in cells.iter().step_by(cells.len() as usize / 4 + 1).zip([0, 1, 9, 70]) {
+        let window = Area::from(cell).padded(Cell::new_3d(margin, margin / 2, margin));
+        let inside = Pattern::from_iter(cells.iter().filter(|&cell| window.contains(cell)));
+        let cause = format!("`blocks` is wrong in the window {} to {}", window.min(), window.max());
+        require(stepper.snapshot(window, options.memory)? == inside, &cause)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! What is known of a fault once it has been tracked down, and how it is shown.
+
+use std::fmt;
+
+use super::Case;
+use super::locate::{Dispute, Witness};
+use super::shrink::shrink;
+use crate::error::printable;
+use crate::{Area, Cell, Count, MemoryLimit, Pattern, render};
+
+/// Three pictures of so many cells a side fit in 100 columns.
+const WIDEST: i64 = 13;
+
+/// Two engines that give different answers, and a small case that shows it.
+///
+/// It prints as a few sentences, and pictures of the start and of the two endings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Disagreement {
+    /// An engine with the commonest answer, and one with another.
+    pub engines: [String; 2],
+    /// The engines that differ from the majority. Empty if there is no majority.
+    pub outvoted: Vec<String>,
+    /// The first generation at which the two were seen to differ. A random case gives way to its
+    /// counterexample, so there it is the counterexample's last.
+    pub generation: Count,
+    /// As few cells and generations as still make them differ.
+    pub counterexample: Case,
+    /// What the first engine makes of the counterexample.
+    pub expected: Pattern,
+    /// What the second does. If it gave no position, its corner is put on that of `expected`.
+    pub actual: Pattern,
+    /// The first cell in which those two differ, or `None` if only their summaries do.
+    pub first_difference: Option<Cell>,
+}
+
+impl Disagreement {
+    pub(super) fn of(dispute: &Dispute<'_>, witness: Witness, outvoted: Vec<String>) -> Self {
+        let located = dispute.locate(witness);
+        let first_bad = located.case.end();
+        let mut small = shrink(dispute, located);
+
+        let is_random = dispute.check.is_random;
+        let start = match is_random {
+            true => Count::ZERO,
+            false => Count(&first_bad.0 - small.case.generations().0),
+        };
+        if start != small.case.start.generation {
+            small = dispute.reproduce(small.case.starting_at(start)).unwrap_or(small);
+        }
+        let [expected, actual] = small.endings();
+        Self {
+            engines: dispute.engines.map(|engine| engine.name().to_owned()),
+            outvoted,
+            generation: if is_random { small.case.end() } else { first_bad },
+            first_difference: small.first_difference(),
+            counterexample: small.case,
+            expected,
+            actual,
+        }
+    }
+
+    /// Everything if it is small, or else the surroundings of the first difference.
+    fn window(&self) -> Option<Area> {
+        let start = self.counterexample.start.cells.outline().ok()?.hull;
+        let boxes = [start, self.expected.bounds(), self.actual.bounds()];
+        let all = boxes.into_iter().flatten().reduce(Area::hull)?;
+        if all.size().iter().all(|&side| side <= WIDEST as u128) {
+            return Some(all);
+        }
+        let margin = Cell::new_3d(WIDEST / 2, WIDEST / 2, 1);
+        Area::from(self.first_difference?).padded(margin).intersection(all)
+    }
+
+    fn draw(&self, window: Area, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = &self.counterexample.start;
+        let [first, second] = self.engines.each_ref().map(|name| printable(name));
+        let titles = match self.outvoted.is_empty() {
+            true => ["start".to_owned(), first, second],
+            false => ["start".to_owned(), "expected".to_owned(), format!("actual, from {second}")],
+        };
+        let mut columns = titles.map(|title| vec![title]);
+        for z in window.zs() {
+            let plane = Area::new(Cell { z, ..window.min() }, Cell { z, ..window.max() });
+            let scenes = [&*start.cells, &self.expected, &self.actual];
+            for (column, cells) in columns.iter_mut().zip(scenes) {
+                let picture = render::text(cells, &start.rule, Some(plane), MemoryLimit::default());
+                column.extend(picture.unwrap_or_default().lines().map(str::to_owned));
+            }
+        }
+        let width = |column: &Vec<String>| column.iter().map(|line| line.chars().count()).max();
+        let [left, middle, _] = columns.each_ref().map(|column| width(column).unwrap_or(0));
+        let [starts, firsts, seconds] = &columns;
+        for ((start, first), second) in starts.iter().zip(firsts).zip(seconds) {
+            write!(f, "\n{start:left$}  {first:middle$}  {second}")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Disagreement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [first, second] = self.engines.each_ref().map(|name| printable(name));
+        write!(f, "{first} and {second} first differ in generation {}; ", self.generation)?;
+        match &self.outvoted[..] {
+            [] => writeln!(f, "there is no majority")?,
+            [one] => writeln!(f, "the odd one out is {}", printable(one))?,
+            some => writeln!(f, "the odd ones out are {}", printable(&some.join(", ")))?,
+        }
+        let case = &self.counterexample;
+        let (cells, generations) = (case.start.cells.population(), case.generations());
+        let plural = |count: &Count| if *count == 1 { "" } else { "s" };
+        let cells = cells.unwrap_or_default();
+        write!(f, "shrunk to {cells} cell{} and ", plural(&cells))?;
+        write!(f, "{generations} generation{}", plural(&generations))?;
+        if case.calls.len() > 1 {
+            write!(f, " in {} calls", case.calls.len())?;
+        }
+        match self.first_difference {
+            Some(cell) => write!(f, ", after which they differ at {cell}")?,
+            None => write!(f, ", after which the cells agree but the summaries do not")?,
+        }
+        let Some(window) = self.window() else { return Ok(()) };
+        writeln!(f, "; the pictures span {} to {}", window.min(), window.max())?;
+        self.draw(window, f)
+    }
+}

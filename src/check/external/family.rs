@@ -1,0 +1,80 @@
+//! A child process and all that it starts, so that none outlives its run.
+
+use std::fs;
+use std::io;
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Descendants inherit this variable, which finds those that leave the process group.
+const MARK: &str = "LIFEBENCH_RUN";
+
+/// Dropping it kills them all.
+pub(crate) struct Family {
+    pub child: Child,
+    mark: Option<String>,
+}
+
+impl Family {
+    /// For a program that is known to stay in its process group.
+    pub fn start(command: &mut Command) -> io::Result<Self> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        Ok(Self { child: command.spawn()?, mark: None })
+    }
+
+    /// For any program. It takes a look at every process to end one.
+    pub fn start_marked(command: &mut Command) -> io::Result<Self> {
+        static STARTED: AtomicU64 = AtomicU64::new(0);
+        let value = format!("{}-{}", std::process::id(), STARTED.fetch_add(1, Relaxed));
+        let mut family = Self::start(command.env(MARK, &value))?;
+        family.mark = Some(format!("{MARK}={value}"));
+        Ok(family)
+    }
+
+    /// The sum of the living members' peak resident sizes, on Linux.
+    pub fn peak_bytes(&self) -> Option<u64> {
+        peak_with_descendants(&self.child.id().to_string())
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        {
+            use nix::sys::signal::{SIGKILL, kill, killpg};
+            use nix::unistd::Pid;
+            // Each of these fails only if its target has gone already.
+            let _ = killpg(Pid::from_raw(self.child.id() as i32), SIGKILL);
+            for stray in self.mark.iter().flat_map(|mark| processes_with(mark)) {
+                let _ = kill(Pid::from_raw(stray), SIGKILL);
+            }
+        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[cfg(unix)]
+fn processes_with(variable: &str) -> Vec<i32> {
+    let has_it = |id: &i32| {
+        let environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
+        environment.split(|&byte| byte == 0).any(|entry| entry == variable.as_bytes())
+    };
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(has_it).collect()
+}
+
+fn peak_with_descendants(id: &str) -> Option<u64> {
+    let own = peak_resident_bytes(id)?;
+    let children = fs::read_to_string(format!("/proc/{id}/task/{id}/children")).unwrap_or_default();
+    Some(own + children.split_whitespace().filter_map(peak_with_descendants).sum::<u64>())
+}
+
+/// Of the process with this id, or of `self`, on Linux.
+///
+/// `getrusage` will not do: there a child starts with the peak of the parent that spawned it.
+pub(crate) fn peak_resident_bytes(id: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}

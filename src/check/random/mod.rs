@@ -1,0 +1,246 @@
+//! Checking on cases that are made up from a seed.
+
+mod dice;
+mod graphs;
+mod patterns;
+mod report;
+mod rules;
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::time::{Duration, Instant};
+
+use super::{Case, Check, DEFAULT_TIME_LIMIT, External, Report, Shortfall, Verdict};
+use crate::random::mix;
+use crate::{Control, Engine, Error, MemoryLimit, Options, Result, Rule, Simd};
+pub(super) use dice::Dice;
+use graphs::GraphCase;
+pub(super) use patterns::Scope;
+pub use report::{Failure, Fault, RandomReport};
+
+/// A comparison of engines on many made-up cases, which ends at the first that goes wrong.
+///
+/// The cases vary the cells, rule, lattice, edges, position, calls of `advance`, threads and
+/// instruction set. Until it is narrowed to some engines, programs or rule, one case in five is a
+/// graph for the kernels.
+///
+/// ```
+/// use lifebench::Control;
+/// use lifebench::check::{Random, Verdict};
+///
+/// let report = Random::new(7).cases(10).run(&Control::new())?;
+/// assert_eq!((report.verdict(), report.cases), (Verdict::Agree, 10), "{report}");
+/// # Ok::<(), lifebench::Error>(())
+/// ```
+#[must_use]
+pub struct Random<'a> {
+    seed: u64,
+    cases: Option<u64>,
+    duration: Option<Duration>,
+    engines: Option<Vec<Engine>>,
+    programs: Vec<External>,
+    scope: Scope,
+    threads: Option<usize>,
+    simd: Option<Simd>,
+    memory: MemoryLimit,
+    time_limit: Duration,
+    on_case: Box<dyn Fn(u64) + Sync + 'a>,
+}
+
+const USUAL_CASES: u64 = 100;
+
+impl<'a> Random<'a> {
+    /// A comparison of every backend and kernel on 100 cases, the first of which has this seed.
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed,
+            cases: None,
+            duration: None,
+            engines: None,
+            programs: Vec::new(),
+            scope: Scope::ANYTHING,
+            threads: None,
+            simd: None,
+            memory: MemoryLimit::default(),
+            time_limit: DEFAULT_TIME_LIMIT,
+            on_case: Box::new(|_| ()),
+        }
+    }
+
+    /// Ends after so many cases.
+    pub fn cases(self, cases: u64) -> Self {
+        Self { cases: Some(cases), ..self }
+    }
+
+    /// Starts no case after this long.
+    pub fn lasting(self, duration: Duration) -> Self {
+        Self { duration: Some(duration), ..self }
+    }
+
+    /// Compares these engines instead.
+    pub fn engines(self, engines: impl IntoIterator<Item = impl Into<Engine>>) -> Self {
+        Self { engines: Some(Engine::distinct(engines)), ..self }
+    }
+
+    /// Compares these programs as well, on cases near the origin. The rule is then B3/S23 on the
+    /// plane, unless one is set.
+    pub fn programs(mut self, programs: impl IntoIterator<Item = External>) -> Self {
+        self.programs = programs.into_iter().collect();
+        self.scope.is_for_programs = !self.programs.is_empty();
+        let strides = self.programs.iter().map(External::gens_multiple);
+        let common =
+            |all: u64, next| if all.is_multiple_of(next) { all } else { all.saturating_mul(next) };
+        self.scope.stride = strides.fold(1, common);
+        self
+    }
+
+    /// Uses this rule and grid in every case.
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.scope.rule = Some(rule);
+        self
+    }
+
+    /// Runs each case for up to so many generations. The default depends on the case's size.
+    pub fn most_generations(mut self, generations: u64) -> Self {
+        self.scope.most_generations = Some(generations);
+        self
+    }
+
+    /// Uses so many threads in every case, instead of one to four.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Uses this instruction set in every case, instead of any that the processor has.
+    pub fn simd(self, simd: Simd) -> Self {
+        Self { simd: Some(simd), ..self }
+    }
+
+    /// The memory limit of each engine.
+    pub fn memory(self, memory: MemoryLimit) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Cuts off an engine that takes longer than this over one run. The default is 10 seconds.
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// Calls `on_case` with the number of cases done so far, before each.
+    pub fn on_case(self, on_case: impl Fn(u64) + Sync + 'a) -> Self {
+        Self { on_case: Box::new(on_case), ..self }
+    }
+
+    /// Runs the cases. If `control` stops it, the report covers those that were finished.
+    pub fn run(&self, control: &Control) -> Result<RandomReport> {
+        if self.scope.most_generations == Some(0) {
+            return Err(Error::invalid("a random case needs at least one generation"));
+        }
+        let usual = if self.duration.is_some() { u64::MAX } else { USUAL_CASES };
+        let (start, available) = (Instant::now(), Vec::from_iter(Simd::available()));
+        let (mut report, mut pools, mut seed) =
+            (RandomReport::default(), HashMap::new(), self.seed);
+        while report.cases < self.cases.unwrap_or(usual) && report.failure.is_none() {
+            (self.on_case)(report.cases);
+            let mut dice = Dice::new(seed);
+            let (threads, simd) = (dice.within(1..=4) as usize, dice.pick(&available));
+            let (threads, simd) = (self.threads.unwrap_or(threads), self.simd.unwrap_or(simd));
+            let pool = match pools.entry(threads) {
+                Entry::Occupied(pool) => pool.into_mut(),
+                Entry::Vacant(place) => place.insert(crate::thread_pool(threads)?),
+            };
+            let fault = pool.install(|| self.run_case(&mut dice, simd, &mut report, control))?;
+            report.failure = fault.map(|fault| Failure { seed: Some(seed), threads, simd, fault });
+            if control.should_stop() || self.duration.is_some_and(|most| start.elapsed() >= most) {
+                break;
+            }
+            seed = mix(seed, 0);
+        }
+        Ok(report)
+    }
+
+    fn run_case(
+        &self,
+        dice: &mut Dice,
+        simd: Simd,
+        report: &mut RandomReport,
+        control: &Control,
+    ) -> Result<Option<Fault>> {
+        let is_narrowed =
+            self.engines.is_some() || self.scope.is_for_programs || self.scope.rule.is_some();
+        if dice.one_in(5) && !is_narrowed {
+            let case = GraphCase::new(dice)?;
+            let runs = case.run(simd, self.time_limit, control)?;
+            return Ok(record_searches(report, runs, case.flags));
+        }
+        let case = self.scope.case(dice)?;
+        let check =
+            Check { is_random: true, ..Check::in_calls(case.start.clone(), case.calls.clone()) }
+                .engines(self.engines.clone().unwrap_or_else(Engine::all))
+                .programs(self.programs.clone())
+                .options(Options::default().with_memory(self.memory).with_simd(simd))
+                .time_limit(self.time_limit);
+        Ok(record(report, check.run(control)?, case))
+    }
+}
+
+/// Adds one case to the totals.
+pub(super) fn record(totals: &mut RandomReport, report: Report, case: Case) -> Option<Fault> {
+    totals.cases += 1;
+    let is_confirmed = report.verdict() == Verdict::Agree;
+    totals.confirmed += u64::from(is_confirmed);
+    let mut broken = None;
+    for run in report.runs {
+        totals.count(&run.engine, (is_confirmed && run.outcome.is_ok()).into());
+        if !run.is_placed && !totals.unplaced.contains(&run.engine) {
+            totals.unplaced.push(run.engine.clone());
+        }
+        if let Err(Shortfall::Failed(error)) = run.outcome {
+            broken.get_or_insert((run.engine, error.to_string()));
+        }
+    }
+    let broken =
+        broken.map(|(engine, reason)| Fault::Broken { engine, reason, case: Box::new(case) });
+    report.disagreement.map(|found| Fault::Disagreement(Box::new(found))).or(broken)
+}
+
+fn record_searches(totals: &mut RandomReport, runs: graphs::Runs, flags: String) -> Option<Fault> {
+    totals.cases += 1;
+    runs.iter().for_each(|(kernel, outcome)| totals.count(kernel, outcome.is_ok().into()));
+    let is_proved = runs.iter().any(|(_, outcome)| outcome.is_ok());
+    let wrong = runs.into_iter().find_map(|(kernel, outcome)| match outcome {
+        Err(why @ (Shortfall::Wrong(_) | Shortfall::Failed(_))) => Some((kernel, why.to_string())),
+        _ => None,
+    });
+    totals.confirmed += u64::from(is_proved && wrong.is_none());
+    wrong.map(|(kernel, reason)| Fault::Search { kernel, reason, flags })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::Finding;
+
+    /// Our kernels are right, so no seed shows this from outside.
+    #[test]
+    fn one_bad_kernel_fails_a_graph_case() {
+        let runs = vec![
+            ("sssp classic".to_owned(), Ok(Finding::NegativeCycle)),
+            ("sssp tarjan".to_owned(), Err(Shortfall::failed("it panicked"))),
+        ];
+        let mut totals = RandomReport::default();
+        let fault = record_searches(&mut totals, runs, "--graph kron:3".to_owned()).unwrap();
+        let expected =
+            "sssp tarjan is wrong: it panicked\nto see it: lifebench check --graph kron:3";
+        assert_eq!((fault.to_string().as_str(), totals.confirmed), (expected, 0));
+    }
+
+    #[test]
+    fn every_seed_makes_a_case_that_can_be_run() {
+        for seed in 0..400 {
+            let case = Scope::ANYTHING.case(&mut Dice::new(seed)).unwrap();
+            crate::backends::validate(&case.start, &Options::default()).unwrap();
+            assert_ne!(case.generations(), 0);
+            GraphCase::new(&mut Dice::new(seed)).unwrap();
+        }
+    }
+}

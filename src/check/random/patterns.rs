@@ -1,0 +1,121 @@
+//! Random cells and run lengths for a rule, small enough for the slowest backend.
+
+use super::{Dice, rules};
+use crate::check::Case;
+use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Rule, Soup, Universe};
+
+/// What the cases have to keep to.
+#[derive(Clone)]
+pub struct Scope {
+    pub rule: Option<Rule>,
+    pub most_generations: Option<u64>,
+    /// Every run is a multiple of so many generations.
+    pub stride: u64,
+    /// A program gets small cases near the origin, from generation 0.
+    pub is_for_programs: bool,
+}
+
+impl Scope {
+    pub const ANYTHING: Self =
+        Self { rule: None, most_generations: None, stride: 1, is_for_programs: false };
+
+    pub fn case(&self, dice: &mut Dice) -> Result<Case> {
+        let is_large = dice.one_in(40) && !self.is_for_programs;
+        let rule = match &self.rule {
+            Some(rule) => rule.clone(),
+            None if self.is_for_programs => Rule::life(),
+            None => rules::rule(dice, is_large)?,
+        };
+        let cells = self.cells(dice, &rule, is_large)?;
+        let most = self.most_generations.unwrap_or_else(|| affordable_generations(&cells, &rule));
+        let strides = dice.size_up_to((most / self.stride).clamp(1, 1 << 62) as i64);
+        let calls =
+            split(dice, strides).into_iter().map(|call| Count(Count::from(call).0 * self.stride));
+        let calls = calls.collect();
+        let parity = u64::from(dice.one_in(4) && !self.is_for_programs);
+        Ok(Case { start: Universe::new(cells, rule).at_generation(parity.into()), calls })
+    }
+
+    fn cells(&self, dice: &mut Dice, rule: &Rule, is_large: bool) -> Result<Pattern> {
+        let grid = rule.topology().area();
+        if grid.volume() <= if is_large { 1 << 19 } else { 1 << 14 } && dice.one_in(2) {
+            return soup(dice, grid);
+        }
+        let is_flat = rule.dimensions() == 2;
+        let (clumps, spread, widest) = match (is_large, is_flat) {
+            (true, true) => (200, 450, 12),
+            (true, false) => (20, 70, 5),
+            (false, true) => (dice.size_up_to(4), dice.size_up_to(70), 40),
+            (false, false) => (dice.size_up_to(2), dice.size_up_to(10), 8),
+        };
+        let axes = [0, 1, 2].map(|axis| Axis::new(grid, axis));
+        let centre = axes.map(|axis| self.centre(dice, axis));
+        let mut cells = Pattern::new();
+        for _ in 0..clumps {
+            let size = axes.map(|axis| dice.within(1..=widest).min(axis.length.unwrap_or(widest)));
+            let corner =
+                [0, 1, 2].map(|at| centre[at] + dice.within(-spread..=spread) - size[at] / 2);
+            let area = Area::new(corner, Cell::from(corner).plus(size.map(|side| side - 1).into()));
+            let wrap = |cell: Cell| [0, 1, 2].map(|at| axes[at].wrap(cell.to_array()[at]));
+            cells.extend(soup(dice, area)?.iter().map(wrap));
+        }
+        Ok(cells)
+    }
+
+    /// Faults gather at edges, at the seams between words, and where integers run out of bits.
+    fn centre(&self, dice: &mut Dice, axis: Axis) -> i64 {
+        let choice = dice.within(0..=if self.is_for_programs { 2 } else { 4 });
+        match (axis.length, choice) {
+            (_, 0) => 0,
+            (Some(_), 1) => axis.least,
+            (Some(length), _) => axis.least + dice.within(0..=length - 1),
+            (None, 1) => 64 * dice.within(-3..=3),
+            (None, 2) => dice.within(-300..=300),
+            (None, 3) => dice.pick(&[1, -1]) << dice.pick(&[15, 16, 31, 32, 53, 62]),
+            (None, _) => dice.pick(&[1, -1]) * dice.size_up_to(1 << 62),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Axis {
+    least: i64,
+    /// `None` if it is infinite.
+    length: Option<i64>,
+}
+
+impl Axis {
+    fn new(grid: Area, axis: usize) -> Self {
+        Self { least: grid.min().to_array()[axis], length: grid.size()[axis].try_into().ok() }
+    }
+
+    fn wrap(self, at: i64) -> i64 {
+        self.length.map_or(at, |length| self.least + (at - self.least).rem_euclid(length))
+    }
+}
+
+fn soup(dice: &mut Dice, area: Area) -> Result<Pattern> {
+    let density = dice.pick(&[0.1, 0.2, 0.3, 0.35, 0.4, 0.5, 0.5, 0.65, 0.85, 1.0]);
+    Soup::new(area, density, dice.word())?.snapshot(Area::EVERYWHERE, MemoryLimit::default())
+}
+
+/// Any other rule may fill its light cone. Life thins out, and spreads at a quarter of that speed.
+fn affordable_generations(cells: &Pattern, rule: &Rule) -> u64 {
+    let is_life = rule.phases(&Count::ZERO) == Rule::life().phases(&Count::ZERO);
+    let (budget, speed) = if is_life { (2e7, 0.25) } else { (1e6, 1.0) };
+    let (start, grid) = (cells.bounds().map_or([1; 3], Area::size), rule.topology().area().size());
+    let cost = |generations: u64| {
+        let reach = 2.0 * speed * generations as f64;
+        let sides = (0..3).map(|axis| (start[axis] as f64 + reach).min(grid[axis] as f64));
+        sides.product::<f64>() * generations as f64 * rule.neighbourhood().size() as f64 / 8.0
+    };
+    (5..=600).take_while(|&generations| cost(generations) <= budget).last().unwrap_or(4)
+}
+
+/// One call, or several that add up to `total`. Some may be of no generations.
+fn split(dice: &mut Dice, total: i64) -> Vec<u64> {
+    let cuts = dice.pick(&[0, 0, 0, 1, 2, 5]);
+    let mut ends = Vec::from_iter((0..cuts).map(|_| dice.within(0..=total)).chain([0, total]));
+    ends.sort_unstable();
+    ends.windows(2).map(|pair| pair[1].abs_diff(pair[0])).collect()
+}

@@ -1,0 +1,208 @@
+//! `lifebench bench`: verify and time engines on the suite, a file of workloads, a pattern or a graph.
+
+mod plan;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, value_parser};
+use lifebench::bench::{Benchmark, Meeting, Peers, Report, Workload};
+use lifebench::{Count, Simd};
+
+use crate::args::{PATTERN_HELP, Reading, parse_threads};
+use crate::exit::Exit;
+use crate::field::Field;
+use crate::watch::Watch;
+use crate::{graph, output};
+use plan::Plan;
+
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("one_input").args(["pattern", "graph"])))]
+#[command(group(ArgGroup::new("of_one_input").args(["format", "search", "seed"]).multiple(true).requires("one_input")))]
+#[command(mut_group("graph_input", |group| group.requires("graph")))]
+pub struct Args {
+    /// Only the workloads whose names contain one of these; `--list` names them
+    #[arg(value_name = "FILTER", conflicts_with = "one_input")]
+    filters: Vec<String>,
+
+    #[arg(long, help = PATTERN_HELP, conflicts_with_all = ["graph_input", "seed"])]
+    pattern: Option<OsString>,
+
+    /// How many generations each run of --pattern takes, such as 1000 or 2^40 [default: 1000]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    gens: Option<Count>,
+
+    /// Run the workloads of this TOML file instead of the built-in suite; it can be repeated
+    #[arg(long, value_name = "FILE", conflicts_with = "one_input")]
+    workloads: Vec<PathBuf>,
+
+    /// Run the built-in suite as well as --workloads
+    #[arg(long, requires = "workloads")]
+    suite: bool,
+
+    /// Only the suite's quick workloads, with fewer runs and a time limit of 2s
+    #[arg(long)]
+    quick: bool,
+
+    /// Name the workloads instead of running them
+    #[arg(long, conflicts_with = "out")]
+    list: bool,
+
+    /// Also time Golly, lifelib, petgraph, scipy and tcod, where they are installed
+    #[arg(long)]
+    peers: bool,
+
+    #[command(flatten)]
+    field: Field,
+
+    /// How many timed runs each row gets [default: 3 to 15, the more the faster it is]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    runs: Option<u32>,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    /// The thread counts for engines that use threads [default: 1, and one for each core]
+    #[arg(long, value_name = "N,M", value_delimiter = ',', value_parser = parse_threads)]
+    threads: Vec<usize>,
+
+    /// The instruction sets for engines that have a choice [default: the widest there is]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    simd: Vec<Simd>,
+
+    /// Save the results as JSON, after every workload
+    #[arg(long, value_name = "FILE.json")]
+    out: Option<PathBuf>,
+
+    /// Print the results, with every sample, as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    contest: graph::Contest,
+}
+
+/// The hidden subcommand that each measurement's process runs.
+pub const WORKER: &str = "bench-worker";
+
+pub fn work() -> Result<Exit> {
+    lifebench::bench::serve(io::stdin().lock(), io::stdout().lock())?;
+    Ok(Exit::Done)
+}
+
+pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+    let prints_json = args.json || args.out.as_ref().is_some_and(|path| path.as_os_str() == "-");
+    let out = args.out.as_deref().filter(|path| path.as_os_str() != "-");
+    if let Some(path) = out {
+        output::check_destination(path, false)?;
+        let is_page = |extension| ["html", "md", "csv"].iter().any(|page| extension == *page);
+        ensure!(
+            !path.extension().is_some_and(is_page),
+            "--out is JSON; `lifebench report` makes {path:?} from that"
+        );
+    }
+    let plan = Plan::new(args, watch)?;
+    if args.list {
+        let names = Vec::from_iter(plan.workloads.iter().map(Workload::name));
+        let lines = Vec::from_iter(names.iter().map(|name| name.escape_debug().to_string()));
+        output::print(if args.json {
+            serde_json::json!({ "workloads": names }).to_string()
+        } else {
+            lines.join("\n")
+        })?;
+        return Ok(Exit::Done);
+    }
+    args.simd.iter().try_for_each(|simd| simd.require())?;
+
+    let (mut all, peers) = (Report::empty(), plan.has_peers.then(Peers::default));
+    if !prints_json {
+        output::print(&all.machine)?;
+    }
+    watch.finishing(|| {
+        for (done, workload) in plan.workloads.iter().enumerate() {
+            let benchmark =
+                || anyhow::Ok(args.benchmark(workload, &plan, peers.clone())?.run(&watch.control)?);
+            watch.control.set_progress(done as f64);
+            let report = match plan.workloads.len() {
+                1 => watch.waiting("measuring", benchmark),
+                all => watch.counting(all as u64, "workloads", benchmark),
+            }?;
+            if report.results.is_empty() {
+                continue;
+            }
+            if !prints_json {
+                output::print(format_args!("\n{report:#}"))?;
+            }
+            all.append(report);
+            out.map_or(Ok(()), |path| all.save(path))?;
+            if watch.is_interrupted() {
+                break;
+            }
+        }
+        anyhow::Ok(())
+    })?;
+    if prints_json {
+        output::print_json(&all)?;
+    }
+    output::warn(&all.warnings);
+    Ok(conclude(&all, watch))
+}
+
+impl Args {
+    fn benchmark<'a>(
+        &self,
+        workload: &Workload,
+        plan: &Plan,
+        peers: Option<Peers>,
+    ) -> Result<Benchmark<'a, Meeting>> {
+        let this = std::env::current_exe()
+            .context("cannot find this program, to measure in copies of it")?;
+        let (limit, share) = match (self.quick, plan.workloads.len()) {
+            (true, _) => (self.field.time_limit.unwrap_or(Duration::from_secs(2)), 60),
+            (false, 1) => (self.field.time_limit(), 2000),
+            (false, _) => (self.field.time_limit(), 500),
+        };
+        let mut benchmark = Benchmark::of_workload(workload.clone())
+            .in_children(this, [WORKER])
+            .only(&plan.names)
+            .programs(self.field.programs())
+            .memory(self.reading.memory())
+            .time_limit(limit)
+            .share_of_time(Duration::from_millis(share));
+        if let Some(peers) = peers {
+            benchmark = benchmark.peers(peers);
+        }
+        if let Some(runs) = self.runs {
+            benchmark = benchmark.runs(runs as usize);
+        }
+        if !self.threads.is_empty() {
+            benchmark = benchmark.threads(self.threads.iter().copied());
+        }
+        if !self.simd.is_empty() {
+            benchmark = benchmark.simd(self.simd.iter().copied());
+        }
+        Ok(benchmark)
+    }
+}
+
+fn conclude(report: &Report, watch: &Watch) -> Exit {
+    let (exit, message) = if watch.is_interrupted() {
+        (Exit::Interrupted, "interrupted")
+    } else if !report.agree {
+        (
+            Exit::No,
+            "error: an engine failed, or the answers differ; `lifebench check` finds where they part",
+        )
+    } else if report.results.iter().all(|row| row.samples.is_empty()) {
+        let advice = "error: no engine finished within the limits; \
+                      raise --time-limit or --memory, or ask for less work";
+        (Exit::Limit, advice)
+    } else {
+        return Exit::Done;
+    };
+    output::note(message);
+    exit
+}

@@ -1,0 +1,158 @@
+//! From the flags of `bench` to a list of workloads that are known to load.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use lifebench::bench::{Peers, Workload};
+use lifebench::{Error, MemoryLimit, ReadOptions};
+use tempfile::{NamedTempFile, TempPath};
+
+use super::Args;
+use crate::output;
+use crate::watch::Watch;
+
+pub struct Plan {
+    pub workloads: Vec<Workload>,
+    /// The engines that were asked for, as they are spelled in results.
+    pub names: Vec<String>,
+    pub has_peers: bool,
+    /// Keeps a copy of the input alive.
+    _copy: Option<TempPath>,
+}
+
+impl Plan {
+    pub fn new(args: &Args, watch: &Watch) -> Result<Self> {
+        let is_for_pattern = args.gens.is_some() || args.reading.rule.is_some();
+        ensure!(args.pattern.is_some() || !is_for_pattern, "--gens and --rule are for --pattern");
+        let names = Vec::from_iter(args.field.names.iter().map(|name| name.to_ascii_lowercase()));
+        let given = args.pattern.as_deref().or(args.contest.graph.as_deref());
+        let copy = given
+            .map(|input| copy_if_fleeting(input, args.reading.memory()))
+            .transpose()?
+            .flatten();
+        let mut workloads = match given {
+            Some(input) => {
+                let path = copy.as_deref().unwrap_or(Path::new(input));
+                // The copy's name means nothing to the user.
+                let shown =
+                    if input == "-" { "standard input".into() } else { input.to_string_lossy() };
+                let rename = |error: anyhow::Error| match error.downcast_ref::<Error>() {
+                    Some(cause) if copy.is_some() => Error::new(
+                        cause.kind(),
+                        cause.to_string().replace(&*path.to_string_lossy(), &shown),
+                    )
+                    .into(),
+                    _ => error,
+                };
+                of_input(args, &input.to_string_lossy(), path, &names, watch).map_err(rename)?
+            }
+            None => of_files(args, watch)?,
+        };
+
+        let is_peer = |name: &String| Peers::names().any(|peer| peer == name);
+        let mut known =
+            Vec::from_iter(workloads.iter().flat_map(Workload::all_engines).chain(Peers::names()));
+        known.sort_unstable();
+        known.dedup();
+        if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
+            bail!("--backends: {name:?} is not one of {}", known.join(", "));
+        }
+        let has_peers = args.peers || names.iter().any(is_peer);
+        if !names.iter().all(is_peer) {
+            workloads.retain(|it| {
+                it.all_engines().iter().any(|engine| names.iter().any(|name| name == engine))
+            });
+        }
+        Ok(Self { workloads, names, has_peers, _copy: copy })
+    }
+}
+
+fn of_input(
+    args: &Args,
+    name: &str,
+    path: &Path,
+    names: &[String],
+    watch: &Watch,
+) -> Result<Vec<Workload>> {
+    if args.pattern.is_none() {
+        let kernels = Vec::from_iter(
+            names.iter().filter(|name| !Peers::names().any(|peer| peer == *name)).cloned(),
+        );
+        return args.contest.workloads(name, path, &kernels, &args.reading, watch);
+    }
+    let mut options = ReadOptions::default();
+    (options.rule, options.format) = (args.reading.rule.clone(), args.reading.format()?);
+    let generations = args.gens.clone().unwrap_or(args.field.usual_generations(1000).into());
+    let workload = Workload::of_pattern(name, path, &options, generations);
+    output::warn(&watch.waiting("loading", || workload.validate(args.reading.memory()))?);
+    Ok(vec![workload])
+}
+
+fn of_files(args: &Args, watch: &Watch) -> Result<Vec<Workload>> {
+    // `bench mine.toml` can only mean one thing.
+    let (files, filters): (Vec<_>, Vec<_>) =
+        args.filters.iter().partition(|it| it.to_lowercase().ends_with(".toml"));
+    let files =
+        Vec::from_iter(files.into_iter().map(PathBuf::from).chain(args.workloads.iter().cloned()));
+    let passes = |it: &Workload| {
+        filters.is_empty() || filters.iter().any(|part| it.name().contains(part.as_str()))
+    };
+
+    let suite = if files.is_empty() || args.suite { Workload::suite() } else { Vec::new() };
+    let mut chosen = narrowed(suite, passes, args.quick);
+    for file in &files {
+        for workload in narrowed(Workload::read(file)?, passes, args.quick) {
+            if !args.list {
+                output::warn(
+                    &watch.waiting("loading", || workload.validate(args.reading.memory()))?,
+                );
+            }
+            chosen.push(workload);
+        }
+    }
+    let mut names = HashSet::new();
+    if let Some(again) = chosen.iter().find(|workload| !names.insert(workload.name())) {
+        bail!("two workloads are named {:?}", again.name());
+    }
+    ensure!(
+        !chosen.is_empty(),
+        "no workload's name contains {filters:?}; --list names them, and --pattern or --graph times an input of your own"
+    );
+    Ok(chosen)
+}
+
+/// If none of those that pass is marked as quick, `--quick` only shortens them.
+fn narrowed(
+    mut workloads: Vec<Workload>,
+    passes: impl Fn(&Workload) -> bool,
+    is_quick: bool,
+) -> Vec<Workload> {
+    workloads.retain(passes);
+    if is_quick && workloads.iter().any(Workload::is_quick) {
+        workloads.retain(Workload::is_quick);
+    }
+    workloads
+}
+
+/// Every measurement reads the input again, in a process of its own. So standard input, a pipe or
+/// a name that only this process can use is copied to a file.
+fn copy_if_fleeting(input: &OsStr, memory: MemoryLimit) -> Result<Option<TempPath>> {
+    let is_private = input.to_str().is_none()
+        || ["/dev", "/proc"].iter().any(|top| Path::new(input).starts_with(top));
+    let source: Box<dyn Read> = match fs::metadata(input) {
+        _ if input == "-" => Box::new(io::stdin()),
+        Ok(found) if !found.is_dir() && (is_private || !found.is_file()) => {
+            Box::new(File::open(input).with_context(|| anyhow!("{input:?}"))?)
+        }
+        _ => return Ok(None),
+    };
+    let mut copy = NamedTempFile::with_prefix("lifebench-").map_err(Error::from)?;
+    let copied = io::copy(&mut source.take(memory.bytes().saturating_add(1)), &mut copy)
+        .map_err(Error::from)?;
+    memory.check(copied.into(), "the input")?;
+    Ok(Some(copy.into_temp_path()))
+}

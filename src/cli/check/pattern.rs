@@ -1,0 +1,95 @@
+//! `lifebench check PATTERN`.
+
+use std::ffi::OsStr;
+
+use anyhow::Result;
+use lifebench::Count;
+use lifebench::check::{Check, Report, Run, Verdict};
+use serde_json::{Value, json};
+
+use super::{Args, Outcome, disagreement_json};
+use crate::output;
+use crate::watch::Watch;
+
+pub(super) fn check(args: &Args, pattern: &OsStr, watch: &Watch) -> Result<Outcome> {
+    let (engines, options) = (args.engines()?, args.processor.options(args.reading.memory())?);
+    let universe = args.reading.load(pattern)?.universe;
+    let calls = match &args.calls[..] {
+        [] => vec![args.gens.clone().unwrap_or(args.field.usual_generations(100).into())],
+        calls => calls.to_vec(),
+    };
+    let generations = calls.iter().fold(Count::ZERO, |sum, call| &sum + call);
+    let report = args.processor.in_pool(|| {
+        watch.stepping(&generations, |label| {
+            let check = Check::in_calls(universe.clone(), calls)
+                .engines(engines)
+                .programs(args.field.programs())
+                .options(options)
+                .time_limit(args.field.time_limit())
+                .on_run(|backend| label.set(backend));
+            Ok(check.run(&watch.control)?)
+        })
+    })?;
+    let end = &universe.generation + &generations;
+    Ok(Outcome {
+        verdict: report.verdict(),
+        text: as_text(&report, &end),
+        json: as_json(&report, &end, universe.rule.dimensions()),
+        counterexample: report.disagreement.map(|found| found.counterexample),
+    })
+}
+
+fn as_text(report: &Report, end: &Count) -> String {
+    let runs = report.runs.iter().map(|run| {
+        let outcome = match &run.outcome {
+            Ok(state) if run.is_placed => {
+                format!("population {}, digest {}", state.population, state.digest)
+            }
+            Ok(state) => format!(
+                "population {}, by shape alone: its output has no position",
+                state.population
+            ),
+            Err(shortfall) => format!("{}: {shortfall}", shortfall.name()),
+        };
+        (&run.engine, outcome)
+    });
+    let (finished, all) = (report.finished(), report.runs.len());
+    let verdict = match (&report.disagreement, report.verdict()) {
+        (Some(disagreement), _) => disagreement.to_string(),
+        (_, Verdict::Agree) if finished == all => {
+            format!("all {all} backends agree cell for cell at generation {end}")
+        }
+        (_, Verdict::Agree) => {
+            format!(
+                "the {finished} of {all} backends that finished agree cell for cell at generation {end}"
+            )
+        }
+        (_, Verdict::Inconclusive) => "nothing was compared".to_owned(),
+        _ => "an engine failed".to_owned(),
+    };
+    format!("{}\n\n{verdict}", output::aligned("", runs))
+}
+
+fn as_json(report: &Report, end: &Count, dimensions: usize) -> Value {
+    let result = |Run { engine, outcome, is_placed, .. }: &Run| match outcome {
+        Ok(state) if *is_placed => {
+            let finished = json!({ "backend": engine, "status": "finished" });
+            output::merged(finished, output::summary_json(state, dimensions))
+        }
+        Ok(state) => {
+            json!({ "backend": engine, "status": "finished", "population": state.population.to_string() })
+        }
+        Err(why) => json!({ "backend": engine, "status": why.name(), "reason": why.to_string() }),
+    };
+    let names = |is: fn(&&Run) -> bool| {
+        Value::from_iter(report.runs.iter().filter(is).map(|run| &*run.engine))
+    };
+    let fields = json!({
+        "cases": 1,
+        "backends": names(|run| run.outcome.is_ok()),
+        "without_position": names(|run| !run.is_placed),
+        "end_generation": end.to_string(),
+        "results": Value::from_iter(report.runs.iter().map(result)),
+    });
+    output::merged(fields, report.disagreement.as_ref().map_or(Value::Null, disagreement_json))
+}

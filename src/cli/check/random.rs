@@ -1,0 +1,76 @@
+//! `lifebench check --random` and `--for`.
+
+use anyhow::{Context, Result};
+use lifebench::check::{Failure, Fault, Random, RandomReport};
+use serde_json::{Value, json};
+
+use super::{Args, Outcome, disagreement_json};
+use crate::output;
+use crate::watch::Watch;
+
+pub(super) fn check(args: &Args, watch: &Watch) -> Result<Outcome> {
+    let random = configure(args)?;
+    let run = || watch.finishing(|| random.run(&watch.control));
+    let report = watch.waiting("checking", run)?;
+    let replay = report.failure.as_ref().and_then(|failure| failure.seed);
+    let replay = replay.map(|seed| {
+        format!("\n\nto replay it, use --random 1 --seed {seed} with the same other flags")
+    });
+    Ok(Outcome {
+        verdict: report.verdict(),
+        text: format!("{report}{}", replay.unwrap_or_default()),
+        json: as_json(&report),
+        counterexample: report.failure.and_then(|failure| failure.fault.case().cloned()),
+    })
+}
+
+fn configure(args: &Args) -> Result<Random<'static>> {
+    let mut random = Random::new(args.contest.seed())
+        .programs(args.field.programs())
+        .memory(args.reading.memory())
+        .time_limit(args.field.time_limit());
+    if !args.field.names.is_empty() {
+        random = random.engines(args.engines()?);
+    }
+    if let Some(cases) = args.random {
+        random = random.cases(cases);
+    }
+    if let Some(duration) = args.duration {
+        random = random.lasting(duration);
+    }
+    if let Some(rule) = &args.reading.rule {
+        random = random.rule(rule.clone());
+    }
+    if let Some(most) = &args.gens {
+        random = random
+            .most_generations(most.to_u64().context("--gens is below 2^64 for random cases")?);
+    }
+    if let Some(threads) = args.processor.threads {
+        random = random.threads(threads);
+    }
+    if args.processor.simd.is_some() {
+        random = random.simd(args.processor.simd()?);
+    }
+    Ok(random)
+}
+
+fn as_json(report: &RandomReport) -> Value {
+    let took_part = report.compared.iter().filter(|(_, cases)| *cases > 0);
+    let fields = json!({
+        "cases": report.cases,
+        "backends": Value::from_iter(took_part.map(|(name, _)| name.as_str())),
+        "without_position": report.unplaced,
+        "compared": Value::from_iter(report.compared.iter().cloned()),
+    });
+    let Some(Failure { seed, threads, simd, fault, .. }) = &report.failure else { return fields };
+    let setting = json!({ "seed": seed.map(|seed| seed.to_string()), "threads": threads, "simd": simd.name() });
+    let details = match fault {
+        Fault::Disagreement(found) => disagreement_json(found),
+        Fault::Broken { engine, reason, .. } => json!({ "broken": engine, "reason": reason }),
+        Fault::Search { kernel, reason, flags, .. } => {
+            json!({ "broken": kernel, "reason": reason, "flags": flags })
+        }
+        other => json!({ "reason": other.to_string() }),
+    };
+    output::merged(output::merged(fields, setting), details)
+}

@@ -1,0 +1,87 @@
+//! `lifebench compare`, on results that are made up.
+
+use std::fs;
+
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::support::{Printed, assert_has, exits, lifebench};
+
+pub fn row(workload: &str, engine: &str, samples: &[f64]) -> Value {
+    json!({ "workload": workload, "engine": engine, "threads": 1, "simd": "none", "status": "ok", "samples": samples })
+}
+
+pub fn results(rows: impl IntoIterator<Item = Value>) -> Value {
+    let machine = json!({ "cpu": "Abacus", "cores": 2, "simd": ["scalar", "avx2"], "os": "linux" });
+    json!({ "format_version": 1, "machine": machine, "results": Value::from_iter(rows) })
+}
+
+#[track_caller]
+fn compare(status: i32, old: &Value, new: &Value, flags: &str) -> Printed {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("old.json"), old.to_string()).unwrap();
+    fs::write(folder.path().join("new.json"), new.to_string()).unwrap();
+    exits(status, lifebench(&format!("compare old.json new.json {flags}")).current_dir(&folder))
+}
+
+fn before() -> Value {
+    results([row("w", "tiles", &[1.0, 1.1, 0.9])])
+}
+
+#[rstest]
+#[case(&[2.0, 2.1, 1.9], "", 1, Some("slower"))]
+#[case(&[0.5, 0.4, 0.6], "", 0, Some("faster"))]
+#[case::intervals_overlap(&[2.0, 3.0, 1.0], "", 0, None)]
+#[case::within_the_threshold(&[1.2, 1.2, 1.2], "", 0, None)]
+#[case(&[1.2, 1.2, 1.2], "--threshold 5", 1, Some("slower"))]
+#[case::one_lucky_run_in_nine(&[2.0, 2.0, 2.0, 2.0, 1.0, 2.0, 2.0, 2.0, 2.0], "", 1, Some("slower"))]
+fn only_changes_beyond_noise_count(
+    #[case] samples: &[f64],
+    #[case] flags: &str,
+    #[case] status: i32,
+    #[case] change: Option<&str>,
+) {
+    let printed = compare(
+        status,
+        &before(),
+        &results([row("w", "tiles", samples)]),
+        &format!("{flags} --json"),
+    );
+    assert_eq!(printed.json()["changes"][0]["change"].as_str(), change);
+    assert_eq!((printed.json()["regression"] == true, &*printed.stderr), (status == 1, ""));
+}
+
+#[rstest]
+#[case("wrong", 1)]
+#[case("failed", 1)]
+#[case("timeout", 1)]
+#[case("memory", 1)]
+#[case("missing", 0)]
+fn losing_a_time_is_a_regression(#[case] status: &str, #[case] exit: i32) {
+    let mut after = before();
+    after["results"][0]["status"] = json!(status);
+    assert_has(&compare(exit, &before(), &after, "").stdout, status);
+    assert_has(&compare(0, &after, &before(), "").stdout, "mended");
+}
+
+#[test]
+fn other_machines_are_warned_of_and_their_widest_vectors_compared() {
+    let (mut old, mut new) = (before(), results([row("w", "tiles", &[3.0])]));
+    (old["results"][0]["simd"], new["results"][0]["simd"]) = (json!("avx2"), json!("neon"));
+    new["machine"]["simd"] = json!(["scalar", "neon"]);
+    let printed = compare(1, &old, &new, "");
+    assert_has(&printed.stderr, "the machines differ");
+    assert_has(&printed.stdout, "1.00 s  3.00 s  3.00x  slower: a regression");
+}
+
+#[test]
+fn other_work_is_not_compared_and_nothing_in_common_does_not_pass() {
+    let mut longer = results([row("w", "tiles", &[9.0]), row("w", "new", &[1.0])]);
+    longer["results"][0]["params"] = json!({ "generations": "9" });
+    let changes = &compare(0, &before(), &longer, "--json").json()["changes"];
+    assert_eq!([&changes[0]["change"], &changes[1]["change"]], ["added", "incomparable"]);
+    assert_has(
+        &compare(2, &before(), &results([row("v", "tiles", &[1.0])]), "").stderr,
+        "no row in common",
+    );
+}

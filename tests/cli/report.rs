@@ -1,0 +1,191 @@
+//! `lifebench report`.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use rstest::rstest;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::compare::{results, row};
+use crate::support::{assert_has, exits, lifebench};
+
+/// Writes every format, and returns the folder.
+fn reported(results: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("r.json"), results).unwrap();
+    exits(0, lifebench("report r.json --out r.html --out r.md --out r.csv").current_dir(&folder));
+    folder
+}
+
+fn text(folder: &TempDir, name: &str) -> String {
+    fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+/// `flat` takes 10 ms at any size, and `linear` a microsecond a cell.
+fn by_size([flat, linear]: [&str; 2]) -> Value {
+    results([10_u32, 30, 1000].into_iter().flat_map(|side| {
+        [(flat, 0.01), (linear, f64::from(side * side) * 1e-6)].map(|(engine, time)| {
+            let mut row = row(&format!("size/{side}"), engine, &[time * 0.99, time, time * 1.01]);
+            row["params"] = json!({ "size": [side, side], "rule": "B3/S23", "generations": "1" });
+            row["peak_bytes"] = json!(side * 1000);
+            row
+        })
+    }))
+}
+
+#[test]
+fn the_page_says_what_to_choose_and_where_engines_cross() {
+    let page = text(&reported(&by_size(["flat", "linear"]).to_string()), "r.md");
+    assert_has(
+        &page,
+        "choose linear for size/10 and size/30.\n- For Life, choose flat for size/1000.",
+    );
+    assert_has(&page, "flat overtakes linear at about 10k (cells at the start).");
+}
+
+#[test]
+fn a_time_that_is_not_verified_is_never_plotted_or_recommended() {
+    for status in ["wrong", "unverified"] {
+        let mut rows = results([row("w", "cheat", &[0.001]), row("w", "honest", &[1.0])]);
+        rows["results"][0]["status"] = json!(status);
+        let folder = reported(&rows.to_string());
+        assert_has(&text(&folder, "r.md"), "choose honest");
+        assert!(!text(&folder, "r-ranking-other-work.svg").contains("cheat"));
+        assert_eq!(text(&folder, "r.csv").contains("0.001"), status == "unverified");
+    }
+}
+
+#[test]
+fn names_stay_text_in_every_output() {
+    let mut rows = by_size(["<script>alert(1)</script>", "=1+1"]);
+    let hostile = row("=1+1", "a|b\u{1b}[2J\n![x](y)", &[1.0]);
+    rows["results"].as_array_mut().unwrap().extend([hostile, row("<script>", "tiles", &[0.0])]);
+    let folder = reported(&rows.to_string());
+    for entry in fs::read_dir(&folder).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        let output = text(&folder, &name);
+        assert!(!output.contains('\u{1b}'), "{name}");
+        assert!(
+            name.ends_with("json") || name.ends_with("csv") || !output.contains("<script"),
+            "{name}"
+        );
+    }
+    assert_has(&text(&folder, "r.html"), "<h3>&lt;script&gt;</h3>");
+    assert_has(&text(&folder, "r-size.svg"), "&lt;script&gt;alert(1)");
+    assert_has(&text(&folder, "r.md"), r"| a\|b\\u{1b}\[2J\\n!\[x\](y) | 1 |");
+    assert_has(&text(&folder, "r.csv"), "\n'=1+1,");
+    assert_has(&text(&folder, "r.csv"), "\nsize/10,'=1+1,1,none,ok,");
+    assert!(!exits(0, lifebench("report r.json").current_dir(&folder)).stdout.contains('\u{1b}'));
+}
+
+#[test]
+fn a_software_adapter_is_labelled_wherever_it_has_a_time() {
+    let mut rows = results([row("w", "gpu", &[1.0])]);
+    rows["results"][0]["software_adapter"] = json!(true);
+    let page = text(&reported(&rows.to_string()), "r.html");
+    assert_eq!(page.matches("gpu").count(), page.matches("gpu (software adapter)").count());
+}
+
+/// This also keeps a stored file of format 1 readable.
+#[test]
+fn the_recorded_results_give_the_recorded_report_byte_for_byte() {
+    let (recorded, folder) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("results"), tempfile::tempdir().unwrap());
+    let mut command = lifebench("report --out report.html --out report.md");
+    exits(0, command.arg(recorded.join("results.json")).current_dir(&folder));
+    for entry in fs::read_dir(&folder).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        assert!(
+            text(&folder, &name) == fs::read_to_string(recorded.join(&name)).unwrap(),
+            "{name} is stale"
+        );
+    }
+    for plot in ["peers", "ranking-life", "size", "density", "threads", "memory"] {
+        assert_has(&text(&folder, "report.html"), &format!("<figure id=\"{plot}\">"));
+    }
+}
+
+fn one_row(field: &str, value: Value) -> String {
+    let mut rows = results([row("w", "tiles", &[1.0])]);
+    rows["results"][0][field] = value;
+    serde_json::to_string_pretty(&rows).unwrap()
+}
+
+#[rstest]
+#[case("", "the file is empty")]
+#[case("x = 3, y = 3", "line 1: expected value")]
+#[case("{\"agree\": true}", "missing field `format_version`")]
+#[case("{\"format_version\": 2, \"results\": 7}", "its format_version is 2")]
+#[case(&one_row("threads", json!(1))[..150], "the file is cut short")]
+#[case(&one_row("status", json!("great")), "unknown variant `great`")]
+#[case(&one_row("samples", json!(["1"])), "line 20: invalid type")]
+#[case(&one_row("samples", json!([-1])), "row 1, `tiles` on `w`, has a sample that is not")]
+#[case(&one_row("samples", json!([])), "is `ok` but has no samples")]
+#[case(&results([row("w", "a", &[1.0]), row("w", "a", &[2.0])]).to_string(), "row 2, `a` on `w`, repeats")]
+fn damaged_results_are_refused_and_nothing_is_written(#[case] damaged: &str, #[case] cause: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("r.json"), damaged).unwrap();
+    for line in ["report r.json --out r.html", "compare r.json r.json"] {
+        let stderr = exits(2, lifebench(line).current_dir(&folder)).stderr;
+        assert_has(&stderr, "r.json: ");
+        assert_has(&stderr, cause);
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+/// A frame gives the page an exact width, which a headless window does not.
+const PROBE: &str = r#"<iframe src="r.html" width="WIDTH" height="800" onload="
+    const page = contentDocument, root = page.documentElement, plots = [...page.querySelectorAll('svg')];
+    const isClipped = (text, plot) => {
+        const [inner, outer] = [text, plot].map(it => it.getBoundingClientRect());
+        return inner.left < outer.left || inner.right > outer.right || inner.bottom > outer.bottom;
+    };
+    document.body.textContent = JSON.stringify({
+        overflows: root.scrollWidth > root.clientWidth,
+        drawn: plots.filter(plot => plot.getBoundingClientRect().height > 50).length,
+        clipped: plots.flatMap(plot => [...plot.querySelectorAll('text')].filter(it => isClipped(it, plot))).map(it => it.textContent),
+        loaded: contentWindow.performance.getEntriesByType('resource').length,
+        scripts: page.scripts.length,
+    });"></iframe>"#;
+
+#[cfg(unix)]
+#[rstest]
+#[ignore = "needs Chromium"]
+fn the_page_fits_a_browser(#[values(360, 1400)] width: u32) {
+    use std::os::unix::fs::MetadataExt;
+
+    let recorded =
+        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/results/results.json")).unwrap();
+    let folder = reported(&recorded.replace("sparse/acorn", "<script>"));
+    fs::write(folder.path().join("probe.html"), PROBE.replace("WIDTH", &width.to_string()))
+        .unwrap();
+    let mut browser = Command::new("chromium");
+    browser.args(
+        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+            .split(' '),
+    );
+    browser.args(
+        "--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
+            .split(' '),
+    );
+    // It refuses to start its sandbox as root.
+    browser.args((folder.path().metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+    browser.arg(format!("--user-data-dir={}/profile", folder.path().display()));
+    let dom = browser
+        .arg(format!("file://{}/probe.html", folder.path().display()))
+        .output()
+        .unwrap()
+        .stdout;
+
+    let dom = String::from_utf8(dom).unwrap();
+    let found: Value =
+        serde_json::from_str(dom.split("<body>").nth(1).unwrap().split("</body>").next().unwrap())
+            .unwrap();
+    let plots = text(&folder, "r.html").matches("<figure").count();
+    assert_eq!(
+        found,
+        json!({ "overflows": false, "drawn": plots, "clipped": [], "loaded": 0, "scripts": 0 })
+    );
+}
