@@ -9,7 +9,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lifebench::{Control, Count};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::{SigId, flag, low_level};
 
 use crate::exit::Exit;
 
@@ -26,22 +26,25 @@ type Total<'a> = Option<(f64, &'a str)>;
 pub struct Watch {
     pub control: Control,
     exits_at_once: Arc<AtomicBool>,
+    stop: Arc<AtomicBool>,
+    /// The handlers that end the process.
+    exits: Vec<SigId>,
 }
 
 impl Watch {
     pub fn install() -> Result<Self> {
         let (stop, exits_at_once) = (Arc::default(), Arc::new(AtomicBool::new(true)));
+        let mut exits = Vec::new();
         for signal in [SIGINT, SIGTERM] {
             // These run in order, so a signal arms the exit only for the next one.
-            let status = Exit::Interrupted as i32;
-            flag::register_conditional_shutdown(signal, status, Arc::clone(&exits_at_once))?;
+            exits.push(exit_on(signal, &exits_at_once)?);
             flag::register(signal, Arc::clone(&exits_at_once))?;
             flag::register(signal, Arc::clone(&stop))?;
         }
         // A limit on the size of files then gives an error, as a full disk does.
         #[cfg(unix)]
         flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-        Ok(Self { control: Control::with_stop_flag(stop), exits_at_once })
+        Ok(Self { control: Control::with_stop_flag(Arc::clone(&stop)), exits_at_once, stop, exits })
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -54,6 +57,25 @@ impl Watch {
         let result = work();
         self.exits_at_once.store(true, SeqCst);
         result
+    }
+
+    /// Does the last work of a command, which has to end in good order however many signals come,
+    /// as when the terminal must be restored. Hanging up and quitting then stop `control` too.
+    pub fn holding_signals<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let mut signals = vec![SIGINT, SIGTERM];
+        #[cfg(unix)]
+        signals.extend([signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT]);
+        for &signal in &signals {
+            flag::register(signal, Arc::clone(&self.stop))?;
+        }
+        for &exit in &self.exits {
+            low_level::unregister(exit);
+        }
+        let result = work();
+        signals
+            .into_iter()
+            .try_for_each(|signal| exit_on(signal, &self.exits_at_once).map(drop))?;
+        Ok(result)
     }
 
     /// Does work that steps through `generations` under `control`, perhaps many times, with a bar
@@ -109,6 +131,14 @@ impl Watch {
         }
         bar.finish_and_clear();
     }
+}
+
+fn exit_on(signal: i32, condition: &Arc<AtomicBool>) -> Result<SigId> {
+    Ok(flag::register_conditional_shutdown(
+        signal,
+        Exit::Interrupted as i32,
+        Arc::clone(condition),
+    )?)
 }
 
 /// The name at the left of the bar.
