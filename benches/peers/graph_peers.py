@@ -15,15 +15,17 @@ from pathlib import Path
 from typing import Any
 
 numpy = import_module("numpy")
+Array = Any
+"""One of numpy's or scipy's."""
 
 
-def read(name: str) -> Any:
+def read(name: str) -> Array:
     kinds = {".u8": "i1", ".u32": "<u4", ".i64": "<i8"}
     path = Path(sys.argv[-1]) / name
     return numpy.fromfile(path, dtype=kinds[path.suffix])
 
 
-def timed(search: Callable[[], Any]) -> Any:
+def timed(search: Callable[[], Array]) -> Array:
     start = time.perf_counter()
     try:
         return search()
@@ -31,13 +33,13 @@ def timed(search: Callable[[], Any]) -> Any:
         print(f"seconds={time.perf_counter() - start}")
 
 
-def print_totals(reached: Any) -> None:
+def print_totals(reached: Array) -> None:
     distances = reached.astype(numpy.int64).tolist()
     print(f"reached={len(distances)} max={max(distances)} sum={sum(distances)}")
 
 
-def matrix(is_weighted: bool) -> tuple[Any, int]:
-    """The graph with one more vertex, the root, from which an arc of no weight leads to each source.
+def matrix(is_weighted: bool) -> tuple[Array, int]:
+    """The graph with one more vertex, the root, which has an arc of no weight to each source.
 
     Of repeated arcs only the lightest is kept, because scipy would add them up.
     """
