@@ -21,9 +21,14 @@ pub use log::Log;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     pub sample_every: Option<Text<Count>>,
-    /// Without `sample_every`, the shortest interval. It is a power of two.
+    /// Without `sample_every`: the shortest interval, and the samples in each doubling of an age
+    /// that is no longer young. Both are powers of two.
     pub least_interval: u64,
+    pub per_doubling: u64,
 }
+
+/// The samples in each doubling of a young age, or of any age on a grid.
+const DENSE: u64 = 32;
 
 impl Schedule {
     /// A sample costs as much as a hundred generations, which matters only in a large universe.
@@ -34,19 +39,21 @@ impl Schedule {
             _ => 2 * u128::from(population.to_u64().unwrap_or(u64::MAX)),
         };
         let least_interval = (cells / MOST).clamp(1, MOST).next_power_of_two() as u64;
-        Self { sample_every: every.map(Text), least_interval }
+        // Here cells sleep or are leapt over, so that a doubling can cost less than 32 samples do.
+        let per_doubling = if rule.topology().is_unbounded() { 4 } else { DENSE };
+        Self { sample_every: every.map(Text), least_interval, per_doubling }
     }
 
     /// The first age of a sample after `age`.
     pub fn after(&self, age: &Count) -> Count {
-        /// Each doubling of the age has 2^5 samples.
-        const DENSITY: u64 = 5;
+        const YOUNG_BITS: u64 = 12;
         let (one, bits) = (BigUint::from(1_u8), age.0.bits());
+        let samples = if bits <= YOUNG_BITS { DENSE } else { self.per_doubling.max(1) };
         let interval = match &self.sample_every {
             Some(Text(every)) => every.0.clone().max(one),
             // Such numbers make long rows, so from here on each age is the square of the last.
             None if bits > 64 => one << bits.next_power_of_two(),
-            None => (one << bits.saturating_sub(DENSITY + 1)).max(self.least_interval.into()),
+            None => ((one << bits) / samples / 2_u8).max(self.least_interval.max(1).into()),
         };
         Count((&age.0 / &interval + 1_u8) * interval)
     }

@@ -20,11 +20,15 @@ pub struct Team {
     world: Option<std::sync::Arc<world::World>>,
 }
 
-/// How many processes a launcher says that it has started. PMIx alone does not tell.
+/// How many processes a launcher says that it has started, unless it says that this is the only
+/// one. PMIx alone gives no more than a lower bound.
 fn launched() -> Option<usize> {
     let number = |name| std::env::var(name).ok()?.parse::<usize>().ok();
     let sizes = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
-    sizes.into_iter().find_map(number).or_else(|| Some(number("PMIX_RANK")? + 1))
+    match sizes.into_iter().find_map(number) {
+        Some(size) => (size > 1).then_some(size),
+        None => number("PMIX_RANK").map(|rank| rank.saturating_add(1)),
+    }
 }
 
 impl Team {

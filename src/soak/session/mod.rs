@@ -1,13 +1,15 @@
 //! One run of a soak: it steps from duty to duty until its goal, its time limit or a stop.
 
+mod duties;
+
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Reading};
 use super::history::Gauge;
 use super::keeper::Keeper;
-use super::outcome::{Ending, Event, Mismatch, Report};
+use super::outcome::{Ending, Event, Report};
 use super::repeats::Probe;
-use super::spot::{Check, Checker, Verdict};
+use super::spot::{Check, Checker};
 use super::start::pooled_state;
 use super::state::{State, since};
 use crate::error::Result;
@@ -45,13 +47,13 @@ impl Soak {
         keeper: Keeper,
         resumes: bool,
     ) -> Self {
-        /// The generations of the last check. Far beyond 2^32, a leap that misses them is dear.
+        /// The generations of the last check.
         const LAST_CHECK: u64 = 4;
         let (head, known) = (&keeper.head, keeper.head.state.clone());
         let (origin, generation) = (&head.origin.generation, known.generation.clone());
         let age = since(origin, &generation);
         let goal = head.plan.goal().max(age.clone());
-        let last_check = goal.to_u64().filter(|goal| (LAST_CHECK..1 << 32).contains(goal));
+        let last_check = goal.to_u64().filter(|&goal| goal >= LAST_CHECK);
         let next_sample = head.last_sample.as_ref().map(|_| head.plan.schedule.after(&age));
         Self {
             checker: Checker::new(&engine, &head.rule.0),
@@ -83,15 +85,18 @@ impl Soak {
             if let Some(ending) = self.do_duties(reading, notify)? {
                 break (ending, reading);
             }
-            let probe = self.probe.as_ref().and_then(Probe::due);
-            let stops = [Some(&self.next_sample), self.check.as_ref().map(|(it, _)| &it.due)];
-            let stops =
-                stops.into_iter().chain([probe.as_ref(), self.last_check.as_ref()]).flatten();
-            let next =
-                stops.filter(|&stop| *stop > self.generation).fold(&self.goal, Ord::min).clone();
-            self.advance_to(&next, &self.clock.pace(control, self.check.is_some()))?;
+            self.advance_to(&self.next_stop(), &self.clock.pace(control, self.check.is_some()))?;
         };
         self.finish(ending, reading, control, notify)
+    }
+
+    /// The next generation at which something is due.
+    fn next_stop(&self) -> Count {
+        let check = self.check.as_ref().map(|(check, _)| check.due.clone());
+        let probe = self.probe.as_ref().and_then(Probe::due);
+        let stops = [Some(self.next_sample.clone()), check, self.last_check.clone(), probe];
+        let ahead = stops.into_iter().flatten().filter(|stop| *stop > self.generation);
+        ahead.fold(self.goal.clone(), Ord::min)
     }
 
     fn age(&self) -> Count {
@@ -113,7 +118,7 @@ impl Soak {
 
     fn advance_to(&mut self, generation: &Count, control: &Control) -> Result<()> {
         let (wanted, began) = (since(&self.generation, generation), Instant::now());
-        // No rule, as it is stepped, has birth on 0.
+        // An empty universe stays empty, because no rule is stepped with birth on 0.
         let done = match self.known.summary.population == 0 {
             true => wanted,
             false => self.keeper.team.agree(self.stepper.advance(&wanted, control))?,
@@ -124,125 +129,6 @@ impl Soak {
         totals.stepping_seconds += began.elapsed().as_secs_f64();
         let work = (done.to_f64() * self.known.summary.population.to_f64()).max(0.0);
         totals.work = (totals.work + work).min(f64::MAX);
-        Ok(())
-    }
-
-    /// Does what is due at this generation, and says whether the run ends here.
-    fn do_duties(&mut self, reading: Reading, notify: &mut Notify<'_>) -> Result<Option<Ending>> {
-        let ending = match reading {
-            _ if self.generation == self.goal => Some(Ending::Goal),
-            Reading { is_stopped: true, .. } => Some(Ending::Stopped),
-            Reading { is_out_of_time: true, .. } => Some(Ending::TimeLimit),
-            _ => None,
-        };
-        let is_last_check = self.last_check.as_ref() == Some(&self.generation);
-        let is_hurried = ending.is_some() || reading.wants_checkpoint || is_last_check;
-        let ended = self.check.take_if(|(check, _)| is_hurried || check.due == self.generation);
-        let has_checked = ended.is_some();
-        if let Some(mismatch) =
-            ended.map(|check| self.conclude(check, notify)).transpose()?.flatten()
-        {
-            return Ok(Some(Ending::Mismatch(Box::new(mismatch))));
-        }
-        if self.generation == self.next_sample {
-            self.sample(reading, notify)?;
-        }
-        self.probe_if_due(notify)?;
-        if ending.is_some() {
-            return Ok(ending);
-        }
-        // Past 2^64 generations, a step off a round number would cost a leap for each binary digit.
-        let can_check = self.age().to_u64().is_some();
-        // A checkpoint waits for a check, so that a backend that has gone wrong does not make one.
-        if reading.wants_checkpoint && (has_checked || !can_check) {
-            self.save(reading, notify)?;
-            self.keeper.draw()?;
-        }
-        let wants_check = (reading.wants_check || reading.wants_checkpoint) && !has_checked;
-        if self.check.is_none() && can_check && (wants_check || is_last_check) {
-            let (began, team) = (Instant::now(), &self.keeper.team);
-            let check = self.checker.begin(&*self.stepper, &self.generation, &self.known, team)?;
-            self.check = Some((check, began.elapsed()));
-        }
-        if self.clock.has_news() {
-            notify(Event::Progress(&self.clock.progress(
-                &self.generation,
-                &self.age(),
-                reading.memory,
-            )));
-        }
-        Ok(None)
-    }
-
-    fn conclude(
-        &mut self,
-        (check, cost): (Check, Duration),
-        notify: &mut Notify<'_>,
-    ) -> Result<Option<Mismatch>> {
-        let (began, Keeper { team, head, folder, .. }) = (Instant::now(), &mut self.keeper);
-        let evidence = match self.checker.conclude(check, &*self.stepper, &self.generation, team)? {
-            Verdict::Failed(evidence) => evidence,
-            Verdict::Passed(work) => {
-                head.totals.spot_checks += 1;
-                head.totals.checked_work += work;
-                self.clock.checked(cost + began.elapsed(), self.stepper.as_quadtree().is_some());
-                return Ok(None);
-            }
-        };
-        let name = self.stepper.backends_used().last().copied().unwrap_or(self.engine.name());
-        let saved = (team.rank() == 0).then(|| evidence.save(folder, name));
-        // A full disk must not hide the mismatch.
-        if let Some(Err(error)) = &saved {
-            notify(Event::Warning(&format!("the evidence could not be kept: {error}")));
-        }
-        Ok(Some(Mismatch { evidence: saved.and_then(Result::ok), ..evidence.mismatch }))
-    }
-
-    fn sample(&mut self, reading: Reading, notify: &mut Notify<'_>) -> Result<()> {
-        let state = self.state()?;
-        self.keeper.record(&self.gauge.sample(state, reading.memory))?;
-        let head = &self.keeper.head;
-        self.next_sample = &head.origin.generation + &head.plan.schedule.after(&self.age());
-        self.look_for_repeat(notify)
-    }
-
-    fn look_for_repeat(&mut self, notify: &mut Notify<'_>) -> Result<()> {
-        if self.probe.is_none()
-            && let Some(pair) = self.keeper.equal_samples()?
-        {
-            let probe = Probe::new(pair, self.state()?, &self.keeper.head.rule.0);
-            if probe.repetition.is_exact {
-                notify(Event::Repeats(&probe.repetition));
-            }
-            self.probe = Some(probe);
-        }
-        Ok(())
-    }
-
-    fn probe_if_due(&mut self, notify: &mut Notify<'_>) -> Result<()> {
-        let Some(mut probe) = self.probe.take_if(|it| it.due().as_ref() == Some(&self.generation))
-        else {
-            return Ok(());
-        };
-        probe.look(&self.state()?);
-        if probe.repetition.is_exact {
-            notify(Event::Repeats(&probe.repetition));
-        }
-        self.probe = (!probe.is_refuted()).then_some(probe);
-        Ok(())
-    }
-
-    fn save(&mut self, reading: Reading, notify: &mut Notify<'_>) -> Result<()> {
-        if self.keeper.head.state.generation != self.generation {
-            let state = self.state()?;
-            self.keeper.save(&*self.stepper, state)?;
-            notify(Event::Saved(&self.clock.progress(
-                &self.generation,
-                &self.age(),
-                reading.memory,
-            )));
-        }
-        self.clock.saved();
         Ok(())
     }
 
