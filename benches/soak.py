@@ -109,7 +109,9 @@ def memory() -> None:
 
     def row(name: str, it: Run) -> Run:
         bits = 8 * it.peak_bytes / side**2
-        print(f"| {name} | {it.peak_bytes / 1e9:.2f} GB | {bits:.2f} | {it.wall:.1f} s |", flush=True)
+        print(
+            f"| {name} | {it.peak_bytes / 1e9:.2f} GB | {bits:.2f} | {it.wall:.1f} s |", flush=True
+        )
         return it
 
     with tempfile.TemporaryDirectory(dir=".") as folder:
