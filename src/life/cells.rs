@@ -2,7 +2,7 @@
 
 use super::quadtree::Quadtree;
 use super::summary::Tally;
-use super::{Area, Block, Count, Pattern, Summary};
+use super::{Area, Block, Count, Density, Pattern, Summary};
 use crate::error::Result;
 use crate::memory::MemoryLimit;
 
@@ -37,6 +37,19 @@ pub trait Cells: Send + Sync {
     /// Cells that are made on demand override this with an estimate, and `population` with a count.
     fn outline(&self) -> Result<Outline> {
         Outline::measure(self)
+    }
+
+    /// The live cells in each square of side 2^`scale` that meets `area`.
+    ///
+    /// Where squares are over 64 cells wide and there are millions of cells to count, a backend may
+    /// estimate the counts from a sample, as `tiles` does.
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        let mut density = Density::new(area, scale)?;
+        self.blocks(density.area(), &mut |block| {
+            density.add_block(block);
+            Ok(())
+        })?;
+        Ok(density)
     }
 
     /// The memory that this value holds, in bytes. It counts against the limit of work built on it.

@@ -3,6 +3,7 @@
 mod block;
 mod builtin;
 mod cells;
+mod density;
 mod digest;
 mod formats;
 mod geometry;
@@ -25,6 +26,7 @@ pub use crate::number::{Coordinate, Count};
 pub use block::Block;
 pub use builtin::{Builtin, builtins};
 pub use cells::{Cells, Outline, Visit};
+pub use density::Density;
 pub use digest::Digest;
 pub use formats::{Format, Loaded, ReadOptions, WriteOptions, read, save, write};
 pub use geometry::{Area, Cell};
@@ -41,6 +43,7 @@ pub use topology::Topology;
 pub use universe::Universe;
 
 pub(crate) use block::set_bits;
+pub(crate) use density::Raster;
 pub(crate) use parts::{Clipped, join_blocks};
 pub(crate) use rule::Transition;
 pub(crate) use stepper::out_of_coordinates;

@@ -15,7 +15,9 @@ use super::tiles::Tiles;
 use super::{Options, advance_by_leaps, in_pool_if_long};
 use crate::error::Result;
 use crate::life::quadtree::Quadtree;
-use crate::life::{Area, Cells, Control, Count, Outline, Rule, Stepper, Summary, Universe, Visit};
+use crate::life::{
+    Area, Cells, Control, Count, Density, Outline, Rule, Stepper, Summary, Universe, Visit,
+};
 
 /// What `tiles` needs for a busy block's generation. It only has to be right within a few times.
 const STEPPING_A_BLOCK: f64 = 10e-9;
@@ -272,6 +274,10 @@ impl Cells for Auto {
 
     fn outline(&self) -> Result<Outline> {
         self.running.cells().outline()
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.running.cells().density(area, scale)
     }
 
     fn bytes_held(&self) -> u64 {

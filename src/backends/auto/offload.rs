@@ -11,7 +11,7 @@ use crate::backends::tiles::Tiles;
 use crate::backends::{Device, Options, in_pool_if_long};
 use crate::error::Result;
 use crate::life::{
-    Area, Cells, Control, Count, Rule, Stepper, Universe, Visit, advance_by_strides,
+    Area, Cells, Control, Count, Density, Rule, Stepper, Universe, Visit, advance_by_strides,
 };
 
 /// A guess at starting the driver and compiling the shaders.
@@ -137,6 +137,10 @@ impl Cells for Offload {
 
     fn population(&self) -> Result<Count> {
         self.cells().population()
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.cells().density(area, scale)
     }
 
     fn bytes_held(&self) -> u64 {

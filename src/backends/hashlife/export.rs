@@ -63,9 +63,9 @@ impl<'a> Listed<'a> {
     }
 }
 
-impl Squares for Listed<'_> {
+impl Squares for Store {
     fn quarters(&self, id: Id) -> [Id; 4] {
-        self.store.quarters(id)
+        Store::quarters(self, id)
     }
 
     fn may_touch_bottom(&self, id: Id) -> bool {
@@ -73,8 +73,8 @@ impl Squares for Listed<'_> {
     }
 
     fn paint_block(&self, id: Id, rows: &mut [u64]) {
-        for (quarter, id) in self.store.quarters(id).into_iter().enumerate() {
-            let leaf = self.store.leaf(id);
+        for (quarter, id) in self.quarters(id).into_iter().enumerate() {
+            let leaf = self.leaf(id);
             for (y, word) in rows[quarter / 2 * LEAF_SIDE..][..LEAF_SIDE].iter_mut().enumerate() {
                 *word |= u64::from(row(&leaf, y)) << (quarter % 2 * LEAF_SIDE);
             }
@@ -84,6 +84,6 @@ impl Squares for Listed<'_> {
 
 impl Cells for Listed<'_> {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        self.expand(self.store.quarters(self.root.id), self.root.level, area, visit)
+        self.store.expand(self.store.quarters(self.root.id), self.root.level, area, visit)
     }
 }

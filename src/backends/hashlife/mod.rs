@@ -22,7 +22,9 @@ use super::{Options, advance_by_leaps, in_pool_if_long};
 use crate::error::{Error, Result};
 use crate::kernel::{CompiledRule, Lines};
 use crate::life::quadtree::{MOST_LEVELS, Quadtree};
-use crate::life::{Area, Cells, Control, Count, Outline, Rule, Stepper, Summary, Universe, Visit};
+use crate::life::{
+    Area, Cells, Control, Count, Density, Outline, Rule, Stepper, Summary, Universe, Visit,
+};
 use crate::memory::MemoryLimit;
 use evolve::{BASE_LEVEL, Halt, Leap, Root, Worker};
 use export::Listed;
@@ -102,6 +104,7 @@ impl HashLife {
         let power = self.power_of_next_leap(most) as u32;
         let memory = self.memory.less(self.deep_levels(power) * STACK_PER_LEVEL);
         self.tree.take();
+        self.store.forget_weights_over(self.store.bytes() / 4);
         if self.store.bytes() > memory.bytes() {
             self.store.shrink_to(&mut self.root.id, memory)?;
         }
@@ -203,7 +206,8 @@ impl Cells for HashLife {
     }
 
     fn population(&self) -> Result<Count> {
-        self.read(|cells| cells.population())
+        let counted = self.store.weights().population(&self.store, self.root.id, self.root.level);
+        counted.map_or_else(|| self.read(|cells| cells.population()), |all| Ok(Count(all.into())))
     }
 
     fn summary(&self) -> Result<Summary> {
@@ -214,8 +218,17 @@ impl Cells for HashLife {
         self.read(|cells| cells.outline())
     }
 
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        if self.root.level <= BASE_LEVEL {
+            return self.read(|cells| cells.density(area, scale));
+        }
+        let (quarters, density) = (self.store.quarters(self.root.id), Density::new(area, scale)?);
+        self.store.weights().density(&self.store, quarters, self.root.level, density)
+    }
+
     fn bytes_held(&self) -> u64 {
         self.store.bytes()
+            + self.store.weights().bytes()
             + self.tree.get().into_iter().flatten().map(Cells::bytes_held).sum::<u64>()
     }
 

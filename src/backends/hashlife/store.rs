@@ -1,10 +1,12 @@
 //! Every distinct square, held once, and what each is known to become.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::leaf::Leaf;
 use super::table::{Claim, Full, Table};
 use crate::kernel::prefetch;
+use crate::life::quadtree::Weights;
 
 /// Names a square. Its level is known from where it is found.
 pub type Id = u32;
@@ -38,6 +40,8 @@ const BEGUN: u64 = 1;
 pub struct Store {
     pub branches: Branches,
     pub leaves: Leaves,
+    /// Kept between generations, so that counting the cells again costs only the new squares.
+    pub weights: Mutex<Weights>,
 }
 
 /// Where one thread puts its new squares. It lasts until the store is next resized.
@@ -48,6 +52,16 @@ pub struct Claims {
 }
 
 impl Store {
+    pub fn weights(&self) -> MutexGuard<'_, Weights> {
+        self.weights.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn forget_weights_over(&mut self, bytes: u64) {
+        if self.weights().bytes() > bytes {
+            self.weights = Mutex::default();
+        }
+    }
+
     #[inline(always)]
     pub fn quarters(&self, branch: Id) -> Quarters {
         bytemuck::cast(self.branches.key(branch))

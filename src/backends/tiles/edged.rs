@@ -7,7 +7,7 @@
 use super::Layout;
 use super::plane::{HALO, Plane};
 use crate::error::Result;
-use crate::life::{Area, Cell, Cells, Topology, Visit, set_bits};
+use crate::life::{Area, Cell, Cells, Density, Topology, Visit, set_bits};
 
 pub struct Edged {
     plane: Plane,
@@ -69,6 +69,10 @@ impl Layout for Edged {
 impl Cells for Edged {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.plane.blocks(area, visit)
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.plane.density(area, scale)
     }
 
     fn bytes_held(&self) -> u64 {

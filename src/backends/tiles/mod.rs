@@ -13,7 +13,7 @@ pub(super) mod slab;
 use super::{Options, in_pool_if_long};
 use crate::error::Result;
 use crate::life::{
-    Area, Cells, Control, Count, Rule, Stepper, Summary, Transition, Universe, Visit,
+    Area, Cells, Control, Count, Density, Rule, Stepper, Summary, Transition, Universe, Visit,
     advance_by_strides,
 };
 use crate::memory::MemoryLimit;
@@ -113,6 +113,10 @@ impl Cells for Tiles {
 
     fn summary(&self) -> Result<Summary> {
         self.layout.summary()
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.layout.density(area, scale)
     }
 
     fn bytes_held(&self) -> u64 {

@@ -8,11 +8,13 @@ mod build;
 mod expand;
 mod measure;
 mod nodes;
+mod weigh;
 
 pub(crate) use expand::Squares;
 pub(crate) use nodes::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Square};
+pub(crate) use weigh::Weights;
 
-use super::{Area, Cells, Count, Outline, Summary, Visit, set_bits};
+use super::{Area, Cells, Count, Density, Outline, Summary, Visit, set_bits};
 use crate::error::{Error, Result};
 
 /// A square of side 2^`level`, centred on the origin.
@@ -100,6 +102,10 @@ impl Cells for Quadtree {
     fn outline(&self) -> Result<Outline> {
         let (hull, population) = (self.hull()?, self.count_cells()?.to_u64().unwrap_or(u64::MAX));
         Ok(Outline { hull, population, blocks: self.estimate_blocks() })
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        Weights::default().density(self, self.view, expand::VIEW_LEVEL, Density::new(area, scale)?)
     }
 
     fn bytes_held(&self) -> u64 {

@@ -44,11 +44,24 @@ impl<S: Store, const N: usize> Atlas<S, N> {
         Ok(())
     }
 
+    /// The tiles that meet `area`, each with the cells that it covers. All are inside `grid`.
+    pub fn tiles_in(&self, grid: Area, area: Area) -> impl Iterator<Item = (usize, Area)> {
+        /// Looking up a place costs as much as passing over this many tiles.
+        const LOOK_UP: usize = 8;
+        let places = area.intersection(grid).map(|inside| self.tiling.places(inside));
+        let few = places.filter(|places| places.volume() < (self.ids.len() / LOOK_UP) as u128);
+        let looked_up = (few.into_iter().flat_map(Area::cells))
+            .filter_map(|place| Some((*self.ids.get(&place)? as usize, place)));
+        let all = few.is_none().then(|| self.tiles()).into_iter().flatten();
+        let tiles = looked_up.chain(all).map(|(id, place)| (id, self.tiling.area(place)));
+        tiles.filter(move |(_, tile)| tile.intersection(area).is_some())
+    }
+
     /// Implements [`Cells::blocks`]. All live cells are inside `grid`.
     pub fn blocks(&self, grid: Area, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        let wanted = self.tiles().filter_map(|(id, place)| {
-            self.tiling.area(place).intersection(area).filter(|_| self.occupied(id) != 0)
-        });
+        let wanted = self
+            .tiles_in(grid, area)
+            .filter_map(|(id, tile)| tile.intersection(area).filter(|_| self.occupied(id) != 0));
         let mut corners: Vec<Cell> = wanted.flat_map(Block::corners_in).collect();
         corners.sort_unstable();
         corners.dedup();

@@ -7,6 +7,7 @@ mod band;
 #[cfg(feature = "mpi")]
 pub mod piece;
 mod row;
+mod sample;
 mod wavefront;
 
 use rayon::prelude::*;
@@ -14,7 +15,9 @@ use rayon::prelude::*;
 use super::{Layout, Options, shifted};
 use crate::error::Result;
 use crate::kernel::{CompiledRule, Lanes, Lines};
-use crate::life::{Area, Block, Cell, Cells, Clipped, Edge, Summary, Topology, Transition, Visit};
+use crate::life::{
+    Area, Block, Cell, Cells, Clipped, Density, Edge, Summary, Topology, Transition, Visit,
+};
 use crate::memory::{MemoryLimit, zeroed};
 use band::{Band, Ring};
 use row::{RowShape, word_at};
@@ -191,6 +194,10 @@ impl Cells for Bands {
         let slices = (0..count).into_par_iter().filter_map(|at| self.grid.slice(1, at, count));
         let summaries = slices.map(|slice| Clipped(self, slice).summary());
         summaries.try_reduce(Summary::default, |a, b| Ok(a.merged(b)))
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.sample(Density::new(area, scale)?)
     }
 
     fn bytes_held(&self) -> u64 {

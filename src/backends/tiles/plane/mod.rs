@@ -6,7 +6,7 @@ use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
 use crate::kernel::{Circuit, CompiledRule, Lines, Portable, RuleJob, Vector, square_scratch};
-use crate::life::{Area, Cell, Cells, Count, Topology, Transition, Visit};
+use crate::life::{Area, Cell, Cells, Count, Density, Topology, Transition, Visit};
 use crate::memory::MemoryLimit;
 use tile::{Border, Tile, directions_seeing};
 pub use tile::{HALO, SIDE};
@@ -132,6 +132,28 @@ impl Cells for Plane {
     fn population(&self) -> Result<Count> {
         let rows = self.tiles().flat_map(|(_, rows)| rows);
         Ok(rows.map(|row| u64::from(row.count_ones())).sum::<u64>().into())
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        /// Fewer tiles than this are counted in full in a few milliseconds.
+        const MANY_TILES: usize = 1 << 12;
+        /// Rows this far apart share a cache line.
+        const GAP: usize = 8;
+        let mut density = Density::new(area, scale)?;
+        let area = density.area();
+        let tiles = || self.atlas.tiles_in(Area::EVERYWHERE, area);
+        let samples = scale > Density::EXACT_SCALE && tiles().nth(MANY_TILES).is_some();
+        for (id, covered) in tiles() {
+            let tile = &self.atlas.store.tiles[id];
+            // A sample must not hide a lone glider.
+            let is_sampled = samples && (0..SIDE).step_by(GAP).any(|y| tile.row(y) != 0);
+            let gap = if is_sampled { GAP } else { 1 };
+            for y in (0..SIDE).step_by(gap) {
+                let start = covered.min().plus(Cell::new(0, y as i64));
+                density.add_word(start, tile.row(y), gap as f64);
+            }
+        }
+        Ok(density)
     }
 
     fn bytes_held(&self) -> u64 {
