@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use lifebench::render::{Film, PictureFormat};
 use lifebench::soak::{Observer, Settled, Stability};
 use lifebench::{Count, Format, Summary, Universe};
 use serde_json::{Value, json};
@@ -12,6 +13,7 @@ use crate::args::parse_interval;
 use crate::exit::Exit;
 use crate::output;
 use crate::simulation::{self, Simulation};
+use crate::view::picture;
 use crate::watch::Watch;
 
 #[derive(clap::Args)]
@@ -20,7 +22,7 @@ pub struct Args {
     #[command(flatten)]
     simulation: simulation::Args,
 
-    /// Write the result to this file, in the format of its extension; - is standard output
+    /// Write the result to this file, in the format of its extension, or draw it as .png or .gif; - is standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
@@ -40,6 +42,9 @@ pub struct Args {
     #[arg(long)]
     until_stable: bool,
 
+    #[command(flatten)]
+    picture: picture::OfCells,
+
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -50,10 +55,12 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     args.simulation.processor.in_pool(|| {
         let mut simulation = Simulation::load(&args.simulation)?;
         let destination = args.destination(&simulation.universe)?;
+        let mut film = args.picture.film(args.picture_format(), simulation.options.memory)?;
         let mut stability = None;
-        let has_finished = match args.history.is_some() || args.until_stable {
-            true => args.observe(&mut simulation, &mut stability, watch)?,
-            false => simulation.advance(&args.simulation.gens, watch)?,
+        let has_finished = match &mut film {
+            Some(film) if args.is_animated() => args.record(film, &mut simulation, watch)?,
+            _ if args.is_observed() => args.observe(&mut simulation, &mut stability, watch)?,
+            _ => simulation.advance(&args.simulation.gens, watch)?,
         };
         if !has_finished {
             return Ok(Exit::Interrupted);
@@ -61,6 +68,13 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         let report = args.report(&simulation, &simulation.summary()?, stability.as_ref());
         if let Some((path, format)) = destination {
             write(simulation, path, format, watch)?;
+        } else if let (Some(mut film), Some(format), Some(path)) =
+            (film, args.picture_format(), &args.out)
+        {
+            if !args.is_animated() {
+                film.add_cells(simulation.cells(), &simulation.universe.rule)?;
+            }
+            picture::save(&film, format, path, watch)?;
         }
         if args.writes_to_stdout() {
             output::note(report);
@@ -76,7 +90,34 @@ impl Args {
         self.out.iter().chain(&self.history).any(|path| is_stdout(path))
     }
 
+    fn is_observed(&self) -> bool {
+        self.history.is_some() || self.until_stable
+    }
+
+    fn picture_format(&self) -> Option<PictureFormat> {
+        self.out.as_deref().filter(|_| self.out_format.is_none()).and_then(PictureFormat::from_path)
+    }
+
+    fn is_animated(&self) -> bool {
+        self.picture_format() == Some(PictureFormat::Gif)
+    }
+
+    /// Steps as [`Simulation::advance`] does, and adds frames on the way.
+    fn record(&self, film: &mut Film, simulation: &mut Simulation, watch: &Watch) -> Result<bool> {
+        let (gens, frames) = (&self.simulation.gens, self.picture.frames());
+        if *gens == 0 {
+            output::warn(&["without --gens, the GIF has one frame".to_owned()]);
+        }
+        simulation.drive(Some(gens), watch, |stepper, start| {
+            film.record(stepper, &start.rule, gens, frames, &watch.control)
+        })
+    }
+
     fn check_destinations(&self) -> Result<()> {
+        ensure!(
+            !(self.is_animated() && self.is_observed()),
+            "a GIF cannot be made together with --history or --until-stable; a PNG can"
+        );
         if let Some(path) = &self.history {
             let is_pattern = *path == self.simulation.pattern && path.is_file();
             ensure!(!is_pattern, "--history would overwrite the pattern {path:?}");
@@ -119,11 +160,13 @@ impl Args {
 
     /// Settled before stepping, so that hours of work do not end in a refusal.
     fn destination(&self, Universe { rule, .. }: &Universe) -> Result<Option<(&Path, Format)>> {
-        let Some(path) = self.out.as_deref() else { return Ok(None) };
+        let path = self.out.as_deref().filter(|_| self.picture_format().is_none());
+        let Some(path) = path else { return Ok(None) };
         let format = match self.out_format {
             Some(format) => format,
             None if is_stdout(path) => output::usual_format(rule),
-            None => Format::from_path(path)?,
+            None => Format::from_path(path)
+                .map_err(|error| anyhow!("{error}, or .png or .gif for a picture"))?,
         };
         format.check_can_hold(rule)?;
         Ok(Some((path, format)))

@@ -1,8 +1,10 @@
 //! The distances on a grid as a picture.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
+use super::encode::write_png;
+use super::ink::shade;
 use crate::error::Result;
 use crate::files;
 use crate::graph::{Arcs, Distance, Distances, Grid, Vertex};
@@ -30,28 +32,11 @@ pub fn heat_map<D: Distance>(grid: &Grid, found: &Distances<D>, output: impl Wri
         }
     };
     let pixels = Vec::from_iter((0..grid.vertex_count() as Vertex).map(colour));
-    let mut encoder = png::Encoder::new(output, grid.width() as u32, grid.height() as u32);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(Vec::from_iter(FIXED.into_iter().chain((0..SHADES).map(shade)).flatten()));
-    let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_image_data(&pixels)?;
-        writer.finish()
-    });
-    written.map_err(|error| match error {
-        png::EncodingError::IoError(error) => error.into(),
-        other => io::Error::other(other).into(),
-    })
+    let ramp = (0..SHADES).map(|index| shade(&RAMP, index, SHADES));
+    write_png([grid.width(), grid.height()], FIXED.into_iter().chain(ramp), &pixels, output)
 }
 
 /// Saves a [`heat_map`] whole or not at all.
 pub fn save_heat_map<D: Distance>(grid: &Grid, found: &Distances<D>, path: &Path) -> Result<()> {
     files::save(path, |file| heat_map(grid, found, file))
-}
-
-fn shade(index: usize) -> [u8; 3] {
-    let place = (index * (RAMP.len() - 1)) as f64 / (SHADES - 1) as f64;
-    let (near, far) = (RAMP[place.floor() as usize], RAMP[place.ceil() as usize]);
-    let blend =
-        |near: u8, far: u8| f64::from(near) + (f64::from(far) - f64::from(near)) * place.fract();
-    [0, 1, 2].map(|channel| blend(near[channel], far[channel]).round() as u8)
 }

@@ -10,9 +10,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use lifebench::Count;
 use lifebench::games::zombies::{History, Kind, MapStyle, Pursuit};
+use lifebench::render::{Film, PictureFormat};
 
 use crate::exit::Exit;
 use crate::output;
+use crate::view::{self, picture};
 use crate::watch::Watch;
 use report::Report;
 use setup::Setup;
@@ -31,7 +33,7 @@ pub struct Args {
     #[arg(allow_negative_numbers = true)]
     turns: u64,
 
-    /// Also give each cell's final distance to the nearest of these
+    /// Also give each cell's final distance to the nearest of these, or shade a picture by it
     #[arg(long, value_name = "zombies|humans", value_parser = parse_kind)]
     field: Option<Kind>,
 
@@ -39,9 +41,16 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
 
-    /// Write the final state to a .map or .txt file or - for standard output, or the history to a .csv file
+    /// Write the final state to a .map or .txt file or - for standard output, the history to a .csv file, or a .png or .gif picture
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    picture: picture::Args,
+
+    /// Watch and steer the pursuit in the terminal
+    #[arg(long, conflicts_with_all = ["turns", "verify", "out", "json", "size", "frames"])]
+    view: bool,
 
     /// Print the report as one JSON object
     #[arg(long)]
@@ -52,9 +61,16 @@ enum Destination<'a> {
     Stdout,
     Map(&'a Path, MapStyle),
     History(&'a Path, History),
+    Picture(&'a Path, PictureFormat, Box<Film>),
 }
 
 pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+    if args.view {
+        let Args { setup, field, picture, .. } = args;
+        let load = || setup.pursuit();
+        return view::run_pursuit(load, *field, picture.interval, &setup.processor, watch);
+    }
+    args.picture.check(args.out.as_deref().and_then(PictureFormat::from_path))?;
     let mut destination = args.out.as_deref().map(|path| args.destination(path)).transpose()?;
     args.setup.processor.in_pool(|| {
         let start = Instant::now();
@@ -64,6 +80,7 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
 
         let reference = args.verify.then(|| pursuit.clone());
         let mut time = Duration::ZERO;
+        args.add_frame_if_due(&mut pursuit, &mut destination)?;
         take_turns(args.turns, watch, || {
             let start = Instant::now();
             let bites = pursuit.turn()?;
@@ -71,7 +88,7 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
             if let Some(Destination::History(_, history)) = &mut destination {
                 history.record(&pursuit, bites);
             }
-            Ok(())
+            args.add_frame_if_due(&mut pursuit, &mut destination)
         })?;
         let field_time = pursuit.field_time();
         let verified = reference.map(|start| leads_to(start, &pursuit, watch)).transpose()?;
@@ -82,7 +99,10 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         } else if let Some(destination) = &destination {
             destination.write(&pursuit, watch)?;
         }
-        let report = Report { field: args.field, verified, time, field_time, load_time };
+        // The distances are in the picture, and would bury the figures if they were printed too.
+        let is_drawn = matches!(destination, Some(Destination::Picture(..))) && !args.json;
+        let field = args.field.filter(|_| !is_drawn);
+        let report = Report { field, verified, time, field_time, load_time };
         match destination {
             _ if args.json => output::print(report.json(&mut pursuit)?).map(drop)?,
             Some(Destination::Stdout) => output::note(report.figures(&pursuit)),
@@ -116,18 +136,34 @@ fn leads_to(mut start: Pursuit, end: &Pursuit, watch: &Watch) -> Result<bool> {
 impl Args {
     fn destination<'a>(&self, path: &'a Path) -> Result<Destination<'a>> {
         output::check_destination(path, self.json)?;
-        let name = path.to_string_lossy().to_ascii_lowercase();
-        Ok(match name.strip_suffix(".gz").unwrap_or(&name) {
-            _ if name == "-" => {
+        if let Some(format) = PictureFormat::from_path(path) {
+            let film = Film::new(self.picture.options(format, self.setup.memory()))?;
+            return Ok(Destination::Picture(path, format, film.into()));
+        }
+        Ok(match map_style(path) {
+            Some(style) => Destination::Map(path, style),
+            _ if path.as_os_str() == "-" => {
                 let cause = "--field and `--out -` both need standard output; give --out a file";
                 ensure!(self.field.is_none(), cause);
                 Destination::Stdout
             }
-            name if name.ends_with(".map") => Destination::Map(path, MapStyle::MovingAi),
-            name if name.ends_with(".txt") => Destination::Map(path, MapStyle::Rows),
-            name if name.ends_with(".csv") => Destination::History(path, History::default()),
-            _ => bail!("{path:?} does not end in .map, .txt or .csv"),
+            _ if ends_in(path, ".csv") => Destination::History(path, History::default()),
+            _ => bail!("{path:?} does not end in .map, .txt, .csv, .png or .gif"),
         })
+    }
+
+    /// A picture has the last turn, and an animation also evenly spaced ones from the start.
+    fn add_frame_if_due(
+        &self,
+        pursuit: &mut Pursuit,
+        destination: &mut Option<Destination<'_>>,
+    ) -> Result<()> {
+        let Some(Destination::Picture(_, format, film)) = destination else { return Ok(()) };
+        let (turn, stride) = (pursuit.turns(), self.turns.div_ceil(self.picture.frames() - 1));
+        if turn == self.turns || *format == PictureFormat::Gif && turn.is_multiple_of(stride) {
+            film.add_pursuit(pursuit, self.field)?;
+        }
+        Ok(())
     }
 
     fn check_memory(&self, pursuit: &Pursuit, destination: Option<&Destination<'_>>) -> Result<()> {
@@ -150,15 +186,29 @@ impl Destination<'_> {
             }
             Self::Map(path, style) => watch.finishing(|| pursuit.save_map(*style, path))?,
             Self::History(path, history) => return Ok(watch.finishing(|| history.save_csv(path))?),
+            Self::Picture(path, format, film) => return picture::save(film, *format, path, watch),
         };
-        if left_out > 0 {
-            output::warn(&[format!(
-                "a map holds one of each kind on a cell, so it leaves out {left_out} of the agents; \
-                 --json lists them all"
-            )]);
+        if let Some(warning) = left_out_warning(left_out) {
+            output::warn(&[warning + "; --json lists them all"]);
         }
         Ok(())
     }
+}
+
+pub fn map_style(path: &Path) -> Option<MapStyle> {
+    let styles = [(".map", MapStyle::MovingAi), (".txt", MapStyle::Rows)];
+    styles.into_iter().find(|(extension, _)| ends_in(path, extension)).map(|(_, style)| style)
+}
+
+/// A further `.gz` is passed over.
+fn ends_in(path: &Path, extension: &str) -> bool {
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).ends_with(extension)
+}
+
+pub fn left_out_warning(agents: usize) -> Option<String> {
+    let cause = "a map holds one of each kind on a cell";
+    (agents > 0).then(|| format!("{cause}, so it leaves out {agents} of the agents"))
 }
 
 /// Takes `1000`, `1_000`, `1e6` and `2^20`.

@@ -1,0 +1,156 @@
+//! `lifebench view`, and the viewer that `zombies --view` shares with it.
+//!
+//! Three threads talk through channels. One reads the keys. The *worker* owns the world: it steps
+//! it, and sends a small scene of what the camera sees. The main thread owns the camera and draws
+//! the last scene through it, so a key shows its effect at once, however long a step takes.
+
+mod app;
+mod controls;
+mod keys;
+mod life;
+mod meter;
+pub mod picture;
+mod pixels;
+mod prompt;
+mod pursuit;
+mod remote;
+mod screen;
+mod terminal;
+mod worker;
+mod world;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use lifebench::games::zombies::{Kind, Pursuit};
+use lifebench::{Backend, Count, Pattern, Universe, WriteOptions};
+use rayon::ThreadPool;
+
+use crate::args::{PATTERN_HELP, Processor, Reading, parse_time};
+use crate::exit::Exit;
+use crate::watch::Watch;
+use app::App;
+use life::Life;
+use pursuit::Chase;
+use remote::Pace;
+
+const EMPTY_BOARD: &str = "B3/S23:P60,28";
+pub const USUAL_INTERVAL: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[arg(help = format!("{PATTERN_HELP} [default: an empty board of 60 x 28]"))]
+    pattern: Option<OsString>,
+
+    /// The time from one step to the next, such as 0.5 or 20ms; 0 is full speed [default: 0.1]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, allow_negative_numbers = true)]
+    interval: Option<Duration>,
+
+    /// How many generations a step takes, such as 100 or 2^20
+    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_stride)]
+    #[arg(allow_negative_numbers = true)]
+    stride: u64,
+
+    /// How many generations to step before the viewer opens
+    #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true)]
+    gens: Count,
+
+    /// Wait for a key before stepping
+    #[arg(long)]
+    paused: bool,
+
+    /// Colour births and deaths
+    #[arg(long)]
+    changes: bool,
+
+    /// The backend to start on; `lifebench list` names them [default: auto]
+    #[arg(long, value_name = "NAME")]
+    backend: Option<Backend>,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    #[command(flatten)]
+    processor: Processor,
+}
+
+pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+    require_terminal(
+        "`view` needs a terminal; `show` prints a pattern as text, and `run --out x.png` draws it",
+    )?;
+    let (pool, options) = (pool(&args.processor)?, args.processor.options(args.reading.memory())?);
+    let (start, write_options) = args.load()?;
+    let build = || Life::new(start, args.backend.unwrap_or_default(), options, write_options);
+    let mut life = watch.waiting("loading", || pool.install(build))?;
+    life.marks_changes = args.changes;
+    watch.stepping(&args.gens, |_| pool.install(|| life.run_for(&args.gens, &watch.control)))?;
+    if watch.is_interrupted() {
+        return Ok(Exit::Interrupted);
+    }
+    let pace = Pace {
+        interval: args.interval.unwrap_or(USUAL_INTERVAL),
+        stride: args.stride,
+        is_playing: !args.paused && args.pattern.is_some(),
+    };
+    App::run(Box::new(life), pace, pool, watch)
+}
+
+/// `zombies --view`. It opens paused, so that the map can be set up first.
+pub fn run_pursuit(
+    load: impl FnOnce() -> Result<Pursuit> + Send,
+    field: Option<Kind>,
+    interval: Option<Duration>,
+    processor: &Processor,
+    watch: &Watch,
+) -> Result<Exit> {
+    require_terminal(
+        "--view needs a terminal; without it the map is printed as text, and `--out x.png` draws it",
+    )?;
+    let pool = pool(processor)?;
+    let chase = Chase::new(watch.waiting("loading", || pool.install(load))?, field);
+    let pace = Pace { interval: interval.unwrap_or(USUAL_INTERVAL), stride: 1, is_playing: false };
+    App::run(Box::new(chase), pace, pool, watch)
+}
+
+impl Args {
+    fn load(&self) -> Result<(Universe, WriteOptions)> {
+        if let Some(pattern) = &self.pattern {
+            let loaded = self.reading.load(pattern)?;
+            return Ok((loaded.universe, loaded.write_options));
+        }
+        let rule = self.reading.rule.clone().map_or_else(|| EMPTY_BOARD.parse(), Ok)?;
+        let mut write_options = WriteOptions::default();
+        write_options.memory = self.reading.memory();
+        Ok((Universe::new(Pattern::new(), rule), write_options))
+    }
+}
+
+fn pool(processor: &Processor) -> Result<ThreadPool> {
+    Ok(lifebench::thread_pool(processor.threads.unwrap_or(0))?)
+}
+
+/// Standard input may be a pattern, because the keys are then read from the terminal itself.
+fn require_terminal(refusal: &str) -> Result<()> {
+    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    ensure!(io::stdout().is_terminal() && !is_dumb, "{refusal}");
+    Ok(())
+}
+
+/// Such as `0.5`, `20ms` or `0`.
+pub fn parse_seconds(text: &str) -> Result<Duration> {
+    match parse_time(text) {
+        _ if text.parse() == Ok(0.0) => Ok(Duration::ZERO),
+        Ok(time) if time <= Pace::LONGEST_INTERVAL => Ok(time),
+        _ => bail!("it is not a time from 0 to 10 minutes, such as 0.5 or 20ms"),
+    }
+}
+
+fn parse_stride(text: &str) -> Result<u64> {
+    match text.parse::<Count>()?.to_u64() {
+        Some(stride @ 1..=Pace::LONGEST_STRIDE) => Ok(stride),
+        _ => bail!("it is not from 1 to 2^62"),
+    }
+}

@@ -1,0 +1,182 @@
+//! Scenes on their way to a picture or an animation.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::encode::{write_gif, write_png};
+use super::{Camera, Scene, extent, ink, pursuit_extent};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::games::zombies::{Kind, Pursuit};
+use crate::life::{Area, Cell, Cells, Clipped, Control, Count, Rule, Stepper};
+use crate::memory::MemoryLimit;
+
+const LONGEST_SIDE: usize = 8000;
+/// In pixels. A cube may be twice as wide.
+const LARGEST_CELL: usize = 24;
+
+/// A kind of picture file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PictureFormat {
+    /// The last frame.
+    Png,
+    /// All frames, in a loop.
+    Gif,
+}
+
+impl PictureFormat {
+    /// The format that a file's extension asks for, if it is a picture's.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "png" => Some(Self::Png),
+            "gif" => Some(Self::Gif),
+            _ => None,
+        }
+    }
+}
+
+/// How a [`Film`] looks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FilmOptions {
+    /// The most pixels across and down, each from 8 to 8,000. The default is 1,024 by 1,024.
+    pub size: [usize; 2],
+    /// The cells to show. By default, all that are alive in any frame.
+    pub window: Option<Area>,
+    /// How long a GIF shows each frame. The default is a tenth of a second.
+    pub interval: Duration,
+    /// Whether to colour the births and deaths since the frame before.
+    pub marks_changes: bool,
+    /// What the frames and the cells may take up together.
+    pub memory: MemoryLimit,
+}
+
+impl Default for FilmOptions {
+    fn default() -> Self {
+        Self {
+            size: [1024; 2],
+            window: None,
+            interval: Duration::from_millis(100),
+            marks_changes: false,
+            memory: MemoryLimit::default(),
+        }
+    }
+}
+
+/// Frames that are drawn at the end, through one camera that has room for them all.
+#[derive(Clone, Debug)]
+pub struct Film {
+    options: FilmOptions,
+    scenes: Vec<Scene>,
+    bytes: u128,
+    /// All that the frames so far show, and the camera that fits it.
+    view: Option<(Area, Camera)>,
+}
+
+impl Film {
+    /// A film with no frames. It fails if the size is out of range.
+    pub fn new(options: FilmOptions) -> Result<Self> {
+        if let Some(side) = options.size.iter().find(|side| !(8..=LONGEST_SIDE).contains(side)) {
+            let cause = format!("a picture's side is from 8 to {LONGEST_SIDE} pixels, not {side}");
+            return Err(Error::invalid(cause));
+        }
+        Ok(Self { options, scenes: Vec::new(), bytes: 0, view: None })
+    }
+
+    /// Adds a frame of these cells.
+    pub fn add_cells(&mut self, cells: &dyn Cells, rule: &Rule) -> Result<()> {
+        let (grid, window) = (rule.topology().area(), self.options.window);
+        // In space a window hides what is outside it, and may be endless in depth.
+        let clipped = window.filter(|_| rule.dimensions() == 3).map(|area| Clipped(cells, area));
+        let visible = clipped.as_ref().map_or(cells, |clipped| clipped);
+        let area = match window {
+            _ if rule.dimensions() == 3 => extent(visible, rule)?,
+            Some(area) => Area::new(Cell { z: 0, ..area.min() }, Cell { z: 0, ..area.max() }),
+            None => extent(cells, rule)?.padded(Cell::new(1, 1)).intersection(grid).unwrap_or(grid),
+        };
+        self.add(area, rule, cells.bytes_held(), |camera| Scene::of_cells(visible, rule, camera))
+    }
+
+    /// Adds a frame of a pursuit. See [`Scene::of_pursuit`].
+    pub fn add_pursuit(&mut self, pursuit: &mut Pursuit, field: Option<Kind>) -> Result<()> {
+        self.add(pursuit_extent(pursuit), &Rule::life(), 0, |camera| {
+            Scene::of_pursuit(pursuit, field, camera)
+        })
+    }
+
+    /// Steps through `generations`, and adds at most so many `frames`, but at least the first and
+    /// the last. Returns how far it got, and the time of the stepping alone.
+    pub fn record(
+        &mut self,
+        stepper: &mut dyn Stepper,
+        rule: &Rule,
+        generations: &Count,
+        frames: u64,
+        control: &Control,
+    ) -> Result<(Count, Duration)> {
+        let gaps = frames.max(2) - 1;
+        let stride = (&generations.0 + (gaps - 1)) / gaps;
+        let (mut done, mut time) = (Count::ZERO, Duration::ZERO);
+        self.add_cells(stepper, rule)?;
+        while done < *generations && !control.should_stop() {
+            let next = Count((&generations.0 - &done.0).min(stride.clone()));
+            let start = Instant::now();
+            done += &stepper.advance(&next, &control.counting_from(done.to_f64()))?;
+            time += start.elapsed();
+            self.add_cells(stepper, rule)?;
+        }
+        Ok((done, time))
+    }
+
+    /// Draws and writes the frames. It fails if there are none.
+    pub fn write(&self, format: PictureFormat, output: impl Write) -> Result<()> {
+        let (Some((_, camera)), Some(last)) = (&self.view, self.scenes.last()) else {
+            return Err(Error::invalid("a picture needs at least one frame"));
+        };
+        let (size, mut output) = (camera.size(), BufWriter::new(output));
+        match format {
+            PictureFormat::Png => {
+                write_png(size, ink::palette(), &last.draw(camera).inks, &mut output)?;
+            }
+            PictureFormat::Gif => {
+                let frames = self.scenes.iter().map(|scene| scene.draw(camera));
+                write_gif(size, frames, self.options.interval, &mut output)?;
+            }
+        }
+        Ok(output.flush()?)
+    }
+
+    /// Saves what [`Self::write`] writes, whole or not at all.
+    pub fn save(&self, format: PictureFormat, path: &Path) -> Result<()> {
+        files::save(path, |file| self.write(format, file))
+    }
+
+    fn add(
+        &mut self,
+        area: Area,
+        rule: &Rule,
+        bytes_held: u64,
+        look: impl FnOnce(&Camera) -> Result<Scene>,
+    ) -> Result<()> {
+        /// A count, an ink, and the pixels of two frames and of their difference.
+        const BYTES_PER_PIXEL: u128 = 12;
+        let area = self.view.as_ref().map_or(area, |(so_far, _)| so_far.hull(area));
+        let mut camera = Camera::new(rule, self.options.size);
+        let taken = camera.fit(area, LARGEST_CELL * if camera.is_flat() { 1 } else { 2 });
+        let drawing = (taken[0] * taken[1]) as u128 * BYTES_PER_PIXEL;
+        let room = self.options.memory.less(bytes_held).check(self.bytes + drawing, "the picture");
+        room.map_err(|error| error.with_advice_at_limit("or lower --size or --frames"))?;
+        camera.resize(taken);
+
+        let mut scene = look(&camera)?;
+        if let Some(earlier) = self.scenes.last().filter(|_| self.options.marks_changes) {
+            scene.mark_changes(earlier);
+        }
+        self.bytes += (scene.bytes() + size_of::<Scene>()) as u128;
+        self.scenes.push(scene);
+        self.view = Some((area, camera));
+        Ok(())
+    }
+}

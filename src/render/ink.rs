@@ -1,0 +1,93 @@
+//! The one palette of all scenes, small enough for a GIF.
+
+/// A place in the palette. Where several cells share a pixel, the highest ink wins.
+pub type Ink = u8;
+pub type Rgb = [u8; 3];
+
+pub const BACKGROUND: Ink = 0;
+/// A dead or free cell that is large enough to have a line round it.
+pub const EMPTY: Ink = 1;
+/// Beyond the edge of a grid.
+pub const OUTSIDE: Ink = 2;
+pub const DIED: Ink = 3;
+/// Never drawn. In a GIF it lets the frame before show through.
+pub const UNCHANGED: Ink = 4;
+pub const OBSTACLE: Ink = 64;
+pub const HUMAN: Ink = 65;
+pub const ZOMBIE: Ink = 66;
+pub const BOTH: Ink = 67;
+
+/// From far to near.
+pub const FIELD: Ramp = Ramp(32, [[18, 24, 48], [28, 62, 120], [70, 140, 205]]);
+pub const LIVE: Ramp = Ramp(96, [[30, 58, 110], [70, 150, 225], [215, 238, 255]]);
+pub const BORN: Ramp = Ramp(128, [[18, 70, 36], [45, 160, 75], [110, 240, 130]]);
+
+const SHADES: u8 = 32;
+
+/// Inks from dark to bright: the first of them, and the colours that they pass through.
+#[derive(Clone, Copy)]
+pub struct Ramp(Ink, [Rgb; 3]);
+
+impl Ramp {
+    /// `brightness` is from 0 to 1.
+    pub fn at(self, brightness: f64) -> Ink {
+        self.0 + (brightness.clamp(0.0, 1.0) * f64::from(SHADES - 1)).round() as u8
+    }
+
+    fn step_of(self, ink: Ink) -> Option<usize> {
+        ink.checked_sub(self.0).filter(|&step| step < SHADES).map(usize::from)
+    }
+
+    fn colour(self, ink: Ink) -> Option<Rgb> {
+        self.step_of(ink).map(|step| shade(&self.1, step, SHADES.into()))
+    }
+}
+
+pub fn is_live(ink: Ink) -> bool {
+    ink >= LIVE.0
+}
+
+pub fn palette() -> impl Iterator<Item = Rgb> {
+    (0..BORN.0 + SHADES).map(colour)
+}
+
+pub fn colour(ink: Ink) -> Rgb {
+    let shaded = || [LIVE, BORN, FIELD].into_iter().find_map(|ramp| ramp.colour(ink));
+    match ink {
+        EMPTY => [28, 30, 36],
+        OUTSIDE => [58, 58, 62],
+        DIED => [135, 42, 48],
+        OBSTACLE => [150, 146, 138],
+        HUMAN => [60, 215, 90],
+        ZOMBIE => [240, 55, 50],
+        BOTH => [190, 80, 240],
+        _ => shaded().unwrap_or([14, 16, 20]),
+    }
+}
+
+pub fn symbol(ink: Ink) -> char {
+    let pick = |ramp: Ramp, symbols: [char; 4]| {
+        ramp.step_of(ink).map(|step| symbols[step * symbols.len() / usize::from(SHADES)])
+    };
+    match ink {
+        OUTSIDE => '·',
+        DIED => '×',
+        OBSTACLE => '█',
+        HUMAN => 'H',
+        ZOMBIE => 'Z',
+        BOTH => 'B',
+        _ => (pick(LIVE, ['░', '▒', '▓', '█']))
+            .or(pick(BORN, ['+'; 4]))
+            .or(pick(FIELD, ['.', ':', '=', '*']))
+            .unwrap_or(' '),
+    }
+}
+
+/// Colour `index` of `count` that run evenly through `stops`.
+pub fn shade(stops: &[Rgb], index: usize, count: usize) -> Rgb {
+    let place = (index * (stops.len() - 1)) as f64 / (count - 1) as f64;
+    let (from, to) = (stops[place.floor() as usize], stops[place.ceil() as usize]);
+    let blend =
+        |from: u8, to: u8| f64::from(from) + (f64::from(to) - f64::from(from)) * place.fract();
+    [0, 1, 2].map(|channel| blend(from[channel], to[channel]).round() as u8)
+}

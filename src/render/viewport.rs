@@ -1,0 +1,206 @@
+//! Where the cells of one plane lie on the screen.
+//!
+//! Zoomed in, a *tile* is a cell. Zoomed out, it is a square of 2^scale cells that gets one pixel.
+//! Only distances from one cell, the anchor, are floats, so every 64-bit coordinate can be reached.
+
+use crate::life::{Area, Cell, Density};
+
+/// The width of a cell in pixels at each zoom from 0. Even sizes fill whole characters.
+const CELL_SIZES: [usize; 11] = [1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64];
+const LEAST_ZOOM: i32 = -(Density::MOST_SCALE as i32);
+/// From one row of regular hexagons to the next, in widths.
+const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    pub size: [usize; 2],
+    /// Its z is the plane that is shown.
+    pub anchor: Cell,
+    /// The middle of the anchor's tile, in pixels.
+    middle: [f64; 2],
+    /// Below 0, the scale negated.
+    zoom: i32,
+    is_hexagonal: bool,
+}
+
+/// What is at a point of the screen.
+pub struct Hit {
+    /// The top-left cell of the tile, unless it is beyond 64 bits.
+    pub cell: Option<Cell>,
+    pub is_on_line: bool,
+}
+
+impl Viewport {
+    pub fn new(size: [usize; 2], is_hexagonal: bool) -> Self {
+        let middle = size.map(|side| side as f64 / 2.0);
+        Self { size, anchor: Cell::default(), middle, zoom: 0, is_hexagonal }
+    }
+
+    pub fn scale(&self) -> u32 {
+        self.zoom.min(0).unsigned_abs()
+    }
+
+    pub fn cell_size(&self) -> usize {
+        CELL_SIZES[self.zoom.max(0) as usize]
+    }
+
+    pub fn has_lines(&self) -> bool {
+        self.cell_size() >= 4
+    }
+
+    pub fn centre(&self) -> [f64; 2] {
+        self.size.map(|side| side as f64 / 2.0)
+    }
+
+    pub fn resize(&mut self, size: [usize; 2]) {
+        let before = self.centre();
+        self.size = size;
+        self.middle = [0, 1].map(|axis| self.middle[axis] + self.centre()[axis] - before[axis]);
+    }
+
+    /// Moves the view, so the cells go the other way.
+    pub fn pan(&mut self, pixels: [f64; 2]) {
+        self.middle = [0, 1].map(|axis| self.middle[axis] - pixels[axis]);
+        self.anchor_at(self.centre());
+    }
+
+    /// Zooms in by so many steps, and keeps what is at `point` there.
+    pub fn zoom(&mut self, steps: i32, point: [f64; 2]) {
+        self.anchor_at(point);
+        let before = self.pitch();
+        self.zoom = self.zoom.saturating_add(steps).clamp(LEAST_ZOOM, CELL_SIZES.len() as i32 - 1);
+        let after = self.pitch();
+        self.middle = [0, 1].map(|axis| {
+            point[axis] + (self.middle[axis] - point[axis]) * after[axis] / before[axis]
+        });
+    }
+
+    /// Shows all of `area`, and returns the pixels that it takes.
+    pub fn fit(&mut self, area: Area, largest_cell: usize) -> [usize; 2] {
+        self.zoom = CELL_SIZES.iter().rposition(|&size| size <= largest_cell).unwrap_or(0) as i32;
+        let fits = |needed: [f64; 2], size: [usize; 2]| (0..2).all(|i| needed[i] <= size[i] as f64);
+        while self.zoom > LEAST_ZOOM && !fits(self.pixels_for(area), self.size) {
+            self.zoom -= 1;
+        }
+        self.anchor = area.min().zip(area.max(), i64::midpoint);
+        let [first, last] = [area.min(), area.max()].map(|corner| self.tiles_to(corner));
+        let to_middle = self.pixels([0, 1].map(|axis| (first[axis] + last[axis]) / 2.0));
+        self.middle = [0, 1].map(|axis| self.centre()[axis] - to_middle[axis]);
+        self.pixels_for(area).map(|side| side.ceil() as usize)
+    }
+
+    /// The cells that can be seen, and a few more.
+    pub fn area(&self) -> Area {
+        let [width, height] = self.size.map(|side| side as f64);
+        // The slant of a hexagonal lattice puts the extremes in these two corners as well.
+        let [first, last] = [([0.0, 0.0], -2.0), ([width, height], 2.0)].map(|(corner, more)| {
+            let tiles = self.tiles([0, 1].map(|axis| corner[axis] - self.middle[axis]));
+            self.nearest_cell(tiles.map(|tiles| tiles + more))
+        });
+        Area::new(first, last)
+    }
+
+    /// Returns what finds the tile at any point.
+    pub fn finder(&self) -> impl Fn([f64; 2]) -> Hit + Sync {
+        let (pitch, scale, has_lines) = (self.pitch(), self.scale(), self.has_lines());
+        // A tile starts on a whole pixel, or a whole character, so that all tiles look alike.
+        let grain = self.cell_size().min(2) as f64;
+        let mut middle = [0, 1].map(|axis| {
+            ((self.middle[axis] - pitch[axis] / 2.0) / grain).floor() * grain + pitch[axis] / 2.0
+        });
+        let (anchor, slant) = (self.anchor, self.slant());
+        let is_honeycomb = self.is_hexagonal && self.cell_size() > 1;
+        if is_honeycomb && has_lines {
+            // The line between two hexagons of a row then runs through the middle of a pixel.
+            middle[0] -= 0.5;
+        }
+        move |point| {
+            let [x, y] = [0, 1].map(|axis| (point[axis] - middle[axis]) / pitch[axis]);
+            let ([column, row], to_edge) =
+                if is_honeycomb { nearest_hexagon(x, y) } else { nearest_square(x, y, slant) };
+            let along = |at: i64, tiles: f64| {
+                (at >> scale).checked_add(tiles as i64)?.checked_mul(1 << scale)
+            };
+            let cell = along(anchor.x, column).zip(along(anchor.y, row));
+            // A square draws a line a pixel wide on two sides. A hexagon draws half of it all round.
+            let line = if is_honeycomb { 0.499 } else { 1.0 };
+            Hit {
+                cell: cell.map(|(x, y)| Cell { x, y, z: anchor.z }),
+                is_on_line: has_lines && to_edge * pitch[0] < line,
+            }
+        }
+    }
+
+    /// From a tile to the next in its row, and from a row to the next, in pixels.
+    fn pitch(&self) -> [f64; 2] {
+        match self.cell_size() as f64 {
+            width if !self.is_hexagonal => [width; 2],
+            // No row may be thinner than a pixel, or some would be left out.
+            1.0 => [1.0 / ROW_PITCH, 1.0],
+            width => [width, (width * ROW_PITCH).round()],
+        }
+    }
+
+    /// How far each row lies to the left of the one above, in tiles.
+    fn slant(&self) -> f64 {
+        if self.is_hexagonal { 0.5 } else { 0.0 }
+    }
+
+    fn pixels(&self, [columns, rows]: [f64; 2]) -> [f64; 2] {
+        [(columns - self.slant() * rows) * self.pitch()[0], rows * self.pitch()[1]]
+    }
+
+    fn tiles(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let rows = y / self.pitch()[1];
+        [x / self.pitch()[0] + self.slant() * rows, rows]
+    }
+
+    fn tiles_to(&self, cell: Cell) -> [f64; 2] {
+        let tile = |at: i64| i128::from(at >> self.scale());
+        [tile(cell.x) - tile(self.anchor.x), tile(cell.y) - tile(self.anchor.y)].map(|n| n as f64)
+    }
+
+    fn pixels_for(&self, area: Area) -> [f64; 2] {
+        let [first, last] = [area.min(), area.max()].map(|corner| self.tiles_to(corner));
+        let [columns, rows] = [0, 1].map(|axis| last[axis] - first[axis] + 1.0);
+        let [width, height] = self.pitch();
+        let points = if self.is_hexagonal && self.has_lines() { 2.0 / 3.0 } else { 0.0 };
+        [(columns + self.slant() * (rows - 1.0)) * width, (rows + points) * height]
+    }
+
+    /// The cell that is so many tiles from the anchor, or the last one that way.
+    fn nearest_cell(&self, [columns, rows]: [f64; 2]) -> Cell {
+        let along = |at: i64, tiles: f64| {
+            let moved = i128::from(at) + (i128::from(tiles.round() as i64) << self.scale());
+            moved.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+        };
+        Cell { x: along(self.anchor.x, columns), y: along(self.anchor.y, rows), ..self.anchor }
+    }
+
+    /// An anchor that is already near stays, so that zooming out and in again ends where it began.
+    fn anchor_at(&mut self, point: [f64; 2]) {
+        let away = [0, 1].map(|axis| point[axis] - self.middle[axis]);
+        if (0..2).any(|axis| away[axis].abs() > self.pitch()[axis]) {
+            let tiles = self.tiles(away).map(f64::round);
+            self.anchor = self.nearest_cell(tiles);
+            self.middle = [0, 1].map(|axis| self.middle[axis] + self.pixels(tiles)[axis]);
+        }
+    }
+}
+
+/// The column and row, and the way to the square's right or bottom edge.
+fn nearest_square(x: f64, y: f64, slant: f64) -> ([f64; 2], f64) {
+    let row = (y + 0.5).floor();
+    let column = (x + slant * row + 0.5).floor();
+    ([column, row], (column + 0.5 - x).min(row + 0.5 - y))
+}
+
+/// The column and row, and the way to the hexagon's nearest edge.
+fn nearest_hexagon(x: f64, y: f64) -> ([f64; 2], f64) {
+    let [upper, lower] = [y.floor(), y.floor() + 1.0].map(|row| {
+        let column = (x + row / 2.0 + 0.5).floor();
+        let (across, down) = ((x + row / 2.0 - column).abs(), (y - row).abs() * ROW_PITCH);
+        ([column, row], 0.5 - across.max(across / 2.0 + down * ROW_PITCH))
+    });
+    if upper.1 >= lower.1 { upper } else { lower }
+}

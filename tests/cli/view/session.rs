@@ -1,0 +1,136 @@
+//! Whole runs of the viewer.
+
+use std::fs;
+use std::process::Command;
+
+use rstest::rstest;
+
+use super::terminal::Terminal;
+use crate::support::{assert_has, exits, json, lifebench};
+
+const SIZE: [u16; 2] = [120, 30];
+
+#[test]
+fn a_user_draws_steps_saves_and_resets() {
+    let mut terminal = Terminal::open("view", SIZE);
+    terminal.wait_for("population 0 · B3/S23:P60,28");
+    // The board fills the picture, at two columns and a row to a cell. One click is taken back.
+    for [x, y] in [[1, 0], [2, 1], [9, 9], [0, 2], [1, 2], [2, 2], [9, 9]] {
+        terminal.click([2 * x, y]);
+    }
+    terminal.press("  \r\r").wait_for("generation 4 · population 5");
+    terminal.press("oglider.xyz\r").wait_for("saved glider.xyz");
+    let saved = terminal.folder.path().join("glider.xyz");
+    let file = fs::read_to_string(&saved).unwrap();
+    let cells = Vec::from_iter(file.lines().filter(|line| !line.starts_with('#')));
+    assert_eq!(cells, ["-28 -13", "-27 -12", "-29 -11", "-28 -11", "-27 -11"]);
+
+    terminal.press(" oglider.xyz\r").wait_for("glider.xyz exists").press("\x1b").wait_for("? keys");
+    assert_eq!(fs::read_to_string(&saved).unwrap(), file);
+    terminal.press("c").wait_for("generation 0 · population 0");
+    terminal.press("r").wait_for("generation 0 · population 5");
+    terminal.press(">>> ").wait_for("generation 8 ·");
+    // The glider ends as a block against the far edge.
+    terminal
+        .press("]]]]p")
+        .wait_for("population 4 ·")
+        .wait_for("gen/s")
+        .press("p")
+        .wait_for("paused");
+    terminal.press("?").wait_for("toggle a cell").press("olast.png\rq").ends_with(0);
+    assert!(fs::read(terminal.folder.path().join("last.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn a_run_goes_on_across_backends() {
+    let mut terminal =
+        Terminal::open("view r-pentomino --paused --stride 1103 --backend dense", SIZE);
+    terminal.press("b ").wait_for("generation 1103 · population 116 · B3/S23 · sparse-set");
+    terminal.press("BBoend.rle\r").wait_for("saved end.rle").wait_for("auto");
+    let saved = json(&format!("run {}", terminal.folder.path().join("end.rle").display()));
+    assert_eq!(saved["digest"], json("run r-pentomino --gens 1103")["digest"]);
+}
+
+#[test]
+fn a_user_sets_up_and_steers_a_pursuit() {
+    let mut terminal = Terminal::open("zombies grid:15x1 --view", SIZE);
+    // A cell is eight columns wide.
+    terminal.wait_for("a click adds an obstacle").click([8 * 14, 13]).press("2").click([8 * 3, 13]);
+    terminal.press("3").click([0, 13]).click([8 * 14, 13]).wait_for("is on an obstacle");
+    let mut map_after = |keys: &str, name: &str| {
+        terminal.press(&format!("{keys}o{name}\r")).wait_for(&format!("saved {name}"));
+        fs::read_to_string(terminal.folder.path().join(name)).unwrap()
+    };
+    assert_eq!(map_after("hh", "fled.txt"), "Z....H........#\n");
+    assert_eq!(map_after("z", "stalked.txt"), ".Z...H........#\n");
+    assert_eq!(map_after("   ", "played.txt"), "....Z...H.....#\n");
+    assert_eq!(map_after("r", "reset.txt"), "Z..H..........#\n");
+    assert_eq!(map_after("c", "cleared.txt"), "...............\n");
+    terminal.press("q").ends_with(0);
+}
+
+#[test]
+fn keys_work_during_a_step_that_never_ends() {
+    let mut terminal = Terminal::open("view soup:200x200 --backend sparse-set --stride 2^60", SIZE);
+    terminal.wait_for("working").press("+").wait_for("zoom 1:2");
+    terminal.press("?").wait_for("play or pause").press("q").ends_with(0);
+}
+
+#[test]
+fn a_limit_stops_play_and_not_the_viewer() {
+    let mut terminal =
+        Terminal::open("view seeds-domino --backend dense --memory 100K --stride 1e6", SIZE);
+    terminal.wait_for("--memory").wait_for("paused");
+    terminal.press("r").wait_for("generation 0 · population 2").press("q").ends_with(0);
+}
+
+#[test]
+fn the_terminal_is_restored_after_a_failed_save_or_control_c() {
+    let mut terminal = Terminal::open("view acorn", SIZE);
+    terminal.press("\x03").ends_with(130);
+    let mut terminal =
+        Terminal::open("view acorn --stride 5000 --backend sparse-set --paused", SIZE);
+    terminal.press(" ono/such/folder.rle\rq").ends_with(2);
+    terminal.wait_for("error: no/such/folder.rle");
+}
+
+#[rstest]
+fn the_terminal_is_restored_after_a_signal(#[values("INT", "TERM", "HUP", "QUIT")] signal: &str) {
+    let mut terminal = Terminal::open("view acorn", SIZE);
+    // Twice, as `timeout` does.
+    let kill = format!("kill -{signal} {0} {0}", terminal.child.process_id().unwrap());
+    Command::new("sh").args(["-c", &kill]).output().unwrap();
+    terminal.ends_with(130);
+}
+
+#[rstest]
+fn any_size_of_window_works(
+    #[values(
+        "view acorn --paused",
+        "view hexlife --paused",
+        "view soup:4x4x4 --paused",
+        "zombies --view"
+    )]
+    line: &str,
+) {
+    let mut terminal = Terminal::open(line, SIZE);
+    for [columns, rows] in [[40, 10], [12, 4], [1, 1], [9, 2], [0, 0], [3, 3], [20, 1]] {
+        terminal.shrink([columns, rows]).press("f+w?").click([0, 0]).press("v?");
+        // This only makes it likely that each size is drawn. Nothing fails if one is passed over.
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    let has_status_at =
+        |screen: &vt100::Screen| screen.rows(0, 90).nth(18).unwrap().contains("paused");
+    terminal.shrink([90, 20]).press("0").wait_until("the status line", has_status_at);
+    terminal.press("q").ends_with(0);
+}
+
+#[rstest]
+#[case("view glider", "`show`")]
+#[case("zombies --view", "needs a terminal")]
+#[case("zombies --view --json", "cannot be used with")]
+#[case("view glider --interval -1", "not a time")]
+#[case("view glider --stride 0", "from 1 to 2^62")]
+fn a_refusal_gives_its_cause(#[case] line: &str, #[case] cause: &str) {
+    assert_has(&exits(2, &mut lifebench(line)).stderr, cause);
+}
