@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::io;
 
+use unicode_normalization::char::is_combining_mark;
+
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -124,6 +126,8 @@ pub(crate) fn printable(text: &str) -> String {
     for character in text.chars() {
         match character {
             '\'' | '"' | '\\' => safe.push(character),
+            // An accent that is stored apart from its letter, as macOS does.
+            _ if is_combining_mark(character) && !safe.is_empty() => safe.push(character),
             _ => safe.extend(character.escape_debug()),
         }
     }

@@ -58,6 +58,10 @@ impl Answer {
             .with("sum_distance", scale.spell(totals.sum))
     }
 
+    pub(super) fn is_shape_only(&self) -> bool {
+        self.get("population").is_some() && self.get("digest").is_none()
+    }
+
     /// The box of the cells, if it is known and fits 64 bits.
     pub(super) fn area(&self) -> Option<Area> {
         let triple = |fact, separator, mut values: [i64; 3]| {
@@ -89,7 +93,8 @@ fn prominence(fact: &str) -> u8 {
     match fact {
         "population" | "reached" | "bites" | "wins" => 0,
         "digest" | "sum_distance" => 1,
-        _ => 2,
+        "shape" => 2,
+        _ => 3,
     }
 }
 

@@ -132,6 +132,7 @@ impl<'a> Entrant<'a> {
             origin: self.profile.origin,
             device: self.profile.device.as_ref().map(|device| device.name().to_owned()),
             is_emulated: self.profile.device.is_some_and(|device| device.is_software()),
+            without_position: laps.iter().any(|lap| lap.answer.is_shape_only()),
             params: params.clone(),
             status,
             reason,

@@ -131,9 +131,14 @@ impl Meeting {
         let engines = [Engine::all(), self.engines.clone()].concat();
         let taken = engines.iter().map(Engine::name).chain(Peers::names().map(|name| name as &str));
         let mut entrants = Vec::new();
-        for program in External::named_apart(&self.programs, taken) {
-            let plain = Profile::plain(program.name(), Origin::User);
-            let profile = Profile { uses_threads: program.mentions("{threads}"), ..plain };
+        let programs = External::named_apart(&self.programs, taken);
+        for (at, program) in programs.iter().enumerate() {
+            let profile = Profile {
+                uses_threads: program.mentions("{threads}"),
+                // They may be builds of one source, so together they have one vote.
+                draws_on: programs[..at].iter().map(|other| other.name().to_owned()).collect(),
+                ..Profile::plain(program.name(), Origin::User)
+            };
             entrants.extend(Entrant::each(&profile, settings, |threads, _| {
                 let (program, work, memory) = (program.clone(), (start, generations), self.memory);
                 let clock = stated_seconds;

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use super::benchmark::distinct;
 use super::entrant::Entrant;
 use super::noise::Ticks;
-use super::tasks::{Clock, Task};
+use super::tasks::{Clock, Profile, Task};
 use super::{Answer, Report, Status};
 use crate::check::{Camp, Vote};
 use crate::{Control, Error, Result, Simd};
@@ -58,7 +59,8 @@ pub fn run(
         }
     }
 
-    let params = task.params(confirmed.as_ref().or(entrants.iter().find_map(Entrant::answer)));
+    let params = task.params(entrants.iter().find_map(Entrant::answer));
+    let confirmed = confirmed.map(|answer| as_far_as_confirmed(answer, &entrants, expected));
     let rows = entrants.into_iter().filter_map(|entrant| entrant.into_row(&settings.name, &params));
     let rows = rows.collect();
     Report::of_race(&settings.name, rows, confirmed, is_unanimous, Ticks::now().since(start))
@@ -103,6 +105,22 @@ fn judge(entrants: &mut [Entrant<'_>], all_match_a_stored_answer: bool) -> (Opti
         }
     }
     (confirmed.map(|camp| camp.answer.0.clone()), vote.camps().len() <= 1)
+}
+
+/// A position that only one engine gave is left out.
+fn as_far_as_confirmed(
+    answer: Answer,
+    entrants: &[Entrant<'_>],
+    expected: Option<&Answer>,
+) -> Answer {
+    let answers = entrants.iter().filter_map(|it| Some((&it.profile, it.answer()?)));
+    let placed = Vec::from_iter(answers.clone().filter(|it| !it.1.is_shape_only()).map(|it| it.0));
+    let is_independent =
+        |it: &&&Profile| !placed.iter().any(|other| it.draws_on.contains(&other.name));
+    let witnesses = distinct(placed.iter().filter(is_independent).map(|it| &it.name)).len();
+    let is_placed = witnesses > 1 || expected.is_some_and(|stored| stored.get("digest").is_some());
+    let shape = answers.map(|it| it.1).find(|other| other.is_shape_only() && !is_placed);
+    shape.cloned().unwrap_or(answer)
 }
 
 /// Engines that wait with a graph in memory must leave room for the one that runs.

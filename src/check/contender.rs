@@ -37,8 +37,13 @@ impl Contender {
         }
     }
 
+    /// A user's programs may be builds of one source, so together they have one vote.
     pub fn draws_on(&self, other: &Self) -> bool {
-        self.engine().zip(other.engine()).is_some_and(|(engine, other)| engine.draws_on(other))
+        match (self, other) {
+            (Self::Stepper(engine), Self::Stepper(other)) => engine.draws_on(other),
+            (Self::Program(program), Self::Program(other)) => program.name() > other.name(),
+            _ => false,
+        }
     }
 
     /// It can be asked only for multiples of so many generations.

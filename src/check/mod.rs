@@ -149,7 +149,7 @@ impl<'a> Check<'a> {
         let engines = [largest, other].map(|camp| &contenders[camp.engines[0]]);
         let states = [largest, other].map(|camp| camp.answer.clone());
         let outvoted = if vote.confirmed().is_some() { &vote.camps()[1..] } else { &[] };
-        let outvoted = outvoted.iter().flat_map(|camp| &camp.engines);
+        let outvoted = outvoted.iter().flat_map(|camp| &camp.members);
         Some(Disagreement::of(
             &Dispute { check: self, engines, control },
             Witness { case: self.case.clone(), states },

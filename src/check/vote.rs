@@ -9,6 +9,8 @@ pub(crate) struct Camp<Answer> {
     pub answer: Answer,
     /// Indices into the caller's engines, each once: an engine cannot confirm itself.
     pub engines: Vec<usize>,
+    /// Those, and the ones whose votes [`Vote::discount`] withdrew. It is empty until then.
+    pub members: Vec<usize>,
 }
 
 impl<Answer: PartialEq> Vote<Answer> {
@@ -20,7 +22,7 @@ impl<Answer: PartialEq> Vote<Answer> {
         match self.camps.iter_mut().find(|camp| camp.answer == answer) {
             Some(camp) if camp.engines.contains(&engine) => {}
             Some(camp) => camp.engines.push(engine),
-            None => self.camps.push(Camp { answer, engines: vec![engine] }),
+            None => self.camps.push(Camp { answer, engines: vec![engine], members: Vec::new() }),
         }
         self.rank();
     }
@@ -28,17 +30,20 @@ impl<Answer: PartialEq> Vote<Answer> {
     /// Withdraws the vote of each engine that only `repeats` another in its camp.
     pub fn discount(&mut self, repeats: impl Fn(usize, usize) -> bool) {
         for camp in &mut self.camps {
-            let all = camp.engines.clone();
-            camp.engines.retain(|&engine| !all.iter().any(|&other| repeats(engine, other)));
+            let Camp { engines, members, .. } = camp;
+            members.clone_from(engines);
+            engines.retain(|&engine| !members.iter().any(|&other| repeats(engine, other)));
         }
         self.rank();
     }
 
     fn rank(&mut self) {
-        self.camps.sort_by_key(|camp| std::cmp::Reverse(camp.engines.len()));
+        self.camps.sort_by_key(|camp| {
+            (std::cmp::Reverse(camp.engines.len()), camp.engines.first().copied())
+        });
     }
 
-    /// The largest first.
+    /// The largest first, and of equals the one with the earliest engine.
     pub fn camps(&self) -> &[Camp<Answer>] {
         &self.camps
     }

@@ -118,6 +118,41 @@ fn a_program_without_a_clock_is_timed_as_a_process_at_each_thread_count() {
     assert_eq!(rows.filter(|row| row["timing"] == "process" && row["status"] == "ok").count(), 2);
 }
 
+#[test]
+fn a_time_that_rests_on_shape_alone_says_so() {
+    let line = "bench --pattern glider --gens 4 --backends dense --runs 1 --engine";
+    let table = exits(0, lifebench(line).arg(script("grep -v CXRLE $1 > $3"))).stdout;
+    assert_has(&table, "ok, by shape alone");
+    assert_has(&table, "verified: population 5, shape ");
+}
+
+#[test]
+fn copies_of_a_wrong_program_do_not_outvote_a_backend() {
+    let twice = ["--engine", &script("cp $1 $3"), "--engine", &script("cp $1 $3")];
+    let report = exits(1, lifebench("check acorn --backends dense --json").args(twice)).json();
+    assert_eq!(report["outvoted"], json!([]));
+    let report = exits(1, lifebench("check acorn --json").args(twice)).json();
+    assert_eq!(report["outvoted"], json!(["sh", "sh 2"]));
+    let line = "bench --pattern acorn --gens 20 --backends dense --json";
+    let report = exits(1, lifebench(line).args(twice)).json();
+    assert_eq!(["dense", "sh", "sh 2"].map(|it| &row_of(&report, it)["status"]), ["unverified"; 3]);
+}
+
+#[rstest]
+#[case("", 0, "unsupported")]
+#[case("--rule B2/S34H:T9,9", 0, "unsupported")]
+#[case("--rule B2/S34H", 1, "wrong")]
+#[case("--any-rule", 1, "wrong")]
+fn a_program_gets_only_the_workloads_of_its_rule(
+    #[case] flags: &str,
+    #[case] exit: i32,
+    #[case] status: &str,
+) {
+    let line = format!("bench hexagonal/128 --backends dense --runs 1 --json {flags} --engine");
+    let report = exits(exit, lifebench(&line).arg(script("cp $1 $3"))).json();
+    assert_eq!(row_of(&report, "sh")["status"], status);
+}
+
 #[rstest]
 #[case("sleep 600", "hangs")]
 #[case("echo the end >&2; kill -SEGV $$", "crashed with signal: 11")]
@@ -145,6 +180,22 @@ fn no_process_is_left_behind(#[values("wait", "sleep 0.3")] ending: &str) {
     exits(1, lifebench("check glider --time-limit 2s --engine").arg(engine).current_dir(&folder));
     let ids = fs::read_to_string(folder.path().join("ids")).unwrap();
     assert_eq!(ids.lines().count(), 2);
+    assert_all_end(&ids);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_engine_does_not_outlive_a_check_that_is_killed() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = script("echo $$ > ids; dirname $1 > scratch; kill -KILL $PPID; exec sleep 600");
+    lifebench("check glider --engine").arg(engine).current_dir(&folder).assert().interrupted();
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_all_end(&read("ids"));
+    assert!(!fs::exists(read("scratch").trim()).unwrap());
+}
+
+#[cfg(target_os = "linux")]
+fn assert_all_end(ids: &str) {
     // A process that has been killed has no command line, even before it is reaped.
     let is_alive = |id| fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| !line.is_empty());
     let waits = (0..100).map(|_| std::thread::sleep(std::time::Duration::from_millis(50)));

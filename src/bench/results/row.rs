@@ -29,6 +29,9 @@ pub struct Row {
     /// Whether that adapter is software, so that the time says nothing about a GPU.
     #[serde(default, rename = "software_adapter", skip_serializing_if = "std::ops::Not::not")]
     pub is_emulated: bool,
+    /// Whether its output says nothing of where the cells are, so that only their shape was compared.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub without_position: bool,
     /// The work that was timed.
     #[serde(default)]
     pub params: Params,

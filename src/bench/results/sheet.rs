@@ -41,6 +41,7 @@ const COLUMNS: &[Column] = &[
     }),
     ("device", |row| text(&row.device)),
     ("software_adapter", |row| number(Some(row.is_emulated))),
+    ("without_position", |row| number(Some(row.without_position))),
     ("size", |row| row.params.size.as_ref().map(|size| joined(size, "x"))),
     ("density", |row| number(row.params.density)),
     ("rule", |row| text(&row.params.rule)),

@@ -59,11 +59,12 @@ pub fn columns(row: &Row, rivals: &[Row]) -> [String; 9] {
                 format!("-{below:.0}% +{above:.0}%")
             },
         );
-    let note = match (&row.reason, row.timing) {
-        (Some(reason), _) => format!(": {}", printable(reason)),
-        (None, Timing::Process) => ", timed as a whole process".to_owned(),
-        (None, Timing::Own) => String::new(),
-    };
+    let notes = [
+        row.reason.as_ref().map(|reason| format!(": {}", printable(reason))),
+        row.without_position.then(|| ", by shape alone".to_owned()),
+        (row.timing == Timing::Process).then(|| ", timed as a whole process".to_owned()),
+    ];
+    let note = String::from_iter(notes.into_iter().flatten());
     [
         row.label(),
         row.threads.to_string(),

@@ -148,3 +148,21 @@ impl Workload {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bench::tasks::Subject;
+
+    /// An engine whose output has no position could otherwise earn a time by doing nothing.
+    #[test]
+    fn no_pattern_of_the_suite_ends_in_the_shape_that_it_starts_in() {
+        for workload in Workload::suite().iter().filter(|workload| workload.is_life()) {
+            let (task, _) = workload.load(MemoryLimit::default(), &[], &[]).unwrap();
+            let Subject::Pattern(start, _) = task.subject() else { unreachable!() };
+            let summary = start.cells.summary().unwrap();
+            let idle = Answer::of_cells(&summary, start.rule.dimensions(), false);
+            assert!(idle.difference_from(workload.expected().unwrap()).is_some(), "{workload:?}");
+        }
+    }
+}

@@ -2,8 +2,12 @@
 
 use std::fs;
 use std::io;
+#[cfg(unix)]
+use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
 /// Descendants inherit this variable, which finds those that leave the process group.
 const MARK: &str = "LIFEBENCH_RUN";
@@ -11,24 +15,39 @@ const MARK: &str = "LIFEBENCH_RUN";
 /// Dropping it kills them all.
 pub(crate) struct Family {
     pub child: Child,
+    /// The leader of the process group. See [`guardian`].
+    guardian: Option<Child>,
     mark: Option<String>,
+    /// Just before `child` was.
+    pub started: Instant,
 }
 
 impl Family {
     /// For a program that is known to stay in its process group.
     pub fn start(command: &mut Command) -> io::Result<Self> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        Ok(Self { child: command.spawn()?, mark: None })
+        Self::under(guardian(None), command)
     }
 
-    /// For any program. It takes a look at every process to end one.
-    pub fn start_marked(command: &mut Command) -> io::Result<Self> {
+    /// For any program, with a scratch `folder`. It takes a look at every process to end one.
+    pub fn start_marked(command: &mut Command, folder: &Path) -> io::Result<Self> {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         let value = format!("{}-{}", std::process::id(), STARTED.fetch_add(1, Relaxed));
-        let mut family = Self::start(command.env(MARK, &value))?;
+        let mut family = Self::under(guardian(Some(folder)), command.env(MARK, &value))?;
         family.mark = Some(format!("{MARK}={value}"));
         Ok(family)
+    }
+
+    fn under(guardian: Option<Child>, command: &mut Command) -> io::Result<Self> {
+        #[cfg(unix)]
+        command.process_group(guardian.as_ref().map_or(0, |leader| leader.id() as i32));
+        let started = Instant::now();
+        match command.spawn() {
+            Ok(child) => Ok(Self { child, guardian, mark: None, started }),
+            Err(error) => {
+                guardian.into_iter().for_each(|mut guardian| end(&mut guardian));
+                Err(error)
+            }
+        }
     }
 
     /// The sum of the living members' peak resident sizes, on Linux.
@@ -44,14 +63,35 @@ impl Drop for Family {
             use nix::sys::signal::{SIGKILL, kill, killpg};
             use nix::unistd::Pid;
             // Each of these fails only if its target has gone already.
-            let _ = killpg(Pid::from_raw(self.child.id() as i32), SIGKILL);
+            let leader = self.guardian.as_ref().unwrap_or(&self.child);
+            let _ = killpg(Pid::from_raw(leader.id() as i32), SIGKILL);
             for stray in self.mark.iter().flat_map(|mark| processes_with(mark)) {
                 let _ = kill(Pid::from_raw(stray), SIGKILL);
             }
         }
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.guardian.iter_mut().chain([&mut self.child]).for_each(end);
     }
+}
+
+fn end(process: &mut Child) {
+    let _ = process.kill();
+    let _ = process.wait();
+}
+
+/// A process that waits for a pipe from us to close, and then clears up the group that it leads.
+/// That happens however this process dies, even when it can run no code of its own.
+#[cfg(unix)]
+fn guardian(folder: Option<&Path>) -> Option<Child> {
+    use std::process::Stdio;
+    const SCRIPT: &str = r#"read -r line; [ $# = 1 ] && rm -rf -- "$1"; kill -s KILL 0"#;
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", SCRIPT, "lifebench-guardian"]).args(folder).process_group(0);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+}
+
+#[cfg(not(unix))]
+fn guardian(_: Option<&Path>) -> Option<Child> {
+    None
 }
 
 #[cfg(unix)]

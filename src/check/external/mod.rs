@@ -13,7 +13,7 @@ use std::str::FromStr;
 use num_bigint::BigUint;
 
 use crate::error::{Error, Result, quoted};
-use crate::{Count, Rule};
+use crate::{Count, Rule, Topology};
 pub(crate) use exchange::Exchange;
 pub(crate) use family::{Family, peak_resident_bytes};
 
@@ -35,6 +35,7 @@ pub struct External {
     words: Vec<OsString>,
     format: ExternalFormat,
     gens_multiple: NonZeroU64,
+    only_rule: Option<Rule>,
 }
 
 /// The kind of file that an [`External`] reads and writes. It parses from its extension.
@@ -52,7 +53,13 @@ pub enum ExternalFormat {
 
 impl External {
     pub(crate) fn new(name: &str, words: Vec<OsString>, format: ExternalFormat) -> Self {
-        Self { name: name.to_owned(), words, format, gens_multiple: NonZeroU64::MIN }
+        Self {
+            name: name.to_owned(),
+            words,
+            format,
+            gens_multiple: NonZeroU64::MIN,
+            only_rule: None,
+        }
     }
 
     /// The same program under another name. The default is the start of its command line.
@@ -71,6 +78,17 @@ impl External {
     #[must_use]
     pub fn with_gens_multiple(self, gens_multiple: NonZeroU64) -> Self {
         Self { gens_multiple, ..self }
+    }
+
+    /// Declares that it runs only this rule with this kind of edge, on a grid of any size.
+    #[must_use]
+    pub fn with_only_rule(self, rule: Rule) -> Self {
+        Self { only_rule: Some(rule), ..self }
+    }
+
+    /// The kind of file that it reads and writes.
+    pub fn format(&self) -> ExternalFormat {
+        self.format
     }
 
     /// The name that it goes by in results.
@@ -106,10 +124,21 @@ impl External {
 
     /// Fails unless this run can be put to the program.
     pub(crate) fn accepts(&self, rule: &Rule, start: &Count, generations: &Count) -> Result<()> {
-        let why = if rule.dimensions() == 3 {
+        let kind = |rule: &Rule| {
+            let grid = rule.topology();
+            let edge = (!grid.is_unbounded()).then(|| (grid.is_finite(), grid.edge()));
+            (rule.clone().on(Topology::unbounded(rule.dimensions())), edge)
+        };
+        let why = if let Some(only) =
+            self.only_rule.as_ref().filter(|only| kind(only) != kind(rule))
+        {
+            format!("it is taken to run only the likes of {only}; see --rule and --any-rule")
+        } else if rule.dimensions() == 3 {
             "an external engine's files hold only 2D patterns".to_owned()
         } else if self.format == ExternalFormat::Pbm && !rule.topology().is_finite() {
-            "PBM holds only a finite grid; give one, as in --rule B3/S23:T64,64".to_owned()
+            format!(
+                "PBM holds only a finite grid, such as that of B3/S23:T64,64, and {rule} has none"
+            )
         } else if &generations.0 % self.gens_multiple() != BigUint::ZERO {
             format!("{generations} generations are not a multiple of {}", self.gens_multiple)
         } else if rule.phases(start) != rule.phases(&Count::ZERO) {

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Family;
 use crate::check::Shortfall;
@@ -39,15 +39,14 @@ pub(crate) fn run(
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).stdin(Stdio::null()).stdout(stdout?).stderr(stderr?);
 
-    let start = Instant::now();
-    let mut family = Family::start_marked(&mut command).map_err(|error| {
+    let mut family = Family::start_marked(&mut command, folder).map_err(|error| {
         let program = quoted(&words[0].to_string_lossy());
         Shortfall::failed(format!("{program} cannot be started: {error}"))
     })?;
     let mut peak_bytes = None;
     let (status, time) = loop {
         let ended = family.child.try_wait().map_err(Error::from)?;
-        let time = start.elapsed();
+        let time = family.started.elapsed();
         check_for_flood(&logs, output)?;
         if let Some(status) = ended {
             break (status, time);

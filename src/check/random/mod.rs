@@ -132,8 +132,10 @@ impl<'a> Random<'a> {
 
     /// Runs the cases. If `control` stops it, the report covers those that were finished.
     pub fn run(&self, control: &Control) -> Result<RandomReport> {
-        if self.scope.most_generations == Some(0) {
-            return Err(Error::invalid("a random case needs at least one generation"));
+        let Scope { most_generations, stride, .. } = self.scope;
+        if let Some(most) = most_generations.filter(|&most| most < stride) {
+            let cause = format!("at most {most} generations are too few: a case needs {stride}");
+            return Err(Error::invalid(cause));
         }
         let usual = if self.duration.is_some() { u64::MAX } else { USUAL_CASES };
         let (start, available) = (Instant::now(), Vec::from_iter(Simd::available()));

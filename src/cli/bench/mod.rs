@@ -58,6 +58,10 @@ pub struct Args {
     #[command(flatten)]
     field: Field,
 
+    /// Give --engine every workload, not only those of --rule [default: B3/S23, for pbm on a torus]
+    #[arg(long, requires = "programs", conflicts_with = "rule")]
+    any_rule: bool,
+
     /// How many timed runs each row gets [default: 3 to 15, the more the faster it is]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     runs: Option<u32>,
@@ -168,7 +172,7 @@ impl Args {
         let mut benchmark = Benchmark::of_workload(workload.clone())
             .in_children(this, [WORKER])
             .only(&plan.names)
-            .programs(self.field.programs())
+            .programs(plan.programs.clone())
             .memory(self.reading.memory())
             .time_limit(limit)
             .share_of_time(Duration::from_millis(share));

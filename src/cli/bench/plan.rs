@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lifebench::bench::{Peers, Workload};
+use lifebench::check::{External, ExternalFormat};
 use lifebench::{Error, MemoryLimit, ReadOptions};
 use tempfile::{NamedTempFile, TempPath};
 
@@ -17,6 +18,7 @@ use crate::watch::Watch;
 
 pub struct Plan {
     pub workloads: Vec<Workload>,
+    pub programs: Vec<External>,
     /// The engines that were asked for, as they are spelled in results.
     pub names: Vec<String>,
     pub has_peers: bool,
@@ -26,8 +28,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(args: &Args, watch: &Watch) -> Result<Self> {
-        let is_for_pattern = args.gens.is_some() || args.reading.rule.is_some();
-        ensure!(args.pattern.is_some() || !is_for_pattern, "--gens and --rule are for --pattern");
+        let programs = programs(args)?;
         let names = Vec::from_iter(args.field.names.iter().map(|name| name.to_ascii_lowercase()));
         let given = args.pattern.as_deref().or(args.contest.graph.as_deref());
         let copy = given
@@ -67,8 +68,33 @@ impl Plan {
                 it.all_engines().iter().any(|engine| names.iter().any(|name| name == engine))
             });
         }
-        Ok(Self { workloads, names, has_peers, _copy: copy })
+        let has_life = workloads.iter().any(Workload::is_life);
+        ensure!(
+            has_life || programs.is_empty(),
+            "--engine is for Life, and none of these workloads is"
+        );
+        Ok(Self { workloads, programs, names, has_peers, _copy: copy })
     }
+}
+
+/// A workload has its own rule, so there `--rule` says which workloads the programs can run.
+fn programs(args: &Args) -> Result<Vec<External>> {
+    let (programs, rule) = (args.field.programs(), &args.reading.rule);
+    if args.pattern.is_some() {
+        return Ok(programs);
+    }
+    ensure!(args.gens.is_none(), "--gens is for --pattern");
+    ensure!(rule.is_none() || !programs.is_empty(), "--rule is for --pattern or --engine");
+    let restrict = |program: External| {
+        let is_finite = program.format() == ExternalFormat::Pbm;
+        let usual = if is_finite { "B3/S23:T64,64" } else { "B3/S23" }.parse()?;
+        Ok(if args.any_rule {
+            program
+        } else {
+            program.with_only_rule(rule.clone().unwrap_or(usual))
+        })
+    };
+    programs.into_iter().map(restrict).collect()
 }
 
 fn of_input(

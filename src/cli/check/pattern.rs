@@ -56,13 +56,14 @@ fn as_text(report: &Report, end: &Count) -> String {
     let (finished, all) = (report.finished(), report.runs.len());
     let verdict = match (&report.disagreement, report.verdict()) {
         (Some(disagreement), _) => disagreement.to_string(),
-        (_, Verdict::Agree) if finished == all => {
-            format!("all {all} backends agree cell for cell at generation {end}")
-        }
         (_, Verdict::Agree) => {
-            format!(
-                "the {finished} of {all} backends that finished agree cell for cell at generation {end}"
-            )
+            let who = match finished == all {
+                true => format!("all {all} backends"),
+                false => format!("the {finished} of {all} backends that finished"),
+            };
+            let is_placed = report.runs.iter().all(|run| run.is_placed);
+            let how = if is_placed { "cell for cell" } else { "in shape" };
+            format!("{who} agree {how} at generation {end}")
         }
         (_, Verdict::Inconclusive) => "nothing was compared".to_owned(),
         _ => "an engine failed".to_owned(),
