@@ -1,5 +1,6 @@
 //! Interchangeable Game of Life backends and graph search kernels, cross-checked and benchmarked.
 
+mod as_text;
 mod backends;
 pub mod bench;
 pub mod check;

@@ -6,9 +6,9 @@ use super::benchmark::Measure;
 use super::entrant::Entrant;
 use super::race::{self, Settings};
 use super::runners::{Job, LifeProgram, Remote, local_entrants, stated_seconds};
-use super::spelled::Spelled;
 use super::tasks::{Profile, Subject, Task};
 use super::{Benchmark, Origin, Peers, Report, Workload};
+use crate::as_text::Text;
 use crate::check::External;
 use crate::{Control, Engine, MemoryLimit, Result};
 
@@ -117,7 +117,7 @@ impl Meeting {
         Entrant::each(profile, settings, |threads, simd| {
             let (definition, engine) = (self.workload.definition.clone(), profile.name.clone());
             let memory_bytes = self.memory.bytes();
-            let job = Job { definition, engine, threads, simd: Spelled(simd), memory_bytes };
+            let job = Job { definition, engine, threads, simd: Text(simd), memory_bytes };
             Ok(Box::new(Remote::new(command, job, task.keeps_state())))
         })
     }

@@ -24,7 +24,6 @@ mod peers;
 mod race;
 mod results;
 mod runners;
-mod spelled;
 mod tasks;
 mod text_file;
 mod workload;

@@ -1,7 +1,6 @@
 //! The flags that several subcommands share.
 
 use std::ffi::OsStr;
-use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -42,7 +41,7 @@ impl Reading {
 
     /// Loads a pattern, and tells the user what was guessed or dropped.
     pub fn load(&self, pattern: &OsStr) -> Result<Loaded> {
-        let loaded = load_pattern(pattern, &self.read_options()?)?;
+        let loaded = soak::load(pattern, &self.read_options()?)?;
         output::warn(&loaded.warnings);
         Ok(loaded)
     }
@@ -54,18 +53,6 @@ impl Reading {
         options.memory = self.memory();
         Ok(options)
     }
-}
-
-/// A soak's folder does not hide the built-in pattern that it is named after.
-pub fn load_pattern(pattern: &OsStr, options: &ReadOptions) -> lifebench::Result<Loaded> {
-    let (loaded, path) = (lifebench::load(pattern, options), Path::new(pattern));
-    if !soak::is_folder(path) {
-        return loaded;
-    }
-    let Ok(mut loaded) = loaded else { return soak::open(path, options) };
-    let name = path.display();
-    loaded.warnings.push(format!("`{name}` is taken as a pattern; for the soak, write ./{name}"));
-    Ok(loaded)
 }
 
 /// How much of the processor to use.

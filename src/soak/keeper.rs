@@ -7,7 +7,8 @@ use super::checkpoint::{self, Head};
 use super::folder::Folder;
 use super::history::{Log, Sample};
 use super::repeats::Seen;
-use super::state::{State, Text};
+use super::state::State;
+use crate::as_text::Text;
 use crate::error::Result;
 use crate::{Cells, Count};
 

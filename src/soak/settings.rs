@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::history::Schedule;
-use super::state::Text;
+use crate::as_text::Text;
 use crate::{Backend, Count, Engine, Options, Rule};
 
 /// How to run a soak. The folder remembers the first five, so `None` means "as before".

@@ -1,9 +1,6 @@
 //! A generation and its summary, and how exact values are spelled in files and messages.
 
-use std::fmt::Display;
-use std::str::FromStr;
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::{Bounds, Coordinate, Count, Digest, Summary};
 
@@ -61,22 +58,6 @@ impl TryFrom<Spelled> for State {
 
     fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
         spelled.parse().ok_or("a number is malformed")
-    }
-}
-
-/// A value that is stored as it prints.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Text<T>(pub T);
-
-impl<T: Display> Serialize for Text<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
-    }
-}
-
-impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
     }
 }
 

@@ -139,6 +139,10 @@ impl Cells for Offload {
         self.cells().population()
     }
 
+    fn summary(&self) -> Result<crate::Summary> {
+        self.cells().summary()
+    }
+
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
         self.cells().density(area, scale)
     }

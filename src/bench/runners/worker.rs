@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Dropout, Lap, Local, Runner};
-use crate::bench::spelled::Spelled;
+use crate::as_text::Text;
 use crate::bench::workload::Definition;
 use crate::check::external::peak_resident_bytes;
 use crate::{Control, Error, MemoryLimit, Result, Simd};
@@ -21,7 +21,7 @@ pub struct Job {
     pub definition: Definition,
     pub engine: String,
     pub threads: usize,
-    pub simd: Spelled<Simd>,
+    pub simd: Text<Simd>,
     pub memory_bytes: u64,
 }
 

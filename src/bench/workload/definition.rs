@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::bench::spelled::Spelled;
+use crate::as_text::Text;
 use crate::bench::tasks::{Rail, Search, Searching, Stepping, Task, Zombies};
 use crate::games::rail::{Board, built_in_player};
 use crate::games::zombies::{Kind, Pursuit};
@@ -23,7 +23,7 @@ pub struct Definition {
     pub scaling: bool,
     #[serde(default)]
     pub skip: Vec<String>,
-    pub expect: Option<BTreeMap<String, Spelled<String>>>,
+    pub expect: Option<BTreeMap<String, Text<String>>>,
     pub life: Option<LifeWork>,
     pub bfs: Option<GraphWork>,
     pub sssp: Option<GraphWork>,
@@ -36,24 +36,24 @@ pub struct Definition {
 pub struct LifeWork {
     pub pattern: PathBuf,
     #[serde(alias = "gens")]
-    pub generations: Spelled<Count>,
-    pub rule: Option<Spelled<Rule>>,
-    pub format: Option<Spelled<Format>>,
+    pub generations: Text<Count>,
+    pub rule: Option<Text<Rule>>,
+    pub format: Option<Text<Format>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct GraphWork {
     pub graph: PathBuf,
-    pub sources: Vec<Spelled<String>>,
+    pub sources: Vec<Text<String>>,
     pub random_sources: Option<u32>,
     pub seed: u64,
     pub moves: Option<u8>,
     pub cut_corners: bool,
     pub undirected: bool,
-    pub format: Option<Spelled<graph::Format>>,
+    pub format: Option<Text<graph::Format>>,
     pub header: Option<bool>,
-    pub weight_column: Option<Spelled<String>>,
+    pub weight_column: Option<Text<String>>,
     pub named: bool,
 }
 
@@ -118,7 +118,7 @@ impl Definition {
 impl LifeWork {
     fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
         let (rule, format) = (self.rule.clone().map(|it| it.0), self.format.clone().map(|it| it.0));
-        let loaded = crate::load(
+        let loaded = crate::soak::load(
             &self.pattern,
             &ReadOptions { rule, format, memory, ..ReadOptions::default() },
         )?;

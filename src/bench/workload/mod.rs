@@ -5,9 +5,9 @@ mod file;
 
 use std::path::{Path, PathBuf};
 
-use super::spelled::Spelled;
 use super::tasks::{Rail, Search, Zombies};
 use super::{Answer, text_file};
+use crate::as_text::Text;
 use crate::graph::{self, Moves, WeightColumn};
 use crate::{Backend, Count, Engine, Error, MemoryLimit, ReadOptions, Result};
 pub(super) use definition::Definition;
@@ -34,7 +34,7 @@ impl Workload {
         read.map_err(|error| error.in_file(path.display()))
     }
 
-    /// Stepping what [`load`](crate::load) makes of `pattern`, with the rule and format of `options`.
+    /// Stepping what [`load`](crate::soak::load) makes of `pattern`, with the rule and format of `options`.
     pub fn of_pattern(
         name: &str,
         pattern: &Path,
@@ -43,9 +43,9 @@ impl Workload {
     ) -> Self {
         let life = Some(LifeWork {
             pattern: pattern.to_owned(),
-            generations: Spelled(generations),
-            rule: options.rule.clone().map(Spelled),
-            format: options.format.map(Spelled),
+            generations: Text(generations),
+            rule: options.rule.clone().map(Text),
+            format: options.format.map(Text),
         });
         Self::unanswered(name, Definition { life, ..Definition::default() })
     }
@@ -67,13 +67,13 @@ impl Workload {
         };
         let work = Some(GraphWork {
             graph: graph.to_owned(),
-            sources: sources.into_iter().map(Spelled).collect(),
+            sources: sources.into_iter().map(Text).collect(),
             moves: (moves != Moves::Four).then_some(8),
             cut_corners: moves == Moves::EightCuttingCorners,
             undirected: options.undirected,
-            format: options.format.map(Spelled),
+            format: options.format.map(Text),
             header: options.header,
-            weight_column: weight_column.map(Spelled),
+            weight_column: weight_column.map(Text),
             named: options.named_vertices,
             ..GraphWork::default()
         });

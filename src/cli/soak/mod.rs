@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use lifebench::soak::{Ending, Event, Report, Settings, Soak, Team};
 use lifebench::{Backend, Count, Error, ErrorKind, Universe};
 
-use crate::args::{PATTERN_HELP, Processor, Reading, load_pattern, parse_interval, parse_time};
+use crate::args::{PATTERN_HELP, Processor, Reading, parse_interval, parse_time};
 use crate::exit::Exit;
 use crate::output;
 use crate::watch::Watch;
@@ -121,7 +121,7 @@ impl Args {
             // `soak acorn --dir acorn` means the same the second time.
             match *pattern == self.dir {
                 true => lifebench::load(pattern, options),
-                false => load_pattern(pattern, options),
+                false => lifebench::soak::load(pattern, options),
             }
         })?;
         loaded.warnings.iter().for_each(|warning| screen.show(Event::Warning(warning)));

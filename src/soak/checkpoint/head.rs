@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Kind, damaged};
+use crate::as_text::Text;
 use crate::error::{Error, Result};
 use crate::soak::folder::{Folder, Name, at};
 use crate::soak::settings::Plan;
-use crate::soak::state::{Corners, State, Text};
+use crate::soak::state::{Corners, State};
 use crate::{Count, Rule};
 
 /// Fields may be added within a version. Any other change needs a new one, and a folder in `tests/`.

@@ -1,5 +1,6 @@
 //! Finding the newest checkpoint that is whole, and reading its cells from the disk on demand.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
@@ -17,6 +18,19 @@ use crate::{Area, Cells, Format, Loaded, Outline, ReadOptions, Universe, Visit, 
 /// Whether `path` is a folder that holds the files of a checkpoint, sound or not.
 pub fn is_folder(path: &Path) -> bool {
     path.is_dir() && Folder(path.to_owned()).names().is_ok_and(|names| !names.is_empty())
+}
+
+/// Like [`crate::load`], but `source` may also be a soak's folder. That does not hide a built-in
+/// pattern of the same name.
+pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
+    let (loaded, path) = (crate::load(&source, options), Path::new(&source));
+    if !is_folder(path) {
+        return loaded;
+    }
+    let Ok(mut loaded) = loaded else { return open(path, options) };
+    let name = path.display();
+    loaded.warnings.push(format!("`{name}` is taken as a pattern; for the soak, write ./{name}"));
+    Ok(loaded)
 }
 
 /// The newest good checkpoint of a soak, as a pattern. The soak may be running.
@@ -52,7 +66,7 @@ pub fn newest_good(
             continue;
         };
         vet(&head)?;
-        let loaded = load(folder, checkpoint, &head, team.share_of(&head.rule.0)?, options);
+        let loaded = load_one(folder, checkpoint, &head, team.share_of(&head.rule.0)?, options);
         if let Some(mut loaded) = unless_damaged(loaded, team, &mut faults)? {
             let generation = &head.state.generation;
             let fall_back = |fault| format!("{fault}; falling back to generation {generation}");
@@ -86,7 +100,7 @@ fn unless_damaged<T>(read: Result<T>, team: &Team, faults: &mut Vec<String>) -> 
 }
 
 /// The cells in `share`, and perhaps more.
-fn load(
+fn load_one(
     folder: &Folder,
     checkpoint: u64,
     head: &Head,

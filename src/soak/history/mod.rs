@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::state::{Spelled, State, Text};
+use super::state::{Spelled, State};
+use crate::as_text::Text;
 use crate::error::Result;
 use crate::memory::resident_bytes;
 use crate::{Count, Rule};

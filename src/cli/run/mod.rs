@@ -1,13 +1,15 @@
 //! `lifebench run`: step a pattern, report on it, and perhaps write it out.
 
+mod stability;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use lifebench::render::{Film, PictureFormat};
-use lifebench::soak::{Observer, Settled, Stability};
+use lifebench::soak::{Observer, Stability};
 use lifebench::{Count, Format, Summary, Universe};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::args::parse_interval;
 use crate::exit::Exit;
@@ -185,61 +187,18 @@ impl Args {
         if self.json {
             let times =
                 json!({ "seconds": stepping.as_secs_f64(), "load_seconds": loading.as_secs_f64() });
-            let stability = self.until_stable.then(|| stability_json(stability, rule.dimensions()));
+            let stability =
+                self.until_stable.then(|| stability::json(stability, rule.dimensions()));
             return output::merged(output::merged(state.json(), times), stability.into())
                 .to_string();
         }
         let mut lines = state.lines();
         if self.until_stable {
-            lines.extend(stability_lines(stability, rule.dimensions()));
+            lines.extend(stability::lines(stability, rule.dimensions()));
         }
         lines.push(("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")));
         output::aligned("", lines)
     }
-}
-
-fn stability_json(stability: Option<&Stability>, dimensions: usize) -> Value {
-    let settled = stability.map(|stability| stability.settled);
-    let displacement = match settled {
-        Some(Settled::Repeats(by)) => Some(output::coordinates(&by.to_array(), dimensions)),
-        _ => None,
-    };
-    json!({
-        "stable": settled.is_some_and(|settled| !matches!(settled, Settled::Grows(_))),
-        "settled": settled.map(|settled| match settled {
-            Settled::Died => "died",
-            Settled::Repeats(_) => "repeats",
-            Settled::Grows(_) => "grows",
-            _ => "population",
-        }),
-        "heuristic": !matches!(settled, Some(Settled::Died | Settled::Repeats(_))),
-        "lifespan": stability.map(|stability| stability.lifespan.to_string()),
-        "period": stability.map(|stability| stability.period.to_string()),
-        "displacement": displacement,
-    })
-}
-
-fn stability_lines(
-    stability: Option<&Stability>,
-    dimensions: usize,
-) -> Vec<(&'static str, String)> {
-    let Some(Stability { lifespan, period, settled, .. }) = stability else {
-        return vec![("stable", "no: the population has not become periodic".to_owned())];
-    };
-    let verdict = match settled {
-        Settled::Died => "it has died".to_owned(),
-        Settled::Repeats(by) if *by != Default::default() => {
-            let by = output::coordinates(&by.to_array(), dimensions).join(", ");
-            format!("a spaceship of period {period}, with displacement ({by})")
-        }
-        Settled::Repeats(_) if *period == 1 => "a still life, of period 1".to_owned(),
-        Settled::Repeats(_) => format!("an oscillator of period {period}"),
-        Settled::Grows(by) => {
-            format!("no: it keeps growing, by {by} cells in {period} generations (a heuristic)")
-        }
-        _ => format!("the population has period {period} (a heuristic)"),
-    };
-    vec![("stable", verdict), ("lifespan", lifespan.to_string())]
 }
 
 fn is_stdout(path: &Path) -> bool {

@@ -8,15 +8,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A whole number or a truth value may be written without quotes.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Spelled<T>(pub T);
+pub struct Text<T>(pub T);
 
-impl<T: Display> Serialize for Spelled<T> {
+impl<T: Display> Serialize for Text<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&self.0)
     }
 }
 
-impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Spelled<T> {
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(AsText)?.parse().map(Self).map_err(de::Error::custom)
     }
