@@ -134,7 +134,9 @@ impl Folder {
     pub fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let unfinished = self.0.join(UNFINISHED);
         let write = || {
-            let mut file = File::create(&unfinished)?;
+            // Writing to what a crash has left would follow a link that stood there.
+            let _ = fs::remove_file(&unfinished);
+            let mut file = File::create_new(&unfinished)?;
             file.write_all(bytes)?;
             file.sync_all()?;
             fs::rename(&unfinished, path)

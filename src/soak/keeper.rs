@@ -26,16 +26,16 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    /// Clears away what a crash has left. It may have a warning about the history.
+    /// Clears away what a crash has left. It may have warnings about that and the history.
     pub fn open(
         folder: Folder,
         lock: Option<File>,
         newest: u64,
         head: Head,
         team: &Team,
-    ) -> Result<(Self, Option<String>)> {
+    ) -> Result<(Self, Vec<String>)> {
         let mut history = None;
-        let (next, warning) = team.ask(0, || {
+        let (next, warnings) = team.ask(0, || {
             let highest = folder.names()?.iter().map(|name| name.checkpoint).fold(newest, u64::max);
             let complete = folder.checkpoints()?;
             folder.prune(|checkpoint| complete.contains(&checkpoint))?;
@@ -43,9 +43,16 @@ impl Keeper {
             let (log, warning) =
                 Log::open(&folder, last.map(|last| &last.0), &mut |it| seen.add(&it.state))?;
             history = Some((log, seen));
-            Ok((highest + 1, warning))
+            let headless = (highest > newest && !complete.contains(&highest)).then(|| {
+                let generation = &head.state.generation;
+                format!("checkpoint {highest} was not finished, or has lost its head; falling back to generation {generation}")
+            });
+            Ok((highest + 1, Vec::from_iter(headless.into_iter().chain(warning))))
         })?;
-        Ok((Self { folder, team: team.clone(), head, newest, next, history, _lock: lock }, warning))
+        Ok((
+            Self { folder, team: team.clone(), head, newest, next, history, _lock: lock },
+            warnings,
+        ))
     }
 
     /// Adds a row that the next checkpoint will vouch for.

@@ -129,8 +129,8 @@ impl Start<'_> {
         let is_replanned = std::mem::replace(&mut head.plan, plan) != head.plan;
         // So that a crash before the next checkpoint does not bring back the old goal.
         team.ask(0, || if is_replanned { head.write(folder, checkpoint) } else { Ok(()) })?;
-        let (keeper, warning) = Keeper::open(self.folder, self.lock, checkpoint, head, team)?;
-        warning.iter().for_each(|warning| notify(Event::Warning(warning)));
+        let (keeper, warnings) = Keeper::open(self.folder, self.lock, checkpoint, head, team)?;
+        warnings.iter().for_each(|warning| notify(Event::Warning(warning)));
         notify(Event::Resumed(&keeper.head.state.generation));
         Ok(Soak::new(stepper, engine, keeper, true))
     }

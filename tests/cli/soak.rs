@@ -167,6 +167,43 @@ fn a_history_that_was_edited_goes_on_or_is_set_aside(
 }
 
 #[test]
+fn one_bad_row_costs_the_history_only_that_row() {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 50 --every 10");
+    let edited = place.read("d/history.csv").replace("\n20,", "\n20;");
+    fs::write(place.path("d/history.csv"), edited).unwrap();
+    assert_has(&place.exits(0, "soak --dir d --gens 70").stderr, "history-damaged-1.csv");
+    let generations = place.history("d/history.csv").into_iter().map(|row| row[0].clone());
+    assert_eq!(Vec::from_iter(generations), ["0", "10", "30", "40", "50", "60", "70"]);
+}
+
+#[test]
+fn a_checkpoint_that_has_lost_its_head_is_not_passed_over_in_silence() {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 50");
+    fs::remove_file(place.path("d/checkpoint-000002.head")).unwrap();
+    assert_has(&place.exits(0, "soak --dir d --gens 70").stderr, "falling back to generation 0");
+    assert_has(&place.exits(2, "soak d --dir d").stderr, "give only --dir");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_in_the_place_of_our_scratch_file_is_not_followed() {
+    let place = Place::new();
+    place.exits(0, "soak glider --dir d --gens 4");
+    fs::write(place.path("mine.txt"), "precious").unwrap();
+    std::os::unix::fs::symlink("../mine.txt", place.path("d/.lifebench-unfinished")).unwrap();
+    place.exits(0, "soak --dir d --gens 8");
+    assert_eq!(place.read("mine.txt"), "precious");
+}
+
+#[test]
+fn a_picture_that_cannot_hold_all_the_cells_says_so() {
+    let printed = Place::new().exits(0, "run gosper-gun --gens 2^70 --out huge.png");
+    assert_has(&printed.stderr, "only the cells with 64-bit coordinates");
+}
+
+#[test]
 fn a_repeat_is_reported_with_its_period() {
     let line = "soak glider --rule B3/S23:T25,25 --dir d --gens 2000 --every 64";
     let place = Place::new();

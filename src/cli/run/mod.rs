@@ -67,7 +67,11 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         if !has_finished {
             return Ok(Exit::Interrupted);
         }
-        let report = args.report(&simulation, &simulation.summary()?, stability.as_ref());
+        let summary = simulation.summary()?;
+        let report = args.report(&simulation, &summary, stability.as_ref());
+        if film.is_some() && summary.bounds.is_some_and(|bounds| bounds.to_area().is_none()) {
+            output::warn(&["the picture shows only the cells with 64-bit coordinates".to_owned()]);
+        }
         if let Some((path, format)) = destination {
             write(simulation, path, format, watch)?;
         } else if let (Some(mut film), Some(format), Some(path)) =

@@ -28,7 +28,10 @@ pub fn json(stability: Option<&Stability>, dimensions: usize) -> Value {
 
 pub fn lines(stability: Option<&Stability>, dimensions: usize) -> Vec<(&'static str, String)> {
     let Some(Stability { lifespan, period, settled, .. }) = stability else {
-        return vec![("stable", "no: the population has not become periodic".to_owned())];
+        return vec![(
+            "stable",
+            "no: the population has not been periodic for long enough to tell".to_owned(),
+        )];
     };
     let verdict = match settled {
         Settled::Died => "it has died".to_owned(),

@@ -117,6 +117,11 @@ impl Args {
             pattern != "-" || team.size() == 1,
             "only one rank can read standard input; give a file"
         );
+        let is_named = lifebench::builtins().iter().any(|builtin| pattern == builtin.name);
+        ensure!(
+            *pattern != self.dir || is_named || !self.dir.is_dir(),
+            "{pattern:?} is the soak's own folder; to resume, give only --dir"
+        );
         let loaded = team.load(&self.reading.read_options()?, |options| {
             // `soak acorn --dir acorn` means the same the second time.
             match *pattern == self.dir {

@@ -42,6 +42,7 @@ impl App {
         self.camera.fit(extent, largest);
         if self.traits.is_blank && self.camera.is_flat() && self.camera.magnification() == [1, 1] {
             self.camera.zoom(1, self.centre());
+            self.message = "click to draw, then p plays; arrows reach the rest of the board".into();
         }
     }
 

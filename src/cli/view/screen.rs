@@ -106,7 +106,10 @@ fn show_list(lines: &[String], screen: Rect, buffer: &mut Buffer) {
     let area = Rect { x, y, width, height };
     Clear.render(area, buffer);
     let text = String::from_iter(lines.iter().map(|line| format!(" {line}\n")));
-    Paragraph::new(text).block(Block::bordered().title(" Keys ")).render(area, buffer);
+    let is_cut = usize::from(height) < lines.len() + 2;
+    let more = if is_cut { " q quits; a taller window shows more " } else { "" };
+    let frame = Block::bordered().title(" Keys ").title_bottom(more);
+    Paragraph::new(text).block(frame).render(area, buffer);
 }
 
 fn rounded(value: f64) -> String {

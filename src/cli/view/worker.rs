@@ -114,10 +114,10 @@ impl Worker {
         let report = match self.tasks.pop_front() {
             None => return self.play(),
             Some(Task::Step(count)) => {
-                if let left @ 1.. = self.step(count) {
-                    self.tasks.push_front(Task::Step(left));
-                }
-                return;
+                return match self.step(count) {
+                    0 => self.hurry(),
+                    left => self.tasks.push_front(Task::Step(left)),
+                };
             }
             Some(Task::Act(action)) => {
                 self.meter = Meter::default();

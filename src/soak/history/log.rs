@@ -21,7 +21,7 @@ pub struct Log {
 
 impl Log {
     /// Opens the history to go on after the row of generation `last`, and shows `replay` the rows
-    /// up to there. If it lacks that row, there is a warning too.
+    /// up to there. If it lacks that row or has a bad one, there is a warning too.
     pub fn open(
         folder: &Folder,
         last: Option<&Count>,
@@ -45,25 +45,36 @@ impl Log {
         last: Option<&Count>,
         replay: &mut dyn FnMut(&Sample),
     ) -> Result<Option<String>> {
-        let mut reader = csv::Reader::from_reader(&self.file);
+        let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(&self.file);
         let has_header = reader.headers().is_ok_and(|header| header == COLUMNS[..]);
-        let (mut row, mut kept, mut reached) = (csv::StringRecord::new(), 0, None);
+        let (mut row, mut reached) = (csv::ByteRecord::new(), None);
+        // The bytes before the first bad row stay, and the good rows after it are written again.
+        let (mut kept, mut rescued) = (0, None::<Vec<Sample>>);
         while has_header
             && reached.as_ref() != last
-            && reader.read_record(&mut row).unwrap_or(false)
+            && reader.read_byte_record(&mut row).unwrap_or(false)
         {
             let follows = |Sample { state, .. }: &Sample| {
                 let generation = Some(&state.generation);
                 reached.as_ref() < generation && generation <= last
             };
-            let Some(sample) = Sample::parse(&row).filter(follows) else { break };
+            let row = csv::StringRecord::from_byte_record_lossy(row.clone());
+            let Some(sample) = Sample::parse(&row).filter(follows) else {
+                rescued.get_or_insert_default();
+                continue;
+            };
             replay(&sample);
             #[cfg(feature = "report")]
             self.plot.add(&sample);
-            (kept, reached) = (reader.position().byte(), Some(sample.state.generation));
+            reached = Some(sample.state.generation.clone());
+            match &mut rescued {
+                Some(samples) => samples.push(sample),
+                None => kept = reader.position().byte(),
+            }
         }
         let mut warning = None;
-        if let Some(last) = last.filter(|&last| reached.as_ref() != Some(last)) {
+        if let Some(last) = last.filter(|&last| reached.as_ref() != Some(last) || rescued.is_some())
+        {
             let mut text = format!(
                 "{} is missing or damaged, and will lack some rows up to generation {last}",
                 self.path.display()
@@ -86,6 +97,7 @@ impl Log {
         if last_byte != *b"\n" {
             self.file.write_all(b"\n")?;
         }
+        rescued.iter().flatten().try_for_each(|sample| sample.write(&mut self.file))?;
         Ok(warning)
     }
 

@@ -106,6 +106,7 @@ pub fn curves(
         let ys = Span::of(points().flat_map(|point| [point.1.low, point.1.high]));
         let mut chart = ChartBuilder::on(canvas)
             .margin_top(10)
+            .margin_left(8)
             .margin_right(legend)
             .x_label_area_size(50)
             .y_label_area_size(80)
