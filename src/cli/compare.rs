@@ -19,8 +19,9 @@ pub struct Args {
     new: PathBuf,
 
     /// How far apart two confidence intervals must be to count as a change, in percent
-    #[arg(long, value_name = "PERCENT", default_value = "20", value_parser = parse_percent)]
-    threshold: f64,
+    /// [default: 20, or more if the machine's speed wandered]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    threshold: Option<f64>,
 
     /// Print the comparison as one JSON object
     #[arg(long)]

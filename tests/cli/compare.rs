@@ -65,6 +65,18 @@ fn losing_a_time_is_a_regression(#[case] status: &str, #[case] exit: i32) {
 }
 
 #[test]
+fn workloads_that_move_both_ways_are_noise_but_one_way_is_a_regression() {
+    let run = |time: fn(usize) -> f64| {
+        results((0..20).map(|at| row(&format!("w{at}"), "tiles", &[time(at)])))
+    };
+    let (steady, wandering) = (run(|_| 1.0), run(|at| [1.6, 1.0, 1.0 / 1.6][at % 3]));
+    assert_has(&compare(0, &steady, &wandering, "").stderr, "changes under 156% count as noise");
+    compare(1, &steady, &wandering, "--threshold 20");
+    compare(1, &steady, &run(|at| if at == 0 { 3.0 } else { [1.6, 1.0, 1.0 / 1.6][at % 3] }), "");
+    assert_eq!(compare(1, &steady, &run(|at| [1.6, 1.0][at % 2]), "").stderr, "");
+}
+
+#[test]
 fn other_machines_are_warned_of_and_their_widest_vectors_compared() {
     let (mut old, mut new) = (before(), results([row("w", "tiles", &[3.0])]));
     (old["results"][0]["simd"], new["results"][0]["simd"]) = (json!("avx2"), json!("neon"));

@@ -5,10 +5,13 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::row::quantile;
 use super::table::{aligned, duration, factor};
 use super::{Report, Row, Status};
 use crate::error::{printable, quoted};
 use crate::{Error, Result, Simd};
+
+const USUAL_THRESHOLD: f64 = 0.2;
 
 /// The outcome of [`Report::compare`]. It prints as a table, and serialises to the JSON of
 /// `lifebench compare`.
@@ -66,9 +69,22 @@ impl Shift {
 }
 
 impl Report {
-    /// Compares `new` with these older results. A time has changed if the two confidence intervals
-    /// are further apart than `threshold`, a share such as 0.1. Fails if no row is in both.
-    pub fn compare(&self, new: &Self, threshold: f64) -> Result<Comparison> {
+    /// Compares `new` with these older results. Fails if no row is in both.
+    ///
+    /// A time has changed if the two confidence intervals are further apart than `threshold`, a
+    /// share such as 0.1. The default is 0.2, or more if the machine's speed is seen to have wandered.
+    pub fn compare(&self, new: &Self, threshold: Option<f64>) -> Result<Comparison> {
+        let mut warnings = self.differences_from(new);
+        let wander =
+            self.wander(new).filter(|&wander| threshold.is_none() && wander > USUAL_THRESHOLD);
+        warnings.extend(wander.map(|wander| {
+            format!(
+                "whole workloads became both faster and slower, as on a noisy machine, so changes \
+                 under {:.0}% count as noise; --threshold overrides that",
+                100.0 * wander
+            )
+        }));
+        let threshold = threshold.or(wander).unwrap_or(USUAL_THRESHOLD);
         if !(threshold >= 0.0 && threshold.is_finite()) {
             return Err(Error::invalid(format!("a threshold is 0 or more, not {threshold}")));
         }
@@ -106,7 +122,27 @@ impl Report {
             |it: &Change| it.change == Shift::Added && it.new.as_ref().is_some_and(is_faulty);
         changes.iter_mut().filter(|it| is_faulty(it)).for_each(|it| it.change = Shift::Broken);
         let regression = changes.iter().any(|it| it.change.is_regression());
-        Ok(Comparison { regression, unchanged, changes, warnings: self.differences_from(new) })
+        Ok(Comparison { regression, unchanged, changes, warnings })
+    }
+
+    /// How far noise alone may move a time between the two runs, if there are workloads enough to tell.
+    ///
+    /// A slow spell can outlast a workload, so that its intervals do not show it. But spells move
+    /// workloads both ways, where a regression moves them one way. This is twice the move that a
+    /// tenth of the workloads make in each direction.
+    fn wander(&self, new: &Self) -> Option<f64> {
+        fn key(row: &Row) -> (&str, &str, usize, Option<Simd>) {
+            (&row.workload, &row.engine, row.threads, row.simd)
+        }
+        let old = HashMap::<_, _>::from_iter(self.results.iter().map(|row| (key(row), row)));
+        let change = |row: &Row| Some((row.median? / old.get(&key(row))?.median?).ln());
+        let sorted = |changes: &mut dyn Iterator<Item = f64>| {
+            super::row::sorted(&Vec::from_iter(changes.filter(|change| change.is_finite())))
+        };
+        let typical = |rows: &[Row]| quantile(&sorted(&mut rows.iter().filter_map(change)), 0.5);
+        let moves = sorted(&mut new.workloads().filter_map(typical));
+        let both_ways = quantile(&moves, 0.9)?.min(-quantile(&moves, 0.1)?);
+        (moves.len() >= 10).then(|| (2.0 * both_ways).exp() - 1.0)
     }
 
     fn differences_from(&self, new: &Self) -> Vec<String> {
