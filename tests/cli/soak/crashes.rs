@@ -20,7 +20,9 @@ pub fn assert_unbroken(place: &Place) {
     let saved: u64 = place.json("run d")["generation"].as_str().unwrap().parse().unwrap();
     let goal = saved + 75;
     let finished = place.exits(0, &format!("soak --dir d --gens {goal} --json"));
-    assert!(!finished.stderr.contains("warning"), "{}", finished.stderr);
+    // A kill may leave a checkpoint unfinished, but never a damaged one.
+    let mut warnings = finished.stderr.lines().filter(|line| line.contains("warning"));
+    assert!(warnings.all(|line| line.contains("was not finished")), "{}", finished.stderr);
     let plain = place.json(&format!("run {TORUS} --gens {goal} --history h.csv --every 50"));
     assert_eq!(state(&finished.json()), state(&plain));
     assert_eq!(place.history("d/history.csv"), place.history("h.csv"));
