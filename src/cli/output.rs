@@ -45,9 +45,13 @@ impl Write for Stdout {
     }
 }
 
+pub fn is_stdout(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
 /// Fails if writing to `--out` is sure to, so that long work does not end in a refusal.
 pub fn check_destination(path: &Path, prints_json: bool) -> Result<()> {
-    if path.as_os_str() == "-" {
+    if is_stdout(path) {
         ensure!(!prints_json, "--json and `--out -` both need standard output; give --out a file");
         return Ok(());
     }

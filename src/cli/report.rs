@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     let mut writers = Vec::new();
-    for path in args.out.iter().filter(|path| path.as_os_str() != "-") {
+    for path in args.out.iter().filter(|path| !output::is_stdout(path)) {
         output::check_destination(path, false)?;
         let save = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             "html" | "htm" => Report::save_html,

@@ -98,8 +98,8 @@ pub fn work() -> Result<Exit> {
 }
 
 pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
-    let prints_json = args.json || args.out.as_ref().is_some_and(|path| path.as_os_str() == "-");
-    let out = args.out.as_deref().filter(|path| path.as_os_str() != "-");
+    let prints_json = args.json || args.out.as_ref().is_some_and(|path| output::is_stdout(path));
+    let out = args.out.as_deref().filter(|path| !output::is_stdout(path));
     if let Some(path) = out {
         output::check_destination(path, false)?;
         let is_page = |extension| ["html", "md", "csv"].iter().any(|page| extension == *page);

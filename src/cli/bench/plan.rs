@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lifebench::bench::{Peers, Workload};
 use lifebench::check::{External, ExternalFormat};
-use lifebench::{Error, MemoryLimit, ReadOptions};
+use lifebench::{Error, MemoryLimit};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::Args;
@@ -54,7 +54,6 @@ impl Plan {
             None => of_files(args, watch)?,
         };
 
-        let is_peer = |name: &String| Peers::names().any(|peer| peer == name);
         let mut known =
             Vec::from_iter(workloads.iter().flat_map(Workload::all_engines).chain(Peers::names()));
         known.sort_unstable();
@@ -62,8 +61,8 @@ impl Plan {
         if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
             bail!("--backends: {name:?} is not one of {}", known.join(", "));
         }
-        let has_peers = args.peers || names.iter().any(is_peer);
-        if !names.iter().all(is_peer) {
+        let has_peers = args.peers || names.iter().any(|name| is_peer(name));
+        if !names.iter().all(|name| is_peer(name)) {
             workloads.retain(|it| {
                 it.all_engines().iter().any(|engine| names.iter().any(|name| name == engine))
             });
@@ -75,6 +74,10 @@ impl Plan {
         );
         Ok(Self { workloads, programs, names, has_peers, _copy: copy })
     }
+}
+
+fn is_peer(name: &str) -> bool {
+    Peers::names().any(|peer| peer == name)
 }
 
 /// A workload has its own rule, so there `--rule` says which workloads the programs can run.
@@ -105,13 +108,10 @@ fn of_input(
     watch: &Watch,
 ) -> Result<Vec<Workload>> {
     if args.pattern.is_none() {
-        let kernels = Vec::from_iter(
-            names.iter().filter(|name| !Peers::names().any(|peer| peer == *name)).cloned(),
-        );
+        let kernels = Vec::from_iter(names.iter().filter(|name| !is_peer(name)).cloned());
         return args.contest.workloads(name, path, &kernels, &args.reading, watch);
     }
-    let mut options = ReadOptions::default();
-    (options.rule, options.format) = (args.reading.rule.clone(), args.reading.format()?);
+    let options = args.reading.read_options()?;
     let generations = args.gens.clone().unwrap_or(args.field.usual_generations(1000).into());
     let workload = Workload::of_pattern(name, path, &options, generations);
     output::warn(&watch.waiting("loading", || workload.validate(args.reading.memory()))?);

@@ -77,7 +77,7 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     if let Some(graph) = &args.contest.graph {
         return graph::check::run(args, graph, watch);
     }
-    if let Some(path) = args.out.as_deref().filter(|path| path.as_os_str() != "-") {
+    if let Some(path) = args.out.as_deref().filter(|path| !output::is_stdout(path)) {
         output::check_destination(path, false)?;
         Format::from_path(path)?;
     }
@@ -142,7 +142,7 @@ impl Args {
         output::print(if self.json { json.to_string() } else { text })?;
 
         // For `-` it has just been printed.
-        let path = self.out.as_deref().filter(|path| path.as_os_str() != "-");
+        let path = self.out.as_deref().filter(|path| !output::is_stdout(path));
         if let Some((path, case)) = path.zip(outcome.counterexample.as_ref()) {
             // The extension was chosen before anybody knew that the case would be 3D.
             let holds_it = Format::from_path(path)?.check_can_hold(&case.start.rule).is_ok();

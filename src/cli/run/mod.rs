@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::args::parse_interval;
 use crate::exit::Exit;
-use crate::output;
+use crate::output::{self, is_stdout};
 use crate::simulation::{self, Simulation};
 use crate::view::picture;
 use crate::watch::Watch;
@@ -203,10 +203,6 @@ impl Args {
         lines.push(("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")));
         output::aligned("", lines)
     }
-}
-
-fn is_stdout(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }
 
 fn write(simulation: Simulation, path: &Path, format: Format, watch: &Watch) -> Result<()> {

@@ -142,7 +142,7 @@ impl Args {
         }
         Ok(match map_style(path) {
             Some(style) => Destination::Map(path, style),
-            _ if path.as_os_str() == "-" => {
+            _ if output::is_stdout(path) => {
                 let cause = "--field and `--out -` both need standard output; give --out a file";
                 ensure!(self.field.is_none(), cause);
                 Destination::Stdout
