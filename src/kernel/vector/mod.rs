@@ -167,13 +167,18 @@ mod tests {
             assert_eq!(a.previous_lanes(b).lanes().0, [B, A].concat()[7..15]);
             assert_eq!(a.next_lanes(b).lanes().0, [A, B].concat()[1..9]);
             assert_eq!(a.lanes_meeting(b), 0b0011_0101);
-            // On these three inputs a gate spells out its own table.
-            let inputs = [V::splat(0xf0), V::splat(0xcc), V::splat(0xaa)];
             seq_macro::seq!(TABLE in 0..256 {
-                let output = V::gate::<TABLE>(inputs[0], inputs[1], inputs[2]);
-                assert_eq!(output.lanes().0.map(|word| word & 0xff), [TABLE; 8]);
+                assert_gate::<V, TABLE>();
             });
         }
+    }
+
+    /// On these three inputs a gate spells out its own table. Unoptimised and inlined, the 256 of
+    /// them would overflow the stack.
+    #[inline(never)]
+    fn assert_gate<V: Vector, const TABLE: i32>() {
+        let output = V::gate::<TABLE>(V::splat(0xf0), V::splat(0xcc), V::splat(0xaa));
+        assert_eq!(output.lanes().0.map(|word| word & 0xff), [TABLE as u64; 8]);
     }
 
     #[test]
