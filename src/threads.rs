@@ -9,6 +9,13 @@ use crate::error::{Error, Result};
 /// On Linux each thread is given its own share of the processors. Left alone, a scheduler may keep
 /// two threads that wake each other on one processor for a tenth of a second, which is longer than
 /// many runs.
+///
+/// ```
+/// let pool = lifebench::thread_pool(3)?;
+/// // A backend or kernel that is called in here has three threads.
+/// pool.install(|| assert_eq!(rayon::current_num_threads(), 3));
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
         Error::limit(format!("cannot start the threads ({error}); ask for fewer with --threads"))
