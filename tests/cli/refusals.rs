@@ -57,6 +57,26 @@ fn an_instruction_set_that_the_processor_lacks(
     assert_has(&printed.stderr, &format!("does not have {absent}"));
 }
 
+#[rstest]
+#[case("--history ./in.rle", "would overwrite the pattern")]
+#[case("--history ./new.rle --out new.rle", "both name")]
+fn a_history_takes_no_other_files_place(#[case] flags: &str, #[case] cause: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.rle"), "3o!").unwrap();
+    let mut command = lifebench(&format!("run in.rle --gens 1 {flags}"));
+    assert_has(&exits(2, command.current_dir(&folder)).stderr, cause);
+    assert_eq!(fs::read_to_string(folder.path().join("in.rle")).unwrap(), "3o!");
+}
+
+#[cfg(target_os = "linux")]
+#[rstest]
+fn the_default_memory_limit_follows_ulimit(#[values("-v", "-d")] resource: &str) {
+    let line = "run soup:200000x200000 --gens 1 --backend dense --threads 1";
+    let mut command = assert_cmd::Command::new("sh");
+    command.args(["-c", &format!("ulimit {resource} 500000; exec \"$0\" {line}")]);
+    assert_has(&exits(3, command.arg(crate::support::BINARY)).stderr, "the limit is 384.0 MB");
+}
+
 #[test]
 fn a_path_too_long_to_print_is_a_limit() {
     let line = "bfs grid:400000x1 --source 0,0 --to 399999,0 --memory 20M";

@@ -18,7 +18,9 @@ fn the_json_has_every_field_on_every_backend() {
     for backend in plane_backends() {
         let report = json(&format!("run b-heptomino --gens 148 --backend {backend}"));
         assert_eq!(report["rule"], "B3/S23");
-        assert_eq!(report["backend"], backend.name().replace("auto", "tiles"));
+        // What `auto` ends on depends on the clock.
+        let used = if backend.name() == "auto" { "tiles hashlife" } else { backend.name() };
+        assert!(used.split(' ').any(|name| report["backend"] == name), "{report}");
         assert_eq!(report["generation"], "148");
         assert_eq!(report["population"], "28");
         assert_eq!(report["bounds"], json!({ "min": ["-33", "-19"], "max": ["27", "30"] }));

@@ -24,7 +24,7 @@ pub struct Args {
     #[command(flatten)]
     simulation: simulation::Args,
 
-    /// Write the result to this file, in the format of its extension, or draw it as .png or .gif; - is standard output
+    /// Write the result in the format of this file's extension, or draw it as .png or .gif; - is standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
@@ -125,9 +125,10 @@ impl Args {
             "a GIF cannot be made together with --history or --until-stable; a PNG can"
         );
         if let Some(path) = &self.history {
-            let is_pattern = *path == self.simulation.pattern && path.is_file();
+            let is_pattern = path.is_file() && is_same_file(path, self.simulation.pattern.as_ref());
             ensure!(!is_pattern, "--history would overwrite the pattern {path:?}");
-            ensure!(self.out != self.history, "--history and --out both name {path:?}");
+            let is_out = self.out.as_ref().is_some_and(|out| is_same_file(path, out));
+            ensure!(!is_out, "--history and --out both name {path:?}");
             ensure!(
                 !(self.json && is_stdout(path)),
                 "--json and `--history -` both need standard output; give --history a file"
@@ -203,6 +204,18 @@ impl Args {
         lines.push(("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")));
         output::aligned("", lines)
     }
+}
+
+/// However the two are spelled, and whether or not the file exists yet.
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    let resolve = |path: &Path| {
+        let in_folder = || {
+            let folder = Path::new(".").join(path.parent()?).canonicalize().ok()?;
+            Some(folder.join(path.file_name()?))
+        };
+        path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
+    };
+    resolve(first) == resolve(second)
 }
 
 fn write(simulation: Simulation, path: &Path, format: Format, watch: &Watch) -> Result<()> {
