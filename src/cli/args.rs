@@ -20,7 +20,7 @@ pub struct Reading {
     #[arg(long)]
     pub rule: Option<Rule>,
 
-    /// Read the input in this format, whatever it looks like
+    /// Read the input in this format, whatever it looks like; `lifebench list` names them
     #[arg(long)]
     format: Option<String>,
 
@@ -63,7 +63,7 @@ pub struct Processor {
     pub threads: Option<usize>,
 
     /// The instruction set: scalar, neon, avx2 or avx512 [default: the widest there is]
-    #[arg(long)]
+    #[arg(long, value_name = "NAME")]
     pub simd: Option<Simd>,
 }
 

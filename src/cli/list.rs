@@ -43,7 +43,13 @@ fn as_json() -> Value {
             "extensions": format.extensions(),
         })
     });
-    let kernel = |(name, description, uses_threads)| json!({ "name": name, "description": description, "uses_threads": uses_threads });
+    let kernel = |(name, description, uses_threads)| {
+        json!({
+            "name": name,
+            "description": description,
+            "uses_threads": uses_threads,
+        })
+    };
     let graph_formats = graph::Format::ALL
         .iter()
         .map(|format| json!({ "name": format.name(), "description": format.description() }));

@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod check;
 mod compare;
+mod completions;
 mod exit;
 mod field;
 mod graph;
@@ -21,11 +22,11 @@ mod zombies;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use exit::Exit;
 
-/// Steps Game of Life patterns on interchangeable backends, checks that they agree, and races them.
+/// Steps Game of Life patterns and searches graphs in many ways, checks the answers, and times them.
 #[derive(Parser)]
 #[command(name = "lifebench", version, after_help = AFTER_HELP)]
 enum Command {
@@ -57,6 +58,8 @@ enum Command {
     Rail(rail::Args),
     /// List the backends, kernels, instruction sets, built-in patterns and file formats
     List(list::Args),
+    /// Print a script that completes commands, flags and names in a shell
+    Completions(completions::Args),
 }
 
 const AFTER_HELP: &str = "\
@@ -87,6 +90,7 @@ fn main() -> ExitCode {
         Command::Zombies(args) => zombies::run(&args, &watch),
         Command::Rail(args) => rail::run(&args, &watch),
         Command::List(args) => list::run(&args),
+        Command::Completions(args) => completions::run(&args, &Command::command()),
     });
     let exit = outcome.unwrap_or_else(|error| {
         output::note(format_args!("error: {error:#}"));

@@ -130,7 +130,10 @@ impl State<'_> {
 
 /// Numbers that can pass 53 bits are strings, because JSON readers round them.
 pub fn summary_json(summary: &Summary, dimensions: usize) -> Value {
-    let corners = |Bounds { min, max }: &Bounds| json!({ "min": coordinates(min, dimensions), "max": coordinates(max, dimensions) });
+    let corners = |bounds: &Bounds| {
+        let [min, max] = [&bounds.min, &bounds.max].map(|corner| coordinates(corner, dimensions));
+        json!({ "min": min, "max": max })
+    };
     json!({
         "population": summary.population.to_string(),
         "bounds": summary.bounds.as_ref().map(corners),

@@ -3,9 +3,11 @@
 mod bench;
 mod check;
 mod compare;
+mod completions;
 mod engine;
 mod graph;
 mod list;
+mod manual;
 mod peers;
 mod process;
 mod rail;
