@@ -1,0 +1,60 @@
+//! Every vector kernel against plain code, on work that is small enough for an emulator.
+//!
+//! The other tests cover far more with the instruction sets that the processor has. `.ci/arm` runs
+//! these with NEON.
+
+use lifebench::graph::{BfsKernel, Distances, Grid, Moves};
+use lifebench::{Area, Backend, Options, Rule, Simd, Soup, Universe};
+use rstest::rstest;
+
+/// Each of the three circuits, on each layout of `tiles` and on `hashlife`.
+#[rstest]
+fn life_matches_dense(
+    #[values("B3/S23", "B1357/S02468", "B3/S2-i34q", "B013/S2H")] rule: &str,
+    #[values("", ":T531,9", ":P70,23", ":K61*,20")] grid: &str,
+) {
+    assert_matches_dense(&format!("{rule}{grid}"), Area::new((-35, -9), (34, 9)), &[1, 8, 16]);
+}
+
+#[rstest]
+fn life_in_3d_matches_dense(#[values("3D4..7/6..8", "3D1,2/1,3F:T70,9,5")] rule: &str) {
+    assert_matches_dense(rule, Area::new((-9, -5, -2), (9, 5, 2)), &[1, 3]);
+}
+
+/// A finite grid is filled with soup, and otherwise `area` is.
+fn assert_matches_dense(rule: &str, area: Area, strides: &[u64]) {
+    let rule: Rule = rule.parse().unwrap();
+    let area = if rule.topology().is_finite() { rule.topology().area() } else { area };
+    let start = Universe::new(Soup::new(area, 0.35, 1).unwrap(), rule.clone());
+    let states = |backend: &str, simd| {
+        let options = Options::default().with_simd(simd);
+        let mut stepper = backend.parse::<Backend>().unwrap().build(&start, &options).unwrap();
+        Vec::from_iter(strides.iter().map(|&stride| {
+            stepper.step(stride).unwrap();
+            stepper.summary().unwrap()
+        }))
+    };
+    let expected = states("dense", Simd::Scalar);
+    assert!(expected.iter().all(|state| state.bounds.is_some()));
+    for backend in ["tiles", "hashlife"] {
+        if backend.parse::<Backend>().unwrap().can_run(&rule) {
+            assert_eq!(states(backend, Simd::default()), expected, "{backend}");
+        }
+    }
+}
+
+#[rstest]
+fn bfs_on_a_grid_matches_the_queue(
+    #[values(Moves::Four, Moves::Eight, Moves::EightCuttingCorners)] moves: Moves,
+) {
+    let mut grid = Grid::from_fn(150, 101, |x, y| (x * x + 3 * y * y + x * y) % 11 != 5).unwrap();
+    grid.set_moves(moves);
+    let sources = [0, grid.vertex(121, 99).unwrap()];
+    let [expected, found] = [BfsKernel::Queue, BfsKernel::Parallel].map(|kernel| {
+        let mut distances = Distances::new();
+        kernel.build().search(&grid, &sources, &mut distances).unwrap();
+        distances
+    });
+    assert!(expected.totals().reached > 10_000);
+    assert!(found == expected);
+}
