@@ -1,6 +1,7 @@
 """Measures a soak's speed, memory and recovery, and prints the tables of results/soak.md.
 
-It needs Linux, Open MPI, `cargo build --release --features mpi`, 3 GB of memory and 7 GB of disk.
+It needs Linux, Open MPI, Golly's patterns, `cargo build --release --features mpi`, 3 GB of memory
+and 7 GB of disk.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 LIFEBENCH = str(Path(__file__).resolve().parents[1] / "target" / "release" / "lifebench")
+GOLLY = "/usr/share/golly/Patterns/HashLife"
 MPIRUN = (
     "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl tcp,self"
     " --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"
@@ -89,6 +91,9 @@ def rate() -> None:
     against_run("256³ torus, 2,000", f"{torus(256, 256, 256, rule='3D4..7/6..8')} --gens 2000")
     against_run("8192² soup on the plane, 4,000", "soup:8192x8192 --gens 4000")
     against_run("1024² soup on the plane, 10^9", "soup:1024x1024 --gens 1e9")
+    against_run("4096² soup on the plane, 10^9", "soup:4096x4096 --gens 1e9")
+    against_run("metacatacryst, 2^34", f"{GOLLY}/metacatacryst.mc --gens 2^34")
+    against_run("metapixel-p216-gun, 2^20", f"{GOLLY}/metapixel-p216-gun.mc.gz --gens 2^20")
 
 
 def ranks() -> None:

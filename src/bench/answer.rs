@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::joined;
 use crate::check::Finding;
 use crate::error::printable;
 use crate::graph::Scale;
@@ -28,9 +29,6 @@ impl Answer {
 
     /// Cells that are not placed have only the facts that moving them leaves alone.
     pub(super) fn of_cells(summary: &Summary, dimensions: usize, is_placed: bool) -> Self {
-        fn joined(values: &[impl ToString], separator: &str) -> String {
-            Vec::from_iter(values.iter().map(ToString::to_string)).join(separator)
-        }
         let mut answer = Self::default().with("population", &summary.population);
         if is_placed {
             answer = answer.with("digest", summary.digest);
@@ -107,6 +105,6 @@ impl fmt::Display for Answer {
         let mut facts = Vec::from_iter(&self.0);
         facts.sort_by_key(|(fact, _)| prominence(fact));
         let facts = facts.iter().take(2).map(|(fact, value)| printable(&format!("{fact} {value}")));
-        f.write_str(&Vec::from_iter(facts).join(", "))
+        f.write_str(&joined(facts, ", "))
     }
 }

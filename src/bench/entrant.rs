@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::benchmark::distinct;
+use super::distinct;
 use super::race::Settings;
 use super::runners::{Dropout, Lap, Runner};
 use super::tasks::Profile;
@@ -15,11 +15,32 @@ pub struct Entrant<'a> {
     threads: usize,
     simd: Option<Simd>,
     standing: Standing,
+    record: Record,
+}
+
+/// What the timed runs have come to.
+#[derive(Default)]
+struct Record {
+    seconds: Vec<f64>,
+    cost: Duration,
+    timing: Timing,
+    peak_bytes: Option<u64>,
+}
+
+impl Record {
+    fn add(&mut self, lap: Lap) {
+        self.seconds.push(lap.time.as_secs_f64());
+        self.cost += lap.cost;
+        self.peak_bytes = self.peak_bytes.max(lap.peak_bytes);
+        if lap.timing != Timing::Own {
+            self.timing = lap.timing;
+        }
+    }
 }
 
 enum Standing {
     Waiting,
-    Racing { answer: Answer, is_confirmed: bool, laps: Vec<Lap> },
+    Racing { answer: Answer, is_confirmed: bool },
     Out(Dropout),
 }
 
@@ -35,7 +56,8 @@ impl<'a> Entrant<'a> {
             for &threads in if profile.uses_threads { &settings.threads[..] } else { &[1] } {
                 let (profile, runner) =
                     (profile.clone(), runner(threads, simd.unwrap_or_default())?);
-                entrants.push(Self { profile, runner, threads, simd, standing: Standing::Waiting });
+                let (standing, record) = (Standing::Waiting, Record::default());
+                entrants.push(Self { profile, runner, threads, simd, standing, record });
             }
         }
         Ok(entrants)
@@ -51,8 +73,7 @@ impl<'a> Entrant<'a> {
 
     /// Its timed runs so far and what they cost, if it is still in the race.
     pub fn progress(&self) -> Option<(usize, Duration)> {
-        let Standing::Racing { laps, .. } = &self.standing else { return None };
-        Some((laps.len(), laps.iter().map(|lap| lap.cost).sum()))
+        self.answer().map(|_| (self.record.seconds.len(), self.record.cost))
     }
 
     /// The first run, whose time is not kept.
@@ -62,16 +83,14 @@ impl<'a> Entrant<'a> {
         settings: &Settings<'_>,
         control: &Control,
     ) {
-        let Some(Lap { answer, .. }) = self.run(settings, settings.time_limit, control) else {
+        let Some(Lap { answer, .. }) = self.run(settings.time_limit, control) else {
             return;
         };
         match expected.and_then(|expected| answer.difference_from(expected)) {
             Some(why) => {
                 self.retire(Status::Wrong, format!("disagrees with the stored answer: {why}"))
             }
-            None => {
-                self.standing = Standing::Racing { answer, is_confirmed: false, laps: Vec::new() }
-            }
+            None => self.standing = Standing::Racing { answer, is_confirmed: false },
         }
     }
 
@@ -83,26 +102,28 @@ impl<'a> Entrant<'a> {
 
     pub fn retire(&mut self, status: Status, reason: String) {
         self.standing = Standing::Out(Dropout { status, reason });
+        self.record = Record::default();
         self.runner.release();
     }
 
     /// One timed run.
     pub fn sample(&mut self, settings: &Settings<'_>, control: &Control) {
         // Noise should not cut off an engine whose first run was just inside the limit.
-        let Some(lap) = self.run(settings, settings.time_limit.saturating_mul(2), control) else {
+        let Some(lap) = self.run(settings.time_limit.saturating_mul(2), control) else {
             return;
         };
-        match &mut self.standing {
-            Standing::Racing { answer, laps, .. } if *answer == lap.answer => laps.push(lap),
-            _ => self.retire(Status::Wrong, "gives different answers from run to run".to_owned()),
+        match self.answer() == Some(&lap.answer) {
+            true => self.record.add(lap),
+            false => {
+                self.retire(Status::Wrong, "gives different answers from run to run".to_owned())
+            }
         }
     }
 
-    fn run(&mut self, settings: &Settings<'_>, limit: Duration, control: &Control) -> Option<Lap> {
+    fn run(&mut self, limit: Duration, control: &Control) -> Option<Lap> {
         if control.should_stop() {
             return None;
         }
-        (settings.on_run)(&self.profile.name);
         match self.runner.run(limit, control) {
             Ok(lap) => return Some(lap),
             // Being interrupted is not held against it.
@@ -114,16 +135,13 @@ impl<'a> Entrant<'a> {
 
     /// `None` if the race was stopped before there was anything to say.
     pub fn into_row(self, workload: &str, params: &Params) -> Option<Row> {
-        let (status, reason, laps) = match self.standing {
-            Standing::Waiting => return None,
-            Standing::Racing { laps, .. } if laps.is_empty() => return None,
-            Standing::Racing { is_confirmed: true, laps, .. } => (Status::Ok, None, laps),
-            Standing::Racing { laps, .. } => {
-                (Status::Unverified, Some("no other engine confirmed it".to_owned()), laps)
-            }
-            Standing::Out(Dropout { status, reason }) => (status, Some(reason), Vec::new()),
+        let without_position = self.answer().is_some_and(Answer::is_shape_only);
+        let (status, reason) = match self.standing {
+            Standing::Out(Dropout { status, reason }) => (status, Some(reason)),
+            _ if self.record.seconds.is_empty() => return None,
+            Standing::Racing { is_confirmed: true, .. } => (Status::Ok, None),
+            _ => (Status::Unverified, Some("no other engine confirmed it".to_owned())),
         };
-        let is_own = laps.iter().all(|lap| lap.timing == Timing::Own);
         let row = Row {
             workload: workload.to_owned(),
             engine: self.profile.name,
@@ -131,17 +149,17 @@ impl<'a> Entrant<'a> {
             simd: self.simd,
             origin: self.profile.origin,
             device: self.profile.device.as_ref().map(|device| device.name().to_owned()),
-            is_emulated: self.profile.device.is_some_and(|device| device.is_software()),
-            without_position: laps.iter().any(|lap| lap.answer.is_shape_only()),
+            software_adapter: self.profile.device.is_some_and(|device| device.is_software()),
+            without_position,
             params: params.clone(),
             status,
             reason,
-            samples: laps.iter().map(|lap| lap.time.as_secs_f64()).collect(),
+            samples: self.record.seconds,
             median: None,
             interval: None,
             rate: None,
-            timing: if is_own { Timing::Own } else { Timing::Process },
-            peak_bytes: laps.iter().filter_map(|lap| lap.peak_bytes).max(),
+            timing: self.record.timing,
+            peak_bytes: self.record.peak_bytes,
         };
         Some(row.with_statistics())
     }

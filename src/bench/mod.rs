@@ -18,7 +18,7 @@
 mod answer;
 mod benchmark;
 mod entrant;
-mod meeting;
+mod lineup;
 mod noise;
 mod peers;
 mod race;
@@ -32,27 +32,39 @@ use std::time::Duration;
 
 use crate::{Control, Engine, Result};
 pub use answer::Answer;
-pub use benchmark::{Benchmark, Work};
-pub use meeting::Meeting;
-pub use peers::Peers;
-pub use results::{
-    Change, Comparison, Machine, Origin, Params, Report, Row, Shift, Status, Timing,
-};
-pub use runners::serve;
-pub use tasks::{Search, Searching, Stepping};
+pub use benchmark::Benchmark;
+pub use results::{Comparison, Machine, Origin, Params, Report, Row, Status, Timing};
 pub use workload::Workload;
+// These are for the command, and are not promised to anybody else.
+#[doc(hidden)]
+pub use {peers::Peers, runners::serve, tasks::Search};
 
-/// Races `engine` against our backends on the suite's quick Life workloads, in this process.
+/// Times `engine` against our backends on the suite's quick Life workloads, in this process.
 ///
 /// It takes some seconds, and its times mean something only in a release build.
 pub fn against_ours(engine: Engine) -> Result<Report> {
-    let mut all = Report::empty();
+    let (mut all, engines) = (Report::default(), [Engine::all(), vec![engine]].concat());
     for workload in Workload::suite().into_iter().filter(|it| it.is_quick() && it.is_life()) {
-        let benchmark = Benchmark::of_workload(workload).add_engine(engine.clone());
-        let benchmark = benchmark.time_limit(Duration::from_secs(1)).share_of_time(Duration::ZERO);
+        let benchmark = Benchmark::of_workload(workload).engines(engines.clone());
+        let benchmark = benchmark.time_limit(Duration::from_secs(1)).time_per_row(Duration::ZERO);
         all.append(benchmark.run(&Control::new())?);
     }
     Ok(all)
+}
+
+/// The first of each, in order. It is for short lists.
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
+}
+
+fn joined(values: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(separator)
 }
 
 #[cfg(doctest)]

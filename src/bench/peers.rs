@@ -38,16 +38,12 @@ pub struct Peers {
 impl Default for Peers {
     fn default() -> Self {
         let usual = || env::home_dir().unwrap_or_default().join(".cache/lifebench/peers");
-        Self::in_folder(env::var_os("LIFEBENCH_PEERS").map_or_else(usual, PathBuf::from))
+        let folder = env::var_os("LIFEBENCH_PEERS").map_or_else(usual, PathBuf::from);
+        Self { folder, pythons: Arc::default() }
     }
 }
 
 impl Peers {
-    /// The peers that were installed in this folder.
-    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), pythons: Arc::default() }
-    }
-
     /// The name of every peer.
     pub fn names() -> impl Iterator<Item = &'static str> {
         LIFE.into_iter().chain(GRAPHS)

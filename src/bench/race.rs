@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::benchmark::distinct;
+use super::distinct;
 use super::entrant::Entrant;
 use super::noise::Ticks;
-use super::tasks::{Clock, Profile, Task};
+use super::tasks::{Clock, Description, Profile};
 use super::{Answer, Report, Status};
 use crate::check::{Camp, Vote};
 use crate::{Control, Error, Result, Simd};
@@ -19,9 +19,8 @@ pub struct Settings<'a> {
     pub simd: Vec<Simd>,
     pub time_limit: Duration,
     pub runs: Option<usize>,
-    pub share_of_time: Duration,
+    pub time_per_row: Duration,
     pub clock: Box<Clock<'a>>,
-    pub on_run: Box<dyn Fn(&str) + Sync + 'a>,
 }
 
 /// An answer as the vote sees it: a peer that gives fewer facts agrees if those are the same.
@@ -34,7 +33,7 @@ impl PartialEq for Claim {
 }
 
 pub fn run(
-    task: &dyn Task,
+    description: &Description,
     mut entrants: Vec<Entrant<'_>>,
     expected: Option<&Answer>,
     settings: &Settings<'_>,
@@ -59,7 +58,7 @@ pub fn run(
         }
     }
 
-    let params = task.params(entrants.iter().find_map(Entrant::answer));
+    let params = description.params(entrants.iter().find_map(Entrant::answer));
     let confirmed = confirmed.map(|answer| as_far_as_confirmed(answer, &entrants, expected));
     let rows = entrants.into_iter().filter_map(|entrant| entrant.into_row(&settings.name, &params));
     let rows = rows.collect();
@@ -144,6 +143,6 @@ impl Settings<'_> {
     }
 
     fn wants_more(&self, runs: usize, spent: Duration) -> bool {
-        runs < self.runs.unwrap_or(if spent < self.share_of_time { MOST_RUNS } else { FEWEST_RUNS })
+        runs < self.runs.unwrap_or(if spent < self.time_per_row { MOST_RUNS } else { FEWEST_RUNS })
     }
 }

@@ -26,7 +26,7 @@ impl Case {
     }
 
     /// The start as the text of a file: RLE, or xyz in 3D.
-    pub fn to_file(&self) -> crate::Result<String> {
+    pub fn to_text(&self) -> crate::Result<String> {
         let format = if self.start.rule.dimensions() == 3 { Format::Xyz } else { Format::Rle };
         let mut file = Vec::new();
         crate::write(&self.start, format, &WriteOptions::default(), &mut file)?;

@@ -1,7 +1,7 @@
 //! Everything that a stepper has to get right, in one call.
 
 use super::random::{Dice, Scope, record};
-use super::{Case, Check, Failure, Fault, Random, RandomReport, Shortfall};
+use super::{Case, Check, Failure, Fault, RandomCheck, RandomReport, Shortfall};
 use super::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
 use crate::{Area, Backend, Cell, Cells, Control, Count, Engine, Error, Options, Pattern};
 use crate::{ReadOptions, Result, Rule, Simd, builtins};
@@ -16,7 +16,7 @@ const JUDGES: [&str; 2] = ["dense", "tiles"];
 pub fn assert_conforms(engine: impl Into<Engine>) {
     let report = conformance(engine).unwrap_or_else(|error| panic!("{error}"));
     if let Some(Failure { fault, .. }) = &report.failure {
-        let file = fault.case().and_then(|case| case.to_file().ok()).unwrap_or_default();
+        let file = fault.case().and_then(|case| case.to_text().ok()).unwrap_or_default();
         panic!("{report}\n\n{file}");
     }
 }
@@ -26,7 +26,7 @@ pub fn assert_conforms(engine: impl Into<Engine>) {
 /// windows, populations and stopping.
 ///
 /// The engine may decline any case with [`Unsupported`](crate::ErrorKind::Unsupported), but it is
-/// an error if it declines all. For one that takes a single size of grid, use [`Random::rule`].
+/// an error if it declines all. For one that takes a single size of grid, use [`RandomCheck::rule`].
 pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
     let (engine, control) = (engine.into(), Control::new());
     let others = JUDGES.into_iter().filter(|&name| name != engine.name());
@@ -43,7 +43,8 @@ pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
             return Ok(failed(totals, fault));
         }
     }
-    for round in [Random::new(1).rule(Rule::life()).cases(80), Random::new(2).cases(160)] {
+    for round in [RandomCheck::new(1).rule(Rule::life()).cases(80), RandomCheck::new(2).cases(160)]
+    {
         let report = round.engines(field.clone()).run(&control)?;
         totals.absorb(report);
         if totals.failure.is_some() {

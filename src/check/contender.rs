@@ -64,14 +64,18 @@ impl Contender {
         let limited = control.with_time_limit(time_limit);
         match self {
             Self::Stepper(engine) => catching_panics(|| step(engine, case, options, &limited)),
-            // A check is asked for to hear about this program, so it does not pass without it.
-            Self::Program(program) => run(program, case, options, &limited).map_err(|why| match why {
-                Shortfall::CutOff if !control.should_stop() => Shortfall::failed(format!(
-                    "it hangs, or needs a higher --time-limit: it was killed after {time_limit:?}"
-                )),
-                Shortfall::Memory(error) => Shortfall::Failed(error),
-                other => other,
-            }),
+            Self::Program(program) => {
+                let exchange =
+                    Exchange::new(program, &case.start, &case.generations(), options.memory)?;
+                let reply = exchange.run(rayon::current_num_threads(), &limited).map_err(|why| match why {
+                    Shortfall::CutOff if !control.should_stop() => Shortfall::failed(format!(
+                        "it hangs, or needs a higher --time-limit: it was killed after {time_limit:?}"
+                    )),
+                    Shortfall::Memory(error) => Shortfall::Failed(error),
+                    other => other,
+                })?;
+                State::of(&*reply.cells, reply.is_placed, options)
+            }
         }
     }
 }
@@ -85,17 +89,6 @@ fn step(
     let mut stepper = engine.build(&case.start, options)?;
     case.calls.iter().try_for_each(|call| advance_fully(&mut *stepper, call, control))?;
     State::of(&*stepper, true, options)
-}
-
-fn run(
-    program: &External,
-    case: &Case,
-    options: &Options,
-    control: &Control,
-) -> Result<State, Shortfall> {
-    let exchange = Exchange::new(program, &case.start, &case.generations(), options.memory)?;
-    let reply = exchange.run(rayon::current_num_threads(), control)?;
-    State::of(&*reply.cells, reply.is_placed, options)
 }
 
 impl State {

@@ -1,5 +1,5 @@
 //! Cross-checking: run several engines on one universe, and compare them cell for cell.
-//! [`searches`] does the like for graph kernels, [`Random`] makes up cases for both, and
+//! [`SearchCheck`] does the like for graph kernels, [`RandomCheck`] makes up cases for both, and
 //! [`assert_conforms`] puts a stepper of your own through all of it.
 //!
 //! ```
@@ -26,6 +26,7 @@ mod shrink;
 mod trial;
 mod vote;
 
+use std::fmt;
 use std::time::Duration;
 
 use crate::backends::validate;
@@ -36,9 +37,11 @@ use contender::{Contender, State};
 pub use disagreement::Disagreement;
 pub use external::{External, ExternalFormat};
 use locate::{Dispute, Witness};
-pub use random::{Failure, Fault, Random, RandomReport};
+pub use random::{Failure, Fault, RandomCheck, RandomReport};
 pub use report::{Report, Run, Verdict};
-pub use search::{Finding, SearchReport, Searcher, searches};
+#[doc(hidden)]
+pub use search::searches;
+pub use search::{Finding, SearchCheck, SearchReport, Searcher};
 pub use trial::Shortfall;
 pub(crate) use trial::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
 pub(crate) use vote::{Camp, Vote};
@@ -53,7 +56,7 @@ pub struct Check<'a> {
     time_limit: Duration,
     /// Whether the case means nothing to the user, so that a counterexample can forget it.
     is_random: bool,
-    on_run: Box<dyn Fn(&str) + 'a>,
+    on_run: Box<dyn Fn(&str) + Send + Sync + 'a>,
 }
 
 impl<'a> Check<'a> {
@@ -96,7 +99,7 @@ impl<'a> Check<'a> {
     }
 
     /// Calls `on_run` with an engine's name whenever it starts a run.
-    pub fn on_run(self, on_run: impl Fn(&str) + 'a) -> Self {
+    pub fn on_run(self, on_run: impl Fn(&str) + Send + Sync + 'a) -> Self {
         Self { on_run: Box::new(on_run), ..self }
     }
 
@@ -114,16 +117,18 @@ impl<'a> Check<'a> {
             }
             let held = vote.camps().iter().map(|camp| camp.answer.cells.bytes_held()).sum();
             let outcome = self.finish(engine, &self.case, held, control);
-            let is_placed = outcome.as_ref().map_or(true, |state| state.is_placed);
+            let without_position = outcome.as_ref().is_ok_and(|state| !state.is_placed);
             let outcome = outcome.map(|state| {
                 let summary = state.summary.clone();
                 vote.cast(index, state);
                 summary
             });
-            runs.push(Run { engine: engine.name().to_owned(), outcome, is_placed });
+            runs.push(Run { engine: engine.name().to_owned(), outcome, without_position });
         }
         vote.discount(|engine, other| contenders[engine].draws_on(&contenders[other]));
-        let is_confirmed = vote.confirmed().is_some();
+        // A check is asked for to hear about its programs, so it does not pass without them.
+        let heard = runs.iter().skip(self.engines.len()).filter(|run| run.outcome.is_ok());
+        let is_confirmed = vote.confirmed().is_some() && heard.count() == self.programs.len();
         let disagreement = self.investigate(&contenders, &vote, control);
         Ok(Report { runs, disagreement, is_confirmed })
     }
@@ -168,5 +173,12 @@ impl<'a> Check<'a> {
         (self.on_run)(engine.name());
         let options = self.options.with_memory(self.options.memory.less(held));
         engine.finish(case, &options, self.time_limit, control)
+    }
+}
+
+impl fmt::Debug for Check<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut check = f.debug_struct("Check");
+        check.field("case", &self.case).field("engines", &self.engines).finish_non_exhaustive()
     }
 }

@@ -22,8 +22,8 @@ pub struct Run {
     pub engine: String,
     /// The state that it ended in, or why it did not get there.
     pub outcome: Result<Summary, Shortfall>,
-    /// False for a program whose output has no position, so that only its shape was compared.
-    pub is_placed: bool,
+    /// Whether it is a program whose output has no position, so that only its shape was compared.
+    pub without_position: bool,
 }
 
 /// A check in one word.
@@ -36,7 +36,8 @@ pub enum Verdict {
     Disagree,
     /// An engine [failed](Shortfall::Failed).
     Broken,
-    /// Fewer than two engines finished, not counting `auto` beside a backend that it uses.
+    /// Fewer than two engines finished, not counting `auto` beside a backend that it uses, or a
+    /// limit kept the input from one of the programs.
     Inconclusive,
 }
 

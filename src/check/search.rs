@@ -1,9 +1,10 @@
 //! Checking graph kernels. Each answer is proved on its own, so no vote is needed.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Shortfall, Verdict, catching_panics};
+use super::{DEFAULT_TIME_LIMIT, Shortfall, Verdict, catching_panics};
 use crate::graph::{Arcs, BellmanFord, BellmanFordKernel, Bfs, BfsKernel, Distance, Distances};
 use crate::graph::{Flaw, Outcome, Totals, Vertex, check_sources};
 use crate::{Control, Result, Simd};
@@ -28,7 +29,29 @@ pub enum Finding {
     NegativeCycle,
 }
 
-/// The outcome of [`searches`].
+/// A check of graph kernels, which proves each one's answer.
+///
+/// ```
+/// use lifebench::Control;
+/// use lifebench::check::{SearchCheck, Verdict};
+/// use lifebench::graph::{BfsKernel, Grid};
+///
+/// let grid = Grid::from_fn(40, 30, |x, y| (x + y) % 7 != 6)?;
+/// let check = SearchCheck::new(&grid, &[0], BfsKernel::ALL.iter().copied());
+/// assert_eq!(check.run(&Control::new())?.verdict(), Verdict::Agree);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use]
+pub struct SearchCheck<'a, G> {
+    graph: &'a G,
+    sources: Vec<Vertex>,
+    kernels: Vec<Searcher<G>>,
+    simd: Simd,
+    time_limit: Duration,
+}
+
+/// The outcome of a [`SearchCheck`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SearchReport {
@@ -36,7 +59,45 @@ pub struct SearchReport {
     pub runs: Vec<(String, Result<Finding, Shortfall>)>,
 }
 
-/// Runs each kernel in the current rayon pool, for at most `time_limit`, and proves its answer.
+impl<'a, G: Arcs> SearchCheck<'a, G> {
+    /// A check of these kernels, each from all the sources at once.
+    pub fn new(
+        graph: &'a G,
+        sources: &[Vertex],
+        kernels: impl IntoIterator<Item = impl Into<Searcher<G>>>,
+    ) -> Self {
+        let (sources, kernels) = (sources.to_vec(), kernels.into_iter().map(Into::into).collect());
+        Self { graph, sources, kernels, simd: Simd::default(), time_limit: DEFAULT_TIME_LIMIT }
+    }
+
+    /// The instruction set of the kernels that have a choice. The default is the widest.
+    pub fn simd(self, simd: Simd) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// Cuts off a search by weight that takes longer than this. The default is 10 seconds.
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// Runs the kernels one after another, in the current rayon pool.
+    pub fn run(&self, control: &Control) -> Result<SearchReport> {
+        let &Self { graph, ref sources, simd, time_limit, .. } = self;
+        check_sources(graph, sources)?;
+        let run = |kernel: &Searcher<G>| {
+            let limited = control.with_time_limit(time_limit);
+            let run = |mut workspace: Workspace<G>| {
+                let search = || workspace.run(graph, sources, &limited, &Duration::default);
+                catching_panics(search).map(|(finding, _)| finding)
+            };
+            (kernel.name.clone(), kernel.workspace(simd).map_err(Shortfall::from).and_then(run))
+        };
+        let kernels = self.kernels.iter().take_while(|_| !control.should_stop());
+        Ok(SearchReport { runs: kernels.map(run).collect() })
+    }
+}
+
+/// The same as [`SearchCheck`].
 pub fn searches<G: Arcs>(
     graph: &G,
     sources: &[Vertex],
@@ -45,18 +106,7 @@ pub fn searches<G: Arcs>(
     time_limit: Duration,
     control: &Control,
 ) -> Result<SearchReport> {
-    check_sources(graph, sources)?;
-    let run = |kernel: Searcher<G>| {
-        let limited = control.with_time_limit(time_limit);
-        let run = |mut workspace: Workspace<G>| {
-            let search = || workspace.run(graph, sources, &limited, &Duration::default);
-            catching_panics(search).map(|(finding, _)| finding)
-        };
-        let outcome = kernel.workspace(simd).map_err(Shortfall::from).and_then(run);
-        (kernel.name, outcome)
-    };
-    let kernels = kernels.into_iter().take_while(|_| !control.should_stop());
-    Ok(SearchReport { runs: kernels.map(Into::into).map(run).collect() })
+    SearchCheck::new(graph, sources, kernels).simd(simd).time_limit(time_limit).run(control)
 }
 
 impl SearchReport {
@@ -95,10 +145,10 @@ impl<G: Arcs> Searcher<G> {
         &self.name
     }
 
-    /// Whether a benchmark should time it at each thread count. The default is no.
+    /// Declares that it uses the current rayon pool, so that it is timed at each thread count.
     #[must_use]
-    pub fn with_threads(self, uses_threads: bool) -> Self {
-        Self { uses_threads, ..self }
+    pub fn with_threads(self) -> Self {
+        Self { uses_threads: true, ..self }
     }
 
     fn new(
@@ -119,20 +169,40 @@ impl<G: Arcs> Searcher<G> {
     }
 }
 
+/// By hand, because the graph need not be `Clone`.
+impl<G> Clone for Searcher<G> {
+    fn clone(&self) -> Self {
+        Self { name: self.name.clone(), build: Arc::clone(&self.build), ..*self }
+    }
+}
+
+impl<G> fmt::Debug for Searcher<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Searcher({})", self.name)
+    }
+}
+
 impl<G: Arcs> From<BfsKernel> for Searcher<G> {
     fn from(kernel: BfsKernel) -> Self {
         let build =
             move |simd| Ok(Workspace::Bfs(kernel.build_with_simd(simd)?, Answers::default()));
         let uses_simd = kernel == BfsKernel::Parallel;
-        Self { is_ours: true, uses_simd, ..Self::new(kernel.name(), build) }
-            .with_threads(kernel.uses_threads())
+        Self {
+            is_ours: true,
+            uses_threads: kernel.uses_threads(),
+            uses_simd,
+            ..Self::new(kernel.name(), build)
+        }
     }
 }
 
 impl<G: Arcs> From<BellmanFordKernel> for Searcher<G> {
     fn from(kernel: BellmanFordKernel) -> Self {
-        Self { is_ours: true, ..Self::bellman_ford(kernel.name(), move || kernel.build()) }
-            .with_threads(kernel.uses_threads())
+        Self {
+            is_ours: true,
+            uses_threads: kernel.uses_threads(),
+            ..Self::bellman_ford(kernel.name(), move || kernel.build())
+        }
     }
 }
 

@@ -118,7 +118,8 @@ impl Shrinker<'_> {
     }
 
     fn join_calls(&mut self) {
-        for at in (1..self.best.case.calls.len()).rev() {
+        let patience = self.patience.clone();
+        for at in (1..self.best.case.calls.len()).rev().take_while(|_| !patience.should_stop()) {
             let mut joined = self.best.case.clone();
             let call = joined.calls.remove(at);
             joined.calls[at - 1] += &call;

@@ -30,9 +30,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let comparison = Report::read(&args.old)?.compare(&Report::read(&args.new)?, args.threshold)?;
-    output::warn(&comparison.warnings);
+    output::warn(comparison.warnings());
     if args.json { output::print_json(&comparison) } else { output::print(&comparison) }?;
-    Ok(if comparison.regression { Exit::No } else { Exit::Done })
+    Ok(if comparison.has_regression() { Exit::No } else { Exit::Done })
 }
 
 fn parse_percent(text: &str) -> Result<f64, &'static str> {

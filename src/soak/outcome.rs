@@ -96,7 +96,7 @@ pub struct Report {
     /// The generation of the checkpoint that this run began at, if it resumed.
     pub resumed_from: Option<Count>,
     /// The generation of the newest checkpoint.
-    pub saved: Count,
+    pub checkpoint: Count,
     /// Whether the samples show that the universe has died or repeats.
     pub repetition: Option<Repetition>,
     /// The spot checks that have passed, in this run and those that it continues.

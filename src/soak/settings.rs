@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Team;
 use super::history::Schedule;
 use crate::as_text::Text;
 use crate::{Backend, Count, Engine, Options, Rule};
@@ -28,6 +29,8 @@ pub struct Settings {
     pub options: Options,
     /// If given, a folder whose soak has another rule is refused.
     pub rule: Option<Rule>,
+    /// The processes that share it. The default is this one alone.
+    pub team: Team,
 }
 
 impl Default for Settings {
@@ -41,6 +44,7 @@ impl Default for Settings {
             engine: Backend::default().into(),
             options: Options::default(),
             rule: None,
+            team: Team::default(),
         }
     }
 }

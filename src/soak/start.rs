@@ -20,14 +20,14 @@ impl Soak {
     /// Resumes the soak in `folder`, or if there is none begins one from `pattern`.
     ///
     /// It refuses a folder that is in use, one whose soak began with another pattern or rule, and
-    /// one that has lost all its checkpoints. All ranks of the team call it together.
+    /// one that has lost all its checkpoints. All ranks of a [`Team`] call it together.
     pub fn start(
         folder: &Path,
         pattern: Option<Universe>,
         settings: &Settings,
-        team: &Team,
         notify: &mut dyn FnMut(Event<'_>),
     ) -> Result<Self> {
+        let team = &settings.team;
         let mut start = Start { folder: Folder(folder.to_owned()), lock: None, settings, team };
         let described = pattern.as_ref().map(|it| format!("{} at {}", it.rule, it.generation));
         if team.gather(Ok(described.clone()))?.iter().any(|other| *other != described) {

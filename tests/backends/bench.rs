@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use lifebench::bench::{Benchmark, Report, Row, Status};
+use lifebench::bench::{Benchmark, Report, Row, Status, Workload};
+use lifebench::check::{Check, RandomCheck};
+use lifebench::soak::{Settings, Soak};
 use lifebench::{Backend, Control, Engine, ErrorKind, Rule, Simd};
 
 use crate::faulty::{add_block, refusing, sound, stalling, tampered, wrong_at};
@@ -30,6 +32,8 @@ fn row<'a>(report: &'a Report, engine: &str) -> &'a Row {
 #[derive(Clone, Default)]
 struct Clock {
     milliseconds: Arc<AtomicU64>,
+    /// The name of each run's engine.
+    order: Arc<Mutex<String>>,
 }
 
 impl Clock {
@@ -38,10 +42,11 @@ impl Clock {
     }
 
     /// A sound engine whose runs take these milliseconds in turn.
-    fn engine(&self, name: &str, costs: &'static [u64]) -> Engine {
+    fn engine(&self, name: &'static str, costs: &'static [u64]) -> Engine {
         let (clock, costs) = (self.clone(), Mutex::new(costs.iter().cycle()));
         tampered(name, move |_, now| {
             if now.age == 1 {
+                clock.order.lock().unwrap().push_str(name);
                 clock.milliseconds.fetch_add(*costs.lock().unwrap().next().unwrap(), Relaxed);
             }
         })
@@ -55,8 +60,8 @@ fn rows_are_ranked_by_their_median_without_the_warm_up() {
     let report = run(benchmark(engines).runs(3).clock(|| clock.now()));
     let [fast, slow] = &report.results[..] else { panic!("{report}") };
     assert_eq!((&*fast.engine, &fast.samples[..]), ("fast", &[0.75, 0.25, 0.5][..]));
-    assert_eq!((fast.median, fast.spread()), (Some(0.5), Some(0.25)));
-    assert_eq!((report.speed_up(fast), report.speed_up(slow)), (Some(4.0), Some(1.0)));
+    assert_eq!((fast.median, slow.median), (Some(0.5), Some(2.0)));
+    assert!(report.warnings.iter().any(|it| it.contains("1 of 2 rows spread")), "{report:?}");
     // In 8 generations the glider goes from one corner of a 5 x 5 box to the other.
     assert_eq!(fast.rate, Some(25.0 * 8.0 / 0.5));
 
@@ -71,11 +76,10 @@ verified: population 5,";
 
 #[test]
 fn engines_take_turns_and_slow_ones_take_fewer() {
-    let (clock, order) = (Clock::default(), Mutex::new(String::new()));
+    let clock = Clock::default();
     let engines = [clock.engine("a", &[1]), clock.engine("b", &[400]), clock.engine("c", &[5000])];
-    let note = |name: &str| order.lock().unwrap().push_str(name);
-    run(benchmark(engines).clock(|| clock.now()).on_run(note));
-    assert_eq!(*order.lock().unwrap(), "abc".repeat(4) + "abab" + &"a".repeat(10));
+    run(benchmark(engines).clock(|| clock.now()));
+    assert_eq!(*clock.order.lock().unwrap(), "abc".repeat(4) + "abab" + &"a".repeat(10));
 }
 
 #[test]
@@ -168,12 +172,31 @@ fn an_engine_runs_in_a_pool_of_the_size_that_its_row_names() {
 #[test]
 fn a_race_that_is_stopped_keeps_its_samples() {
     let (control, runs) = (Control::new(), AtomicU64::new(0));
-    let stop_in_fifth_run = |_: &str| {
-        if runs.fetch_add(1, Relaxed) == 4 {
-            control.stop();
+    let stopper = control.clone();
+    let one = tampered("one", move |_, now| {
+        if now.age == 1 && runs.fetch_add(1, Relaxed) == 2 {
+            stopper.stop();
         }
-    };
-    let race = benchmark([sound("one"), sound("two")]).runs(9).on_run(stop_in_fifth_run);
+    });
+    let race = benchmark([one, sound("two")]).runs(9);
     let report = race.run(&control).unwrap();
     assert_eq!(["one", "two"].map(|name| row(&report, name).samples.len()), [2, 1]);
+}
+
+#[test]
+fn a_workload_names_no_engine_that_would_decline_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let work = "life = { pattern = 'r-pentomino-on-torus', generations = 4 }";
+    std::fs::write(&file, format!("[[workload]]\nname = 'a'\nskip = ['dense']\n{work}")).unwrap();
+    let engines = Workload::read(file.path()).unwrap()[0].engines().unwrap();
+    assert_eq!(
+        ["tiles", "hashlife", "dense"].map(|it| engines.contains(&it)),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn what_sets_up_a_run_can_go_to_another_thread() {
+    fn is_plain<T: Send + Sync + std::fmt::Debug>() {}
+    is_plain::<(Benchmark<'_>, Workload, Report, Check<'_>, RandomCheck, Soak, Settings)>();
 }

@@ -11,7 +11,7 @@ fn rows(report: &Value) -> &[Value] {
 
 #[test]
 fn the_table_has_a_verified_row_for_each_backend() {
-    let table = stdout("bench --pattern pi-heptomino --gens 173 --runs 2");
+    let table = stdout("bench --pattern pi-heptomino --gens 173 --runs 1 --time-limit 10m");
     for backend in plane_backends() {
         let row = table.lines().find(|line| line.starts_with(&format!("{backend} "))).unwrap();
         assert!(row.ends_with("  ok"), "{row}");

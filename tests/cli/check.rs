@@ -7,7 +7,7 @@ use crate::support::{assert_has, exits, json, lifebench, plane_backends, stdout}
 
 #[test]
 fn every_backend_is_compared() {
-    let report = json("check pi-heptomino --gens 173");
+    let report = json("check pi-heptomino --gens 173 --time-limit 10m");
     assert_eq!((&report["agree"], &report["cases"]), (&json!(true), &json!(1)));
     assert_eq!(report["backends"], Value::from_iter(plane_backends().map(Backend::name)));
     let results = report["results"].as_array().unwrap().iter();
@@ -54,7 +54,7 @@ fn random_cases_cover_every_backend_and_kernel() {
 
 #[test]
 fn a_check_for_a_time_ends_by_itself() {
-    let report = json("check --for 200ms --backends tiles,dense --rule B2/S34H:T30,20");
+    let report = json("check --for 200ms --time-limit 10m --backends tiles,dense --rule B2/S34H:T30,20");
     assert_eq!(report["backends"], json!(["tiles", "dense"]));
     assert_eq!(report["compared"]["tiles"], report["cases"]);
 }

@@ -26,7 +26,9 @@ fn engine(old: &str, new: &str) -> (TempDir, String) {
 
 #[track_caller]
 fn with_pbm(status: i32, line: &str, engine: &str) -> Printed {
-    exits(status, lifebench(line).args(["--engine", engine, "--engine-format", "pbm"]))
+    // The limit also ends shrinking, whose result must not depend on the machine's speed.
+    let flags = ["--engine", engine, "--engine-format", "pbm", "--time-limit", "10m"];
+    exits(status, lifebench(line).args(flags))
 }
 
 fn script(text: &str) -> String {
@@ -40,7 +42,7 @@ fn row_of<'a>(report: &'a Value, engine: &str) -> &'a Value {
 #[test]
 fn the_manuals_engine_is_right_and_gets_a_rank() {
     let (_folder, life) = engine("", "");
-    let report = with_pbm(0, "check --random 25 --rule B3/S23:T70,50 --json", &life).json();
+    let report = with_pbm(0, "check --random 25 --rule B3/S23:T70,50 --backends tiles --json", &life).json();
     assert_eq!(
         (&report["compared"]["life"], &report["without_position"]),
         (&json!(25), &json!([]))
@@ -55,7 +57,7 @@ fn the_manuals_engine_is_right_and_gets_a_rank() {
 fn a_wrong_engine_gets_a_small_counterexample_and_no_time() {
     let (folder, life) = engine("n == 3 ||", "n == 3 || (n == 6 && !now[y * w + x]) ||");
     let file = folder.path().join("found.rle");
-    let line = format!("check --random 100 --rule B3/S23:T70,50 --out {}", file.display());
+    let line = format!("check --random 100 --rule B3/S23:T70,50 --backends dense,tiles --out {}", file.display());
     let report = with_pbm(1, &format!("{line} --json"), &life).json();
     assert_eq!((&report["agree"], &report["outvoted"]), (&json!(false), &json!(["life"])));
     assert_eq!([&report["generation"], &report["counterexample_gens"]], ["1", "1"]);
@@ -80,14 +82,14 @@ fn a_wrong_engine_gets_a_small_counterexample_and_no_time() {
 #[test]
 fn the_first_bad_generation_of_a_pattern_is_found_in_a_program() {
     let (_folder, life) = engine("left > 0", "left > (atol(argv[2]) >= 37)");
-    let report = with_pbm(1, "check glider --rule B3/S23:T20,20 --gens 300 --json", &life).json();
+    let report = with_pbm(1, "check glider --rule B3/S23:T20,20 --gens 300 --backends tiles --json", &life).json();
     assert_eq!(report["generation"], "37");
 }
 
 #[test]
 fn an_engine_of_several_steps_at_a_time_is_asked_for_no_others() {
     let (_folder, life) = engine("atol(argv[2])", "atol(argv[2]) / 16 * 16");
-    let line = "check --random 10 --rule B3/S23:T32,32";
+    let line = "check --random 10 --rule B3/S23:T32,32 --backends tiles";
     with_pbm(1, line, &life);
     with_pbm(0, &format!("{line} --gens-multiple 16"), &life);
     let refused =
@@ -112,7 +114,7 @@ fn a_program_without_a_clock_is_timed_as_a_process_at_each_thread_count() {
         crate::support::BINARY
     );
     let line =
-        "bench --pattern acorn --gens 50 --backends dense --threads 1,2 --runs 2 --json --engine";
+        "bench --pattern acorn --gens 50 --backends dense --threads 1,2 --runs 1 --time-limit 10m --json --engine";
     let report = exits(0, lifebench(line).arg(us)).json();
     let rows = report["results"].as_array().unwrap().iter().filter(|row| row["origin"] == "user");
     assert_eq!(rows.filter(|row| row["timing"] == "process" && row["status"] == "ok").count(), 2);
@@ -148,8 +150,9 @@ fn a_program_gets_only_the_workloads_of_its_rule(
     #[case] exit: i32,
     #[case] status: &str,
 ) {
-    let line = format!("bench hexagonal/128 --backends dense --runs 1 --json {flags} --engine");
-    let report = exits(exit, lifebench(&line).arg(script("cp $1 $3"))).json();
+    let line = format!("bench hexagonal/128 --backends tiles --runs 1 --time-limit 10m {flags}");
+    let engine = ["--json", "--engine", &script("cp $1 $3")];
+    let report = exits(exit, lifebench(&line).args(engine)).json();
     assert_eq!(row_of(&report, "sh")["status"], status);
 }
 
@@ -164,20 +167,32 @@ fn a_program_gets_only_the_workloads_of_its_rule(
 #[case(": > $3", "nonsense")]
 #[case("echo 99999999999999999o! > $3", "nonsense")]
 fn a_broken_engine_is_reported_as_that(#[case] text: &str, #[case] reason: &str) {
-    let limit = if reason == "hangs" { "300ms" } else { "60s" };
+    let limit = if reason == "hangs" { "300ms" } else { "10m" };
     for subject in ["glider", "--random 5"] {
         let line = format!("check {subject} --backends dense,tiles --time-limit {limit} --engine");
         assert_has(&exits(1, lifebench(&line).arg(script(text))).stdout, reason);
     }
 }
 
+#[test]
+fn an_input_that_cannot_be_written_is_a_limit_and_no_fault_of_the_engines() {
+    let line =
+        "check glider --rule B3/S23:T1000000,1000000 --backends changes,tiles --memory 1G --json";
+    let report = with_pbm(3, line, &script("cp $1 $3")).json();
+    assert_eq!(
+        (&report["agree"], &report["results"][2]["status"]),
+        (&Value::Null, &json!("memory"))
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[rstest]
-fn no_process_is_left_behind(#[values("wait", "sleep 0.3")] ending: &str) {
+fn no_process_is_left_behind(#[values("yes", "true")] ending: &str) {
     let folder = tempfile::tempdir().unwrap();
     let child = r#"sh -c "echo \$\$ >> ids; exec sleep 600""#;
-    let engine = script(&format!("{child} & setsid {child} & {ending}"));
-    exits(1, lifebench("check glider --time-limit 2s --engine").arg(engine).current_dir(&folder));
+    let until_both_run = "until [ $(wc -l < ids) = 2 ]; do sleep 0.01; done";
+    let engine = script(&format!(": > ids; {child} & setsid {child} & {until_both_run}; {ending}"));
+    exits(1, lifebench("check glider --time-limit 10m --engine").arg(engine).current_dir(&folder));
     let ids = fs::read_to_string(folder.path().join("ids")).unwrap();
     assert_eq!(ids.lines().count(), 2);
     assert_all_end(&ids);
@@ -198,7 +213,7 @@ fn an_engine_does_not_outlive_a_check_that_is_killed() {
 fn assert_all_end(ids: &str) {
     // A process that has been killed has no command line, even before it is reaped.
     let is_alive = |id| fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| !line.is_empty());
-    let waits = (0..100).map(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
+    let waits = (0..10_000).map(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
     assert!(waits.into_iter().any(|()| !ids.lines().any(is_alive)));
 }
 

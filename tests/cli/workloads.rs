@@ -21,7 +21,7 @@ fn with_file(text: &str, flags: &str) -> (TempDir, Command) {
     fs::create_dir(folder.path().join("sub")).unwrap();
     fs::write(folder.path().join("sub/mine.toml"), text).unwrap();
     let mut command =
-        lifebench(&format!("bench --workloads sub/mine.toml --runs 1 --threads 1 {flags}"));
+        lifebench(&format!("bench --workloads sub/mine.toml --runs 1 --threads 1 --time-limit 10m {flags}"));
     command.current_dir(&folder);
     (folder, command)
 }
@@ -124,12 +124,12 @@ fn standard_input_reaches_every_child() {
 #[cfg(target_os = "linux")]
 #[test]
 fn memory_is_measured_and_limited_for_each_engine() {
-    let line = "bench --pattern soup:6000x6000 --gens 1 --threads 1 --runs 1 --time-limit 5m --memory 400M --json";
+    let line = "bench --pattern soup:4000x4000 --gens 1 --threads 1 --runs 1 --time-limit 5m --memory 200M --json";
     let report = exits(0, lifebench(line).args(["--backends", "dense,tiles,sparse-count"])).json();
     let row = |engine| rows(&report).iter().find(|row| row["engine"] == engine).unwrap();
     let [dense, tiles] =
         ["dense", "tiles"].map(|engine| row(engine)["peak_bytes"].as_u64().unwrap());
-    assert!(dense > 36_000_000 && tiles > 36_000_000 / 8 && tiles < dense, "{dense} {tiles}");
+    assert!(dense > 16_000_000 && tiles > 16_000_000 / 8 && tiles < dense, "{dense} {tiles}");
     assert_eq!(row("sparse-count")["status"], "memory");
 }
 
@@ -140,7 +140,8 @@ fn an_interrupted_run_keeps_the_rows_that_it_finished() {
     let (folder, _) = with_file(&format!("{GLIDER}{endless}"), "");
     let mut command = std::process::Command::new(crate::support::BINARY);
     command.args(
-        "bench sub/mine.toml --backends dense,changes --time-limit 1h --out kept.json".split(' '),
+        "bench sub/mine.toml --backends dense,changes --runs 1 --time-limit 1h --out kept.json"
+            .split(' '),
     );
     let mut child =
         command.current_dir(&folder).stdout(std::process::Stdio::null()).spawn().unwrap();

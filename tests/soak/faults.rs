@@ -67,7 +67,7 @@ fn a_fault_stops_the_run_and_leaves_the_evidence_and_a_good_checkpoint() {
 
     let saved = opened(folder.path());
     let generation = saved.generation.to_u64().unwrap();
-    assert!((1..=20).contains(&generation) && report.saved == generation);
+    assert!((1..=20).contains(&generation) && report.checkpoint == generation);
     assert_eq!(saved.cells.summary().unwrap(), unbroken(&start, generation));
 
     let evidence = |name: &str| {

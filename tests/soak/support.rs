@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lifebench::soak::{Event, Report, Settings, Soak, Team};
+use lifebench::soak::{Event, Report, Settings, Soak};
 use lifebench::{Backend, Control, Engine, Options, ReadOptions, Result, Summary, Universe};
 
 pub fn pattern(source: &str, rule: &str) -> Universe {
@@ -33,7 +33,7 @@ pub fn try_soak(
             warnings.push(warning.to_owned());
         }
     };
-    let soak = Soak::start(folder, pattern.cloned(), settings, &Team::default(), notify)?;
+    let soak = Soak::start(folder, pattern.cloned(), settings, notify)?;
     Ok((soak.run(&Control::new(), notify)?, warnings))
 }
 

@@ -16,35 +16,38 @@ const USUAL_THRESHOLD: f64 = 0.2;
 /// The outcome of [`Report::compare`]. It prints as a table, and serialises to the JSON of
 /// `lifebench compare`.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Comparison {
-    /// Whether any change [is one](Shift::is_regression).
-    pub regression: bool,
+    regression: bool,
     /// How many rows have the same status, and times that differ by no more than noise.
-    pub unchanged: usize,
+    unchanged: usize,
     /// The other rows, in the order of the new results.
-    pub changes: Vec<Change>,
+    changes: Vec<Change>,
+    warnings: Vec<String>,
+}
+
+impl Comparison {
+    /// Whether any row has become slower, gone wrong or lost its time.
+    pub fn has_regression(&self) -> bool {
+        self.regression
+    }
+
     /// Reasons to doubt the comparison, such as different machines.
-    pub warnings: Vec<String>,
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
 }
 
 /// A row that is not as it was.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Change {
-    /// How it changed.
-    pub change: Shift,
-    /// The row as it was, unless it is new.
-    pub old: Option<Row>,
-    /// The row as it is, unless it is gone.
-    pub new: Option<Row>,
+struct Change {
+    change: Shift,
+    old: Option<Row>,
+    new: Option<Row>,
 }
 
-/// The ways in which a row changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Shift {
+enum Shift {
     /// Its time has grown beyond noise.
     Slower,
     /// Its time has fallen beyond noise.
@@ -62,8 +65,7 @@ pub enum Shift {
 }
 
 impl Shift {
-    /// Whether it is slower or broken.
-    pub fn is_regression(self) -> bool {
+    fn is_regression(self) -> bool {
         matches!(self, Self::Slower | Self::Broken)
     }
 }
@@ -102,7 +104,8 @@ impl Report {
             let old = old_rows
                 .remove(&key(row, row.simd))
                 .or_else(|| old_rows.remove(&key(row, stand_in)));
-            match old.map_or(Some(Shift::Added), |old| shift(old, row, threshold)) {
+            let added = if row.status.is_faulty() { Shift::Broken } else { Shift::Added };
+            match old.map_or(Some(added), |old| shift(old, row, threshold)) {
                 Some(change) => {
                     changes.push(Change { change, old: old.cloned(), new: Some(row.clone()) })
                 }
@@ -118,9 +121,6 @@ impl Report {
             old: Some(row.clone()),
             new: None,
         }));
-        let is_faulty =
-            |it: &Change| it.change == Shift::Added && it.new.as_ref().is_some_and(is_faulty);
-        changes.iter_mut().filter(|it| is_faulty(it)).for_each(|it| it.change = Shift::Broken);
         let regression = changes.iter().any(|it| it.change.is_regression());
         Ok(Comparison { regression, unchanged, changes, warnings })
     }
@@ -167,14 +167,10 @@ impl Report {
     }
 }
 
-fn is_faulty(row: &Row) -> bool {
-    matches!(row.status, Status::Wrong | Status::Failed)
-}
-
 fn shift(old: &Row, new: &Row, threshold: f64) -> Option<Shift> {
     // The count of updates is known only when some engine finishes.
     let work = |row: &Row| super::Params { updates: None, ..row.params.clone() };
-    if is_faulty(new) && !is_faulty(old) {
+    if new.status.is_faulty() && !old.status.is_faulty() {
         return Some(Shift::Broken);
     }
     if work(old) != work(new) {

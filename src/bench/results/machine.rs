@@ -36,8 +36,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// The machine that this is running on.
-    pub fn detect() -> Self {
+    pub(super) fn detect() -> Self {
         static THIS: LazyLock<Machine> = LazyLock::new(Machine::ask_the_system);
         THIS.clone()
     }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Answer;
 use super::noise::Ticks;
-pub use compare::{Change, Comparison, Shift};
+pub use compare::Comparison;
 pub use machine::Machine;
 pub use row::{Origin, Params, Row, Status, Timing};
 
@@ -26,8 +26,8 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// Now 1. It goes up when a field is removed or changes its meaning, not when one is added.
-    pub format_version: u32,
+    /// It goes up when a field is removed or changes its meaning, not when one is added.
+    format_version: u32,
     /// What the times were measured on.
     pub machine: Machine,
     /// False if two answers differed, or an engine failed.
@@ -45,9 +45,9 @@ pub struct Report {
     ticks: Ticks,
 }
 
-impl Report {
-    /// A report of this machine with no rows, to [`append`](Self::append) others to.
-    pub fn empty() -> Self {
+/// A report of this machine with no rows, to [`append`](Report::append) others to.
+impl Default for Report {
+    fn default() -> Self {
         Self {
             format_version: FORMAT_VERSION,
             machine: Machine::detect(),
@@ -58,7 +58,9 @@ impl Report {
             ticks: Ticks::default(),
         }
     }
+}
 
+impl Report {
     pub(super) fn of_race(
         name: &str,
         mut results: Vec<Row>,
@@ -67,10 +69,9 @@ impl Report {
         ticks: Ticks,
     ) -> Self {
         results.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-        let is_faulty = |row: &Row| matches!(row.status, Status::Wrong | Status::Failed);
-        let agree = is_unanimous && !results.iter().any(is_faulty);
+        let agree = is_unanimous && !results.iter().any(|row| row.status.is_faulty());
         let answers = answer.map(|answer| (name.to_owned(), answer)).into_iter().collect();
-        let mut report = Self { agree, answers, results, ticks, ..Self::empty() };
+        let mut report = Self { agree, answers, results, ticks, ..Self::default() };
         report.warnings = report.doubts();
         report
     }
@@ -82,11 +83,6 @@ impl Report {
         self.results.extend(other.results);
         self.ticks = self.ticks + other.ticks;
         self.warnings = self.doubts();
-    }
-
-    /// How many times faster `row` is than the slowest row of its workload that has a time.
-    pub fn speed_up(&self, row: &Row) -> Option<f64> {
-        speed_up(row, self.results.iter().filter(|other| other.workload == row.workload))
     }
 
     /// The rows of each workload.
@@ -124,9 +120,4 @@ impl Report {
 
 fn rank(row: &Row) -> f64 {
     row.median.unwrap_or(f64::INFINITY)
-}
-
-fn speed_up<'a>(row: &Row, rivals: impl IntoIterator<Item = &'a Row>) -> Option<f64> {
-    let slowest = rivals.into_iter().filter_map(|rival| rival.median).reduce(f64::max)?;
-    row.median.filter(|&median| median > 0.0).map(|median| slowest / median)
 }

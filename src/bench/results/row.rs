@@ -27,8 +27,8 @@ pub struct Row {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub device: Option<String>,
     /// Whether that adapter is software, so that the time says nothing about a GPU.
-    #[serde(default, rename = "software_adapter", skip_serializing_if = "std::ops::Not::not")]
-    pub is_emulated: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub software_adapter: bool,
     /// Whether its output says nothing of where the cells are, so that only their shape was compared.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub without_position: bool,
@@ -138,9 +138,8 @@ pub enum Timing {
 pub enum Origin {
     /// A backend or kernel of this crate.
     #[default]
-    #[serde(rename = "lifebench")]
-    Ours,
-    /// One of the [`Peers`](crate::bench::Peers).
+    Lifebench,
+    /// One of the other projects' that `lifebench bench --peers` times.
     Peer,
     /// The user's own.
     User,
@@ -148,7 +147,7 @@ pub enum Origin {
 
 impl Row {
     /// Half the interquartile range, as a share of the median. It takes two samples.
-    pub fn spread(&self) -> Option<f64> {
+    pub(super) fn spread(&self) -> Option<f64> {
         let median = self.median.filter(|&median| median > 0.0 && self.samples.len() > 1)?;
         let sorted = sorted(&self.samples);
         Some((quantile(&sorted, 0.75)? - quantile(&sorted, 0.25)?) / 2.0 / median)
@@ -167,7 +166,7 @@ impl Row {
 
     /// The engine's name, safe to print, and with a warning if its adapter is software.
     pub(super) fn label(&self) -> String {
-        let warning = if self.is_emulated { " (software adapter)" } else { "" };
+        let warning = if self.software_adapter { " (software adapter)" } else { "" };
         format!("{}{warning}", printable(&self.engine))
     }
 }
@@ -195,6 +194,13 @@ fn ranks_outside_interval(samples: usize) -> usize {
         tail <= 0.025
     };
     (0..samples).take_while(is_unlikely).last().unwrap_or(0)
+}
+
+impl Status {
+    /// Whether it is the engine's fault, as a limit is not.
+    pub(super) fn is_faulty(self) -> bool {
+        matches!(self, Self::Wrong | Self::Failed)
+    }
 }
 
 impl fmt::Display for Status {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Origin, Report, Row, Timing};
+use crate::bench::joined;
 use crate::error::spreadsheet_text;
 use crate::{Result, Simd, files};
 
@@ -14,10 +15,6 @@ fn text(text: &Option<String>) -> Option<String> {
 
 fn number(number: Option<impl ToString>) -> Option<String> {
     number.as_ref().map(ToString::to_string)
-}
-
-fn joined(numbers: &[impl ToString], separator: &str) -> String {
-    Vec::from_iter(numbers.iter().map(ToString::to_string)).join(separator)
 }
 
 const COLUMNS: &[Column] = &[
@@ -34,40 +31,39 @@ const COLUMNS: &[Column] = &[
     ("timing", |row| number(Some(if row.timing == Timing::Own { "self" } else { "process" }))),
     ("origin", |row| {
         number(Some(match row.origin {
-            Origin::Ours => "lifebench",
+            Origin::Lifebench => "lifebench",
             Origin::Peer => "peer",
             Origin::User => "user",
         }))
     }),
     ("device", |row| text(&row.device)),
-    ("software_adapter", |row| number(Some(row.is_emulated))),
+    ("software_adapter", |row| number(Some(row.software_adapter))),
     ("without_position", |row| number(Some(row.without_position))),
     ("size", |row| row.params.size.as_ref().map(|size| joined(size, "x"))),
     ("density", |row| number(row.params.density)),
     ("rule", |row| text(&row.params.rule)),
     ("generations", |row| text(&row.params.generations)),
+    ("updates", |row| number(row.params.updates)),
     ("vertices", |row| number(row.params.vertices)),
     ("edges", |row| number(row.params.edges)),
     ("sources", |row| number(row.params.sources)),
+    ("turns", |row| number(row.params.turns)),
+    ("games", |row| number(row.params.games)),
     ("reason", |row| text(&row.reason)),
     ("samples", |row| Some(joined(&row.samples, " "))),
 ];
 
 impl Report {
-    /// A line for each row. Times are in seconds.
-    pub fn to_csv(&self) -> String {
-        let mut sheet = csv::Writer::from_writer(Vec::new());
+    /// Saves a line for each row, whole or not at all. Times are in seconds.
+    pub fn save_csv(&self, path: &Path) -> Result<()> {
         let headings = Vec::from_iter(COLUMNS.iter().map(|&(heading, _)| heading.to_owned()));
         let fields =
             |row| COLUMNS.iter().map(|(_, field)| field(row).unwrap_or_default()).collect();
+        let mut sheet = csv::Writer::from_writer(Vec::new());
         for record in [headings].into_iter().chain(self.results.iter().map(fields)) {
             sheet.write_record(record).expect("the records are alike, and go to memory");
         }
-        String::from_utf8_lossy(&sheet.into_inner().expect("it goes to memory")).into_owned()
-    }
-
-    /// Saves [`Self::to_csv`] whole or not at all.
-    pub fn save_csv(&self, path: &Path) -> Result<()> {
-        files::save(path, |file| Ok(file.write_all(self.to_csv().as_bytes())?))
+        let sheet = sheet.into_inner().expect("it goes to memory");
+        files::save(path, |file| Ok(file.write_all(&sheet)?))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use bytesize::ByteSize;
 
-use super::{Report, Row, Timing, speed_up};
+use super::{Report, Row, Timing};
 use crate::Simd;
 use crate::error::printable;
 
@@ -17,7 +17,7 @@ impl fmt::Display for Report {
         let mut parts = Vec::from_iter((!f.alternate()).then(|| self.machine.to_string()));
         for rows in self.workloads() {
             let mut lines = vec![HEADINGS.map(String::from)];
-            lines.extend(rows.iter().map(|row| columns(row, rows)));
+            lines.extend(self::lines(rows));
             let title = format!("{}: {}", printable(&rows[0].workload), rows[0].params);
             parts.push(format!("{title}\n{}{}", aligned(&lines, 1), self.verification(rows)));
         }
@@ -50,7 +50,13 @@ pub fn aligned<const N: usize>(lines: &[[String; N]], names: usize) -> String {
     lines.iter().flat_map(|line| line.iter().enumerate().map(pad)).collect()
 }
 
-pub fn columns(row: &Row, rivals: &[Row]) -> [String; 9] {
+/// The rows of one workload, under [`HEADINGS`].
+pub fn lines(rows: &[Row]) -> impl Iterator<Item = [String; 9]> {
+    let slowest = rows.iter().filter_map(|row| row.median).fold(0.0, f64::max);
+    rows.iter().map(move |row| columns(row, slowest))
+}
+
+fn columns(row: &Row, slowest: f64) -> [String; 9] {
     let or_dash = |figure: Option<String>| figure.unwrap_or_else(|| "-".to_owned());
     let margins =
         row.median.filter(|&median| median > 0.0 && row.samples.len() > 1).zip(row.interval).map(
@@ -72,7 +78,7 @@ pub fn columns(row: &Row, rivals: &[Row]) -> [String; 9] {
         or_dash(row.median.map(duration)),
         or_dash(margins),
         row.samples.len().to_string(),
-        or_dash(speed_up(row, rivals).map(factor)),
+        or_dash(row.median.filter(|&median| median > 0.0).map(|median| factor(slowest / median))),
         or_dash(row.peak_bytes.map(|bytes| ByteSize(bytes).display().si().to_string())),
         format!("{}{note}", row.status),
     ]

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entrant::Entrant;
 use super::race::Settings;
-use super::tasks::{Attempt, Clock, Profile, Task};
+use super::tasks::{Attempt, Clock, Task};
 use super::{Answer, Status, Timing};
 use crate::check::{Shortfall, catching_panics};
 use crate::{Control, Error, Result, Simd};
@@ -105,14 +105,14 @@ impl Runner for Local<'_> {
     }
 }
 
-/// The task's `wanted` engines, to be run in this process.
+/// The task's engines with the `wanted` names, to be run in this process.
 pub(super) fn local_entrants<'a>(
     task: &'a dyn Task,
     settings: &'a Settings<'_>,
-    wanted: impl Fn(&Profile) -> bool,
+    wanted: impl Fn(&str) -> bool,
 ) -> Result<Vec<Entrant<'a>>> {
     let mut entrants = Vec::new();
-    for (engine, profile) in task.profiles().iter().enumerate().filter(|(_, it)| wanted(it)) {
+    for (engine, profile) in task.profiles().iter().enumerate().filter(|(_, it)| wanted(&it.name)) {
         entrants.extend(Entrant::each(profile, settings, |threads, simd| {
             Ok(Box::new(Local::new(task, engine, threads, simd, &*settings.clock)?))
         })?);

@@ -14,7 +14,7 @@ use super::{Dropout, Lap, Local, Runner};
 use crate::as_text::Text;
 use crate::bench::workload::Definition;
 use crate::check::external::peak_resident_bytes;
-use crate::{Control, Error, MemoryLimit, Result, Simd};
+use crate::{Control, Engine, Error, MemoryLimit, Result, Simd};
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
@@ -39,7 +39,8 @@ pub type Reply = Result<Option<Lap>, Dropout>;
 pub fn serve(mut input: impl BufRead, mut output: impl Write) -> Result<()> {
     let Some(job) = receive::<Job>(&mut input)? else { return Ok(()) };
     let memory = MemoryLimit::new(job.memory_bytes);
-    let task = match job.definition.load(memory, &[&job.engine], &[]) {
+    let engines = Engine::all().into_iter().filter(|engine| engine.name() == job.engine);
+    let task = match job.definition.load(engines.collect(), memory) {
         Ok((task, _)) => task,
         Err(error) => return send(&mut output, &Reply::Err(error.into())),
     };

@@ -31,7 +31,7 @@ impl Zombies {
 impl Task for Zombies {
     fn profiles(&self) -> Vec<Profile> {
         let mut profiles =
-            Vec::from_iter(Self::engines().map(|name| Profile::plain(name, Origin::Ours)));
+            Vec::from_iter(Self::engines().map(|name| Profile::plain(name, Origin::Lifebench)));
         for (at, &kernel) in BfsKernel::ALL.iter().enumerate() {
             profiles[at].uses_threads = kernel.uses_threads();
             profiles[at].uses_simd = kernel == BfsKernel::Parallel;
@@ -60,7 +60,7 @@ impl Task for Zombies {
         false
     }
 
-    fn params(&self, _: Option<&Answer>) -> Params {
+    fn params(&self) -> Params {
         let start = self.start();
         let size = vec![start.grid().width() as u64, start.grid().height() as u64];
         Params { size: Some(size), turns: Some(self.turns), ..Params::default() }
@@ -86,7 +86,7 @@ impl Rail {
 
 impl Task for Rail {
     fn profiles(&self) -> Vec<Profile> {
-        let plain = Self::engines().map(|name| Profile::plain(name, Origin::Ours));
+        let plain = Self::engines().map(|name| Profile::plain(name, Origin::Lifebench));
         plain.map(|plain| Profile { uses_threads: true, proves_answer: true, ..plain }).collect()
     }
 
@@ -111,7 +111,7 @@ impl Task for Rail {
         true
     }
 
-    fn params(&self, _: Option<&Answer>) -> Params {
+    fn params(&self) -> Params {
         Params { games: Some(self.games), ..Params::default() }
     }
 }

@@ -10,12 +10,13 @@ use std::time::Duration;
 use super::{Answer, Origin, Params};
 use crate::check::Shortfall;
 use crate::graph::Scale;
-use crate::{Control, Count, Device, Result, Simd, Universe};
+use crate::{Area, Control, Count, Device, Result, Simd, Universe};
 pub(super) use games::{Rail, Zombies};
-pub use searching::{Search, Searching};
-pub use stepping::Stepping;
+pub use searching::Search;
+pub(super) use searching::Searching;
+pub(super) use stepping::Stepping;
 
-pub type Clock<'a> = dyn Fn() -> Duration + Sync + 'a;
+pub type Clock<'a> = dyn Fn() -> Duration + Send + Sync + 'a;
 
 /// One run of an engine: its answer, and the time that counts. It may keep memory between runs.
 pub type Attempt<'a> =
@@ -35,10 +36,40 @@ pub trait Task: Sync {
     /// Whether an attempt's later runs use what its first has set up or proved.
     fn keeps_state(&self) -> bool;
 
-    fn params(&self, answer: Option<&Answer>) -> Params;
+    fn params(&self) -> Params;
+
+    /// For Life: the box of the start, and the generations.
+    fn sweep(&self) -> Option<(Area, f64)> {
+        None
+    }
 
     fn subject(&self) -> Subject<'_> {
         Subject::Game
+    }
+}
+
+/// All that has to be known of a task whose runs happen in other processes.
+#[derive(Clone, Debug)]
+pub struct Description {
+    pub profiles: Vec<Profile>,
+    pub keeps_state: bool,
+    params: Params,
+    sweep: Option<(Area, f64)>,
+}
+
+impl Description {
+    pub fn of(task: &dyn Task) -> Self {
+        let (profiles, keeps_state) = (task.profiles(), task.keeps_state());
+        Self { profiles, keeps_state, params: task.params(), sweep: task.sweep() }
+    }
+
+    /// The count of cell updates depends on where the cells end.
+    pub fn params(&self, answer: Option<&Answer>) -> Params {
+        let updates = self.sweep.map(|(start, generations)| {
+            let swept = answer.and_then(Answer::area).map_or(start, |end| start.hull(end));
+            swept.volume() as f64 * generations
+        });
+        Params { updates: updates.filter(|updates| updates.is_finite()), ..self.params.clone() }
     }
 }
 
@@ -61,7 +92,7 @@ pub struct GraphSubject<'a> {
 pub type Export<'a> = dyn Fn(&Path) -> Result<()> + 'a;
 
 /// An engine, as the loop sees it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Profile {
     pub name: String,
     pub origin: Origin,

@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::{Attempt, GraphSubject, Profile, Subject, Task};
-use crate::bench::{Answer, Benchmark, Origin, Params};
+use crate::bench::{Answer, Origin, Params};
 use crate::check::Searcher;
 use crate::graph::{Arcs, BellmanFordKernel, BfsKernel, Grid, Scale, Vertex, check_sources};
 use crate::{Result, Simd};
@@ -39,7 +39,6 @@ impl Search {
     }
 }
 
-/// The work of a [`Benchmark`] that searches a graph.
 pub struct Searching<'a, G> {
     graph: Box<dyn Borrow<G> + Sync + 'a>,
     sources: Vec<Vertex>,
@@ -48,27 +47,12 @@ pub struct Searching<'a, G> {
     kind: Option<(Search, Scale)>,
 }
 
-impl<'a, G: Arcs> Benchmark<'a, Searching<'a, G>> {
-    /// A race of kernels of one kind, breadth-first or by weight. Each keeps its workspace from
-    /// run to run, and each answer is proved.
-    pub fn of_searches(
-        name: impl Into<String>,
-        graph: &'a G,
-        sources: &[Vertex],
-        kernels: impl IntoIterator<Item = impl Into<Searcher<G>>>,
-    ) -> Self {
-        let (sources, kernels) = (sources.to_vec(), kernels.into_iter().map(Into::into).collect());
-        Self::of(name.into(), Searching { graph: Box::new(graph), sources, kernels, kind: None })
-    }
-}
-
 impl<'a, G: Arcs + 'a> Searching<'a, G> {
-    pub(in crate::bench) fn owning(
-        graph: G,
-        sources: Vec<Vertex>,
-        search: Search,
-        scale: Scale,
-    ) -> Self {
+    pub fn borrowing(graph: &'a G, sources: Vec<Vertex>, kernels: Vec<Searcher<G>>) -> Self {
+        Self { graph: Box::new(graph), sources, kernels, kind: None }
+    }
+
+    pub fn owning(graph: G, sources: Vec<Vertex>, search: Search, scale: Scale) -> Self {
         Self {
             graph: Box::new(graph),
             sources,
@@ -114,7 +98,10 @@ impl<G: Arcs> Task for Searching<'_, G> {
             uses_threads: kernel.uses_threads,
             uses_simd: kernel.uses_simd && self.graph().as_grid().is_some(),
             proves_answer: true,
-            ..Profile::plain(&kernel.name, if kernel.is_ours { Origin::Ours } else { Origin::User })
+            ..Profile::plain(
+                &kernel.name,
+                if kernel.is_ours { Origin::Lifebench } else { Origin::User },
+            )
         };
         self.kernels.iter().map(profile).collect()
     }
@@ -135,7 +122,7 @@ impl<G: Arcs> Task for Searching<'_, G> {
         true
     }
 
-    fn params(&self, _: Option<&Answer>) -> Params {
+    fn params(&self) -> Params {
         let graph = self.graph();
         Params {
             vertices: Some(graph.as_grid().map_or(graph.vertex_count(), Grid::free_count) as u64),

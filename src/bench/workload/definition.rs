@@ -93,16 +93,10 @@ impl Definition {
         graph.or(pattern).or(self.zombies.as_mut().map(|work| &mut work.map))
     }
 
-    /// A task for Life has only `backends` and `guests`: listing any other could start its device.
-    pub fn load(
-        &self,
-        memory: MemoryLimit,
-        backends: &[&str],
-        guests: &[Engine],
-    ) -> Result<Prepared> {
+    /// `engines` are for Life.
+    pub fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
         let (task, warnings) = if let Some(work) = &self.life {
-            let ours = Engine::all().into_iter().filter(|engine| backends.contains(&engine.name()));
-            work.load(Engine::distinct(ours.chain(guests.iter().cloned())), memory)
+            work.load(engines, memory)
         } else if let Some((search, work)) = self.search() {
             work.load(search, memory)
         } else if let Some(work) = &self.zombies {

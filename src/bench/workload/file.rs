@@ -1,6 +1,8 @@
 //! Reading a TOML file of workloads.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -29,8 +31,8 @@ struct Version {
 
 /// `path` is that of the file, whose folder the inputs are looked for in.
 pub fn parse(text: &str, path: Option<&Path>) -> Result<Vec<Workload>> {
-    let line_at =
-        |offset| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u64 + 1;
+    let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', text.as_bytes()));
+    let line_at = |offset| line_ends.partition_point(|&end| end < offset) as u64 + 1;
     let explain = |error: toml::de::Error| {
         let cause = Error::invalid(printable(error.message().trim()));
         error.span().into_iter().fold(cause, |cause, span| cause.at_line(line_at(span.start)))
@@ -41,11 +43,11 @@ pub fn parse(text: &str, path: Option<&Path>) -> Result<Vec<Workload>> {
             format!("its format_version is {version}, and this lifebench reads {FORMAT_VERSION}");
         return Err(Error::invalid(cause));
     }
-    let mut workloads = Vec::<Workload>::new();
+    let (mut workloads, mut names) = (Vec::new(), HashSet::new());
     for entry in toml::from_str::<File>(text).map_err(explain)?.workload {
         let line = line_at(entry.span().start);
         let mut workload = checked(entry.into_inner()).map_err(|error| error.at_line(line))?;
-        if workloads.iter().any(|earlier| earlier.name() == workload.name()) {
+        if !names.insert(workload.name().to_owned()) {
             let cause = format!("a second workload is named {}", quoted(workload.name()));
             return Err(Error::invalid(cause).at_line(line));
         }
@@ -85,7 +87,12 @@ fn checked(definition: Definition) -> Result<Workload> {
         let cause = "needs exactly one of `life`, `bfs`, `sssp`, `zombies` and `rail`";
         return Err(Error::invalid(format!("{} {cause}", quoted(name))));
     }
-    let mut workload = Workload { expected: expected(&definition)?, definition, defined_at: None };
+    let mut workload = Workload {
+        expected: expected(&definition)?,
+        definition,
+        defined_at: None,
+        description: OnceLock::new(),
+    };
     // A build without the feature has no `gpu`, but the same file must serve both.
     let known =
         Vec::from_iter(workload.all_engines().into_iter().chain(Peers::names()).chain(["gpu"]));

@@ -4,8 +4,9 @@ mod definition;
 mod file;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use super::tasks::{Rail, Search, Zombies};
+use super::tasks::{Description, Rail, Search, Subject, Zombies};
 use super::{Answer, text_file};
 use crate::as_text::Text;
 use crate::graph::{self, Moves, WeightColumn};
@@ -17,9 +18,10 @@ use definition::{GraphWork, LifeWork, Prepared};
 #[derive(Clone, Debug)]
 pub struct Workload {
     pub(super) definition: Definition,
-    pub(super) expected: Option<Answer>,
+    expected: Option<Answer>,
     /// The file and the line.
     defined_at: Option<(PathBuf, u64)>,
+    description: OnceLock<Description>,
 }
 
 impl Workload {
@@ -34,7 +36,8 @@ impl Workload {
         read.map_err(|error| error.in_file(path.display()))
     }
 
-    /// Stepping what [`load`](crate::soak::load) makes of `pattern`, with the rule and format of `options`.
+    /// For the command: stepping what [`load`](crate::soak::load) makes of `pattern`, with the rule and format of `options`.
+    #[doc(hidden)]
     pub fn of_pattern(
         name: &str,
         pattern: &Path,
@@ -50,8 +53,9 @@ impl Workload {
         Self::unanswered(name, Definition { life, ..Definition::default() })
     }
 
-    /// Searching what [`graph::load`] makes of `graph`, from the sources with these names.
+    /// For the command: searching what [`graph::load`] makes of `graph`, from the sources with these names.
     /// `moves` is for a grid.
+    #[doc(hidden)]
     pub fn of_graph(
         name: &str,
         graph: &Path,
@@ -83,7 +87,7 @@ impl Workload {
 
     fn unanswered(name: &str, work: Definition) -> Self {
         let definition = Definition { name: name.to_owned(), ..work };
-        Self { definition, expected: None, defined_at: None }
+        Self { definition, expected: None, defined_at: None, description: OnceLock::new() }
     }
 
     /// The name that it goes by in results.
@@ -96,7 +100,8 @@ impl Workload {
         self.definition.quick
     }
 
-    /// Whether it steps a pattern.
+    /// For the command: whether it steps a pattern.
+    #[doc(hidden)]
     pub fn is_life(&self) -> bool {
         self.definition.life.is_some()
     }
@@ -106,12 +111,22 @@ impl Workload {
         self.expected.as_ref()
     }
 
-    /// Our engines that take part unless others are asked for.
-    pub fn engines(&self) -> Vec<&'static str> {
-        self.all_engines().into_iter().filter(|name| !self.skips(name)).collect()
+    /// For criterion: our engines that it does not skip, and that take its rule.
+    #[doc(hidden)]
+    pub fn engines(&self) -> Result<Vec<&'static str>> {
+        let mut names = self.all_engines();
+        names.retain(|name| !self.skips(name));
+        if self.is_life()
+            && let Subject::Pattern(start, _) =
+                self.load(Vec::new(), MemoryLimit::default())?.0.subject()
+        {
+            names.retain(|name| name.parse::<Backend>().is_ok_and(|it| it.can_run(&start.rule)));
+        }
+        Ok(names)
     }
 
-    /// Our engines for this kind of work, even those that it skips as too slow.
+    /// For the command: our engines for this kind of work, even those that it skips as too slow.
+    #[doc(hidden)]
     pub fn all_engines(&self) -> Vec<&'static str> {
         match &self.definition {
             Definition { life: Some(_), .. } => Backend::all().map(Backend::name).collect(),
@@ -124,23 +139,30 @@ impl Workload {
         }
     }
 
-    /// Reads the input, so that a fault shows before anything is timed. Returns what was guessed
-    /// or dropped.
+    /// For the command: reads the input, so that a fault shows before anything is timed. Returns
+    /// what was guessed or dropped.
+    #[doc(hidden)]
     pub fn validate(&self, memory: MemoryLimit) -> Result<Vec<String>> {
-        self.load(memory, &[], &[]).map(|(_, warnings)| warnings)
+        let (task, warnings) = self.load(Vec::new(), memory)?;
+        self.description.get_or_init(|| Description::of(&*task));
+        Ok(warnings)
     }
 
     pub(super) fn skips(&self, engine: &str) -> bool {
         self.definition.skip.iter().any(|skipped| skipped == engine)
     }
 
-    pub(super) fn load(
-        &self,
-        memory: MemoryLimit,
-        backends: &[&str],
-        guests: &[Engine],
-    ) -> Result<Prepared> {
-        self.definition.load(memory, backends, guests).map_err(|error| match &self.defined_at {
+    /// It reads the input only if [`Self::validate`] has not. For Life it has no profiles.
+    pub(super) fn describe(&self, memory: MemoryLimit) -> Result<&Description> {
+        if self.description.get().is_none() {
+            self.validate(memory)?;
+        }
+        Ok(self.description.get().expect("it has been validated"))
+    }
+
+    /// `engines` are for Life.
+    pub(super) fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
+        self.definition.load(engines, memory).map_err(|error| match &self.defined_at {
             Some((file, line)) => {
                 Error::new(error.kind(), error.to_string()).in_file(file.display()).at_line(*line)
             }
@@ -152,13 +174,12 @@ impl Workload {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bench::tasks::Subject;
 
     /// An engine whose output has no position could otherwise earn a time by doing nothing.
     #[test]
     fn no_pattern_of_the_suite_ends_in_the_shape_that_it_starts_in() {
         for workload in Workload::suite().iter().filter(|workload| workload.is_life()) {
-            let (task, _) = workload.load(MemoryLimit::default(), &[], &[]).unwrap();
+            let (task, _) = workload.load(Vec::new(), MemoryLimit::default()).unwrap();
             let Subject::Pattern(start, _) = task.subject() else { unreachable!() };
             let summary = start.cells.summary().unwrap();
             let idle = Answer::of_cells(&summary, start.rule.dimensions(), false);

@@ -62,6 +62,7 @@ impl Exchange {
         if !output.is_file() {
             return Err(Shortfall::failed("it wrote no output file"));
         }
+        self.memory.check(output.metadata().map_err(Error::from)?.len().into(), "its output")?;
         let nonsense = |error| Shortfall::failed(format!("its output is nonsense: {error}"));
         let (cells, is_placed) = self.read(&output).map_err(nonsense)?;
         Ok(Reply { cells, is_placed, process })

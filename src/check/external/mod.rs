@@ -80,7 +80,8 @@ impl External {
         Self { gens_multiple, ..self }
     }
 
-    /// Declares that it runs only this rule with this kind of edge, on a grid of any size.
+    /// For the command: declares that it runs only this rule and kind of edge, at any size.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_only_rule(self, rule: Rule) -> Self {
         Self { only_rule: Some(rule), ..self }

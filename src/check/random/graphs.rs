@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Dice;
-use crate::check::{Finding, Searcher, Shortfall, searches};
+use crate::check::{Finding, SearchCheck, Searcher, Shortfall};
 use crate::graph::{self, Arcs, BellmanFordKernel, BfsKernel, Loaded, Moves, Network, Vertex};
 use crate::{Control, Result, Simd};
 
@@ -64,7 +64,8 @@ impl GraphCase {
         let sssp = Vec::from_iter(BellmanFordKernel::ALL.iter().copied().map(Searcher::from));
         let mut runs = Runs::new();
         for (kind, kernels) in [("bfs", bfs), ("sssp", sssp)] {
-            let report = searches(graph, &self.sources, kernels, simd, limit, control)?;
+            let check = SearchCheck::new(graph, &self.sources, kernels);
+            let report = check.simd(simd).time_limit(limit).run(control)?;
             runs.extend(report.runs.into_iter().map(|(name, run)| (format!("{kind} {name}"), run)));
         }
         Ok(runs)

@@ -25,14 +25,15 @@ pub use report::{Failure, Fault, RandomReport};
 ///
 /// ```
 /// use lifebench::Control;
-/// use lifebench::check::{Random, Verdict};
+/// use lifebench::check::{RandomCheck, Verdict};
 ///
-/// let report = Random::new(7).cases(10).run(&Control::new())?;
+/// let report = RandomCheck::new(7).cases(10).run(&Control::new())?;
 /// assert_eq!((report.verdict(), report.cases), (Verdict::Agree, 10), "{report}");
 /// # Ok::<(), lifebench::Error>(())
 /// ```
+#[derive(Clone, Debug)]
 #[must_use]
-pub struct Random<'a> {
+pub struct RandomCheck {
     seed: u64,
     cases: Option<u64>,
     duration: Option<Duration>,
@@ -43,12 +44,11 @@ pub struct Random<'a> {
     simd: Option<Simd>,
     memory: MemoryLimit,
     time_limit: Duration,
-    on_case: Box<dyn Fn(u64) + Sync + 'a>,
 }
 
 const USUAL_CASES: u64 = 100;
 
-impl<'a> Random<'a> {
+impl RandomCheck {
     /// A comparison of every backend and kernel on 100 cases, the first of which has this seed.
     pub fn new(seed: u64) -> Self {
         Self {
@@ -62,7 +62,6 @@ impl<'a> Random<'a> {
             simd: None,
             memory: MemoryLimit::default(),
             time_limit: DEFAULT_TIME_LIMIT,
-            on_case: Box::new(|_| ()),
         }
     }
 
@@ -72,7 +71,7 @@ impl<'a> Random<'a> {
     }
 
     /// Starts no case after this long.
-    pub fn lasting(self, duration: Duration) -> Self {
+    pub fn duration(self, duration: Duration) -> Self {
         Self { duration: Some(duration), ..self }
     }
 
@@ -125,11 +124,6 @@ impl<'a> Random<'a> {
         Self { time_limit, ..self }
     }
 
-    /// Calls `on_case` with the number of cases done so far, before each.
-    pub fn on_case(self, on_case: impl Fn(u64) + Sync + 'a) -> Self {
-        Self { on_case: Box::new(on_case), ..self }
-    }
-
     /// Runs the cases. If `control` stops it, the report covers those that were finished.
     pub fn run(&self, control: &Control) -> Result<RandomReport> {
         let Scope { most_generations, stride, .. } = self.scope;
@@ -142,7 +136,6 @@ impl<'a> Random<'a> {
         let (mut report, mut pools, mut seed) =
             (RandomReport::default(), HashMap::new(), self.seed);
         while report.cases < self.cases.unwrap_or(usual) && report.failure.is_none() {
-            (self.on_case)(report.cases);
             let mut dice = Dice::new(seed);
             let (threads, simd) = (dice.within(1..=4) as usize, dice.pick(&available));
             let (threads, simd) = (self.threads.unwrap_or(threads), self.simd.unwrap_or(simd));
@@ -193,8 +186,8 @@ pub(super) fn record(totals: &mut RandomReport, report: Report, case: Case) -> O
     let mut broken = None;
     for run in report.runs {
         totals.count(&run.engine, (is_confirmed && run.outcome.is_ok()).into());
-        if !run.is_placed && !totals.unplaced.contains(&run.engine) {
-            totals.unplaced.push(run.engine.clone());
+        if run.without_position && !totals.without_position.contains(&run.engine) {
+            totals.without_position.push(run.engine.clone());
         }
         if let Err(Shortfall::Failed(error)) = run.outcome {
             broken.get_or_insert((run.engine, error.to_string()));

@@ -5,7 +5,7 @@ use crate::check::Case;
 use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Rule, Soup, Universe};
 
 /// What the cases have to keep to.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Scope {
     pub rule: Option<Rule>,
     pub most_generations: Option<u64>,

@@ -6,7 +6,7 @@ use crate::Simd;
 use crate::check::{Case, Disagreement, Verdict};
 use crate::error::printable;
 
-/// The outcome of a [`Random`](super::Random) check. It prints as a summary, or as the failure.
+/// The outcome of a [`RandomCheck`](super::RandomCheck) check. It prints as a summary, or as the failure.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RandomReport {
@@ -17,7 +17,7 @@ pub struct RandomReport {
     /// Each engine or kernel, and on how many cases its answer was compared or proved.
     pub compared: Vec<(String, u64)>,
     /// The programs whose output has no position, so that only shapes were compared.
-    pub unplaced: Vec<String>,
+    pub without_position: Vec<String>,
     /// The case at which the run ended early.
     pub failure: Option<Failure>,
 }
@@ -124,7 +124,7 @@ impl fmt::Display for RandomReport {
         }
         let width = self.compared.iter().map(|(name, _)| printable(name).len()).max().unwrap_or(0);
         for (name, compared) in &self.compared {
-            let unplaced = self.unplaced.contains(name);
+            let unplaced = self.without_position.contains(name);
             let note = if unplaced { ", by shape alone: its output has no position" } else { "" };
             let plural = if *compared == 1 { "" } else { "s" };
             writeln!(f, "{:width$}  {compared} case{plural}{note}", printable(name))?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, value_parser};
-use lifebench::bench::{Benchmark, Meeting, Peers, Report, Workload};
+use lifebench::bench::{Benchmark, Peers, Report, Workload};
 use lifebench::{Count, Simd};
 
 use crate::args::{PATTERN_HELP, Reading, parse_threads};
@@ -121,7 +121,7 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     }
     args.simd.iter().try_for_each(|simd| simd.require())?;
 
-    let (mut all, peers) = (Report::empty(), plan.has_peers.then(Peers::default));
+    let (mut all, peers) = (Report::default(), plan.has_peers.then(Peers::default));
     if !prints_json {
         output::print(&all.machine)?;
     }
@@ -161,21 +161,21 @@ impl Args {
         workload: &Workload,
         plan: &Plan,
         peers: Option<Peers>,
-    ) -> Result<Benchmark<'a, Meeting>> {
+    ) -> Result<Benchmark<'a>> {
         let this = std::env::current_exe()
             .context("cannot find this program, to measure in copies of it")?;
-        let (limit, share) = match (self.quick, plan.workloads.len()) {
+        let (limit, per_row) = match (self.quick, plan.workloads.len()) {
             (true, _) => (self.field.time_limit.unwrap_or(Duration::from_secs(2)), 60),
             (false, 1) => (self.field.time_limit(), 2000),
             (false, _) => (self.field.time_limit(), 500),
         };
         let mut benchmark = Benchmark::of_workload(workload.clone())
-            .in_children(this, [WORKER])
+            .in_children([this.into(), WORKER.into()])
             .only(&plan.names)
             .programs(plan.programs.clone())
             .memory(self.reading.memory())
             .time_limit(limit)
-            .share_of_time(Duration::from_millis(share));
+            .time_per_row(Duration::from_millis(per_row));
         if let Some(peers) = peers {
             benchmark = benchmark.peers(peers);
         }

@@ -98,8 +98,8 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         Verdict::Agree => Exit::Done,
         Verdict::Inconclusive => {
             output::note(
-                "error: no two independent backends finished; add one (auto cannot confirm a backend \
-                 that it uses), raise --time-limit or --memory, or lower --gens",
+                "error: a check needs every --engine and two independent backends to finish; add one (auto \
+                 cannot confirm a backend that it uses), raise --time-limit or --memory, or lower --gens",
             );
             Exit::Limit
         }
@@ -125,7 +125,7 @@ impl Args {
             (outcome.text.clone(), output::merged(json!({ "agree": agree }), outcome.json.clone()));
         if let Some(case) = &outcome.counterexample {
             let (file, calls) =
-                (case.to_file()?, Vec::from_iter(case.calls.iter().map(Count::to_string)));
+                (case.to_text()?, Vec::from_iter(case.calls.iter().map(Count::to_string)));
             let flag = if calls.len() == 1 { "--gens" } else { "--calls" };
             text += &format!(
                 "\n\nto see it, check this with {flag} {}:\n{}",

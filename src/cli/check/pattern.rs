@@ -42,7 +42,7 @@ pub(super) fn check(args: &Args, pattern: &OsStr, watch: &Watch) -> Result<Outco
 fn as_text(report: &Report, end: &Count) -> String {
     let runs = report.runs.iter().map(|run| {
         let outcome = match &run.outcome {
-            Ok(state) if run.is_placed => {
+            Ok(state) if !run.without_position => {
                 format!("population {}, digest {}", state.population, state.digest)
             }
             Ok(state) => format!(
@@ -61,7 +61,7 @@ fn as_text(report: &Report, end: &Count) -> String {
                 true => format!("all {all} backends"),
                 false => format!("the {finished} of {all} backends that finished"),
             };
-            let is_placed = report.runs.iter().all(|run| run.is_placed);
+            let is_placed = report.runs.iter().all(|run| !run.without_position);
             let how = if is_placed { "cell for cell" } else { "in shape" };
             format!("{who} agree {how} at generation {end}")
         }
@@ -72,8 +72,8 @@ fn as_text(report: &Report, end: &Count) -> String {
 }
 
 fn as_json(report: &Report, end: &Count, dimensions: usize) -> Value {
-    let result = |Run { engine, outcome, is_placed, .. }: &Run| match outcome {
-        Ok(state) if *is_placed => {
+    let result = |Run { engine, outcome, without_position, .. }: &Run| match outcome {
+        Ok(state) if !without_position => {
             let finished = json!({ "backend": engine, "status": "finished" });
             output::merged(finished, output::summary_json(state, dimensions))
         }
@@ -88,7 +88,7 @@ fn as_json(report: &Report, end: &Count, dimensions: usize) -> Value {
     let fields = json!({
         "cases": 1,
         "backends": names(|run| run.outcome.is_ok()),
-        "without_position": names(|run| !run.is_placed),
+        "without_position": names(|run| run.without_position),
         "end_generation": end.to_string(),
         "results": Value::from_iter(report.runs.iter().map(result)),
     });

@@ -1,7 +1,7 @@
 //! `lifebench check --random` and `--for`.
 
 use anyhow::{Context, Result};
-use lifebench::check::{Failure, Fault, Random, RandomReport};
+use lifebench::check::{Failure, Fault, RandomCheck, RandomReport};
 use serde_json::{Value, json};
 
 use super::{Args, Outcome, disagreement_json};
@@ -24,8 +24,8 @@ pub(super) fn check(args: &Args, watch: &Watch) -> Result<Outcome> {
     })
 }
 
-fn configure(args: &Args) -> Result<Random<'static>> {
-    let mut random = Random::new(args.contest.seed())
+fn configure(args: &Args) -> Result<RandomCheck> {
+    let mut random = RandomCheck::new(args.contest.seed())
         .programs(args.field.programs())
         .memory(args.reading.memory())
         .time_limit(args.field.time_limit());
@@ -36,7 +36,7 @@ fn configure(args: &Args) -> Result<Random<'static>> {
         random = random.cases(cases);
     }
     if let Some(duration) = args.duration {
-        random = random.lasting(duration);
+        random = random.duration(duration);
     }
     if let Some(rule) = &args.reading.rule {
         random = random.rule(rule.clone());
@@ -59,7 +59,7 @@ fn as_json(report: &RandomReport) -> Value {
     let fields = json!({
         "cases": report.cases,
         "backends": Value::from_iter(took_part.map(|(name, _)| name.as_str())),
-        "without_position": report.unplaced,
+        "without_position": report.without_position,
         "compared": Value::from_iter(report.compared.iter().cloned()),
     });
     let Some(Failure { seed, threads, simd, fault, .. }) = &report.failure else { return fields };

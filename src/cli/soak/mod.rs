@@ -1,5 +1,6 @@
 //! `lifebench soak`: step a pattern for a long time, in a folder that it can be resumed from.
 
+mod hang_up;
 mod report;
 mod screen;
 
@@ -65,8 +66,9 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     args.processor.in_pool(|| {
         let team = Team::join()?;
         let refusal = |error| Error::new(ErrorKind::Invalid, format!("{error:#}"));
-        let settings = team.agree(args.settings().map_err(refusal)).map_err(anyhow::Error::from);
-        let outcome = settings.and_then(|settings| args.soak(&settings, &team, watch));
+        let settings =
+            team.agree(args.settings(&team).map_err(refusal)).map_err(anyhow::Error::from);
+        let outcome = settings.and_then(|settings| args.soak(&settings, watch));
         // The launcher kills all ranks when one exits, so rank 0 must speak before the team parts.
         Ok(outcome.unwrap_or_else(|error| {
             if team.rank() == 0 {
@@ -78,12 +80,14 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
 }
 
 impl Args {
-    fn soak(&self, settings: &Settings, team: &Team, watch: &Watch) -> Result<Exit> {
+    fn soak(&self, settings: &Settings, watch: &Watch) -> Result<Exit> {
+        let team = &settings.team;
         let (began, screen) = (Instant::now(), Screen::new(team.rank() == 0));
         let pattern = self.load(team, &screen)?;
         let notify = &mut |event: Event<'_>| screen.show(event);
-        let soak = Soak::start(&self.dir, pattern, settings, team, notify)?;
+        let soak = Soak::start(&self.dir, pattern, settings, notify)?;
         let loading = began.elapsed();
+        hang_up::stop_on(&watch.control);
         let report = watch.finishing(|| soak.run(&watch.control, notify));
         screen.clear();
         let report = report?;
@@ -98,7 +102,7 @@ impl Args {
         })
     }
 
-    fn settings(&self) -> Result<Settings> {
+    fn settings(&self, team: &Team) -> Result<Settings> {
         let mut settings = Settings::default();
         settings.generations = self.gens.clone();
         settings.time_limit = self.time_limit;
@@ -108,6 +112,7 @@ impl Args {
         settings.engine = self.backend.unwrap_or_default().into();
         settings.options = self.processor.options(self.reading.memory())?;
         settings.rule = self.reading.read_options()?.rule;
+        settings.team = team.clone();
         Ok(settings)
     }
 
@@ -133,16 +138,16 @@ impl Args {
         Ok(Some(loaded.universe))
     }
 
-    fn explain(&self, Report { ending, generation, saved, .. }: &Report) {
+    fn explain(&self, Report { ending, generation, checkpoint, .. }: &Report) {
         match ending {
             Ending::Stopped => output::note(format_args!(
-                "interrupted and saved at generation {saved}; resume with: lifebench soak --dir {}",
+                "interrupted and saved at generation {checkpoint}; resume with: lifebench soak --dir {}",
                 shell_words::quote(&self.dir.to_string_lossy())
             )),
             Ending::Mismatch(mismatch) => {
                 output::note(format_args!(
                     "error: a spot check failed: between generations {} and {generation}, {} gives \
-                     other cells from {} to {}; the last checkpoint is of generation {saved}",
+                     other cells from {} to {}; the last checkpoint is of generation {checkpoint}",
                     mismatch.from,
                     mismatch.referee,
                     mismatch.window.min(),
@@ -174,13 +179,13 @@ mod tests {
         let line = "lifebench soak soup:64x64 --rule B3/S23:T64,64 --gens 500 --dir";
         let words = line.split(' ').chain(folder.path().to_str());
         let crate::Command::Soak(args) = crate::Command::parse_from(words) else { panic!() };
-        let mut settings = args.settings().unwrap();
+        let mut settings = args.settings(&Team::default()).unwrap();
         settings.engine = Engine::new("faulty", |universe, options| {
             let mut universe = universe.clone();
             universe.rule = "B36/S23:T64,64".parse()?;
             Backend::default().build(&universe, options)
         });
-        let exit = args.soak(&settings, &Team::default(), &Watch::install().unwrap()).unwrap();
+        let exit = args.soak(&settings, &Watch::install().unwrap()).unwrap();
         assert_eq!(exit as u8, 1);
         assert!(folder.path().join("mismatch-1/found.rle").exists());
     }

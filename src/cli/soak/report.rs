@@ -53,7 +53,7 @@ fn soak_json(report: &Report) -> Value {
         "total_seconds": report.total_stepping.as_secs_f64(),
         "ended": ended,
         "resumed_from": report.resumed_from.as_ref().map(Count::to_string),
-        "checkpoint": report.saved.to_string(),
+        "checkpoint": report.checkpoint.to_string(),
         "spot_checks": report.spot_checks,
         "checked_share": report.checked_share,
         "evidence": evidence.map(|path| path.to_string_lossy()),

@@ -2,6 +2,7 @@
 
 mod duties;
 
+use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Reading};
@@ -18,6 +19,18 @@ use crate::{Control, Count, Engine, Stepper};
 type Notify<'a> = dyn FnMut(Event<'_>) + 'a;
 
 /// A soak that is ready to run. It holds its folder's lock until it is dropped.
+///
+/// ```
+/// use lifebench::soak::{Settings, Soak};
+/// use lifebench::{Control, ReadOptions, load};
+///
+/// let (folder, mut settings) = (tempfile::tempdir()?, Settings::default());
+/// settings.generations = Some(1103.into());
+/// let pattern = load("r-pentomino", &ReadOptions::default())?.universe;
+/// let soak = Soak::start(folder.path(), Some(pattern), &settings, &mut |_| ())?;
+/// assert_eq!(soak.run(&Control::new(), &mut |_| ())?.summary.population, 116);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 pub struct Soak {
     stepper: Box<dyn Stepper>,
     engine: Engine,
@@ -38,6 +51,12 @@ pub struct Soak {
     /// The check that is under way, and its cost so far.
     check: Option<(Check, Duration)>,
     probe: Option<Probe>,
+}
+
+impl fmt::Debug for Soak {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Soak({:?} at generation {})", self.keeper.folder.0, self.generation)
+    }
 }
 
 impl Soak {
@@ -157,7 +176,7 @@ impl Soak {
                 used => used.iter().map(|&name| name.to_owned()).collect(),
             },
             resumed_from: self.resumed_from.take(),
-            saved: head.state.generation.clone(),
+            checkpoint: head.state.generation.clone(),
             repetition: None,
             spot_checks: totals.spot_checks,
             checked_share: (totals.checked_work / totals.work.max(1.0)).min(1.0),

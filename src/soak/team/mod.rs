@@ -6,6 +6,8 @@
 #[cfg(feature = "mpi")]
 mod world;
 
+use std::fmt;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -18,6 +20,12 @@ use crate::{Area, Backend, Engine, Options, ReadOptions, Rule, Stepper, Universe
 pub struct Team {
     #[cfg(feature = "mpi")]
     world: Option<std::sync::Arc<world::World>>,
+}
+
+impl fmt::Debug for Team {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Team(rank {} of {})", self.rank(), self.size())
+    }
 }
 
 /// How many processes a launcher says that it has started, unless it says that this is the only
@@ -72,8 +80,9 @@ impl Team {
         self.place().1
     }
 
-    /// Calls `load` with options under which a reader keeps only this rank's cells. If it fails on
-    /// any rank, it fails on all.
+    /// For the command: calls `load` with options under which a reader keeps only this rank's
+    /// cells. If it fails on any rank, it fails on all.
+    #[doc(hidden)]
     pub fn load<T>(
         &self,
         options: &ReadOptions,
@@ -92,8 +101,9 @@ impl Team {
         Ok(vec![own?])
     }
 
-    /// This rank's value, unless any rank has failed. A rank that gave up alone would leave the
-    /// others waiting.
+    /// For the command: this rank's value, unless any rank has failed. A rank that gave up alone
+    /// would leave the others waiting.
+    #[doc(hidden)]
     pub fn agree<T>(&self, own: Result<T>) -> Result<T> {
         self.gather(own.as_ref().map(drop).map_err(Error::clone)).and(own)
     }

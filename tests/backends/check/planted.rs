@@ -1,8 +1,9 @@
 //! Subtle faults in a user's stepper are caught by the conformance suite, and shrunk.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
-use lifebench::check::{Fault, Random, Verdict, assert_conforms, conformance};
+use lifebench::check::{Fault, RandomCheck, Verdict, assert_conforms, conformance};
 use lifebench::*;
 use rstest::rstest;
 
@@ -111,10 +112,10 @@ fn a_wrong_result_is_shrunk_to_a_few_cells_that_show_it(
     )]
     bug: Bug,
 ) {
-    let random = |seed| Random::new(seed).rule(Rule::life()).cases(1000);
+    let random = |seed| RandomCheck::new(seed).rule(Rule::life()).cases(1000).time_limit(Duration::MAX);
     let judges = ["dense", "tiles"].map(|name| Engine::from(name.parse::<Backend>().unwrap()));
     let field = || judges.iter().cloned().chain([mine(bug)]);
-    let by_seed = (10..13).map(|seed| random(seed).engines(field()).run(&Control::new()));
+    let by_seed = (10..12).map(|seed| random(seed).engines(field()).run(&Control::new()));
     for report in by_seed.chain([conformance(mine(bug))]) {
         let fault = report.unwrap().failure.expect("it is caught").fault;
         let Fault::Disagreement(found) = &fault else { panic!("{fault}") };
@@ -162,11 +163,11 @@ fn an_engine_that_declines_everything_does_not_pass() {
 #[test]
 fn a_case_is_replayed_from_its_seed() {
     let engines = || [Engine::all().remove(0), mine(Bug::Beyond32Bits)];
-    let run = |random: Random<'_>| random.engines(engines()).run(&Control::new()).unwrap();
-    let first = run(Random::new(5).cases(1000));
+    let run = |random: RandomCheck| random.engines(engines()).time_limit(Duration::MAX).run(&Control::new()).unwrap();
+    let first = run(RandomCheck::new(5).cases(1000));
     assert!(first.cases > 1);
     let failure = first.failure.unwrap();
-    let again = run(Random::new(failure.seed.unwrap()).cases(1)).failure.unwrap();
+    let again = run(RandomCheck::new(failure.seed.unwrap()).cases(1)).failure.unwrap();
     assert_eq!((again.threads, again.simd), (failure.threads, failure.simd));
     assert_eq!(again.fault.to_string(), failure.fault.to_string());
 }

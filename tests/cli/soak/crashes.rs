@@ -15,6 +15,10 @@ fn endless(place: &Place, checkpoint_every: &str) -> Running {
     place.spawn(Command::new(BINARY).args(line.split(' ')))
 }
 
+fn rows(place: &Place) -> usize {
+    std::fs::read_to_string(place.path("d/history.csv")).unwrap_or_default().lines().count()
+}
+
 /// Ends the soak a little further on, and compares its result and its history with a plain run's.
 pub fn assert_unbroken(place: &Place) {
     let saved: u64 = place.json("run d")["generation"].as_str().unwrap().parse().unwrap();
@@ -51,16 +55,30 @@ fn fifty_kills_end_in_the_digest_of_an_unbroken_run() {
 }
 
 #[rstest]
-fn a_signal_saves_and_exits_130(#[values(Signal::SIGINT, Signal::SIGTERM)] signal: Signal) {
+#[case(Signal::SIGINT)]
+#[case(Signal::SIGTERM)]
+#[cfg_attr(target_os = "linux", case(Signal::SIGHUP))]
+fn a_signal_saves_and_exits_130(#[case] signal: Signal) {
+    // If these tests run under `nohup`, a child would inherit that. It does not inherit a handler.
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, std::sync::Arc::default()).unwrap();
     let place = Place::new();
     let mut soak = endless(&place, "1h");
-    let rows = || std::fs::read_to_string(place.path("d/history.csv")).unwrap_or_default();
-    soak.wait_until(|| rows().lines().count() > 3);
+    soak.wait_until(|| rows(&place) > 3);
     kill(Pid::from_raw(soak.0.id() as i32), signal).unwrap();
     assert_eq!(soak.0.wait().unwrap().code(), Some(130));
     let last_row = place.history("d/history.csv").pop().unwrap();
     assert_eq!(place.json("run d")["generation"], last_row[0]);
     assert_unbroken(&place);
+}
+
+#[test]
+fn under_nohup_it_outlives_a_hang_up() {
+    let (place, line) = (Place::new(), format!("soak {TORUS} --dir d --every 50"));
+    let mut soak = place.spawn(Command::new("nohup").arg(BINARY).args(line.split(' ')));
+    soak.wait_until(|| rows(&place) > 3);
+    kill(Pid::from_raw(soak.0.id() as i32), Signal::SIGHUP).unwrap();
+    let seen = rows(&place);
+    soak.wait_until(|| rows(&place) > seen + 100);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Which backend to choose for what, in words.
 
+use std::collections::HashSet;
+
 use super::{families, fastest, group};
-use crate::bench::benchmark::distinct;
+use crate::bench::distinct;
 use crate::bench::results::table::factor;
 use crate::bench::{Origin, Report, Row};
 use crate::error::printable;
@@ -41,7 +43,7 @@ pub fn sentences(report: &Report) -> Vec<String> {
 
         let cost_of_auto = |rows: &&[Row]| {
             let (auto, time) =
-                fastest(rows, |row| row.origin == Origin::Ours && row.engine == "auto")?;
+                fastest(rows, |row| row.origin == Origin::Lifebench && row.engine == "auto")?;
             Some((time.value / fastest(rows, is_choice)?.1.value, printable(&auto.workload)))
         };
         let mut costs = Vec::from_iter(workloads.iter().filter_map(cost_of_auto));
@@ -58,13 +60,13 @@ pub fn sentences(report: &Report) -> Vec<String> {
 
 /// Names the groups that `engine` wins all of, and its other workloads one by one.
 fn topics(engine: &str, winners: &[&Row]) -> String {
-    let topic = |row: &&Row| {
-        let wins_group =
-            winners.iter().all(|other| group(other) != group(row) || other.label() == engine);
-        let known = TOPICS.iter().find(|(name, _)| wins_group && *name == group(row));
+    let (won, lost): (Vec<&Row>, Vec<&Row>) = winners.iter().partition(|row| row.label() == engine);
+    let (lost, mut seen) = (HashSet::<_>::from_iter(lost.into_iter().map(group)), HashSet::new());
+    let topic = |row: &Row| {
+        let known = TOPICS.iter().find(|(name, _)| *name == group(row) && !lost.contains(name));
         known.map_or_else(|| printable(&row.workload), |(_, topic)| (*topic).to_owned())
     };
-    match &distinct(winners.iter().filter(|row| row.label() == engine).map(topic))[..] {
+    match &Vec::from_iter(won.into_iter().map(topic).filter(|it| seen.insert(it.clone())))[..] {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
         few => few.concat(),
     }

@@ -4,7 +4,7 @@ use super::curves::{SERIES, Series, crossovers, scaling};
 use super::plot::{self, Axis};
 use super::{Block, Estimate, advice, families, ranking};
 use crate::Result;
-use crate::bench::results::table::{HEADINGS, columns};
+use crate::bench::results::table::{HEADINGS, lines};
 use crate::bench::{Report, Row, Status};
 use crate::error::printable;
 
@@ -37,7 +37,7 @@ impl Page {
             rows.len(),
             report.workloads().count(),
         ));
-        let faulty = rows.iter().filter(|row| matches!(row.status, Status::Wrong | Status::Failed));
+        let faulty = rows.iter().filter(|row| row.status.is_faulty());
         let faulty = faulty
             .map(|row| format!("{} on {}: {}.", row.label(), printable(&row.workload), row.status));
         let warnings =
@@ -151,7 +151,7 @@ impl Page {
         for rows in report.workloads() {
             self.0.push(Block::Subsection { text: printable(&rows[0].workload) });
             self.say(format!("{}; {}.", rows[0].params, report.verification(rows)));
-            let cells = rows.iter().map(|row| columns(row, rows).into()).collect();
+            let cells = lines(rows).map(Vec::from).collect();
             self.0.push(Block::Table { headings: HEADINGS.map(String::from).into(), rows: cells });
         }
     }

@@ -1,10 +1,10 @@
 //! Time against one quantity, and where the engines overtake each other.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use super::plot::Curve;
 use super::{Estimate, fastest, group};
-use crate::bench::benchmark::distinct;
 use crate::bench::{Origin, Params, Report, Row};
 use crate::error::printable;
 
@@ -41,21 +41,23 @@ impl Series {
     /// A curve for each engine, of what `measure` makes of its fastest row. `auto` is left out,
     /// because it would hide the backends that it uses.
     pub fn curves(&self, report: &Report, measure: fn(&Row) -> Option<Estimate>) -> Vec<Curve> {
-        let members = report.workloads().filter(|rows| group(&rows[0]) == self.group);
-        let engines = members.clone().flatten().filter(|row| row.engine != "auto");
-        let mut engines = distinct(engines.map(|row| (row.origin == Origin::Peer, row.label())));
-        engines.sort();
-        let curve = |(is_peer, name): (bool, String)| {
-            let point = |rows| {
-                let (row, _) = fastest(rows, |row| row.label() == name)?;
-                let x = (self.value)(&row.params).filter(|&x| x > 0.0 && x.is_finite())?;
-                Some((x, measure(row)?))
-            };
-            let mut points = Vec::from_iter(members.clone().filter_map(point));
+        let mut curves = BTreeMap::<_, Vec<_>>::new();
+        for rows in report.workloads().filter(|rows| group(&rows[0]) == self.group) {
+            let timed =
+                rows.iter().filter(|row| row.engine != "auto" && Estimate::of(row).is_some());
+            let mut seen = HashSet::new();
+            // The fastest come first.
+            for row in timed.filter(|row| seen.insert(row.label())) {
+                let x = (self.value)(&row.params).filter(|&x| x > 0.0 && x.is_finite());
+                let key = (row.origin == Origin::Peer, row.label());
+                curves.entry(key).or_default().extend(x.zip(measure(row)));
+            }
+        }
+        let curve = |((is_peer, name), mut points): (_, Vec<(f64, Estimate)>)| {
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             (points.len() > 1).then_some(Curve { name, is_peer, points })
         };
-        engines.into_iter().filter_map(curve).collect()
+        curves.into_iter().filter_map(curve).collect()
     }
 }
 

@@ -47,14 +47,9 @@ enum Block {
 const TITLE: &str = "lifebench results";
 
 impl Report {
-    /// One page that loads nothing else. The same results give the same bytes.
-    pub fn to_html(&self) -> Result<String> {
-        html::page(&content::blocks(self)?)
-    }
-
-    /// Saves [`Self::to_html`] whole or not at all.
+    /// Saves one page that loads nothing else. The same results give the same bytes.
     pub fn save_html(&self, path: &Path) -> Result<()> {
-        save_text(path, &self.to_html()?)
+        save_text(path, &html::page(&content::blocks(self)?)?)
     }
 
     /// Saves the page as Markdown, and each plot beside it as `STEM-NAME.svg`.
@@ -133,7 +128,7 @@ fn family(row: &Row) -> &'static str {
 
 /// Each family's name and workloads, in the order of the results.
 fn families(report: &Report) -> Vec<(&'static str, Vec<&[Row]>)> {
-    let names = crate::bench::benchmark::distinct(report.workloads().map(|rows| family(&rows[0])));
+    let names = crate::bench::distinct(report.workloads().map(|rows| family(&rows[0])));
     let members = |name| report.workloads().filter(|rows| family(&rows[0]) == name).collect();
     names.into_iter().map(|name| (name, members(name))).collect()
 }

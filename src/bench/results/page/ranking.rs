@@ -38,7 +38,7 @@ pub fn overall(workloads: &[&[Row]]) -> Vec<Dot> {
             (1, Some(median)) => format!("{}, {}", factor(at.value), duration(median)),
             (all, _) => format!("{}, on {} of {all}", factor(at.value), ratios.len()),
         };
-        Dot { label, at, note, is_ours: row.origin == Origin::Ours }
+        Dot { label, at, note, is_ours: row.origin == Origin::Lifebench }
     };
     let mut dots = Vec::from_iter(ratios.into_iter().map(dot));
     dots.sort_by(|a, b| a.at.value.total_cmp(&b.at.value));
@@ -48,8 +48,8 @@ pub fn overall(workloads: &[&[Row]]) -> Vec<Dot> {
 /// How many times faster our best engine is than the best other one, on each workload with both.
 pub fn against_others(report: &Report) -> Vec<Dot> {
     let dot = |rows| {
-        let (_, ours) = fastest(rows, |row| row.origin == Origin::Ours)?;
-        let (other, theirs) = fastest(rows, |row| row.origin != Origin::Ours)?;
+        let (_, ours) = fastest(rows, |row| row.origin == Origin::Lifebench)?;
+        let (other, theirs) = fastest(rows, |row| row.origin != Origin::Lifebench)?;
         let at = theirs.over(ours);
         let note = format!("{} {}", factor(at.value), other.label());
         Some(Dot { label: printable(&other.workload), at, note, is_ours: at.value >= 1.0 })
@@ -79,7 +79,7 @@ pub fn memory(report: &Report) -> Option<(String, Vec<Dot>)> {
         label,
         at: Estimate::exact(bytes as f64),
         note: bytesize::ByteSize(bytes).display().si().to_string(),
-        is_ours: origin == Origin::Ours,
+        is_ours: origin == Origin::Lifebench,
     }));
     dots.sort_by(|a, b| a.at.value.total_cmp(&b.at.value));
     Some((workload, dots))
