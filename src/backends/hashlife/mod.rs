@@ -11,6 +11,7 @@ mod leaf;
 mod marks;
 mod room;
 mod store;
+mod summary;
 mod table;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -104,7 +105,7 @@ impl HashLife {
         let power = self.power_of_next_leap(most) as u32;
         let memory = self.memory.less(self.deep_levels(power) * STACK_PER_LEVEL);
         self.tree.take();
-        self.store.forget_weights_over(self.store.bytes() / 4);
+        self.store.forget_counts_over(self.store.bytes() / 4);
         if self.store.bytes() > memory.bytes() {
             self.store.shrink_to(&mut self.root.id, memory)?;
         }
@@ -211,7 +212,9 @@ impl Cells for HashLife {
     }
 
     fn summary(&self) -> Result<Summary> {
-        self.read(|cells| cells.summary())
+        let room = self.memory.less(self.bytes_held()).bytes();
+        let summary = self.store.summaries().summary(&self.store, self.root, room);
+        summary.map_or_else(|| self.read(|cells| cells.summary()), Ok)
     }
 
     fn outline(&self) -> Result<Outline> {
@@ -228,7 +231,7 @@ impl Cells for HashLife {
 
     fn bytes_held(&self) -> u64 {
         self.store.bytes()
-            + self.store.weights().bytes()
+            + self.store.bytes_of_counts()
             + self.tree.get().into_iter().flatten().map(Cells::bytes_held).sum::<u64>()
     }
 

@@ -24,8 +24,12 @@ struct Survivors {
 
 impl Store {
     pub fn new(memory: MemoryLimit) -> Result<Self> {
-        let mut store =
-            Self { branches: Branches::new(), leaves: Leaves::new(), weights: Default::default() };
+        let mut store = Self {
+            branches: Branches::new(),
+            leaves: Leaves::new(),
+            weights: Default::default(),
+            summaries: Default::default(),
+        };
         store.resize(LEAST_SPARE.map(|spare| 2 * spare), memory)?;
         Ok(store)
     }
@@ -134,7 +138,7 @@ impl Store {
 
     fn compact(&mut self, survivors: &Survivors, root: &mut Id) {
         let renumbered = |id| survivors.renumbered(id).expect("a survivor's quarters survive");
-        self.forget_weights_over(0);
+        self.forget_counts_over(0);
         self.leaves.compact(&survivors.leaves, |leaf| leaf);
         self.branches.compact(&survivors.branches, |mut branch| {
             let quarters: &mut Quarters =

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::leaf::Leaf;
+use super::summary::Summaries;
 use super::table::{Claim, Full, Table};
 use crate::kernel::prefetch;
 use crate::life::quadtree::Weights;
@@ -42,6 +43,7 @@ pub struct Store {
     pub leaves: Leaves,
     /// Kept between generations, so that counting the cells again costs only the new squares.
     pub weights: Mutex<Weights>,
+    pub summaries: Mutex<Summaries>,
 }
 
 /// Where one thread puts its new squares. It lasts until the store is next resized.
@@ -56,9 +58,17 @@ impl Store {
         self.weights.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn forget_weights_over(&mut self, bytes: u64) {
-        if self.weights().bytes() > bytes {
-            self.weights = Mutex::default();
+    pub fn summaries(&self) -> MutexGuard<'_, Summaries> {
+        self.summaries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn bytes_of_counts(&self) -> u64 {
+        self.weights().bytes() + self.summaries().bytes()
+    }
+
+    pub fn forget_counts_over(&mut self, bytes: u64) {
+        if self.bytes_of_counts() > bytes {
+            (self.weights, self.summaries) = Default::default();
         }
     }
 
