@@ -5,6 +5,7 @@
 
 mod layout;
 mod row;
+mod sample;
 mod vertices;
 
 use super::collector::Collector;
