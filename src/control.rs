@@ -6,9 +6,17 @@ use std::time::{Duration, Instant};
 
 /// A stop flag, a deadline and a progress counter. Clones share the flag and the counter.
 ///
-/// Neither guards other data, so relaxed ordering is enough for both.
+/// ```
+/// use std::time::Duration;
+///
+/// let control = lifebench::Control::new();
+/// let for_the_run = control.with_time_limit(Duration::from_secs(3600));
+/// control.stop();
+/// assert!(for_the_run.should_stop());
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Control {
+    /// No atomic here guards other data, so relaxed ordering is enough for all.
     stop: Arc<AtomicBool>,
     deadline: Option<Instant>,
     /// The bits of an `f64`, because a count of generations can pass 64 bits.

@@ -9,7 +9,7 @@ use unicode_normalization::char::is_combining_mark;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What a caller can do about an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The input is malformed, or cannot be represented.
@@ -23,6 +23,15 @@ pub enum ErrorKind {
 }
 
 /// A failure, with the file and line that it comes from where there is one.
+///
+/// Its message is for people, and its wording may change. Programs go by [`Self::kind`].
+///
+/// ```
+/// use lifebench::{ErrorKind, ReadOptions, read};
+///
+/// let error = read(&b"x = 3, y = 1\n3?!"[..], &ReadOptions::default()).unwrap_err();
+/// assert_eq!((error.kind(), error.line()), (ErrorKind::Invalid, Some(2)));
+/// ```
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{place}{cause}")]
 pub struct Error {

@@ -3,6 +3,15 @@
 use super::{Area, Cell};
 
 /// A square of 64 x 64 cells in one plane, whose corner's x and y are multiples of 64.
+///
+/// ```
+/// use lifebench::{Block, Cell};
+///
+/// let mut block = Block::covering(Cell::new(-1, 70));
+/// assert_eq!(block.corner(), Cell::new(-64, 64));
+/// block.rows_mut()[6] = 1 << 63;
+/// assert!(block.cells().eq([Cell::new(-1, 70)]));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
     corner: Cell,
@@ -19,7 +28,7 @@ impl Block {
     }
 
     /// The corner of the block that covers `cell`.
-    pub fn corner_of(cell: Cell) -> Cell {
+    pub(crate) fn corner_of(cell: Cell) -> Cell {
         Cell { x: cell.x & -Self::SIDE, y: cell.y & -Self::SIDE, z: cell.z }
     }
 

@@ -88,6 +88,14 @@ impl fmt::Display for Cell {
 }
 
 /// A box of cells that includes both of its corners, and so is never empty.
+///
+/// ```
+/// use lifebench::{Area, Cell};
+///
+/// let area = Area::new((-1, 0), (1, 4));
+/// assert_eq!(area.size(), [3, 5, 1]);
+/// assert!(area.contains(Cell::new(1, 4)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Area {
     min: Cell,

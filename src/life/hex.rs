@@ -1,4 +1,6 @@
-//! Cube and axial coordinates, and their place on the sheared square grid: x = q + r, y = r.
+//! Cube and axial coordinates of hexagons.
+//!
+//! Everywhere else a hexagon is a [`Cell`] of the sheared square grid: x = q + r, y = r.
 
 use super::Cell;
 use crate::error::{Error, Result};
@@ -9,7 +11,7 @@ use crate::error::{Error, Result};
 /// would pass 64 bits.
 ///
 /// ```
-/// use lifebench::{Cell, Cube};
+/// use lifebench::{Cell, hex::Cube};
 ///
 /// let cube = Cube { q: 2, r: 1, s: 1 };
 /// assert_eq!(cube.to_cell()?, Cell::new(3, 1));

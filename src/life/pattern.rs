@@ -47,7 +47,7 @@ impl Pattern {
         pattern.translated(origin)
     }
 
-    /// Implements [`Cells::blocks`] for anything that can list its live cells.
+    /// Implements [`Cells::blocks`] for anything that can list its live cells, in any order.
     pub fn stream(
         cells: impl IntoIterator<Item = impl Into<Cell>>,
         area: Area,
@@ -100,7 +100,7 @@ impl Pattern {
         block.is_some_and(|block| block.rows()[(cell.y & 63) as usize] >> (cell.x & 63) & 1 == 1)
     }
 
-    /// The number of live cells.
+    /// The number of live cells. It counts them on every call.
     pub fn len(&self) -> u64 {
         self.blocks.values().map(|block| u64::from(block.population())).sum()
     }

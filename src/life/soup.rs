@@ -7,6 +7,14 @@ use crate::random::mix;
 /// A box of random cells that takes no memory: each word is a hash of the seed and its position.
 ///
 /// The cells of a given size, density and seed never change; `docs/definitions.md` defines them.
+///
+/// ```
+/// use lifebench::{Area, Cells, Soup};
+///
+/// let soup = Soup::new(Area::new((0, 0), (99, 69)), 0.3, 7)?;
+/// assert_eq!(soup.population()?, 2056);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Soup {
     area: Area,

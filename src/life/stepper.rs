@@ -4,6 +4,19 @@ use super::{Cells, Control, Count};
 use crate::error::{Error, Result};
 
 /// Cells that can be stepped under a rule.
+///
+/// A [`Backend`](crate::Backend) builds one. For one of your own, [`advance_by_strides`] and
+/// [`Pattern::stream`](crate::Pattern::stream) do most of the work.
+///
+/// ```
+/// use lifebench::{Backend, Options, ReadOptions, load};
+///
+/// let diehard = load("diehard", &ReadOptions::default())?.universe;
+/// let mut stepper = Backend::default().build(&diehard, &Options::default())?;
+/// stepper.step(130)?;
+/// assert_eq!(stepper.population()?, 0);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 pub trait Stepper: Cells {
     /// Steps `generations` times and returns how far it got.
     ///
@@ -24,6 +37,7 @@ pub trait Stepper: Cells {
 /// Implements [`Stepper::advance`] for a backend that works through the generations in order.
 ///
 /// `stride` is told how many are left. It takes at least one of them and returns how many it took.
+/// Between strides this reports progress and asks whether to stop. It refuses 2^63 generations or more.
 pub fn advance_by_strides(
     generations: &Count,
     control: &Control,

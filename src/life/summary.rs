@@ -3,7 +3,7 @@
 use super::{Area, Block, Cell, Coordinate, Count, Digest};
 
 /// Population, bounds and digest. Two states agree when all three do.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Summary {
     /// The number of live cells.
@@ -39,7 +39,7 @@ impl From<Tally> for Summary {
 }
 
 /// A bounding box that is exact at any size. Both corners are inside it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Bounds {
     /// The least x, y and z.
     pub min: [Coordinate; 3],

@@ -6,6 +6,15 @@ use std::sync::Arc;
 use super::{Cells, Count, Rule};
 
 /// What a pattern file holds and a backend starts from. Clones share the cells, which never change.
+///
+/// ```
+/// use lifebench::{Pattern, Universe};
+///
+/// let domino = Universe::new(Pattern::from_iter([(0, 0), (1, 0)]), "Seeds".parse()?);
+/// assert_eq!(domino.cells.population()?, 2);
+/// assert_eq!(domino.at_generation(40.into()).generation, 40);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Universe {

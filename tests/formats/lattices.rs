@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifebench::{Cell, Cube, Format, Pattern, load, neighbour_counts, read, write};
+use lifebench::hex::Cube;
+use lifebench::{Cell, Format, Pattern, load, neighbour_counts, read, write};
 use rstest::rstest;
 
 use crate::support::{cells_in, cells_of, loaded, parsed, rule, stepped, under};

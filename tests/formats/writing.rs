@@ -1,6 +1,5 @@
 //! The text of written files, what is refused, and how files reach the disk.
 
-use std::path::Path;
 use std::{fs, io};
 
 use lifebench::{ErrorKind, Format, Pattern, Universe, WriteOptions, save, write};
@@ -65,9 +64,9 @@ fn formats_are_found_by_name_and_by_extension() {
         assert_eq!(format.to_string().to_uppercase().parse::<Format>().unwrap(), format);
     }
     assert_eq!("Life 1.05".parse::<Format>().unwrap(), Format::Life105);
-    assert_eq!(Format::from_path(Path::new("a.b/c.MC.gz")).unwrap(), Format::Macrocell);
+    assert_eq!(Format::from_path("a.b/c.MC.gz").unwrap(), Format::Macrocell);
     for name in ["rle", "a.gz", "a.png", "a.rle/b"] {
-        assert!(Format::from_path(Path::new(name)).unwrap_err().to_string().contains(".rle "));
+        assert!(Format::from_path(name).unwrap_err().to_string().contains(".rle "));
     }
 }
 

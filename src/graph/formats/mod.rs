@@ -22,7 +22,7 @@ use crate::memory::MemoryLimit;
 pub(crate) use map::read_marked as read_marked_map;
 
 /// A kind of graph file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
     /// A Moving AI `.map`, or its rows alone.
@@ -69,6 +69,15 @@ pub struct ReadOptions {
 }
 
 /// Reads a graph in any [`Format`], gzipped or not, in UTF-8 or UTF-16.
+///
+/// ```
+/// use lifebench::graph::{ReadOptions, read};
+///
+/// let loaded = read(&b"from,to,cost\nReno,Waco,1.25\n"[..], &ReadOptions::default())?;
+/// assert_eq!(loaded.names.name(1), "Waco");
+/// assert_eq!(loaded.scale.decimals(), 2);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
     let mut scanner = Scanner::new(Box::new(input))?;
     if scanner.is_blank() {

@@ -9,7 +9,8 @@ use super::reading_order::ReadingOrder;
 use super::write::Output;
 use crate::error::{Error, Result, quoted};
 use crate::files::Scanner;
-use crate::life::{Axial, Cell, Cube, Neighbourhood, Rule, Universe};
+use crate::life::hex::{Axial, Cube};
+use crate::life::{Cell, Neighbourhood, Rule, Universe};
 
 /// What the numbers on a line mean.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -91,7 +91,8 @@ impl Format {
     }
 
     /// The format that a file's extension asks for. A final `.gz` is passed over.
-    pub fn from_path(path: &Path) -> Result<Self> {
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let extension = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.');
         extension.and_then(|(_, extension)| Self::with_extension(extension)).ok_or_else(|| {

@@ -10,7 +10,8 @@ use super::reading_order::ReadingOrder;
 use super::write::Output;
 use crate::error::{Error, Result};
 use crate::files::Scanner;
-use crate::life::{Cube, Universe};
+use crate::life::Universe;
+use crate::life::hex::Cube;
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     let mut is_pattern = false;

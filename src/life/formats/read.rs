@@ -13,6 +13,15 @@ use crate::life::{Area, Rule, Universe};
 use crate::memory::MemoryLimit;
 
 /// How to read a pattern.
+///
+/// ```
+/// use lifebench::{ReadOptions, load};
+///
+/// let mut options = ReadOptions::default();
+/// options.rule = Some("B36/S23:T64,64".parse()?);
+/// assert!(load("acorn", &options)?.universe.rule.topology().is_finite());
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {

@@ -15,7 +15,7 @@ use crate::memory::MemoryLimit;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WriteOptions {
-    /// What q + r + s comes to in cube coordinates.
+    /// What q + r + s comes to where hexagons are written in [cube coordinates](crate::hex::Cube).
     pub cube_sum: i64,
     /// What the cells and the writer's copy of a part of them may take up.
     pub memory: MemoryLimit,
@@ -114,10 +114,11 @@ fn losses(universe: &Universe, format: Format, cells: &ReadingOrder<'_>) -> Opti
 /// Without a `format`, the extension picks one.
 pub fn save(
     universe: &Universe,
-    path: &Path,
+    path: impl AsRef<Path>,
     format: Option<Format>,
     options: &WriteOptions,
 ) -> Result<Vec<String>> {
+    let path = path.as_ref();
     let format = format.map_or_else(|| Format::from_path(path), Ok)?;
     files::save(path, |file| write(universe, format, options, file))
 }

@@ -7,6 +7,15 @@ use super::{Area, Cell};
 /// The unbounded lattice, or a grid such as the `:T64,48` at the end of a rule.
 ///
 /// A grid's top-left cell is at (-(w/2), -(h/2)), as in Golly.
+///
+/// ```
+/// use lifebench::{Area, Cell, Rule};
+///
+/// let rule: Rule = "B3/S23:T10,8".parse()?;
+/// assert_eq!(rule.topology().area(), Area::new((-5, -4), (4, 3)));
+/// assert_eq!(rule.topology().resolve(Cell::new(5, 0)), Some(Cell::new(-5, 0)));
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Topology {
     edge: Edge,
@@ -76,6 +85,11 @@ impl Topology {
         &self.size[..self.dimensions]
     }
 
+    /// One step along each axis.
+    fn reach(&self) -> Cell {
+        Cell::new_3d(1, 1, (self.dimensions == 3).into())
+    }
+
     /// Where the top-left corner of data of the given size goes when it names no position.
     pub(crate) fn placement(&self, size: [u128; 3]) -> Cell {
         if self.is_unbounded() {
@@ -91,11 +105,15 @@ impl Topology {
         if size[2] == 1 { Cell { z: 0, ..corner } } else { corner }
     }
 
-    /// The cell of the grid that is read in place of `cell`, which is at most one step outside.
-    /// `None` means that it reads as dead.
+    /// The cell of the grid that its neighbours read in place of `cell`.
+    ///
+    /// It is `None` beyond a dead border, and more than one step outside the grid.
     pub fn resolve(&self, cell: Cell) -> Option<Cell> {
         if self.area.contains(cell) {
             return Some(cell);
+        }
+        if !self.area.padded(self.reach()).contains(cell) {
+            return None;
         }
         let corner = Cell::from(self.size.map(|side| -(side / 2)));
         let mut at = cell.zip(corner, i64::wrapping_sub).to_array();
@@ -126,9 +144,8 @@ impl Topology {
         if self.edge == Edge::Dead {
             return;
         }
-        let reach = Cell::new_3d(1, 1, (self.dimensions == 3).into());
         let outside_near = |cell: Cell| {
-            let near = Area::from(cell).padded(reach);
+            let near = Area::from(cell).padded(self.reach());
             let near = (!self.area.encloses(near)).then_some(near);
             near.into_iter().flat_map(Area::cells).filter(|&cell| !self.area.contains(cell))
         };
@@ -170,7 +187,7 @@ mod tests {
     fn ghosts_are_exactly_the_places_that_resolve_to_a_cell() {
         for grid in every_small_grid() {
             let near = grid.area.intersection(Area::new([-3; 3], [3; 3])).unwrap();
-            let around = near.padded(Cell::new_3d(1, 1, (grid.dimensions == 3).into()));
+            let around = near.padded(grid.reach());
             for cell in near.cells() {
                 let outside = around.cells().filter(|&place| !grid.area.contains(place));
                 let expected: BTreeSet<_> =
@@ -179,6 +196,15 @@ mod tests {
                 grid.add_ghosts(cell, &mut ghosts);
                 ghosts.sort();
                 assert_eq!(ghosts, Vec::from_iter(expected), "{cell} on {grid}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_place_that_no_cell_can_see_resolves_to_none() {
+        for grid in every_small_grid().into_iter().filter(Topology::is_finite) {
+            for place in [[0, i64::MAX, 0], [i64::MIN, 0, 0], [4, 0, 0], [0, 0, 4]] {
+                assert_eq!(grid.resolve(place.into()), None, "{place:?} on {grid}");
             }
         }
     }
