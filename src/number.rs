@@ -97,7 +97,9 @@ fn parse_count(text: &str) -> Option<BigUint> {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let fraction = fraction.trim_end_matches('0');
     let zeros = exponent(power)?.checked_sub(fraction.len().try_into().ok()?)?;
-    Some(parse_digits(&format!("{whole}{fraction}"))? * bounded_power(&10u8.into(), zeros)?)
+    let digits = format!("{whole}{fraction}");
+    let fits = digits.len().saturating_add(zeros as usize) <= MOST_DIGITS;
+    fits.then(|| Some(parse_digits(&digits)? * BigUint::from(10u8).pow(zeros)))?
 }
 
 fn bounded_power(base: &BigUint, exponent: u32) -> Option<BigUint> {
@@ -157,6 +159,11 @@ mod tests {
     #[case("1^4000000000", "1")]
     fn spellings_of_whole_numbers_are_exact(#[case] text: &str, #[case] expected: &str) {
         assert_eq!(text.parse::<Count>().unwrap().to_string(), expected);
+    }
+
+    #[test]
+    fn no_spelling_gives_more_digits_than_can_be_read_back() {
+        assert!("9e99999".parse::<Count>().is_ok() && "10e99999".parse::<Count>().is_err());
     }
 
     #[test]

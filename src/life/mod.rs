@@ -44,6 +44,7 @@ pub use universe::Universe;
 
 pub(crate) use block::set_bits;
 pub(crate) use density::Raster;
+pub(crate) use formats::clipping_warning;
 pub(crate) use parts::{Clipped, join_blocks};
 pub(crate) use rule::Transition;
 pub(crate) use stepper::out_of_coordinates;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::formats::{Context, is_apgcode};
+use super::formats::{Context, clipping_warning, is_apgcode};
 use super::{Area, Builtin, Cell, Count, Format, Loaded, ReadOptions, Soup, Universe};
 use super::{builtins, read};
 use crate::error::{Error, ErrorKind, Result, quoted};
@@ -93,9 +93,9 @@ fn soup(description: &str, options: &ReadOptions) -> Result<Loaded> {
     // The corner is on the grid, so clipping keeps it, and with it the cells that remain.
     let kept = area.intersection(rule.topology().area()).unwrap_or(area);
     if kept != area {
-        context.warn_of_clipping(&rule);
+        context.warn(clipping_warning(&rule));
     }
-    Ok(context.into_loaded(Universe::new(Soup::new(kept, density, seed)?, rule)))
+    context.into_loaded(Universe::new(Soup::new(kept, density, seed)?, rule))
 }
 
 fn soup_side(text: &str) -> Option<i64> {

@@ -37,6 +37,12 @@ fn an_enormous_run_is_clipped_to_its_grid() {
     assert_eq!(cells_in("x = 0, y = 0, rule = B3/S23:T10,8\n9000000000000000000o!").len(), 10);
 }
 
+#[test]
+fn only_the_last_generation_is_worked_out() {
+    let file = "#CXRLE Gen=1e99999\n".repeat(1000) + "#CXRLE Gen=9^999999\n#CXRLE Gen=7\no!";
+    assert_eq!(read_in_a_megabyte(file).unwrap().universe.generation, 7);
+}
+
 #[rstest]
 fn a_gzip_bomb_is_refused_even_if_it_holds_no_cells(
     #[values("x = 1, y = 1\n", "#C ", "o!", "")] start: &str,

@@ -1,6 +1,6 @@
 //! A macrocell file stays a tree.
 
-use lifebench::{Area, Cells, Count, ErrorKind, Format, MemoryLimit, Pattern};
+use lifebench::{Area, Cells, Count, ErrorKind, Format, MemoryLimit, Pattern, ReadOptions, read};
 use proptest::prelude::*;
 use rstest::rstest;
 
@@ -47,6 +47,31 @@ fn a_vast_pattern_is_clipped_to_a_small_grid() {
 fn a_vast_pattern_on_a_vast_grid_is_refused_unlisted(#[values("T1000000000", "T0,64")] grid: &str) {
     let error = refusal(solid(60).replace("[M2]", &format!("[M2]\n#R B3/S23:{grid}")));
     assert_eq!(error.kind(), ErrorKind::Limit);
+}
+
+/// The line is the first row of blocks that meet the grid, but lies in squares that do not.
+#[test]
+fn a_vast_line_beside_a_narrow_grid_is_refused_unlisted() {
+    let branch = |level: u32| match level {
+        7 | 60 => format!("{level} {0} {0} 0 0\n", level - 3),
+        _ => format!("{level} 0 0 {0} {0}\n", level - 3),
+    };
+    let branches: String = (4..=60).map(branch).collect();
+    let file = format!("[M2]\n#R B3/S23:T0,10\n$$$$$$$********$\n{branches}");
+    assert_eq!(refusal(file).kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn counting_a_deep_tree_holds_only_the_counts_that_are_still_needed() {
+    let mut options = ReadOptions::default();
+    options.memory = MemoryLimit::new(2_000_000);
+    let cells = read(solid(10_000).as_bytes(), &options).unwrap().universe.cells;
+    assert_eq!(cells.population().unwrap(), "4^10000".parse::<Count>().unwrap());
+}
+
+#[test]
+fn a_warning_is_given_once() {
+    assert_eq!(parsed("[M2]\n#FRAMES\n#FRAMES\n*$\n").warnings.len(), 1);
 }
 
 #[rstest]

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use ahash::AHashMap;
 
-use super::context::Context;
+use super::context::{Context, clipping_warning};
 use crate::error::{Error, Result};
 use crate::life::{Area, Block, Cell, Pattern, Rule, Universe};
 use crate::memory::MemoryLimit;
@@ -101,7 +101,7 @@ impl Builder {
 
     pub fn finish(self, context: &mut Context<'_>) -> Universe {
         if self.clipped {
-            context.warn_of_clipping(&self.rule);
+            context.warn(clipping_warning(&self.rule));
         }
         Universe::new(Pattern::from_blocks(self.blocks.into_values()), self.rule)
     }

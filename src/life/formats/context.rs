@@ -7,10 +7,11 @@ use crate::life::{Count, Rule, Universe};
 /// The caller's options, and what a file has said besides its cells.
 pub(crate) struct Context<'a> {
     pub options: &'a ReadOptions,
-    pub generation: Count,
     pub cube_sum: Option<i64>,
     /// The rule's spelling and its line. It is parsed late, for a later line may replace it.
     stated_rule: Option<(String, u64)>,
+    /// Likewise. A number such as `1e99999` is too dear to work out on each of a million lines.
+    stated_generation: Option<(String, u64)>,
     /// Whether the rule is a `History` rule, whose states 2 to 5 are marks.
     marked: bool,
     warnings: Vec<String>,
@@ -20,22 +21,23 @@ impl<'a> Context<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
         Self {
             options,
-            generation: Count::ZERO,
             cube_sum: None,
             stated_rule: None,
+            stated_generation: None,
             marked: false,
             warnings: Vec::new(),
         }
     }
 
     pub fn warn(&mut self, warning: impl Into<String>) {
-        self.warnings.push(warning.into());
+        let warning = warning.into();
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
     }
 
-    pub fn warn_of_clipping(&mut self, rule: &Rule) {
-        self.warn(format!(
-            "the pattern does not fit the grid of {rule}; cells outside are dropped"
-        ));
+    pub fn state_generation(&mut self, spelling: &str, line: u64) {
+        self.stated_generation = Some((spelling.to_owned(), line));
     }
 
     /// Notes the rule that the file gives. An empty one is none.
@@ -85,14 +87,22 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn into_loaded(self, universe: Universe) -> Loaded {
-        Loaded {
-            universe: universe.at_generation(self.generation),
+    pub fn into_loaded(self, universe: Universe) -> Result<Loaded> {
+        let generation = match self.stated_generation {
+            Some((spelling, line)) => spelling.parse().map_err(|e: Error| e.at_line(line))?,
+            None => Count::ZERO,
+        };
+        Ok(Loaded {
+            universe: universe.at_generation(generation),
             warnings: self.warnings,
             write_options: WriteOptions {
                 cube_sum: self.cube_sum.unwrap_or(0),
                 memory: self.options.memory,
             },
-        }
+        })
     }
+}
+
+pub(crate) fn clipping_warning(rule: &Rule) -> String {
+    format!("the pattern does not fit the grid of {rule}; cells outside are dropped")
 }

@@ -129,7 +129,7 @@ pub(super) fn read_comment(
     for (key, value) in settings(line) {
         match &*key {
             "rule" => context.state_rule(&value, number),
-            "gen" => context.generation = value.parse()?,
+            "gen" => context.state_generation(&value, number),
             "coords" => {
                 let named = Axes::ALL.into_iter().find(|a| a.name().eq_ignore_ascii_case(&value));
                 axes = Some(named.ok_or_else(|| {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::WriteOptions;
-use super::context::Context;
+use super::context::{Context, clipping_warning};
 use super::fields::{after, after_tag, integers, unexpected};
 use super::write::{Output, off_the_grid};
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         if let Some(rule) = after_tag(&line, "#R") {
             context.state_rule(rule, scanner.line_number());
         } else if let Some(generation) = after_tag(&line, "#G") {
-            context.generation = generation.parse()?;
+            context.state_generation(generation, scanner.line_number());
         } else if after_tag(&line, "#FRAMES").is_some() {
             context.warn("the file records a timeline, and only its last node's frame is read");
         }
@@ -42,11 +42,8 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
             b'.' | b'*' | b'$' => numbered.push((nodes.leaf(leaf(&scanner.line()?)?)?, LEAF_LEVEL)),
             _ => numbered.push(branch(&scanner.line()?, &numbered, &mut nodes, context)?),
         }
-        context
-            .options
-            .memory
-            .less(nodes.bytes())
-            .check(16 * numbered.len() as u128, "the tree")?;
+        let memory = context.options.memory.less(nodes.bytes());
+        memory.check(16 * numbered.len() as u128, "the tree")?;
         first = scanner.next_filled_line()?;
     }
     let (root, level) = numbered[numbered.len() - 1];
@@ -110,9 +107,9 @@ fn fit_to_grid(tree: Quadtree, rule: Rule, context: &mut Context<'_>) -> Result<
     if is_on_grid(&tree, &rule) {
         return Ok(Universe::new(tree, rule));
     }
-    context.warn_of_clipping(&rule);
+    context.warn(clipping_warning(&rule));
     let (grid, memory) = (rule.topology().area(), context.options.memory);
-    // The estimate counts squares that only touch the grid, up to four for each block on it.
+    // The estimate counts squares that only touch the grid, so a part of it must do.
     Pattern::check_room(tree.estimate_blocks_in(grid) / 4, memory)?;
     Ok(Universe::new(tree.snapshot(grid, memory)?, rule))
 }

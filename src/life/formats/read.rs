@@ -92,5 +92,5 @@ pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
     };
     let universe = universe.map_err(|error| error.at_line(scanner.line_number()))?;
     scanner.drain()?;
-    Ok(context.into_loaded(universe))
+    context.into_loaded(universe)
 }

@@ -9,6 +9,8 @@ use crate::memory::MemoryLimit;
 /// Each band costs a pass over the source, and fewer bands are larger copies.
 const MOST_BANDS: u64 = 8;
 const FEWEST_BLOCKS_IN_A_BAND: u64 = 1 << 13;
+/// An entry of a B-tree whose nodes are half full.
+const BYTES_PER_SLAB: u128 = 144;
 
 /// Sorts cells by copying one band of rows at a time, so that a universe is not held twice.
 pub(super) struct ReadingOrder<'a> {
@@ -24,7 +26,8 @@ impl<'a> ReadingOrder<'a> {
         let outline = cells.outline()?;
         let band_blocks = (outline.blocks / MOST_BANDS).max(FEWEST_BLOCKS_IN_A_BAND);
         let copied = band_blocks.min(outline.blocks);
-        Pattern::check_room(copied.into(), memory.less(cells.bytes_held()))?;
+        let room = memory.less(cells.bytes_held());
+        Pattern::check_room(copied.into(), room)?;
 
         // A slab is a strip of blocks in 2D, and a plane in 3D.
         let is_flat = outline.hull.is_none_or(|hull| hull.size()[2] == 1);
@@ -35,7 +38,7 @@ impl<'a> ReadingOrder<'a> {
                 let (hull, blocks) = slabs.entry(key).or_insert((bounds, 0));
                 (*hull, *blocks) = (hull.hull(bounds), *blocks + 1);
             }
-            Ok(())
+            room.check(slabs.len() as u128 * BYTES_PER_SLAB, "sorting the cells")
         })?;
 
         let (mut bands, mut band, mut filled) = (Vec::new(), None, 0);

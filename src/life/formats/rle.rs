@@ -72,7 +72,7 @@ impl Preamble {
             for (key, value) in settings(extension) {
                 match &*key {
                     "pos" => self.position = Some(integers(&value)?),
-                    "gen" => context.generation = value.parse()?,
+                    "gen" => context.state_generation(&value, number),
                     _ => {}
                 }
             }

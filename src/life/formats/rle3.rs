@@ -75,7 +75,7 @@ impl Header {
                 }
                 "size" => self.side = integer(&value)?,
                 "pos" => self.position = integers(&value)?,
-                "gen" => context.generation = value.parse()?,
+                "gen" => context.state_generation(&value, number),
                 "x" => self.size[0] = integer(&value)?,
                 "y" => self.size[1] = integer(&value)?,
                 "z" => self.size[2] = integer(&value)?,

@@ -7,25 +7,38 @@ use super::expand::{BLOCK_LEVEL, VIEW_LEVEL};
 use super::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square};
 use crate::error::Result;
 use crate::life::digest::Shift;
-use crate::life::{Area, Bounds, Coordinate, Count, Digest, set_bits};
+use crate::life::{Area, Block, Bounds, Coordinate, Count, Digest, set_bits};
 
 /// The least and greatest x, and then y, counted from a square's corner.
 type Part = [[i128; 2]; 2];
 
 impl Quadtree {
+    /// A square of level k holds up to 4^k cells, so each count is dropped after its last use.
     pub(super) fn count_cells(&self) -> Result<Count> {
-        // A square of level k holds up to 4^k cells, a number of k/4 bytes.
-        let bytes = self.nodes.squares().iter().map(|square| match square {
-            Square::Leaf(_) => 0,
-            Square::Branch { level, .. } => u128::from(level / 4),
-        });
-        self.nodes.memory.less(self.nodes.bytes()).check(bytes.sum(), "counting the cells")?;
-        Ok(Count(self.nodes.fold(self.root, |square, counts: &[BigUint]| match square {
-            Square::Leaf(bits) => bits.count_ones().into(),
-            Square::Branch { children, .. } => {
-                children.iter().map(|&id| &counts[id as usize]).sum()
+        let mut last_use = vec![EMPTY; self.root as usize + 1];
+        for id in 0..=self.root {
+            self.nodes.children(id).into_iter().for_each(|child| last_use[child as usize] = id);
+        }
+        let memory = self.nodes.memory.less(self.nodes.bytes());
+        let (mut counts, mut bits_held) = (Vec::<BigUint>::with_capacity(last_use.len()), 0);
+        for id in 0..=self.root {
+            let count: BigUint = match self.nodes.square(id) {
+                Square::Leaf(bits) => bits.count_ones().into(),
+                Square::Branch { children, .. } => {
+                    children.iter().map(|&child| &counts[child as usize]).sum()
+                }
+            };
+            // Short counts are within what a node is reckoned at. Long ones may have twice the room.
+            bits_held += count.bits() & !127;
+            memory.check((bits_held / 4).into(), "counting the cells")?;
+            counts.push(count);
+            for child in self.nodes.children(id).map(|child| child as usize) {
+                if last_use[child] == id {
+                    bits_held -= std::mem::take(&mut counts[child]).bits() & !127;
+                }
             }
-        })))
+        }
+        Ok(Count(counts.swap_remove(self.root as usize)))
     }
 
     /// The squares of a block's size that hold cells. Blocks lie one row off from those.
@@ -38,12 +51,14 @@ impl Quadtree {
         })
     }
 
-    /// The same for those that meet `area`.
+    /// The same for those that are looked at to list the cells of `area`.
     pub(crate) fn estimate_blocks_in(&self, area: Area) -> u128 {
         let half = 1 << (VIEW_LEVEL - 1);
         let [min, max] = [area.min(), area.max()];
-        let part = [(min.x, max.x), (min.y, max.y)]
-            .map(|(min, max)| [min, max].map(|at| i128::from(at) + half));
+        // A block's first row is in the square above.
+        let top = i128::from(Block::corner_of(min).y) - 1;
+        let part = [[min.x.into(), max.x.into()], [top, max.y.into()]]
+            .map(|ends: [i128; 2]| ends.map(|at| at + half));
         self.squares_in(self.view, VIEW_LEVEL, part, &mut AHashMap::new())
     }
 

@@ -149,8 +149,4 @@ impl Nodes {
         }
         value(self.square(root), &values)
     }
-
-    pub(super) fn squares(&self) -> &[Square] {
-        &self.squares
-    }
 }
