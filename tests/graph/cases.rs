@@ -77,6 +77,14 @@ fn rounding_never_invents_a_cycle() {
 }
 
 #[test]
+fn weights_too_small_for_a_float_keep_their_size() {
+    let loaded = parse("1 2 1e-330\n2 3 1e-400").unwrap();
+    let found = sssp(graph_of(&loaded), &[0]).unwrap();
+    assert_eq!(loaded.scale.spell(found.as_slice()[1]), format!("0.{}1", "0".repeat(329)));
+    assert!(loaded.warnings[0].contains("rounded up"));
+}
+
+#[test]
 fn a_tiny_negative_cycle_is_found() {
     let loaded = parse("1 2 0.3\n2 1 -0.300000000000001").unwrap();
     let cycles = sssp(graph_of(&loaded), &[0]).unwrap_err();

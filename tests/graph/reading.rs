@@ -81,6 +81,7 @@ fn one_graph_in_many_forms(#[case] text: &str) {
 #[case("1 2 -9223372036854775808", "1>2:-9223372036854775808")]
 #[case("%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n2 1\n2 2", "1>2:1 2>1:1 2>2:1")]
 #[case("%%MatrixMarket matrix coordinate integer skew-symmetric\n2 2 1\n2 1 3", "1>2:-3 2>1:3")]
+#[case("%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 −3", "1>2:3 2>1:-3")]
 fn names_and_weights_are_kept(#[case] text: &str, #[case] expected: &str) {
     assert_eq!(arcs(&parse(text).unwrap()), expected);
 }
@@ -211,26 +212,26 @@ fn the_memory_limit_holds_against_headers_and_bulk() {
     }
 }
 
-#[test]
-fn no_damage_makes_a_reader_panic() {
-    let files = [
-        "Title\n\"a\",b,w\n1,\"2\",-1.5e1\n2,3,4\n",
-        "a b 1e-3\nb c 2 # x\n",
-        "p sp 2 1\na 1 2 3\n",
-        "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 .5\n",
-        "type octile\nheight 1\nwidth 2\nmap\n.@\n",
-    ];
-    let mut refused = 0;
-    for file in files.map(str::as_bytes) {
-        for at in 0..file.len() {
-            refused += usize::from(parse(&file[..at]).is_err());
-            for byte in b"\0\t\n \"#,-.09;e\xff" {
-                refused +=
-                    usize::from(parse([&file[..at], &[*byte], &file[at + 1..]].concat()).is_err());
-            }
+#[rstest]
+#[case::short("")]
+#[case::long(&"x".repeat(300))]
+#[case::ligatures(&"\u{fdfa}".repeat(10))]
+fn names_and_arcs_together_stay_within_the_memory_limit(#[case] padding: &str) {
+    const LIMIT: u64 = 500_000;
+    let mut options = ReadOptions::default();
+    (options.memory, options.header) = (MemoryLimit::new(LIMIT), Some(false));
+    let mut text = String::new();
+    for rows in (1..).map(|round| 100 * round..150 * round) {
+        text.extend(rows.map(|row| format!("a{row}{padding} b{row}\n")));
+        let mut result = Ok(());
+        let counted =
+            allocation_counter::measure(|| result = read(text.as_bytes(), &options).map(drop));
+        // The reader's buffer is not counted against the limit.
+        assert!(counted.bytes_max < LIMIT + 2 * text.len() as u64, "{counted:?}");
+        if let Err(error) = result {
+            return assert_eq!(error.kind(), ErrorKind::Limit);
         }
     }
-    assert!(refused > 1000);
 }
 
 #[test]

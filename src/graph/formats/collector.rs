@@ -8,6 +8,7 @@ use crate::graph::csr::ArcList;
 use crate::graph::loaded::check_graph;
 use crate::graph::names::Naming;
 use crate::graph::{Graph, Loaded, Network, Vertex};
+use crate::memory::MemoryLimit;
 
 const ARCS_BETWEEN_CHECKS: usize = 1 << 12;
 
@@ -17,6 +18,7 @@ pub struct Collector<'a, Id> {
     pub is_mirrored: bool,
     weights: Weights,
     options: &'a ReadOptions,
+    memory: MemoryLimit,
 }
 
 impl<'a, Id> Collector<'a, Id> {
@@ -26,6 +28,7 @@ impl<'a, Id> Collector<'a, Id> {
             is_mirrored: options.undirected,
             weights: Weights::default(),
             options,
+            memory: options.memory,
         }
     }
 
@@ -39,10 +42,16 @@ impl<'a, Id> Collector<'a, Id> {
         if self.ends.len().is_multiple_of(ARCS_BETWEEN_CHECKS) { self.check(0) } else { Ok(()) }
     }
 
+    /// Counts `bytes` that are held elsewhere for the same graph against the limit.
+    pub fn hold(&mut self, bytes: usize) -> Result<()> {
+        self.memory = self.memory.less(bytes as u64);
+        self.check(0)
+    }
+
     /// Fails unless the arcs so far would fit, in a graph of so many vertices.
     pub fn check(&self, vertices: u64) -> Result<()> {
         let arcs = self.ends.len() as u128 * (1 + u128::from(self.is_mirrored));
-        let memory = self.options.memory.less(size_of_val(&self.ends[..]) as u64);
+        let memory = self.memory.less(size_of_val(&self.ends[..]) as u64);
         check_graph(memory, vertices.into(), arcs, !self.weights.is_empty())
     }
 

@@ -161,12 +161,15 @@ impl Weights {
 
     /// How many places the heaviest possible path can have within 63 bits.
     fn room(&self, vertices: usize) -> u32 {
-        let size = |(&units, &decimals): (&i64, &u16)| {
-            units.unsigned_abs() as f64 * 0.1f64.powi(decimals.into())
-        };
-        let sizes = self.units.iter().zip(&self.decimals).map(size);
+        let weights = || self.units.iter().zip(&self.decimals).filter(|&(&units, _)| units != 0);
+        // Sizes are in units of the coarsest place, because a float cannot hold 1e-400.
+        let coarsest = weights().map(|(_, &decimals)| decimals).min().unwrap_or(0);
+        let sizes = weights().map(|(&units, &decimals)| {
+            units.unsigned_abs() as f64 * 0.1f64.powi((decimals - coarsest).into())
+        });
         let (sum, largest) =
             sizes.fold((0.0, 0.0), |(sum, largest), size| (sum + size, size.max(largest)));
-        (9e18f64.log10() - f64::min(sum, largest * vertices as f64).log10()) as u32
+        let heaviest = f64::min(sum, largest * vertices as f64);
+        (9e18f64.log10() - heaviest.log10() + f64::from(coarsest)) as u32
     }
 }

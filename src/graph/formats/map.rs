@@ -66,6 +66,8 @@ pub fn read_marked(
             rows.push(line)?;
         }
         let claimed = u128::from(rows.width.unwrap_or(0)) * u128::from(rows.height.unwrap_or(0));
+        // The caller copies the marks into lists of its own.
+        let memory = memory.less(2 * size_of_val(&rows.marked[..]) as u64);
         check_grid(memory, claimed.max(rows.free.len() as u128))?;
     }
     if let Some(height) = rows.height.filter(|&height| rows.count < height) {

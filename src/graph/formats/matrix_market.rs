@@ -45,7 +45,8 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
         if banner.is_skew {
             // The text is negated rather than the number, so that both are rounded up.
             let negated = match value {
-                [b'-', size @ ..] => size.to_vec(),
+                // The second is the minus sign of typeset text.
+                [b'-', size @ ..] | [0xe2, 0x88, 0x92, size @ ..] => size.to_vec(),
                 [b'+', size @ ..] | size => [b"-", size].concat(),
             };
             matrix.arcs.push([head, tail], Some(Decimal::parse(&negated, b'.')?))?;

@@ -56,8 +56,8 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
             continue;
         }
         let weight = layout.weight.map(|column| weight(field(column), &layout)).transpose()?;
-        arcs.push([vertices.id(tail)?, vertices.id(head)?], weight)?;
-        vertices.check(options.memory)?;
+        let ends = [vertices.id(tail, &mut arcs)?, vertices.id(head, &mut arcs)?];
+        arcs.push(ends, weight)?;
     }
     if arcs.ends.is_empty() {
         return Err(Error::invalid(

@@ -12,46 +12,35 @@ use crate::graph::formats::decimal::{Decimal, Spelling};
 use crate::graph::formats::fields::{digits, shown};
 use crate::graph::names::{Naming, decoded, lookalikes, tidied};
 use crate::graph::{Loaded, Vertex};
-use crate::memory::{MemoryLimit, zeroed};
+use crate::memory::zeroed;
 
 pub enum Vertices {
     Numbered,
     /// Each name's id is the number of names before it.
-    Named {
-        ids: AHashMap<Vec<u8>, u64>,
-        bytes: u128,
-    },
+    Named(AHashMap<Vec<u8>, u64>),
 }
 
 impl Vertices {
     pub fn new(is_numbered: bool) -> Self {
-        if is_numbered { Self::Numbered } else { Self::Named { ids: AHashMap::new(), bytes: 0 } }
+        if is_numbered { Self::Numbered } else { Self::Named(AHashMap::new()) }
     }
 
     #[inline]
-    pub fn id(&mut self, text: &[u8]) -> Result<u64> {
-        let Self::Named { ids, bytes } = self else {
+    pub fn id(&mut self, text: &[u8], arcs: &mut Collector<'_, u64>) -> Result<u64> {
+        let Self::Named(ids) = self else {
             return digits(text).map_or_else(|| id_from_float(text), Ok);
         };
         if let Some(&id) = ids.get(text) {
             return Ok(id);
         }
-        *bytes += text.len() as u128 + 128;
+        arcs.hold(bytes_for_name(text))?;
         let id = ids.len() as u64;
         ids.insert(text.to_vec(), id);
         Ok(id)
     }
 
-    #[inline]
-    pub fn check(&self, memory: MemoryLimit) -> Result<()> {
-        match self {
-            Self::Numbered => Ok(()),
-            Self::Named { bytes, .. } => memory.check(*bytes, "the names of the vertices"),
-        }
-    }
-
     pub fn finish(self, arcs: Collector<'_, u64>) -> Result<Loaded> {
-        let Self::Named { ids, .. } = self else { return finish_numbered(arcs) };
+        let Self::Named(ids) = self else { return finish_numbered(arcs) };
         let mut named =
             Vec::from_iter(ids.into_iter().map(|(name, id)| (tidied(decoded(name)), id)));
         named.par_sort_unstable();
@@ -75,6 +64,12 @@ impl Vertices {
         loaded.warnings.extend(warning);
         Ok(loaded)
     }
+}
+
+/// The most that a name takes, with its key in the search for lookalikes. There a ligature can come
+/// apart into ten times its bytes.
+fn bytes_for_name(name: &[u8]) -> usize {
+    224 + name.iter().map(|byte| if byte.is_ascii() { 3 } else { 24 }).sum::<usize>()
 }
 
 fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
