@@ -6,7 +6,9 @@ use std::path::Path;
 use lifebench::soak::Ending;
 use lifebench::{Backend, ErrorKind, Pattern, ReadOptions, Rule, Universe};
 use rstest::rstest;
+use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::support::{engine, opened, pattern, soak, try_soak, unbroken, until};
 
@@ -138,13 +140,50 @@ fn any_damage_to_the_newest_checkpoint_falls_back(#[case] name: &str, #[case] fi
     }
 }
 
+/// Rewrites the newest head, under a checksum that matches.
+fn edit_head(folder: &Path, edit: impl FnOnce(&mut Value)) {
+    let path = folder.join("checkpoint-000002.head");
+    let text = fs::read_to_string(&path).unwrap();
+    let mut head = text.split_once('\n').unwrap().1.parse().unwrap();
+    edit(&mut head);
+    let body = head.to_string();
+    fs::write(path, format!("lifebench checkpoint {:016x}\n{body}", xxh3_64(body.as_bytes())))
+        .unwrap();
+}
+
+fn assert_falls_back_from_a_contradiction(folder: &Path) {
+    let loaded = lifebench::soak::open(folder, &ReadOptions::default()).unwrap();
+    assert_eq!(loaded.universe.generation, 0);
+    assert!(loaded.warnings[0].contains("contradict"), "{:?}", loaded.warnings);
+}
+
+#[rstest]
+#[case("/origin/generation", json!("34"))]
+#[case("/state/population", json!("5"))]
+#[case("/parts", json!([]))]
+fn a_head_that_cannot_be_true_is_damage(#[case] field: &str, #[case] value: Value) {
+    let folder = kept("format-1/blocks");
+    edit_head(folder.path(), |head| *head.pointer_mut(field).unwrap() = value);
+    assert_falls_back_from_a_contradiction(folder.path());
+}
+
+#[rstest]
+fn a_chunk_that_is_not_as_its_header_says_is_damage(#[values(2, 4, 8)] word: usize) {
+    let folder = kept("format-1/blocks");
+    let path = folder.path().join("checkpoint-000002.0.cells");
+    let mut part = fs::read(&path).unwrap();
+    let header = &mut part["lifebench cells\n".len()..][..80];
+    header[8 * word] ^= 2;
+    let checksum = format!("{:016x}", xxh3_64(header));
+    fs::write(path, part).unwrap();
+    edit_head(folder.path(), |head| head["parts"][0]["checksum"] = checksum.into());
+    assert_falls_back_from_a_contradiction(folder.path());
+}
+
 #[test]
 fn a_newer_format_is_refused_and_not_taken_for_damage() {
     let folder = kept("format-1/blocks");
-    let body = r#"{"version": 2}"#;
-    let checksum = xxhash_rust::xxh3::xxh3_64(body.as_bytes());
-    let head = format!("lifebench checkpoint {checksum:016x}\n{body}");
-    fs::write(folder.path().join("checkpoint-000003.head"), head).unwrap();
+    edit_head(folder.path(), |head| *head = json!({"version": 2}));
     let error = try_soak(folder.path(), None, &until("50", engine("tiles"))).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(error.to_string().contains("format version 2"), "{error}");

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Kind, codec, damaged};
+use super::{Kind, codec, damaged, inconsistent};
 use crate::error::Result;
 use crate::soak::folder::at;
 use crate::soak::state::corners;
@@ -110,7 +110,12 @@ impl BlockFile {
         }
         let part = Self { path: path.to_owned(), file: file.into(), chunks };
         let needed = part.chunks.par_iter().filter(|chunk| chunk.meets(wanted));
-        needed.try_for_each_init(Vec::new, |bytes, chunk| part.read(chunk, bytes))?;
+        needed.try_for_each_init(Vec::new, |bytes, chunk| {
+            part.read(chunk, bytes)?;
+            // Backends size their memory by the outline, so it must be true.
+            let is_true = Outline::measure(&Payload(bytes))? == chunk.outline;
+            if is_true { Ok(()) } else { Err(inconsistent()) }
+        })?;
         Ok(part)
     }
 
@@ -133,19 +138,29 @@ impl Cells for BlockFile {
         let mut bytes = Vec::new();
         for chunk in self.chunks.iter().filter(|chunk| chunk.meets(area)) {
             at(&self.path, self.read(chunk, &mut bytes))?;
-            let (mut rest, mut previous) = (&bytes[..], Cell::default());
-            while !rest.is_empty() {
-                let block = at(&self.path, codec::decode(&mut rest, previous).ok_or_else(damaged))?;
-                previous = block.corner();
-                if block.area().intersection(area).is_some() {
-                    visit(&block)?;
-                }
-            }
+            Payload(&bytes).blocks(area, visit)?;
         }
         Ok(())
     }
 
     fn bytes_held(&self) -> u64 {
         (size_of_val(&*self.chunks) + CHUNK_BYTES) as u64
+    }
+}
+
+/// The blocks of one chunk.
+struct Payload<'a>(&'a [u8]);
+
+impl Cells for Payload<'_> {
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        let (mut rest, mut previous) = (self.0, Cell::default());
+        while !rest.is_empty() {
+            let block = codec::decode(&mut rest, previous).ok_or_else(inconsistent)?;
+            previous = block.corner();
+            if block.area().intersection(area).is_some() {
+                visit(&block)?;
+            }
+        }
+        Ok(())
     }
 }

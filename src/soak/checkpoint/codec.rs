@@ -27,7 +27,7 @@ pub fn encode(block: &Block, previous: Cell, bytes: &mut Vec<u8>) {
     }
 }
 
-/// Takes a block off the front of `bytes`, unless they end too soon.
+/// Takes a block off the front of `bytes`, unless they end too soon or it is empty.
 pub fn decode(bytes: &mut &[u8], previous: Cell) -> Option<Block> {
     let [x, y, z] = place(previous).map(|before| Some(before.wrapping_add(take_signed(bytes)?)));
     let mut block = Block::covering(Cell::new_3d(x? << 6, y? << 6, z?));
@@ -44,7 +44,7 @@ pub fn decode(bytes: &mut &[u8], previous: Cell) -> Option<Block> {
         }
         block.rows_mut()[y as usize] = u64::from_le_bytes(row);
     }
-    Some(block)
+    Some(block).filter(|block| !block.is_empty())
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {

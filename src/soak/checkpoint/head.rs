@@ -6,9 +6,9 @@ use std::io::Read;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Kind, damaged};
+use super::{Kind, damaged, inconsistent};
 use crate::as_text::Text;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 use crate::soak::folder::{Folder, Name, at};
 use crate::soak::settings::Plan;
 use crate::soak::state::{Corners, State};
@@ -85,15 +85,19 @@ impl Head {
             return Err(damaged());
         }
         // It is as it was written, so what cannot be read is no damage to fall back from.
-        let unreadable = |error| {
-            Error::unsupported(format!("it cannot be read ({error}); try a newer lifebench"))
+        let unreadable = |error: serde_json::Error| {
+            let cause = printable(&error.to_string());
+            Error::unsupported(format!("it cannot be read ({cause}); try a newer lifebench"))
         };
-        match serde_json::from_slice(body).map_err(unreadable)? {
-            Versioned { version: VERSION } => serde_json::from_slice(body).map_err(unreadable),
-            Versioned { version } => Err(Error::unsupported(format!(
+        let Versioned { version } = serde_json::from_slice(body).map_err(unreadable)?;
+        if version != VERSION {
+            return Err(Error::unsupported(format!(
                 "it has format version {version}, and this lifebench reads up to {VERSION}; \
                  use a newer one"
-            ))),
+            )));
         }
+        let head: Self = serde_json::from_slice(body).map_err(unreadable)?;
+        let is_consistent = head.origin.generation <= head.state.generation;
+        if is_consistent { Ok(head) } else { Err(inconsistent()) }
     }
 }

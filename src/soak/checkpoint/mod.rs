@@ -40,6 +40,11 @@ fn damaged() -> Error {
     Error::invalid("it is damaged: its checksum does not match")
 }
 
+/// For contents that no lifebench writes, under a checksum that matches.
+fn inconsistent() -> Error {
+    Error::invalid("it is damaged: its contents contradict each other")
+}
+
 /// The checksum of all that is left of `file`.
 fn checksum_of(file: &mut impl std::io::Read) -> std::io::Result<u64> {
     let (mut hasher, mut buffer) = (xxhash_rust::xxh3::Xxh3::new(), vec![0; 1 << 16]);

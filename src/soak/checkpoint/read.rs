@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::blocks::BlockFile;
 use super::head::Part;
-use super::{Head, Kind, checksum_of, damaged};
+use super::{Head, Kind, checksum_of, damaged, inconsistent};
 use crate::error::{Error, ErrorKind, Result};
-use crate::life::{Clipped, join_blocks};
+use crate::life::{Clipped, clipping_warning, join_blocks};
 use crate::soak::Team;
 use crate::soak::folder::{Folder, Name, at};
 use crate::{Area, Cells, Format, Loaded, Outline, ReadOptions, Universe, Visit, WriteOptions};
@@ -121,19 +121,26 @@ fn load_one(
         let path = folder.path(Name { checkpoint, kind: part.kind, part: index });
         let (file, checksum) = at(&path, open_part(&path, part))?;
         if part.kind == Kind::Tree {
-            return at(&path, read_tree(file, checksum, options));
+            let options = ReadOptions { rule: Some(rule), ..options.clone() };
+            let mut loaded = at(&path, read_tree(file, checksum, &options))?;
+            loaded.universe.generation = head.state.generation.clone();
+            return Ok(loaded);
         }
         stored.parts.push((at(&path, BlockFile::open(&path, file, checksum, share))?, area));
     }
-    let is_cut = stored.uncut_outline().hull.is_some_and(|hull| !stored.kept.encloses(hull));
-    let warning = format!("the pattern does not fit the grid of {rule}; cells outside are dropped");
+    let Outline { hull, population, .. } = stored.uncut_outline();
+    if stored.parts.len() == head.parts.len() && head.state.summary.population != population {
+        return at(&folder.path(Name::head(checkpoint)), Err(inconsistent()));
+    }
+    let is_cut = hull.is_some_and(|hull| !stored.kept.encloses(hull));
+    let warnings = Vec::from_iter(is_cut.then(|| clipping_warning(&rule)));
     Ok(Loaded {
         universe: Universe {
             cells: Arc::new(stored),
             rule,
             generation: head.state.generation.clone(),
         },
-        warnings: Vec::from_iter(is_cut.then_some(warning)),
+        warnings,
         write_options: WriteOptions { memory: options.memory, ..WriteOptions::default() },
     })
 }
