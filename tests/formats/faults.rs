@@ -1,9 +1,9 @@
 //! Each kind of malformed file is refused with its line and its cause.
 
 use lifebench::{ErrorKind, ReadOptions, read};
-use proptest::prelude::*;
 
-use crate::support::{SAMPLES, gzip, refusal, seeded};
+use crate::mangled::PATTERNS;
+use crate::support::{gzip, refusal};
 
 fn assert_refused(cases: &[(&str, u64, &str)]) {
     for &(file, line, cause) in cases {
@@ -147,7 +147,7 @@ fn a_file_of_nothing_is_not_an_empty_universe() {
 
 #[test]
 fn gzip_that_is_cut_anywhere_or_fails_its_checksum_is_refused() {
-    let whole = gzip(SAMPLES[0]);
+    let whole = gzip(PATTERNS[0]);
     for length in 2..whole.len() {
         assert!(refusal(&whole[..length]).to_string().contains("gzip"), "{length} bytes");
     }
@@ -156,33 +156,4 @@ fn gzip_that_is_cut_anywhere_or_fails_its_checksum_is_refused() {
     let checksum = damaged.len() - 8;
     damaged[checksum] ^= 1;
     assert!(refusal(damaged).to_string().contains("gzip"));
-}
-
-proptest! {
-    #![proptest_config(seeded(5000))]
-
-    #[test]
-    fn a_mangled_file_is_read_or_refused_in_one_printable_line(
-        sample in prop::sample::select(&SAMPLES[..]),
-        edits in prop::collection::vec(
-            (any::<prop::sample::Index>(), 0..3usize, "[-0-9bo$!#=(). \n]{0,3}|9{19}|.|\x1b"),
-            1..4,
-        ),
-    ) {
-        let mut file = sample.as_bytes().to_vec();
-        for (at, removed, inserted) in edits {
-            let at = at.index(file.len());
-            file.splice(at..file.len().min(at + removed), inserted.bytes());
-        }
-        let mut options = ReadOptions::default();
-        options.memory = "10M".parse().unwrap();
-        match read(&file[..], &options) {
-            Ok(loaded) => {
-                let (cells, rule) = (loaded.universe.cells, loaded.universe.rule);
-                let bounds = cells.summary().unwrap().bounds.and_then(|bounds| bounds.to_area());
-                prop_assert!(bounds.is_none_or(|b| b.intersection(rule.topology().area()) == Some(b)));
-            }
-            Err(error) => prop_assert!(!error.to_string().contains(char::is_control), "{error}"),
-        }
-    }
 }

@@ -9,6 +9,7 @@ mod golly;
 mod lattices;
 mod limits;
 mod macrocell;
+mod mangled;
 mod pictures;
 mod reading;
 mod round_trip;

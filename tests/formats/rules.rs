@@ -102,12 +102,4 @@ proptest! {
     ) {
         prop_assert_eq!(rule(&rule(&spelling).to_string()), rule(&spelling));
     }
-
-    #[test]
-    fn any_text_is_a_rule_or_an_error(text in "(B|S|3D|MAP|W)?[-0-9/_,.:*+BSHVTKcaké]{0,12}") {
-        match text.parse::<Rule>() {
-            Ok(parsed) => prop_assert_eq!(rule(&parsed.to_string()), parsed),
-            Err(error) => prop_assert!(error.to_string().contains('`')),
-        }
-    }
 }

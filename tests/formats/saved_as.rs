@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use lifebench::{Loaded, Pattern, ReadOptions, read};
 use rstest::rstest;
 
-use crate::support::{SAMPLES, cells_in, cells_of, gzip, parsed, refusal};
+use crate::mangled::PATTERNS;
+use crate::support::{cells_in, cells_of, gzip, parsed, refusal};
 
 fn essence(Loaded { universe, warnings, .. }: Loaded) -> impl PartialEq + std::fmt::Debug {
     (cells_of(&*universe.cells), universe.rule, universe.generation, warnings)
@@ -36,7 +37,7 @@ fn each_line(text: &str, before: &str, after: &str) -> Vec<u8> {
 #[case::gzipped_utf16(|text: &str| gzip(utf16(&format!("\u{feff}{text}"), u16::to_le_bytes)))]
 #[case::gzip_members(|text: &str| text.as_bytes().chunks(5).flat_map(gzip).collect())]
 fn every_format_survives(#[case] save: fn(&str) -> Vec<u8>) {
-    for sample in SAMPLES {
+    for sample in PATTERNS {
         assert_eq!(essence(parsed(save(sample))), essence(parsed(sample)), "{sample}");
     }
 }
@@ -49,7 +50,7 @@ fn a_pipe_may_deliver_a_byte_at_a_time() {
             (&mut self.0).take(1).read(buffer)
         }
     }
-    for sample in SAMPLES {
+    for sample in PATTERNS {
         for file in [sample.into(), format!("\u{feff}{sample}").into(), gzip(sample)] {
             let trickled = read(Trickle(&file), &ReadOptions::default()).unwrap();
             assert_eq!(essence(trickled), essence(parsed(sample)));

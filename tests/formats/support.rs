@@ -75,18 +75,3 @@ pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(2293), failure_persistence: None, ..Config::default() }
 }
-
-/// A small file in each format.
-pub const SAMPLES: [&str; 11] = [
-    "#N glider\n#CXRLE Pos=-1,-1 Gen=40\nx = 3, y = 3, rule = B36/S23\nbo$2\nbo$3o!\n",
-    "!Name: glider\n.O.\n\n..O\nOOO\n",
-    "#Life 1.05\n#R 23/36\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n",
-    "#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n",
-    "[M2]\n#R B36/S23\n#G 7\n.*$..*$***$\n4 0 0 0 1\n5 2 0 0 2\n",
-    "3D version=1 size=30 pos=14,14,14 gen=3\nx=2 y=2 z=2 rule=3D4,5/5\n2o$2o/o$bo!\n",
-    "xp15_4r4z4r4\n",
-    "# rule=3D2,3/3 gen=5 coords=xyz\n0 0 0\n1 -2 3\n",
-    "# rule=B2/S2H gen=0 coords=cube\n2 1 1\n1 2 1\n1 3 0\n",
-    "# rule=B2/S2H gen=0 coords=axial\n2 1\n1 2\n",
-    "; cells\n(alive ((S Z)\n (P Z) Z))\n(alive (2 -2 0))\n",
-];

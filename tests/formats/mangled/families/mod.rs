@@ -1,0 +1,60 @@
+//! For each family of parsers: sound inputs, and what must hold for any input at all.
+
+mod checkpoints;
+mod graphs;
+mod life;
+
+use lifebench::{MemoryLimit, Result};
+
+pub use life::PATTERNS;
+
+/// What every parser is given.
+pub const MEMORY: MemoryLimit = MemoryLimit::new(1 << 20);
+
+pub struct Family {
+    pub seeds: Vec<Vec<u8>>,
+    /// Panics at a fault, and gives `None` if the input is refused.
+    pub check: fn(Choices, &[u8]) -> Option<()>,
+}
+
+impl Family {
+    pub fn named(name: &str) -> Self {
+        let of = |seeds: &[&str], check| Self {
+            seeds: seeds.iter().map(|&seed| seed.into()).collect(),
+            check,
+        };
+        match name {
+            "patterns" => of(&PATTERNS, life::pattern),
+            "rules" => of(life::RULES, life::rule),
+            "numbers" => of(graphs::NUMBERS, graphs::numbers),
+            "generators" => of(graphs::GENERATORS, graphs::generator),
+            "graphs" => of(graphs::FILES, graphs::file),
+            "games" => of(graphs::GAMES, graphs::game),
+            "checkpoints" => Self { seeds: checkpoints::seeds(), check: checkpoints::checkpoint },
+            _ => panic!("there is no family `{name}`"),
+        }
+    }
+}
+
+/// Bytes that pick the options under which an input is read.
+#[derive(Clone, Copy)]
+pub struct Choices(pub [u8; 3]);
+
+impl Choices {
+    pub const NONE: Self = Self([u8::MAX; 3]);
+
+    /// One of `options`, or three times in four none.
+    fn pick<T: Copy>(self, byte: usize, options: &[T]) -> Option<T> {
+        let choice = usize::from(self.0[byte]);
+        (choice < 64).then(|| options[choice % options.len()])
+    }
+}
+
+/// A message must be one line, and unable to drive a terminal.
+fn assert_printable(messages: &[String]) {
+    assert!(!messages.concat().contains(char::is_control), "{messages:?}");
+}
+
+fn accepted<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| assert_printable(&[error.to_string()])).ok()
+}
