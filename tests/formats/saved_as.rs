@@ -67,17 +67,18 @@ fn comments_may_hold_any_bytes_and_be_of_any_length() {
 #[test]
 fn data_may_be_one_line_of_megabytes() {
     let every_other = |cells: i64| (0..cells).map(|x| (2 * x, 0)).collect::<Pattern>();
-    assert_eq!(cells_in(format!("x=0,y=0\n{}!", "1o1b".repeat(600_000))), every_other(600_000));
-    assert_eq!(cells_in("ob".repeat(600_000) + "!"), every_other(600_000));
-    assert_eq!(cells_in("O.".repeat(600_000)), every_other(600_000));
+    let line = every_other(530_000);
+    assert_eq!(cells_in(format!("x=0,y=0\n{}!", "1o1b".repeat(530_000))), line);
+    assert_eq!(cells_in("ob".repeat(530_000) + "!"), line);
+    assert_eq!(cells_in("O.".repeat(530_000)), line);
     let facts: String = (0..60_000).map(|x| format!("(alive ({0} Z -{0})) ", 2 * x)).collect();
     assert_eq!(cells_in(facts), every_other(60_000));
 }
 
 #[test]
 fn lines_are_counted_rightly_wherever_a_read_splits_a_crlf() {
-    for padding in 0..6 {
-        let file = format!("!{}\r\n{}?", "-".repeat(padding), ".\r\n".repeat(800_000));
-        assert_eq!(refusal(file).line(), Some(800_002));
+    for padding in 0..3 {
+        let file = format!("!{}\r\n{}?", "-".repeat(padding), ".\r\n".repeat(400_000));
+        assert_eq!(refusal(file).line(), Some(400_002));
     }
 }

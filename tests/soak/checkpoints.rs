@@ -125,7 +125,8 @@ fn any_damage_to_the_newest_checkpoint_falls_back(#[case] name: &str, #[case] fi
     let folder = kept(name);
     let path = folder.path().join(format!("checkpoint-000002.{file}"));
     let sound = fs::read(&path).unwrap();
-    let places = (0..sound.len()).step_by(sound.len() / 1000 + 1);
+    // Every byte of the first line and of a chunk's header, and a sample of the rest.
+    let places = (0..sound.len()).filter(|at| *at < 96 || at % 13 == 0);
     let flipped = places.clone().map(|at| {
         let mut bytes = sound.clone();
         bytes[at] ^= 1 << (at % 8);
