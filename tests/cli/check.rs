@@ -54,7 +54,8 @@ fn random_cases_cover_every_backend_and_kernel() {
 
 #[test]
 fn a_check_for_a_time_ends_by_itself() {
-    let report = json("check --for 200ms --time-limit 10m --backends tiles,dense --rule B2/S34H:T30,20");
+    let report =
+        json("check --for 200ms --time-limit 10m --backends tiles,dense --rule B2/S34H:T30,20");
     assert_eq!(report["backends"], json!(["tiles", "dense"]));
     assert_eq!(report["compared"]["tiles"], report["cases"]);
 }

@@ -42,7 +42,8 @@ fn row_of<'a>(report: &'a Value, engine: &str) -> &'a Value {
 #[test]
 fn the_manuals_engine_is_right_and_gets_a_rank() {
     let (_folder, life) = engine("", "");
-    let report = with_pbm(0, "check --random 25 --rule B3/S23:T70,50 --backends tiles --json", &life).json();
+    let report =
+        with_pbm(0, "check --random 25 --rule B3/S23:T70,50 --backends tiles --json", &life).json();
     assert_eq!(
         (&report["compared"]["life"], &report["without_position"]),
         (&json!(25), &json!([]))
@@ -57,7 +58,10 @@ fn the_manuals_engine_is_right_and_gets_a_rank() {
 fn a_wrong_engine_gets_a_small_counterexample_and_no_time() {
     let (folder, life) = engine("n == 3 ||", "n == 3 || (n == 6 && !now[y * w + x]) ||");
     let file = folder.path().join("found.rle");
-    let line = format!("check --random 100 --rule B3/S23:T70,50 --backends dense,tiles --out {}", file.display());
+    let line = format!(
+        "check --random 100 --rule B3/S23:T70,50 --backends dense,tiles --out {}",
+        file.display()
+    );
     let report = with_pbm(1, &format!("{line} --json"), &life).json();
     assert_eq!((&report["agree"], &report["outvoted"]), (&json!(false), &json!(["life"])));
     assert_eq!([&report["generation"], &report["counterexample_gens"]], ["1", "1"]);
@@ -82,7 +86,9 @@ fn a_wrong_engine_gets_a_small_counterexample_and_no_time() {
 #[test]
 fn the_first_bad_generation_of_a_pattern_is_found_in_a_program() {
     let (_folder, life) = engine("left > 0", "left > (atol(argv[2]) >= 37)");
-    let report = with_pbm(1, "check glider --rule B3/S23:T20,20 --gens 300 --backends tiles --json", &life).json();
+    let report =
+        with_pbm(1, "check glider --rule B3/S23:T20,20 --gens 300 --backends tiles --json", &life)
+            .json();
     assert_eq!(report["generation"], "37");
 }
 
@@ -113,8 +119,7 @@ fn a_program_without_a_clock_is_timed_as_a_process_at_each_thread_count() {
         "'{}' run {{input}} --gens {{gens}} --threads {{threads}} --out {{output}}",
         crate::support::BINARY
     );
-    let line =
-        "bench --pattern acorn --gens 50 --backends dense --threads 1,2 --runs 1 --time-limit 10m --json --engine";
+    let line = "bench --pattern acorn --gens 50 --backends dense --threads 1,2 --runs 1 --time-limit 10m --json --engine";
     let report = exits(0, lifebench(line).arg(us)).json();
     let rows = report["results"].as_array().unwrap().iter().filter(|row| row["origin"] == "user");
     assert_eq!(rows.filter(|row| row["timing"] == "process" && row["status"] == "ok").count(), 2);

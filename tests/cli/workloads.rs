@@ -20,8 +20,9 @@ fn with_file(text: &str, flags: &str) -> (TempDir, Command) {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("sub")).unwrap();
     fs::write(folder.path().join("sub/mine.toml"), text).unwrap();
-    let mut command =
-        lifebench(&format!("bench --workloads sub/mine.toml --runs 1 --threads 1 --time-limit 10m {flags}"));
+    let mut command = lifebench(&format!(
+        "bench --workloads sub/mine.toml --runs 1 --threads 1 --time-limit 10m {flags}"
+    ));
     command.current_dir(&folder);
     (folder, command)
 }

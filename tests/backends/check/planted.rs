@@ -112,7 +112,8 @@ fn a_wrong_result_is_shrunk_to_a_few_cells_that_show_it(
     )]
     bug: Bug,
 ) {
-    let random = |seed| RandomCheck::new(seed).rule(Rule::life()).cases(1000).time_limit(Duration::MAX);
+    let random =
+        |seed| RandomCheck::new(seed).rule(Rule::life()).cases(1000).time_limit(Duration::MAX);
     let judges = ["dense", "tiles"].map(|name| Engine::from(name.parse::<Backend>().unwrap()));
     let field = || judges.iter().cloned().chain([mine(bug)]);
     let by_seed = (10..12).map(|seed| random(seed).engines(field()).run(&Control::new()));
@@ -163,7 +164,9 @@ fn an_engine_that_declines_everything_does_not_pass() {
 #[test]
 fn a_case_is_replayed_from_its_seed() {
     let engines = || [Engine::all().remove(0), mine(Bug::Beyond32Bits)];
-    let run = |random: RandomCheck| random.engines(engines()).time_limit(Duration::MAX).run(&Control::new()).unwrap();
+    let run = |random: RandomCheck| {
+        random.engines(engines()).time_limit(Duration::MAX).run(&Control::new()).unwrap()
+    };
     let first = run(RandomCheck::new(5).cases(1000));
     assert!(first.cases > 1);
     let failure = first.failure.unwrap();

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::Path;
 
-use lifebench::soak::{self, Settings, Soak, Team};
+use lifebench::soak::{self, Settings, Soak};
 use lifebench::{Backend, Control, Options, ReadOptions};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
@@ -44,7 +44,7 @@ pub fn checkpoint(choices: Choices, input: &[u8]) -> Option<()> {
     let name = choices.pick(0, &["dense", "hashlife", "changes"]).unwrap_or("tiles");
     settings.engine = name.parse::<Backend>().unwrap().into();
     settings.options = Options::default().with_memory(MEMORY);
-    let soak = accepted(Soak::start(folder.path(), None, &settings, &Team::default(), &mut |_| {}));
+    let soak = accepted(Soak::start(folder.path(), None, &settings, &mut |_| {}));
     let stopped = Control::new();
     stopped.stop();
     soak.and_then(|soak| accepted(soak.run(&stopped, &mut |_| {})));
