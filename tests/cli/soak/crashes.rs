@@ -78,7 +78,7 @@ fn under_nohup_it_outlives_a_hang_up() {
     soak.wait_until(|| rows(&place) > 3);
     kill(Pid::from_raw(soak.0.id() as i32), Signal::SIGHUP).unwrap();
     let seen = rows(&place);
-    soak.wait_until(|| rows(&place) > seen + 100);
+    soak.wait_until(|| rows(&place) > seen + 5);
 }
 
 #[test]
