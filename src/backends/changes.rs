@@ -8,13 +8,14 @@ use std::fmt;
 
 use ahash::HashMap;
 
+use super::driver::table::{self, Table};
 use super::driver::{
     Algorithm, Driver, expected_population, for_each_cell, list_bytes, table_bytes,
 };
 use super::law::Law;
 use super::{Options, validate};
 use crate::{
-    Area, Cell, Cells, Control, Count, MemoryLimit, Pattern, Result, Stepper, Universe, Visit,
+    Area, Cell, Cells, Control, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit,
 };
 
 pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
@@ -29,6 +30,7 @@ struct Changes {
     suspects: Vec<Cell>,
     births: Vec<Cell>,
     deaths: Vec<Cell>,
+    population: u64,
 }
 
 #[derive(Default)]
@@ -51,6 +53,7 @@ impl Changes {
     /// Changes a cell, and tells its neighbours.
     fn set(&mut self, cell: Cell, alive: bool, law: &Law) {
         self.suspect(cell).alive = alive;
+        self.population = if alive { self.population + 1 } else { self.population - 1 };
         law.for_each_watcher(cell, |watcher, weight| {
             let tally = &mut self.suspect(watcher).tally;
             *tally = if alive { *tally + weight } else { *tally - weight };
@@ -108,6 +111,8 @@ impl Algorithm for Changes {
         births.iter().for_each(|&cell| self.set(cell, true, law));
         deaths.iter().for_each(|&cell| self.set(cell, false, law));
         (self.births, self.deaths) = (births, deaths);
+        // Scanning a table takes time in proportion to its capacity.
+        self.states.shrink_to(4 * self.states.len());
         Ok(())
     }
 
@@ -116,10 +121,27 @@ impl Algorithm for Changes {
     }
 }
 
+impl Table for Changes {
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.states.get(&cell).is_some_and(|state| state.alive)
+    }
+
+    fn entries(&self) -> impl ExactSizeIterator<Item = (Cell, bool)> {
+        self.states.iter().map(|(&cell, state)| (cell, state.alive))
+    }
+}
+
 impl Cells for Changes {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        let live = self.states.iter().filter(|(_, state)| state.alive);
-        Pattern::stream(live.map(|(&cell, _)| cell), area, visit)
+        table::blocks(self, area, visit)
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        table::density(self, area, scale)
+    }
+
+    fn population(&self) -> Result<Count> {
+        Ok(self.population.into())
     }
 
     fn bytes_held(&self) -> u64 {
@@ -171,6 +193,14 @@ impl Stepper for ChangeList {
 impl Cells for ChangeList {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.0.blocks(area, visit)
+    }
+
+    fn population(&self) -> Result<Count> {
+        self.0.population()
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.0.density(area, scale)
     }
 
     fn bytes_held(&self) -> u64 {

@@ -4,7 +4,6 @@ use std::fmt;
 
 /// The graphics adapter behind a backend. See [`Backend::device`](crate::Backend::device).
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Device {
     pub(super) name: String,
     pub(super) is_software: bool,

@@ -10,6 +10,17 @@ use crate::{Result, Stepper, Universe};
 type Build = dyn Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync;
 
 /// A named way of making steppers: a [`Backend`], or a stepper of your own.
+///
+/// ```
+/// use lifebench::{ChangeList, Engine, Options, Pattern, Rule, Universe};
+///
+/// let mine = Engine::new("mine", |start, options| Ok(Box::new(ChangeList::new(start, options)?)));
+/// let lone_cell = Universe::new(Pattern::from_iter([(0, 0)]), Rule::life());
+/// let mut stepper = mine.build(&lone_cell, &Options::default())?;
+/// stepper.step(1)?;
+/// assert_eq!(stepper.population()?, 0);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Engine {
     name: String,
@@ -21,7 +32,9 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine on one thread, with a name of its own. `build` declines a universe with an error of the kind
+    /// An engine on one thread, with a name of its own.
+    ///
+    /// `build` declines a universe with an error of the kind
     /// [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn new(
         name: impl Into<String>,

@@ -6,19 +6,21 @@
 use ahash::HashMap;
 
 use super::Options;
+use super::driver::table::{self, Table};
 use super::driver::{
     Algorithm, Driver, expected_population, for_each_cell, list_bytes, table_bytes,
 };
 use super::law::Law;
-use crate::{Area, Cell, Cells, MemoryLimit, Pattern, Result, Stepper, Universe, Visit};
+use crate::{Area, Cell, Cells, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit};
 
 pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Driver::<SparseCount>::new(universe, options)?))
 }
 
 struct SparseCount {
+    /// In the order of the map.
     live: Vec<Cell>,
-    /// Kept between steps only so that its memory is reused.
+    /// Between steps it only says which cells are alive.
     counts: HashMap<Cell, Counted>,
 }
 
@@ -27,6 +29,8 @@ struct Counted {
     alive: bool,
     tally: u8,
 }
+
+const ALIVE: Counted = Counted { alive: true, tally: 0 };
 
 /// Any counted cell may come alive, and so need a place in the list too.
 fn bytes_for(counted: usize) -> u128 {
@@ -40,12 +44,12 @@ fn check_room(counted: usize, memory: MemoryLimit) -> Result<()> {
 impl Algorithm for SparseCount {
     fn load(cells: &dyn Cells, _: &Law, memory: MemoryLimit) -> Result<Self> {
         check_room(expected_population(cells)?, memory)?;
-        let mut live = Vec::new();
+        let mut counts = HashMap::default();
         for_each_cell(cells, |cell| {
-            live.push(cell);
-            check_room(live.len(), memory)
+            counts.insert(cell, ALIVE);
+            check_room(counts.len(), memory)
         })?;
-        Ok(Self { live, counts: HashMap::default() })
+        Ok(Self { live: counts.keys().copied().collect(), counts })
     }
 
     fn step(&mut self, law: &Law, memory: MemoryLimit) -> Result<()> {
@@ -56,12 +60,20 @@ impl Algorithm for SparseCount {
             law.for_each_watcher(cell, |watcher, weight| {
                 counts.entry(watcher).or_default().tally += weight;
             });
-            check_room(counts.len(), memory)?;
+            if let Err(error) = check_room(counts.len(), memory) {
+                counts.clear();
+                counts.extend(live.iter().map(|&cell| (cell, ALIVE)));
+                return Err(error);
+            }
         }
 
         live.clear();
-        let next = counts.iter().filter(|(_, counted)| law.next(counted.alive, counted.tally));
-        live.extend(next.map(|(&cell, _)| cell));
+        for (&cell, counted) in counts.iter_mut() {
+            counted.alive = law.next(counted.alive, counted.tally);
+            if counted.alive {
+                live.push(cell);
+            }
+        }
 
         // Clearing and scanning a table take time in proportion to its capacity.
         counts.shrink_to(2 * counts.len());
@@ -73,9 +85,27 @@ impl Algorithm for SparseCount {
     }
 }
 
+impl Table for SparseCount {
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.counts.get(&cell).is_some_and(|counted| counted.alive)
+    }
+
+    fn entries(&self) -> impl ExactSizeIterator<Item = (Cell, bool)> {
+        self.live.iter().map(|&cell| (cell, true))
+    }
+}
+
 impl Cells for SparseCount {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        Pattern::stream(self.live.iter().copied(), area, visit)
+        table::blocks(self, area, visit)
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        table::density(self, area, scale)
+    }
+
+    fn population(&self) -> Result<Count> {
+        Ok((self.live.len() as u64).into())
     }
 
     fn bytes_held(&self) -> u64 {

@@ -6,9 +6,10 @@
 use ahash::HashSet;
 
 use super::Options;
+use super::driver::table::{self, Table};
 use super::driver::{Algorithm, Driver, expected_population, for_each_cell, table_bytes};
 use super::law::Law;
-use crate::{Area, Cell, Cells, MemoryLimit, Pattern, Result, Stepper, Universe, Visit};
+use crate::{Area, Cell, Cells, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit};
 
 pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Driver::<SparseSet>::new(universe, options)?))
@@ -69,9 +70,27 @@ impl Algorithm for SparseSet {
     }
 }
 
+impl Table for SparseSet {
+    fn is_alive(&self, cell: Cell) -> bool {
+        self.live.contains(&cell)
+    }
+
+    fn entries(&self) -> impl ExactSizeIterator<Item = (Cell, bool)> {
+        self.live.iter().map(|&cell| (cell, true))
+    }
+}
+
 impl Cells for SparseSet {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        Pattern::stream(self.live.iter().copied(), area, visit)
+        table::blocks(self, area, visit)
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        table::density(self, area, scale)
+    }
+
+    fn population(&self) -> Result<Count> {
+        Ok((self.live.len() as u64).into())
     }
 
     fn bytes_held(&self) -> u64 {

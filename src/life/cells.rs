@@ -10,6 +10,24 @@ use crate::memory::MemoryLimit;
 pub type Visit<'a> = dyn FnMut(&Block) -> Result<()> + 'a;
 
 /// Anything that holds cells: a pattern, a soup or a running backend.
+///
+/// Only [`blocks`](Self::blocks) is needed. The rest is overridden where there is a faster way.
+///
+/// ```
+/// use lifebench::{Area, Cells, Pattern, Result, Visit};
+///
+/// struct Diagonal(i64);
+///
+/// impl Cells for Diagonal {
+///     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+///         Pattern::stream((0..self.0).map(|at| (at, at)), area, visit)
+///     }
+/// }
+///
+/// assert_eq!(Diagonal(100).population()?, 100);
+/// assert_eq!(Diagonal(100).outline()?.hull, Some(Area::new((0, 0), (99, 99))));
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 pub trait Cells: Send + Sync {
     /// Streams the blocks that meet `area` and hold live cells, each once, in any order.
     ///
@@ -39,17 +57,13 @@ pub trait Cells: Send + Sync {
         Outline::measure(self)
     }
 
-    /// The live cells in each square of side 2^`scale` that meets `area`.
+    /// The live cells in each square, or cube, of side 2^`scale` that meets `area`.
     ///
-    /// Where squares are over 64 cells wide and there are millions of cells to count, a backend may
-    /// estimate the counts from a sample, as `tiles` does.
+    /// This is what a screen is drawn from, so the backends take time by the number of squares, not
+    /// of cells. Where there are too many to read they [estimate](Density::is_exact) the
+    /// counts from a sample, but never at scale 0. [`Density::count`] is always exact.
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        let mut density = Density::new(area, scale)?;
-        self.blocks(density.area(), &mut |block| {
-            density.add_block(block);
-            Ok(())
-        })?;
-        Ok(density)
+        Density::count(self, area, scale)
     }
 
     /// The memory that this value holds, in bytes. It counts against the limit of work built on it.

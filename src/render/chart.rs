@@ -22,7 +22,7 @@ impl Chart {
         const DIMMEST: f64 = 0.15;
         let density = cells.density(viewport.area(), viewport.scale())?;
         let fullest = density.counts().iter().copied().fold(0.0, f64::max);
-        let inks = density.0.map(|&count| match count {
+        let inks = density.counts.map(|&count| match count {
             0.0 => ink::BACKGROUND,
             _ => ink::LIVE.at(DIMMEST + (1.0 - DIMMEST) * (count / fullest).sqrt()),
         });
@@ -95,7 +95,9 @@ impl Chart {
         Canvas::paint(viewport.size, |point| {
             let hit = find(point);
             let Some(cell) = hit.cell.filter(exists) else { return ink::OUTSIDE };
-            match inks.index(cell).map(|index| inks.values[index]) {
+            // Until the next scene comes, another slice shows the last one.
+            match inks.index(Cell { z: inks.area.min().z, ..cell }).map(|index| inks.values[index])
+            {
                 _ if hit.is_on_line => ink::BACKGROUND,
                 None | Some(ink::BACKGROUND) => empty,
                 Some(ink) => ink,

@@ -7,13 +7,14 @@ use super::Canvas;
 use super::ink::{self, Ink};
 use super::orbit::{Orbit, Vector, combine, dot, focal_length, length};
 use crate::error::Result;
-use crate::life::{Area, Cell, Cells, Clipped, Outline};
+use crate::life::{Area, Cells, Density, Raster};
 
 /// Along each axis. A larger box of cells is drawn with cubes of 2^scale cells.
-const MOST_CUBES: i128 = 130;
+const MOST_CUBES: usize = 130;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Cube {
+    #[default]
     Empty,
     Live,
     Born,
@@ -23,11 +24,8 @@ enum Cube {
 pub struct Cubes {
     /// The cells that were looked at.
     area: Area,
-    scale: u32,
-    /// The least corner of the box, counted in cubes.
-    first: [i64; 3],
-    size: [usize; 3],
-    cubes: Vec<Cube>,
+    /// Over the box of the live ones.
+    cubes: Raster<Cube>,
 }
 
 /// Where a ray meets a cube.
@@ -41,49 +39,41 @@ struct Hit {
 
 impl Cubes {
     /// A cube is there if any of its cells is alive.
-    pub fn of_cells(cells: &dyn Cells, area: Area) -> Result<Self> {
-        let hull = Outline::measure(&Clipped(cells, area))?.hull.unwrap_or(area.min().into());
-        let (min, max) = (hull.min().to_array(), hull.max().to_array());
-        let size_at = |scale: u32| {
-            [0, 1, 2]
-                .map(|axis| i128::from(max[axis] >> scale) - i128::from(min[axis] >> scale) + 1)
-        };
-        let fits = |&scale: &u32| size_at(scale).iter().all(|&side| side <= MOST_CUBES);
-        let scale = (0..63).find(fits).unwrap_or(63);
-        let (first, size) = (min.map(|at| at >> scale), size_at(scale).map(|side| side as usize));
-        let cubes = vec![Cube::Empty; size.iter().product()];
-        let mut all = Self { area, scale, first, size, cubes };
-        // Within a block, the rows and the columns of one cube are taken together.
-        let side = 1 << scale.min(6);
-        Clipped(cells, hull).blocks(hull, &mut |block| {
-            for (y, rows) in (0..).step_by(side).zip(block.rows().chunks(side)) {
-                let mut word = rows.iter().fold(0, |word, row| word | row);
-                while word != 0 {
-                    let x = word.trailing_zeros() & !(side as u32 - 1);
-                    word &= u64::MAX.unbounded_shl(x + side as u32);
-                    if let Some(index) = all.index(block.corner().plus(Cell::new(x.into(), y))) {
-                        all.cubes[index] = Cube::Live;
-                    }
-                }
+    pub fn of_cells(cells: &dyn Cells, area: Area, screen: [usize; 2]) -> Result<Self> {
+        /// Enough that the cubes reach little beyond the area.
+        const SURVEYED_CUBES: usize = 32;
+        let fits_as_cells = |area| scale_for(area, MOST_CUBES) == 0;
+        let survey = cells.density(area, scale_for(area, SURVEYED_CUBES))?;
+        let seen = survey.hull.and_then(|hull| hull.intersection(area));
+        let hull = match seen.unwrap_or(area.min().into()) {
+            hull if survey.is_exact() || !fits_as_cells(hull) => hull,
+            // A sample may have missed the outermost cells, which must show if single cells do.
+            _ if fits_as_cells(area) => area,
+            hull => {
+                let spare = hull.size().map(|side| (MOST_CUBES as i64 - side as i64) / 2);
+                hull.padded(spare.into()).intersection(area).unwrap_or(hull)
             }
-            Ok(())
-        })?;
-        Ok(all)
+        };
+        let seen_apart = (screen[0].min(screen[1]) / 2).clamp(MOST_CUBES / 2 + 1, MOST_CUBES);
+        let scale = if fits_as_cells(hull) { 0 } else { scale_for(hull, seen_apart) };
+        let counts = cells.density(hull, scale)?.counts;
+        let cubes = counts.map(|&count| if count > 0.0 { Cube::Live } else { Cube::Empty });
+        Ok(Self { area, cubes })
     }
 
     pub fn bytes(&self) -> usize {
-        self.cubes.len()
+        self.cubes.values.len()
     }
 
     /// Only births are marked, because the cubes of the dead would hide the living.
-    pub fn mark_changes(&mut self, earlier: &Self) {
-        if self.scale > 0 || earlier.scale > 0 {
+    pub fn mark_changes(&mut self, Self { area: seen, cubes: earlier }: &Self) {
+        if self.cubes.scale > 0 || earlier.scale > 0 {
             return;
         }
-        let last = [0, 1, 2].map(|axis| self.first[axis] + (self.size[axis] as i64 - 1));
-        for (cell, cube) in Area::new(self.first, last).cells().zip(&mut self.cubes) {
-            let was_dead = || earlier.index(cell).is_none_or(|at| earlier.cubes[at] == Cube::Empty);
-            if *cube == Cube::Live && earlier.area.contains(cell) && was_dead() {
+        for (cell, cube) in self.cubes.area.cells().zip(&mut self.cubes.values) {
+            let was_dead =
+                || earlier.index(cell).is_none_or(|at| earlier.values[at] == Cube::Empty);
+            if *cube == Cube::Live && seen.contains(cell) && was_dead() {
                 *cube = Cube::Born;
             }
         }
@@ -92,11 +82,13 @@ impl Cubes {
     pub fn draw(&self, orbit: &Orbit, screen: [usize; 2]) -> Canvas {
         // From here on, a cube's side is 1 and the box starts at the origin.
         let (anchor, from_anchor) = (orbit.anchor.to_array(), orbit.eye());
+        let Raster { scale, size, area, .. } = self.cubes;
+        let first = area.min().to_array().map(|at| at >> scale << scale);
         let eye = [0, 1, 2].map(|axis| {
-            let to_anchor = i128::from(anchor[axis]) - (i128::from(self.first[axis]) << self.scale);
-            (to_anchor as f64 + from_anchor[axis]) / 2_f64.powi(self.scale as i32)
+            let to_anchor = i128::from(anchor[axis]) - i128::from(first[axis]);
+            (to_anchor as f64 + from_anchor[axis]) / 2_f64.powi(scale as i32)
         });
-        let half = self.size.map(|side| side as f64 / 2.0);
+        let half = size.map(|side| side as f64 / 2.0);
         let (axes, radius, focal) = (orbit.axes(), length(half), focal_length(screen));
         let middle = dot(half, axes[2]) - dot(eye, axes[2]);
         let nearest = (middle - radius).max(0.0);
@@ -110,20 +102,17 @@ impl Cubes {
         })
     }
 
-    fn index(&self, cell: Cell) -> Option<usize> {
-        let cell = cell.to_array();
-        self.index_in_box([0, 1, 2].map(|i| (cell[i] >> self.scale).wrapping_sub(self.first[i])))
-    }
-
-    fn index_in_box(&self, place: [i64; 3]) -> Option<usize> {
-        let ([x, y, z], [width, height, depth]) = (place.map(|at| at as usize), self.size);
-        (x < width && y < height && z < depth).then(|| (z * height + y) * width + x)
+    fn cube_at(&self, place: [i64; 3]) -> Option<Cube> {
+        let ([x, y, z], [width, height, depth]) = (place.map(|at| at as usize), self.cubes.size);
+        let is_inside = x < width && y < height && z < depth;
+        is_inside.then(|| self.cubes.values[(z * height + y) * width + x])
     }
 
     fn trace(&self, eye: Vector, ray: Vector) -> Option<Hit> {
+        let size = self.cubes.size;
         let (mut time, mut leaving, mut axis) = (0.0, f64::INFINITY, 0);
         for across in 0..3 {
-            let [a, b] = [0.0, self.size[across] as f64].map(|at| (at - eye[across]) / ray[across]);
+            let [a, b] = [0.0, size[across] as f64].map(|at| (at - eye[across]) / ray[across]);
             if a.min(b) > time {
                 (time, axis) = (a.min(b), across);
             }
@@ -133,7 +122,7 @@ impl Cubes {
             return None;
         }
         let mut place =
-            [0, 1, 2].map(|i| ((eye[i] + ray[i] * time) as i64).clamp(0, self.size[i] as i64 - 1));
+            [0, 1, 2].map(|i| ((eye[i] + ray[i] * time) as i64).clamp(0, size[i] as i64 - 1));
         // When the ray next crosses a face across each axis.
         let mut crossings = [0, 1, 2].map(|i| match ray[i] {
             0.0 => f64::INFINITY,
@@ -141,7 +130,7 @@ impl Cubes {
         });
         let between = ray.map(|speed| speed.recip().abs());
         loop {
-            let cube = self.cubes[self.index_in_box(place)?];
+            let cube = self.cube_at(place)?;
             // The eye sees out of a cube that it is in.
             if cube != Cube::Empty && time > 0.0 {
                 return Some(Hit { cube, axis, time });
@@ -153,6 +142,12 @@ impl Cubes {
             place[axis] += if ray[axis] > 0.0 { 1 } else { -1 };
         }
     }
+}
+
+/// The least scale at which `area` has at most so many cubes along each axis.
+fn scale_for(area: Area, most: usize) -> u32 {
+    let fits = |&scale: &u32| area.coarsened([scale; 3]).size().iter().all(|&n| n <= most as u128);
+    (0..Density::MOST_SCALE).find(fits).unwrap_or(Density::MOST_SCALE)
 }
 
 impl Hit {

@@ -9,7 +9,7 @@ use super::{Camera, Scene, extent, ink, pursuit_extent};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::games::zombies::{Kind, Pursuit};
-use crate::life::{Area, Cell, Cells, Clipped, Control, Count, Rule, Stepper};
+use crate::life::{Area, Cell, Cells, Clipped, Control, Count, Density, Rule, Stepper, Visit};
 use crate::memory::MemoryLimit;
 
 const LONGEST_SIDE: usize = 8000;
@@ -66,6 +66,19 @@ impl Default for FilmOptions {
 }
 
 /// Frames that are drawn at the end, through one camera that has room for them all.
+///
+/// Unlike a lone [`Scene`], a frame counts every cell, so it is the same on any backend.
+///
+/// ```
+/// use lifebench::render::{Film, FilmOptions, PictureFormat};
+/// use lifebench::{Pattern, Rule};
+///
+/// let (mut film, mut png) = (Film::new(FilmOptions::default())?, Vec::new());
+/// film.add_cells(&Pattern::from_iter([(0, 0), (2, 0)]), &Rule::life())?;
+/// film.write(PictureFormat::Png, &mut png)?;
+/// assert!(png.starts_with(b"\x89PNG"));
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Film {
     options: FilmOptions,
@@ -96,7 +109,8 @@ impl Film {
             Some(area) => Area::new(Cell { z: 0, ..area.min() }, Cell { z: 0, ..area.max() }),
             None => extent(cells, rule)?.padded(Cell::new(1, 1)).intersection(grid).unwrap_or(grid),
         };
-        self.add(area, rule, cells.bytes_held(), |camera| Scene::of_cells(visible, rule, camera))
+        let look = |camera: &_| Scene::of_cells(&Unsampled(visible), rule, camera);
+        self.add(area, rule, cells.bytes_held(), look)
     }
 
     /// Adds a frame of a pursuit. See [`Scene::of_pursuit`].
@@ -178,5 +192,23 @@ impl Film {
         self.scenes.push(scene);
         self.view = Some((area, camera));
         Ok(())
+    }
+}
+
+/// Cells whose density is never an estimate.
+struct Unsampled<'a>(&'a dyn Cells);
+
+impl Cells for Unsampled<'_> {
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        self.0.blocks(area, visit)
+    }
+
+    /// A tree that is too large to list is counted exactly by its own method.
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        match self.0.density(area, scale)? {
+            density if density.is_exact() => return Ok(density),
+            estimate => drop(estimate),
+        }
+        Density::count(self.0, area, scale)
     }
 }

@@ -24,7 +24,3 @@ pub use heat_map::{heat_map, save_heat_map};
 pub use scene::{Scene, extent, pursuit_extent};
 pub use text::text;
 pub use window::parse_window;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/viewer.md")]
-struct ViewerManual;

@@ -11,6 +11,18 @@ use crate::life::{Area, Cell, Cells, Rule};
 ///
 /// Its size follows the screen and not the universe. It can be drawn while the universe steps on,
 /// and through a camera that has since moved, which finds nothing where the first did not look.
+///
+/// ```
+/// use lifebench::render::{Camera, Scene, extent};
+/// use lifebench::{Pattern, Rule};
+///
+/// let (cells, rule) = (Pattern::from_iter([(0, 0), (2, 0)]), Rule::life());
+/// let mut camera = Camera::new(&rule, [3, 1]);
+/// camera.fit(extent(&cells, &rule)?, 1);
+/// let canvas = Scene::of_cells(&cells, &rule, &camera)?.draw(&camera);
+/// assert_eq!([0, 1, 2].map(|x| canvas.symbol([x, 0])), ['█', ' ', '█']);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Scene(Stage);
 
@@ -21,11 +33,12 @@ enum Stage {
 }
 
 impl Scene {
-    /// Squares, hexagons or cubes. Where many cells share a pixel, it shows their density.
+    /// Squares, hexagons or cubes. Where many cells share a pixel, it shows their
+    /// [density](Cells::density).
     pub fn of_cells(cells: &dyn Cells, rule: &Rule, camera: &Camera) -> Result<Self> {
         Ok(Self(match camera.is_flat() {
             true => Stage::Flat(Chart::of_cells(cells, rule.topology().area(), &camera.viewport)?),
-            false => Stage::Solid(Cubes::of_cells(cells, camera.orbit.area())?),
+            false => Stage::Solid(Cubes::of_cells(cells, camera.orbit.area(), camera.size())?),
         }))
     }
 

@@ -63,8 +63,8 @@ impl Grid {
         }
     }
 
-    /// The least box that holds the live cells.
-    pub fn live_box(&self) -> Option<Area> {
+    /// The least box that holds the live cells. `note` is given the start of each row with any.
+    pub fn live_box(&self, mut note: impl FnMut(Cell)) -> Option<Area> {
         let mut columns = vec![0; self.strides[0] as usize];
         let mut live_rows = None;
         for (start, width) in rows(self.area) {
@@ -75,6 +75,7 @@ impl Grid {
             }
             if any == ALIVE {
                 Area::from(start).add_to(&mut live_rows);
+                note(start);
             }
         }
         let left = columns.iter().position(|&column| column == ALIVE)?;
@@ -83,12 +84,21 @@ impl Grid {
         live_rows.map(|rows| Area::new(rows.min().plus(along(left)), rows.max().plus(along(right))))
     }
 
+    /// The `width` cells from `start` on, which are from 1 to 64, as bits.
+    pub fn word(&self, start: Cell, width: usize) -> u64 {
+        // Byte i keeps bit i, and the product adds all eight up in the top byte.
+        let packed = |eight: &[u8; 8]| {
+            (u64::from_le_bytes(*eight) & 0x8040_2010_0804_0201).wrapping_mul(u64::MAX / 0xff) >> 56
+        };
+        let eights = self.row(start, RUN).as_chunks().0.iter().rev();
+        eights.fold(0, |word, eight| word << 8 | packed(eight)) & u64::MAX >> (64 - width)
+    }
+
     /// Streams the cells of `area`, which the grid covers.
     pub fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         for mut block in Block::corners_in(area).map(Block::covering) {
             for (start, width) in block.area().intersection(area).into_iter().flat_map(rows) {
-                let cells = self.row(start, width).iter().rev();
-                let word = cells.fold(0, |word, &cell| word << 1 | u64::from(cell & 1));
+                let word = self.word(start, width);
                 block.rows_mut()[(start.y & 63) as usize] = word << (start.x & 63);
             }
             if !block.is_empty() {

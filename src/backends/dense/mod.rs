@@ -12,16 +12,21 @@ use super::Options;
 use super::driver::{Algorithm, Driver, for_each_cell};
 use super::law::Law;
 use crate::life::Edge;
-use crate::{Area, Cell, Cells, MemoryLimit, Result, Stepper, Universe, Visit};
+use crate::{Area, Cell, Cells, Density, MemoryLimit, Result, Stepper, Universe, Visit};
 use grid::{ALIVE, Grid, RUN, rows};
 
 pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Driver::<Dense>::new(universe, options)?))
 }
 
+/// While fewer rows than this are alive, a picture reads only those, and so misses nothing.
+const MANY_ROWS: usize = 1 << 12;
+
 struct Dense {
     cells: Grid,
     live: Option<Area>,
+    /// A cell in each row that has live ones, or in the first [`MANY_ROWS`] of them.
+    live_rows: Vec<Cell>,
     /// What a step reads: the cells that it works out, and a ring of one more around them.
     padded: Grid,
     /// Where edges are joined: each place in that ring, and the cell across the edge that it shows.
@@ -39,7 +44,12 @@ impl Algorithm for Dense {
             grid.row_mut(cell, 1).fill(ALIVE);
             Ok(())
         })?;
-        Ok(Self { cells: grid, live, padded: Grid::new(), seams: Vec::new() })
+        let (live_rows, seams) = Default::default();
+        let mut dense = Self { cells: grid, live, live_rows, padded: Grid::new(), seams };
+        if live.is_some() {
+            dense.trim();
+        }
+        Ok(dense)
     }
 
     fn step(&mut self, law: &Law, memory: MemoryLimit) -> Result<()> {
@@ -57,7 +67,7 @@ impl Algorithm for Dense {
                 self.cells.bytes[to + x..][..RUN].copy_from_slice(&kernel.next_run(from + x));
             }
         }
-        self.live = self.cells.live_box();
+        self.trim();
         Ok(())
     }
 
@@ -67,6 +77,15 @@ impl Algorithm for Dense {
 }
 
 impl Dense {
+    fn trim(&mut self) {
+        self.live_rows.clear();
+        self.live = self.cells.live_box(|start| {
+            if self.live_rows.len() < MANY_ROWS {
+                self.live_rows.push(start);
+            }
+        });
+    }
+
     fn pad(&mut self, live: Area, frame: Area, law: &Law) -> Result<()> {
         let has_moved = self.padded.area != frame;
         self.padded.reset(frame)?;
@@ -184,6 +203,26 @@ impl Cells for Dense {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         let wanted = self.live.and_then(|live| live.intersection(area));
         wanted.map_or(Ok(()), |wanted| self.cells.blocks(wanted, visit))
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        let mut density = Density::new(area, scale)?;
+        let Some(area) = self.live.and_then(|live| live.intersection(density.area())) else {
+            return Ok(density);
+        };
+        let rows = self.live_rows.iter().filter_map(|&start| {
+            Area::new(start, Cell { x: i64::MAX, ..start }).intersection(area)
+        });
+        let (budget, words) = (density.budget(), area.coarsened([6, 0, 0]).size()[0] as u64);
+        let are_few =
+            self.live_rows.len() < MANY_ROWS && rows.clone().count() as u64 <= budget / words;
+        for part in if are_few { rows.collect() } else { vec![area] } {
+            Density::sample(part, 64, budget).for_each(part, 0, |run, weight| {
+                let word = self.cells.word(run.min(), run.size()[0] as usize);
+                density.add_word(run.min(), word, weight);
+            });
+        }
+        Ok(density)
     }
 
     fn bytes_held(&self) -> u64 {

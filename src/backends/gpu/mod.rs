@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use super::Options;
 use crate::error::{Error, Result};
 use crate::life::{
-    Area, Cells, Control, Count, Edge, Rule, Stepper, Transition, Universe, Visit,
+    Area, Cells, Control, Count, Density, Edge, Rule, Stepper, Transition, Universe, Visit,
     advance_by_strides,
 };
 pub use adapter::device;
@@ -25,7 +25,7 @@ use context::{Context, Shared};
 use piece::{Piece, TALLY_BYTES};
 use plan::Plan;
 use shader::Kernel;
-use strips::HALO;
+use strips::{HALO, STRIP_BYTES};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/gpu.md")]
@@ -211,6 +211,28 @@ impl Cells for Gpu {
             population += tallies.into_iter().map(u64::from).sum::<u64>();
         }
         Ok(population.into())
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        /// Bringing a word from the device costs as much as reading this many on the host.
+        const TRANSFER: u64 = 4;
+        let mut density = Density::new(area, scale)?;
+        let Some(area) = density.area().intersection(self.plan.grid) else { return Ok(density) };
+        let sample = Density::sample(area, 64, density.budget() / TRANSFER);
+        let binding = self.context.device.limits().max_storage_buffer_binding_size;
+        let at_once = (binding.min(plan::TRANSFER_BYTES) / (2 * STRIP_BYTES)) as usize;
+        for piece in &self.pieces {
+            let Some(part) = area.intersection(piece.area) else { continue };
+            let mut picks: (Vec<Area>, Vec<f64>) = Default::default();
+            sample.for_each(part, 0, |run, weight| picks.extend([(run, weight)]));
+            for (runs, weights) in picks.0.chunks(at_once).zip(picks.1.chunks(at_once)) {
+                let words = piece.gather(&self.context, self.side, runs)?;
+                for ((run, word), &weight) in runs.iter().zip(words).zip(weights) {
+                    density.add_word(run.min(), word, weight);
+                }
+            }
+        }
+        Ok(density)
     }
 
     fn bytes_held(&self) -> u64 {

@@ -4,13 +4,16 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::context::Context;
+use super::dispatch;
 use super::plan::transfers;
-use super::shader::{TALLIES, WORKGROUP};
-use super::strips::{self, HALO, STRIP_BYTES, strips_across};
+use super::shader::{Kernel, TALLIES, WORKGROUP};
+use super::strips::{self, HALO, STRIP_BYTES, STRIP_CELLS, strips_across};
 use crate::error::Result;
 use crate::life::{Area, Cells, Visit};
 
 pub const TALLY_BYTES: u64 = TALLIES * size_of::<u32>() as u64;
+const STORAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
 /// `Shape` in `common.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -27,7 +30,7 @@ struct Shape {
 }
 
 pub struct Piece {
-    area: Area,
+    pub area: Area,
     ghost_rows: u64,
     /// A pass reads one *side* and writes the other.
     sides: [wgpu::Buffer; 2],
@@ -41,16 +44,15 @@ impl Piece {
     pub fn new(context: &Context, area: Area, ghost_rows: u64) -> Result<Self> {
         let [width, height, _] = area.size().map(|side| side as u64);
         let column_bytes = (height + 2 * ghost_rows) * STRIP_BYTES;
-        let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let uniform = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         context.attempt(|| Self {
             area,
             ghost_rows,
-            sides: [(); 2].map(|()| context.buffer(strips_across(width) * column_bytes, storage)),
+            sides: [(); 2].map(|()| context.buffer(strips_across(width) * column_bytes, STORAGE)),
             // Some drivers round a uniform's size up.
             shape: context.buffer(size_of::<Shape>().next_multiple_of(16) as u64, uniform),
-            seams: context.buffer(column_bytes, storage),
-            tallies: context.buffer(TALLY_BYTES, storage),
+            seams: context.buffer(column_bytes, STORAGE),
+            tallies: context.buffer(TALLY_BYTES, STORAGE),
         })
     }
 
@@ -76,22 +78,30 @@ impl Piece {
         };
         let bind_side = |side: usize| {
             let [own, west, east] = [self, west, east].map(|piece| &piece.sides[side]);
-            let next = &self.sides[1 - side];
-            let buffers = [&self.shape, own, west, east, next, &self.seams, &self.tallies];
-            let entries = (0..).zip(buffers).map(|(binding, buffer)| wgpu::BindGroupEntry {
-                binding,
-                resource: buffer.as_entire_binding(),
-            });
-            let (layout, entries) = (&context.bindings, &Vec::from_iter(entries));
-            context.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout,
-                entries,
-            })
+            self.bind_group(context, [own, west, east, &self.sides[1 - side]])
         };
         context.attempt(|| {
             context.queue.write_buffer(&self.shape, 0, bytemuck::bytes_of(&shape));
             [0, 1].map(bind_side)
+        })
+    }
+
+    /// Only within [`Context::attempt`].
+    fn bind_group(
+        &self,
+        context: &Context,
+        [own, west, east, next]: [&wgpu::Buffer; 4],
+    ) -> wgpu::BindGroup {
+        let buffers = [&self.shape, own, west, east, next, &self.seams, &self.tallies];
+        let entries = (0..).zip(buffers).map(|(binding, buffer)| wgpu::BindGroupEntry {
+            binding,
+            resource: buffer.as_entire_binding(),
+        });
+        let (layout, entries) = (&context.bindings, &Vec::from_iter(entries));
+        context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries,
         })
     }
 
@@ -163,6 +173,33 @@ impl Piece {
             strips::unpack(&strips, part, wanted, visit)?;
         }
         Ok(())
+    }
+
+    /// The cells of each of its `runs`, which have at most 64 each. Only they leave the device.
+    pub fn gather(&self, context: &Context, side: usize, runs: &[Area]) -> Result<Vec<u64>> {
+        let column = |x: i64| x.abs_diff(self.area.min().x);
+        let numbers = Vec::from_iter(runs.iter().map(|run| {
+            let row = self.offset(run.min().y) / STRIP_BYTES;
+            [run.min().x, run.max().x].map(|x| [(row + column(x) / STRIP_CELLS) as u32; 4])
+        }));
+        let (bytes, kernel) = (size_of_val(&*numbers) as u64, context.pipeline(Kernel::Gather)?);
+        let (buffer, bindings) = context.attempt(|| {
+            let (buffer, own) = (context.buffer(bytes, STORAGE), &self.sides[side]);
+            context.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&numbers));
+            let bindings = self.bind_group(context, [own, own, own, &buffer]);
+            (buffer, bindings)
+        })?;
+        let pairs = context.read(bytes, |encoder, target| {
+            let mut compute = encoder.begin_compute_pass(&Default::default());
+            compute.set_bind_group(0, &bindings, &[]);
+            dispatch(&mut compute, &kernel, (bytes / STRIP_BYTES).div_ceil(WORKGROUP) as u32);
+            drop(compute);
+            encoder.copy_buffer_to_buffer(&buffer, 0, target, 0, bytes);
+        })?;
+        let word = |(pair, run): (_, &Area)| {
+            strips::word_of(pair, column(run.min().x) % STRIP_CELLS, run.size()[0] as u32)
+        };
+        Ok(pairs.into_iter().zip(runs).map(word).collect())
     }
 
     fn width(&self) -> u64 {

@@ -7,12 +7,12 @@ use super::strips::{HALO, STRIP_BYTES, STRIP_CELLS, strips_across};
 use crate::life::{Area, Block};
 
 /// The most that moves between host and device at once, unless one row of blocks is larger.
-const TRANSFER_BYTES: u64 = 4 << 20;
+pub const TRANSFER_BYTES: u64 = 4 << 20;
 
 /// Cuts fall between blocks, so that each block belongs to one piece.
 #[derive(Clone, Copy)]
 pub struct Plan {
-    grid: Area,
+    pub grid: Area,
     widest: u64,
     tallest: u64,
 }

@@ -14,6 +14,7 @@ pub const TALLIES: u64 = 64;
 pub enum Kernel {
     Seams,
     Count,
+    Gather,
     /// Applies each of `generations` in turn.
     Step {
         generations: Vec<Transition>,
@@ -54,6 +55,7 @@ impl Kernel {
         let own = match self {
             Self::Seams => include_str!("seams.wgsl").to_owned(),
             Self::Count => include_str!("count.wgsl").to_owned(),
+            Self::Gather => include_str!("gather.wgsl").to_owned(),
             Self::Step { generations, is_box } => {
                 rule_source(generations, *is_box) + include_str!("step.wgsl")
             }

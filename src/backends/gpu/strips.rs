@@ -63,6 +63,12 @@ pub fn unpack(strips: &[Strip], area: Area, wanted: Area, visit: &mut Visit<'_>)
     Ok(())
 }
 
+/// The `width` cells, from 1 to 64, that start so far into the first of two strips.
+pub fn word_of(pair: [Strip; 2], offset: u64, width: u32) -> u64 {
+    let [first, second] = pair.map(deinterleave);
+    (first >> offset | second << (STRIP_CELLS - offset)) as u64 & u64::MAX >> (64 - width)
+}
+
 /// Where the first cell that a block shares with an area lies in each of them.
 struct Part {
     block_row: usize,

@@ -48,6 +48,8 @@ fn a_split_grid_matches_dense(
     }
     let window = Area::new((-70, -3), (1, 66));
     assert_eq!(cells_in(window, &gpu), cells_in(window, &*dense));
+    let [gathered, counted] = [gpu.density(window, 0), Density::count(&*dense, window, 0)];
+    assert_eq!(gathered.unwrap().counts(), counted.unwrap().counts());
 }
 
 #[rstest]
@@ -85,6 +87,7 @@ fn a_lost_device_is_an_error_and_the_next_stepper_gets_a_new_one() {
         gpu.step(1).err(),
         gpu.population().err(),
         gpu.summary().err(),
+        gpu.density(Area::EVERYWHERE, 62).err(),
         on(&context, &start).err(),
     ];
     for error in failures.map(Option::unwrap) {

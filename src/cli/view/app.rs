@@ -18,7 +18,7 @@ use crate::exit::Exit;
 use crate::output;
 use crate::watch::Watch;
 
-/// How often a signal is looked for.
+/// How often a signal or a hang-up is looked for.
 const TICK: Duration = Duration::from_millis(50);
 /// A worker that is silent for longer is said to be working.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -69,8 +69,13 @@ impl App {
             let mut terminal = Terminal::open(sender)?;
             app.camera.resize(picture_size(terminal.size()?));
             app.open_on(extent);
-            app.show(&mut terminal, &reports, watch)
+            let exit = app.show(&mut terminal, &reports, watch);
+            exit.or_else(|error| terminal.has_hung_up().then_some(Exit::Interrupted).ok_or(error))
         })?;
+        if !matches!(exit, Ok(Exit::Done)) {
+            // A save must not wait behind a step that the user is no longer there for.
+            app.worker.order(Order::Halt);
+        }
         app.finish_saving(&reports)?;
         exit
     }
@@ -83,7 +88,8 @@ impl App {
     ) -> Result<Exit> {
         let (mut asked_for, mut has_changed) = (None, true);
         loop {
-            if let Some(exit) = self.exit.or(watch.is_interrupted().then_some(Exit::Interrupted)) {
+            let is_interrupted = watch.is_interrupted() || terminal.has_hung_up();
+            if let Some(exit) = self.exit.or(is_interrupted.then_some(Exit::Interrupted)) {
                 return Ok(exit);
             }
             if has_changed {

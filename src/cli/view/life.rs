@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use lifebench::render::{self, Camera, Scene};
@@ -10,6 +9,7 @@ use lifebench::{
     Area, Backend, Cell, Cells, Control, Count, Options, Pattern, Stepper, Universe, WriteOptions,
 };
 
+use super::census::Census;
 use super::picture;
 use super::world::{Action, Traits, World, brief};
 
@@ -29,14 +29,6 @@ pub struct Life {
     shown: Option<Scene>,
     earlier: Option<Scene>,
     census: Census,
-}
-
-/// The population. Counting reads the whole universe, so in play it gets a small share of the time.
-#[derive(Default)]
-struct Census {
-    population: String,
-    is_current: bool,
-    next: Option<Instant>,
 }
 
 impl Life {
@@ -70,7 +62,7 @@ impl Life {
         let done = outcome.clone().unwrap_or_else(|_| (control.progress() as u64).into());
         if done != 0 {
             self.generation += &done;
-            self.census.is_current = false;
+            self.census.forget();
             self.earlier = self.shown.take().or(self.earlier.take());
         }
         Ok(outcome?)
@@ -200,20 +192,5 @@ impl World for Life {
         let population = self.census.read(&*self.stepper, at_rest);
         let generation = brief(&self.generation);
         vec![format!("generation {generation}"), format!("population {population}"), rule, backend]
-    }
-}
-
-impl Census {
-    /// With `~` before it, if it is that of an earlier generation.
-    fn read(&mut self, cells: &dyn Cells, at_rest: bool) -> String {
-        const CHEAP: Duration = Duration::from_millis(5);
-        const SHARE: u32 = 10;
-        let start = Instant::now();
-        if !self.is_current && (at_rest || self.next.is_none_or(|next| start >= next)) {
-            self.population = cells.population().map_or("unknown".into(), |count| brief(&count));
-            self.is_current = true;
-            self.next = (start.elapsed() > CHEAP).then(|| start + start.elapsed() * SHARE);
-        }
-        format!("{}{}", if self.is_current { "" } else { "~" }, self.population)
     }
 }

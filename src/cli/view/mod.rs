@@ -5,6 +5,7 @@
 //! the last scene through it, so a key shows its effect at once, however long a step takes.
 
 mod app;
+mod census;
 mod controls;
 mod keys;
 mod life;
@@ -16,6 +17,8 @@ mod pursuit;
 mod remote;
 mod screen;
 mod terminal;
+#[cfg(all(test, unix))]
+mod tests;
 mod worker;
 mod world;
 

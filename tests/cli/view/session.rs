@@ -1,7 +1,6 @@
 //! Whole runs of the viewer.
 
 use std::fs;
-use std::process::Command;
 
 use rstest::rstest;
 
@@ -84,45 +83,16 @@ fn a_limit_stops_play_and_not_the_viewer() {
     terminal.press("r").wait_for("generation 0 · population 2").press("q").ends_with(0);
 }
 
+/// The step before the save never ends, so the save can only fail once the viewer has closed.
 #[test]
-fn the_terminal_is_restored_after_a_failed_save_or_control_c() {
-    let mut terminal = Terminal::open("view acorn", SIZE);
-    terminal.press("\x03").ends_with(130);
-    let mut terminal =
-        Terminal::open("view acorn --stride 5000 --backend sparse-set --paused", SIZE);
-    terminal.press(" ono/such/folder.rle\rq").ends_with(2);
-    terminal.wait_for("error: no/such/folder.rle");
-}
-
-#[rstest]
-fn the_terminal_is_restored_after_a_signal(#[values("INT", "TERM", "HUP", "QUIT")] signal: &str) {
-    let mut terminal = Terminal::open("view acorn", SIZE);
-    // Twice, as `timeout` does.
-    let kill = format!("kill -{signal} {0} {0}", terminal.child.process_id().unwrap());
-    Command::new("sh").args(["-c", &kill]).output().unwrap();
-    terminal.ends_with(130);
-}
-
-#[rstest]
-fn any_size_of_window_works(
-    #[values(
-        "view acorn --paused",
-        "view hexlife --paused",
-        "view soup:4x4x4 --paused",
-        "zombies --view"
-    )]
-    line: &str,
-) {
+fn control_c_stops_a_step_but_not_the_save_behind_it() {
+    let line = "view acorn --stride 2^60 --backend sparse-set --paused";
     let mut terminal = Terminal::open(line, SIZE);
-    for [columns, rows] in [[40, 10], [12, 4], [1, 1], [9, 2], [0, 0], [3, 3], [20, 1]] {
-        terminal.shrink([columns, rows]).press("f+w?").click([0, 0]).press("v?");
-        // This only makes it likely that each size is drawn. Nothing fails if one is passed over.
-        std::thread::sleep(std::time::Duration::from_millis(50));
-    }
-    let has_status_at =
-        |screen: &vt100::Screen| screen.rows(0, 90).nth(18).unwrap().contains("paused");
-    terminal.shrink([90, 20]).press("0").wait_until("the status line", has_status_at);
-    terminal.press("q").ends_with(0);
+    terminal.press(" ono/such/folder.rle\r\x03").ends_with(2);
+    terminal.wait_for("error: no/such/folder.rle");
+    let mut terminal = Terminal::open(line, SIZE);
+    terminal.press(" okept.rle\r\x03").ends_with(130);
+    assert!(terminal.folder.path().join("kept.rle").exists());
 }
 
 #[rstest]

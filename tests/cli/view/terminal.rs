@@ -1,4 +1,7 @@
-//! The command on a pseudo-terminal, with an emulator to read the screen.
+//! A program on a pseudo-terminal, with an emulator to read the screen.
+//!
+//! The command's own unit tests use this file too. A test waits for what it expects to see, and
+//! never for a time.
 
 use std::io::{Read, Write};
 use std::sync::mpsc::{self, Receiver};
@@ -8,10 +11,8 @@ use std::time::{Duration, Instant};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
-use crate::support::BINARY;
-
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Terminal {
     /// The command's working folder.
@@ -29,19 +30,12 @@ fn pty_size([cols, rows]: [u16; 2]) -> PtySize {
 }
 
 impl Terminal {
-    /// Without colour, so that the text of the screen shows all.
-    pub fn open(line: &str, size: [u16; 2]) -> Self {
-        Self::open_with(line, size, ("NO_COLOR", "1"))
-    }
-
-    pub fn open_with(line: &str, size: [u16; 2], (name, value): (&str, &str)) -> Self {
+    /// Starts `command` in an empty folder, and waits until it has taken the terminal over.
+    pub fn spawn(mut command: CommandBuilder, size: [u16; 2]) -> Self {
         let (folder, pty) = (TempDir::new().unwrap(), native_pty_system().openpty(pty_size(size)));
-        let (pty, mut command) = (pty.unwrap(), CommandBuilder::new(BINARY));
-        command.args(line.split_whitespace());
+        let pty = pty.unwrap();
         command.cwd(folder.path());
-        ["NO_COLOR", "COLORTERM"].into_iter().for_each(|name| command.env_remove(name));
         command.env("TERM", "xterm-256color");
-        command.env(name, value);
         let [columns, rows] = size.map(|side| side.try_into().unwrap());
         let modes_at_start = modes(&*pty.master);
         let (mut reader, (sender, output)) =
@@ -83,6 +77,31 @@ impl Terminal {
     /// The emulator stays larger, because frames of the old size may still be on their way.
     pub fn shrink(&mut self, size: [u16; 2]) -> &mut Self {
         self.master.resize(pty_size(size)).unwrap();
+        self
+    }
+
+    /// Waits until a frame has started at a new size, which clears the screen first.
+    #[track_caller]
+    pub fn resize(&mut self, size: [u16; 2]) -> &mut Self {
+        self.shrink(size);
+        let mut written = Vec::new();
+        while !written.windows(4).any(|bytes| bytes == b"\x1b[2J") {
+            let bytes = self.output.recv_timeout(PATIENCE).expect("the screen is cleared");
+            self.emulator.process(&bytes);
+            written.extend(bytes);
+        }
+        self
+    }
+
+    /// Waits until all keys so far have been read, on a screen that may be too small to say so.
+    #[track_caller]
+    pub fn save_and_delete(&mut self, name: &str) -> &mut Self {
+        let (path, deadline) = (self.folder.path().join(name), Instant::now() + PATIENCE);
+        self.press(&format!("o{name}\r"));
+        while std::fs::remove_file(&path).is_err() {
+            assert!(Instant::now() < deadline, "waited in vain for {name}");
+            thread::sleep(Duration::from_millis(1));
+        }
         self
     }
 

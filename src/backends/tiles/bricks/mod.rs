@@ -13,7 +13,7 @@ use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
 use crate::kernel::{self, Job, Portable, Program, Simd, Vector, each};
-use crate::life::{Area, Cell, Cells, Neighbourhood, Topology, Transition, Visit};
+use crate::life::{Area, Cell, Cells, Count, Neighbourhood, Topology, Transition, Visit};
 use brick::{Brick, Extent, Frame, Sheet, Squares};
 
 /// A brick takes a microsecond or two.
@@ -91,6 +91,12 @@ impl Layout for Bricks {
 impl Cells for Bricks {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.atlas.blocks(self.grid, area, visit)
+    }
+
+    fn population(&self) -> Result<Count> {
+        let bricks = self.atlas.tiles().map(|(id, _)| &self.atlas.store.current[id]);
+        let words = bricks.flat_map(|brick| bytemuck::cast_slice::<_, u64>(brick));
+        Ok(words.map(|word| u64::from(word.count_ones())).sum::<u64>().into())
     }
 
     fn bytes_held(&self) -> u64 {

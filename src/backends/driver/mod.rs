@@ -1,10 +1,12 @@
 //! What the classic backends share: the loop over generations, and the limits.
 
+pub mod table;
+
 use super::Options;
 use super::law::Law;
 use crate::life::out_of_coordinates;
 use crate::{
-    Area, Cell, Cells, Control, Count, MemoryLimit, Result, Stepper, Universe, Visit,
+    Area, Cell, Cells, Control, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit,
     advance_by_strides,
 };
 
@@ -79,6 +81,14 @@ impl<A: Algorithm> Stepper for Driver<A> {
 impl<A: Algorithm> Cells for Driver<A> {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.algorithm.blocks(area, visit)
+    }
+
+    fn population(&self) -> Result<Count> {
+        self.algorithm.population()
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.algorithm.density(area, scale)
     }
 
     fn bytes_held(&self) -> u64 {
