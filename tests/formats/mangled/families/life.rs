@@ -32,7 +32,7 @@ pub const RULES: &[&str] = &[
     "MAPAAAAAQ==",
     "MAPFgFoF2gXgH5oF4B+gH4A6A",
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA",
-    "3D4,5..7/5F:T8,9,10",
+    "3D1,3..5/5F:T8,9,10",
 ];
 
 pub fn rule(_: Choices, input: &[u8]) -> Option<()> {
