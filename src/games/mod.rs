@@ -1,6 +1,5 @@
 //! Two simulations on the graph kernels.
 
-mod dice;
 pub mod rail;
 pub mod zombies;
 

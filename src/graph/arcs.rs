@@ -12,7 +12,30 @@ pub(super) const NO_VERTEX: Vertex = Vertex::MAX;
 
 /// A directed graph that the kernels can search in place. An arc leads from its tail to its head.
 ///
-/// Two methods are enough. The others can be overridden for speed.
+/// Two methods are enough. The others can be overridden for speed. A method that is given a number
+/// that is no vertex may panic.
+///
+/// ```
+/// use lifebench::graph::{Arcs, BfsKernel, Distances, Vertex};
+///
+/// /// From each number below 100, to the next and to its double.
+/// struct Doubling;
+///
+/// impl Arcs for Doubling {
+///     fn vertex_count(&self) -> usize {
+///         100
+///     }
+///
+///     fn arcs(&self, tail: Vertex) -> impl Iterator<Item = (Vertex, i64)> {
+///         [(tail + 1, 1), (tail * 2, 1)].into_iter().filter(|&(head, _)| head < 100)
+///     }
+/// }
+///
+/// let mut found = Distances::new();
+/// BfsKernel::default().build().search(&Doubling, &[1], &mut found)?;
+/// assert_eq!(found.path_to(&Doubling, 10)?, Some(vec![1, 2, 4, 5, 10]));
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 pub trait Arcs: Sync {
     /// The number of vertices, which is below 2^32 - 1.
     fn vertex_count(&self) -> usize;
@@ -47,8 +70,15 @@ pub trait Arcs: Sync {
     }
 
     /// The one of [`Self::tails`] that a search should try first, or `None` if there are none.
+    #[doc(hidden)]
     fn likeliest_tail(&self, head: Vertex) -> Option<Vertex> {
         self.tails(head).next()
+    }
+
+    /// A hint that [`Self::heads`] will soon be called.
+    #[doc(hidden)]
+    fn prefetch_heads(&self, tail: Vertex) {
+        let _ = tail;
     }
 
     /// The grid that this is, if it is one. Grids have a kernel of their own.

@@ -82,9 +82,10 @@ impl<D: Distance> Distances<D> {
     /// For kernels: checks and notes the sources, and returns a slot for each vertex. The slots
     /// hold leftovers, so a kernel must write every one.
     pub fn start(&mut self, graph: &impl Arcs, sources: &[Vertex]) -> Result<&mut [D]> {
-        check_sources(graph, sources).inspect_err(|_| self.clear())?;
+        check_sources(graph, sources)
+            .and_then(|()| resize(&mut self.values, graph.vertex_count(), D::default()))
+            .inspect_err(|_| self.clear())?;
         sources.clone_into(&mut self.sources);
-        resize(&mut self.values, graph.vertex_count(), D::default())?;
         Ok(&mut self.values)
     }
 

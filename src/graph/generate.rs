@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::csr::ArcList;
 use super::{Arcs, BfsKernel, Distances, Graph, Grid, Tree, Vertex};
 use crate::error::{Error, Result};
-use crate::memory::zeroed;
-use crate::random::mix;
+use crate::graph::dice::Dice;
+use crate::memory::{reserve, zeroed};
 
 /// A Kronecker graph has so many edges for each vertex.
 pub(super) const KRONECKER_EDGES: u64 = 16;
@@ -27,25 +27,16 @@ enum Stream {
     Sources,
 }
 
-#[derive(Clone, Copy)]
-struct Draws(u64);
-
-impl Draws {
-    fn new(seed: u64, stream: Stream) -> Self {
-        Self(mix(mix(0, seed), stream as u64))
-    }
-
-    /// Draw number `index`, from 0 to `bound - 1`.
-    fn below(self, bound: u64, index: usize) -> u64 {
-        ((u128::from(mix(self.0, index as u64)) * u128::from(bound)) >> 64) as u64
+impl Stream {
+    fn dice(self, seed: u64) -> Dice {
+        Dice::new(0).branch(seed).branch(self as u64)
     }
 }
 
 pub(super) fn grid(width: usize, height: usize, obstacles: f64, seed: u64) -> Result<Grid> {
     const CERTAIN: u64 = 1 << 32;
-    let (draws, blocked) =
-        (Draws::new(seed, Stream::Obstacles), (obstacles * CERTAIN as f64) as u64);
-    Grid::from_fn(width, height, |x, y| draws.below(CERTAIN, y * width + x) >= blocked)
+    let (dice, blocked) = (Stream::Obstacles.dice(seed), (obstacles * CERTAIN as f64) as u64);
+    Grid::from_fn(width, height, |x, y| dice.below((y * width + x) as u64, CERTAIN) >= blocked)
 }
 
 /// An edge between each two cells that share a side.
@@ -59,17 +50,17 @@ pub(super) fn mesh(width: u32, height: u32) -> Vec<[Vertex; 2]> {
 
 /// Each end of each arc is any vertex, with equal chance.
 pub(super) fn uniform(vertices: u64, arcs: usize, seed: u64) -> Result<Vec<[Vertex; 2]>> {
-    let draws = Draws::new(seed, Stream::Ends);
-    filled(arcs, |arc| [0, 1].map(|end| draws.below(vertices, 2 * arc + end) as Vertex))
+    let dice = Stream::Ends.dice(seed);
+    filled(arcs, |arc| [0, 1].map(|end| dice.below(2 * arc as u64 + end, vertices) as Vertex))
 }
 
 /// Graph500's generator: each bit of an edge's ends picks a quadrant of the adjacency matrix, with
 /// chances of 57, 19, 19 and 5 in 100. Then the vertices are shuffled, all but 0, the busiest.
 pub(super) fn kronecker(scale: u32, seed: u64) -> Result<Vec<[Vertex; 2]>> {
-    let (draws, shuffle) = (Draws::new(seed, Stream::Ends), Draws::new(seed, Stream::Labels));
+    let (dice, shuffle) = (Stream::Ends.dice(seed), Stream::Labels.dice(seed));
     let mut labels = Vec::from_iter(0..(1 as Vertex) << scale);
     for last in 2..labels.len() {
-        labels.swap(last, 1 + shuffle.below(last as u64, last) as usize);
+        labels.swap(last, 1 + shuffle.throw(last as u64, last));
     }
     let [a, b, c] = [57, 76, 95].map(|hundredths| (hundredths << 16) / 100);
     filled((KRONECKER_EDGES << scale) as usize, |edge| {
@@ -77,7 +68,7 @@ pub(super) fn kronecker(scale: u32, seed: u64) -> Result<Vec<[Vertex; 2]>> {
         for bit in 0..scale {
             // One draw serves four bits.
             random = if bit % 4 == 0 {
-                mix(draws.0, 8 * edge as u64 + u64::from(bit / 4))
+                dice.word(8 * edge as u64 + u64::from(bit / 4))
             } else {
                 random >> 16
             };
@@ -110,16 +101,16 @@ pub(super) struct Weighting {
 impl Weighting {
     pub fn build(&self, vertices: usize, mut list: ArcList, seed: u64) -> Result<Graph> {
         if !self.is_ignored {
-            let (draws, lightest) = (Draws::new(seed, Stream::Weights), *self.range.start());
+            let (dice, lightest) = (Stream::Weights.dice(seed), *self.range.start());
             let choices = self.range.end().abs_diff(lightest) + 1;
             list.weights =
-                filled(list.ends.len(), |edge| lightest + draws.below(choices, edge) as i64)?;
+                filled(list.ends.len(), |edge| lightest + dice.below(edge as u64, choices) as i64)?;
         }
         let mut graph = Graph::build(vertices, &list)?;
         drop(list);
         if self.potential > 0 {
-            let heights = Draws::new(seed, Stream::Potential);
-            graph.add_potential(|vertex| heights.below(self.potential + 1, vertex as usize) as i64);
+            let heights = Stream::Potential.dice(seed);
+            graph.add_potential(|vertex| heights.below(vertex.into(), self.potential + 1) as i64);
         }
         if self.has_cycle {
             plant_cycle(&mut graph, seed)?;
@@ -134,7 +125,7 @@ fn plant_cycle(graph: &mut Graph, seed: u64) -> Result<()> {
     BfsKernel::Queue.build().search(graph, &[0], &mut found)?;
     let reached =
         Vec::from_iter((0..graph.vertex_count() as Vertex).filter(|&at| found.reaches(at)));
-    let last = reached[Draws::new(seed, Stream::Cycle).below(reached.len() as u64, 0) as usize];
+    let last = reached[Stream::Cycle.dice(seed).throw(0, reached.len())];
     let (tree, mut first, mut weight) = (Tree::of(graph, &found)?, last, 0);
     for _ in 1..PLANTED_CYCLE_ARCS {
         let Some(parent) = tree.parent(first) else { break };
@@ -152,15 +143,17 @@ pub fn random_sources(graph: &impl Arcs, count: usize, seed: u64) -> Result<Vec<
         Some(grid) => grid.is_free(vertex),
         None => graph.heads(vertex).next().is_some(),
     };
-    let mut vertices = Vec::from_iter((0..graph.vertex_count() as Vertex).filter(can_start));
-    let (draws, candidates) = (Draws::new(seed, Stream::Sources), vertices.len());
+    let mut vertices = Vec::new();
+    reserve(&mut vertices, graph.vertex_count())?;
+    vertices.extend((0..graph.vertex_count() as Vertex).filter(can_start));
+    let (dice, candidates) = (Stream::Sources.dice(seed), vertices.len());
     if count > candidates {
         return Err(Error::invalid(format!(
             "cannot draw {count} sources, because a search can start from only {candidates} vertices"
         )));
     }
     for next in 0..count {
-        vertices.swap(next, next + draws.below((candidates - next) as u64, next) as usize);
+        vertices.swap(next, next + dice.throw(next as u64, candidates - next));
     }
     Ok(vertices[..count].to_vec())
 }

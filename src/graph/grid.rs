@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::memory::zeroed;
 
 /// The steps that lead from a cell to its neighbours. Each has length 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Moves {
     /// Up, left, right and down.
@@ -18,6 +18,18 @@ pub enum Moves {
     Eight,
     /// Diagonally too, even between two obstacles.
     EightCuttingCorners,
+}
+
+impl Moves {
+    /// The moves to 4 or to 8 `neighbours`. Only 8 can cut corners.
+    pub fn new(neighbours: u8, cuts_corners: bool) -> Result<Self> {
+        match (neighbours, cuts_corners) {
+            (4, false) => Ok(Self::Four),
+            (8, false) => Ok(Self::Eight),
+            (8, true) => Ok(Self::EightCuttingCorners),
+            _ => Err(Error::invalid("moves are 4 or 8, and only 8 can cut corners")),
+        }
+    }
 }
 
 /// A rectangle of cells, a bit each. As a graph, its obstacles are vertices without arcs.

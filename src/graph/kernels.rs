@@ -9,7 +9,7 @@ use crate::Simd;
 use crate::error::{Error, Result, quoted};
 
 /// The built-in breadth-first searches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BfsKernel {
     /// The textbook search.
@@ -20,7 +20,7 @@ pub enum BfsKernel {
 }
 
 /// The built-in searches by weight.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BellmanFordKernel {
     /// The textbook algorithm.

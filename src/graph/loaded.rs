@@ -5,19 +5,11 @@ use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 use super::names::Naming;
-use super::{Arcs, Distance, Distances, Graph, Grid, Names, Scale, Vertex, check_sources};
+use super::network::{CELL_BYTES, SOURCE_BYTES, graph_bytes};
+use super::{Arcs, Distance, Distances, Grid, Names, Network, Scale, Vertex, check_sources};
 use crate::error::{Error, Result, spreadsheet_text};
 use crate::files::{self, Scanner};
 use crate::memory::MemoryLimit;
-
-/// Either kind of input.
-#[derive(Clone, Debug)]
-pub enum Network {
-    /// From a map, or `grid:`.
-    Grid(Grid),
-    /// From any other file or generator.
-    Graph(Graph),
-}
 
 /// What [`load`](super::load) and [`read`](super::read) return.
 #[derive(Clone, Debug)]
@@ -59,6 +51,16 @@ impl Loaded {
 
     /// Reads sources, one a line. Blank lines and `#` comments are passed over.
     pub fn read_sources(&self, input: impl Read) -> Result<Vec<Vertex>> {
+        self.read_sources_within(input, MemoryLimit::default())
+    }
+
+    /// [`Self::read_sources`], under another limit than the default.
+    pub fn read_sources_within(
+        &self,
+        input: impl Read,
+        memory: MemoryLimit,
+    ) -> Result<Vec<Vertex>> {
+        let memory = self.network.memory_left(memory);
         let (mut scanner, mut sources) = (Scanner::new(Box::new(input))?, Vec::new());
         while let Some(first) = scanner.next_filled_line()? {
             match scanner.line().and_then(|line| self.source(&line)) {
@@ -66,6 +68,7 @@ impl Loaded {
                 Err(_) if first == b'#' => {}
                 Err(error) => return Err(error.at_line(scanner.line_number())),
             }
+            memory.check(sources.len() as u128 * SOURCE_BYTES, "the sources")?;
         }
         if sources.is_empty() {
             Err(Error::invalid("there are no sources in it"))
@@ -115,11 +118,11 @@ pub(super) fn check_graph(
     weighted: bool,
 ) -> Result<()> {
     super::csr::check_size(vertices, arcs)?;
-    memory.check(vertices * 64 + arcs * if weighted { 28 } else { 16 }, "the graph")
+    memory.check(graph_bytes(vertices, arcs, weighted), "the graph")
 }
 
 /// Fails unless a grid can be searched breadth first and verified within `memory`.
 pub(super) fn check_grid(memory: MemoryLimit, cells: u128) -> Result<()> {
     super::csr::check_size(cells, 0)?;
-    memory.check(cells * 12, "the grid")
+    memory.check(cells * CELL_BYTES, "the grid")
 }

@@ -1,9 +1,10 @@
 //! Shortest paths, worked out from the distances.
 
+use std::collections::VecDeque;
 use std::iter;
 
 use super::{Arcs, Distance, Distances, NO_VERTEX, Vertex};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::refill;
 
 /// A shortest path to every vertex that a search reached: the BFS tree, or the shortest-path tree.
@@ -14,11 +15,11 @@ use crate::memory::refill;
 pub struct Tree {
     /// A root is its own parent.
     parents: Vec<Vertex>,
-    queue: Vec<Vertex>,
+    queue: VecDeque<Vertex>,
 }
 
 impl Tree {
-    /// The tree of a search of `graph`.
+    /// The tree of a search of `graph`. It fails if the search was of a graph of another size.
     pub fn of<D: Distance>(graph: &impl Arcs, distances: &Distances<D>) -> Result<Self> {
         let mut tree = Self::default();
         tree.rebuild(graph, distances)?;
@@ -27,6 +28,9 @@ impl Tree {
 
     /// Becomes the tree of another search, in the same memory.
     pub fn rebuild<D: Distance>(&mut self, graph: &impl Arcs, found: &Distances<D>) -> Result<()> {
+        if ![0, graph.vertex_count()].contains(&found.as_slice().len()) {
+            return Err(Error::invalid("the distances are those of another graph"));
+        }
         // Choosing any tight arc into each vertex could go round a cycle of weight 0. Walking
         // outwards along the tight arcs cannot.
         let distance = |vertex| found.distance(vertex).map(|distance| i128::from(distance.into()));
@@ -34,16 +38,18 @@ impl Tree {
         refill(parents, graph.vertex_count(), NO_VERTEX)?;
         queue.clear();
         // A negative path from one source to another keeps the second from being a root.
-        queue.extend(found.sources().iter().filter(|&&source| distance(source) == Some(0)));
-        queue.iter().for_each(|&root| parents[root as usize] = root);
-        let mut next = 0;
-        while let Some(&tail) = queue.get(next) {
-            next += 1;
+        for &source in found.sources() {
+            if distance(source) == Some(0) && parents[source as usize] == NO_VERTEX {
+                parents[source as usize] = source;
+                queue.push_back(source);
+            }
+        }
+        while let Some(tail) = queue.pop_front() {
             for (head, weight) in graph.arcs(tail) {
                 let through_tail = distance(tail).map(|so_far| so_far + D::length(weight) as i128);
                 if parents[head as usize] == NO_VERTEX && distance(head) == through_tail {
                     parents[head as usize] = tail;
-                    queue.push(head);
+                    queue.push_back(head);
                 }
             }
         }

@@ -43,17 +43,18 @@ impl<D: Distance> Distances<D> {
             require(at_most_zero, Some(source), "a source is farther than 0")?;
             if claimed(source) == Some(0) && !is_walked_to[source as usize] {
                 is_walked_to[source as usize] = true;
-                pending.push((source, 0));
+                pending.push(source);
             }
         }
-        while let Some((tail, walked)) = pending.pop() {
+        while let Some(tail) = pending.pop() {
+            let walked = i128::from(self.as_slice()[tail as usize].into());
             for (head, weight) in graph.arcs(tail) {
                 let onwards = walked + i128::from(D::length(weight));
                 let is_no_short_cut = claimed(head).is_some_and(|distance| distance <= onwards);
                 require(is_no_short_cut, Some(head), "a path is shorter than the distance")?;
                 if claimed(head) == Some(onwards) && !is_walked_to[head as usize] {
                     is_walked_to[head as usize] = true;
-                    pending.push((head, onwards));
+                    pending.push(head);
                 }
             }
         }

@@ -106,6 +106,9 @@ fn sources_come_from_a_file_and_distances_go_to_one() {
     run(0, "bfs grid:3x1 --sources starts --out field.png");
     assert!(fs::read(folder.path().join("field.png")).unwrap().starts_with(b"\x89PNG"));
     assert_has(&run(2, "bfs grid:2x1 --sources starts").stderr, "starts: line 4: `2 0` is outside");
+    fs::write(folder.path().join("starts"), "0,0\n".repeat(10_000)).unwrap();
+    assert_has(&run(3, "bfs grid:2x1 --sources starts --memory 100K").stderr, "the sources would");
+    assert_has(&run(3, "bfs grid:2x1 --sources starts --memory 1M --each").stderr, "--each would");
 }
 
 #[rstest]

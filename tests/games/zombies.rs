@@ -85,6 +85,20 @@ fn the_order_of_adding_survives_moves() {
 }
 
 #[test]
+fn agents_added_later_come_last() {
+    let mut pursuit = crowded("grid:30x30", 50, 5, 0);
+    pursuit.turn().unwrap();
+    let before = cells(&pursuit, Human);
+    pursuit.add(Human, 0, 0).unwrap();
+    assert_eq!(cells(&pursuit, Human), [before, vec![(0, 0)]].concat());
+    // Another thread can read it.
+    assert_eq!(
+        std::thread::scope(|scope| scope.spawn(|| pursuit.count(Human)).join()).unwrap(),
+        51
+    );
+}
+
+#[test]
 fn nobody_stands_on_an_obstacle_or_jumps() {
     let mut pursuit = crowded("grid:61x47,obstacles=0.4", 300, 60, 1);
     for _ in 0..50 {

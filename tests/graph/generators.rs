@@ -54,6 +54,7 @@ fn the_seed_alone_decides() {
     let edges = |threads, source| {
         thread_pool(threads).unwrap().install(|| edges_of(graph_of(&loaded(source))))
     };
+    assert!(edges(1, "random:50000,70000") == edges(3, "random:50000,70000"));
     assert!(edges(1, "kron:10,seed=5") == edges(3, "kron:10,seed=5"));
     assert!(edges(1, "kron:10,seed=5") != edges(1, "kron:10,seed=6"));
 }

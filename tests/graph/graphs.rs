@@ -70,8 +70,9 @@ proptest! {
             let steps = tree.path_to(vertex).map(|path| path.len() as u32 - 1);
             prop_assert_eq!(steps, found.distance(vertex));
         }
-        let each = BfsKernel::Parallel.build().search_each(&graph, &sources).unwrap();
-        prop_assert_eq!(each, totals_one_by_one(&graph, &sources));
+        // Enough searches to be given lanes.
+        let each = BfsKernel::Parallel.build().search_each(&graph, &sources.repeat(40)).unwrap();
+        prop_assert_eq!(each, totals_one_by_one(&graph, &sources).repeat(40));
     }
 
     #[test]

@@ -76,6 +76,14 @@ fn distances_pass_65535_in_a_maze(#[values(1, 3)] corridor: usize) {
     assert_eq!(bfs(&maze, &[0]).totals().max as usize, (turns + 1) * (width - 1) + turns * pitch);
 }
 
+/// A search of a maze has a rim around its rows, which must hold at the end of a word too.
+#[rstest]
+fn no_step_wraps_round_a_maze(#[values(62, 63, 64, 127, 128)] width: usize) {
+    let comb = Grid::from_fn(width, 41, |x, y| y % 2 == 0 || x == 9).unwrap();
+    let found = bfs(&comb, &[width as Vertex - 1; 2]);
+    assert_eq!(found.totals().max as usize, 2 * (width - 10) + 40);
+}
+
 #[test]
 fn bellman_ford_counts_steps_on_a_grid() {
     let loaded = loaded("grid:40x30,obstacles=0.25");

@@ -36,6 +36,7 @@ fn any_one_wrong_level_is_caught() {
         }
     }
     assert!(right.verify(graph, &[1]).is_err());
+    assert!(Tree::of(&Graph::from_edges(0, []).unwrap(), &right).is_err());
     assert!(Distances::<u32>::new().verify(graph, &[]).is_err());
     assert!(right.verify_totals(graph, &[0], Totals::default()).is_err());
 }

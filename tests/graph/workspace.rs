@@ -29,7 +29,7 @@ fn nothing_is_left_over_from_another_graph() {
     for graph in &graphs {
         kernel.search(graph, &[0], &mut found).unwrap();
         assert_eq!(
-            found.verify_totals(graph, &[0], kernel.search_each(graph, &[0]).unwrap()[0]),
+            found.verify_totals(graph, &[0], kernel.search_each(graph, &[0; 40]).unwrap()[39]),
             Ok(())
         );
     }

@@ -5,14 +5,17 @@ use lifebench::graph::{Arcs, Bfs, BfsKernel, Distances, Scale, Totals};
 use serde_json::{Value, json};
 
 use super::input::Needs;
-use super::search::{self, Report, Search, describe_totals, route, totals_json};
+use super::report::{Report, describe_totals, route, totals_json};
+use super::search::{self, Search};
 use super::with_graph;
 use crate::exit::Exit;
 use crate::output;
 use crate::watch::Watch;
 
-/// What `--each` keeps for each vertex of a graph.
-const LANE_BYTES: u128 = 192;
+/// What `--each` keeps for each vertex of a graph, beyond what one search does.
+const LANE_BYTES: u128 = 128;
+/// What its report takes for each source.
+const ENTRY_BYTES: u128 = 1500;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -62,13 +65,12 @@ fn separately<G: Arcs>(
     kernel: &mut dyn Bfs<G>,
     mut report: Report,
 ) -> Result<Exit> {
-    if graph.as_grid().is_none() {
-        search.args.memory().check(graph.vertex_count() as u128 * LANE_BYTES, "--each")?;
-    }
+    let lanes = graph.as_grid().map_or(graph.vertex_count() as u128 * LANE_BYTES, |_| 0);
+    search.memory_left().check(lanes + search.sources.len() as u128 * ENTRY_BYTES, "--each")?;
     let (each, time) = search.timed(|| kernel.search_each(graph, &search.sources))?;
     let (scale, mut entries) = (Scale::default(), Vec::new());
     report.add_totals(each.iter().copied().sum::<Totals>(), scale);
-    for (name, &totals) in search.names(&search.sources).into_iter().zip(&each) {
+    for (name, &totals) in search.names(&search.sources, "--each")?.into_iter().zip(&each) {
         entries.push(output::merged(json!({ "source": name }), totals_json(totals, scale)));
         report.add_line(
             "from",

@@ -8,7 +8,7 @@ use lifebench::check::{self, Finding, SearchReport, Verdict};
 use serde_json::{Value, json};
 
 use super::contest::Lineup;
-use super::search::{describe_totals, totals_json};
+use super::report::{describe_totals, totals_json};
 use super::with_graph;
 use crate::check::Args;
 use crate::exit::Exit;

@@ -10,7 +10,6 @@ use lifebench::check::Searcher;
 use lifebench::graph::{Arcs, BellmanFordKernel, BfsKernel, Loaded, Network, Scale, Vertex};
 
 use super::input::{GRAPH_HELP, Input, Needs};
-use super::{sssp, with_graph};
 use crate::args::Reading;
 use crate::watch::Watch;
 
@@ -56,7 +55,7 @@ impl Contest {
             self.lineup(graph.as_os_str(), kernels, reading, watch)?;
         let (options, moves) = (self.input.options(reading.format()?), self.input.moves()?);
         let workload = |kind: Search| {
-            let sources = sources.iter().map(|&source| loaded.names.name(source).to_string());
+            let sources = sources.iter().map(|&source| loaded.names.name(source));
             Workload::of_graph(
                 &format!("{}/{name}", kind.name()),
                 graph,
@@ -99,12 +98,12 @@ impl Contest {
             Needs { weights: !sssp.is_empty(), tails: !bfs.is_empty(), memory: reading.memory() };
         let loaded =
             watch.waiting("loading", || self.input.load(graph, reading.format()?, needs))?;
-        let sources = self.input.sources(&loaded, graph)?;
+        let sources = self.input.sources(&loaded, graph, needs.memory)?;
         let is_weighted = matches!(&loaded.network, Network::Graph(graph) if graph.is_weighted());
         let is_asked_for = bfs.is_empty() || names.len() > bfs.len();
         let mut kinds = Vec::from_iter((!bfs.is_empty()).then_some(Search::Bfs));
         if !sssp.is_empty() && (is_weighted || is_asked_for) {
-            with_graph!(loaded, |graph| sssp::check_memory(graph, needs.memory))?;
+            loaded.network.check_room_for_bellman_ford(needs.memory)?;
             kinds.push(Search::Sssp);
         }
         Ok(Lineup { loaded, sources, kinds, bfs, sssp })

@@ -4,13 +4,12 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use clap::ArgGroup;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use lifebench::graph::{self, Format, Loaded, Moves, Network, ReadOptions, Vertex, WeightColumn};
+use lifebench::graph::{self, Format, Loaded, Moves, ReadOptions, Vertex, WeightColumn};
 use lifebench::{Error, MemoryLimit};
 
-use super::with_graph;
 use crate::output;
 
 pub const GRAPH_HELP: &str = "A file, - for standard input, grid:WxH[,obstacles=P], mesh:WxH, \
@@ -41,8 +40,8 @@ pub struct Input {
     undirected: bool,
 
     /// On a grid, step to 4 or 8 neighbours [default: 4]
-    #[arg(long, value_parser = PossibleValuesParser::new(["4", "8"]).map(|moves| moves == "8"))]
-    moves: Option<bool>,
+    #[arg(long, value_parser = PossibleValuesParser::new(["4", "8"]).try_map(|moves| moves.parse::<u8>()))]
+    moves: Option<u8>,
 
     /// With --moves 8, let a diagonal step pass obstacles on either side
     #[arg(long)]
@@ -79,12 +78,8 @@ impl Input {
     }
 
     pub fn moves(&self) -> Result<Moves> {
-        Ok(match (self.moves, self.cut_corners) {
-            (Some(true), true) => Moves::EightCuttingCorners,
-            (Some(true), false) => Moves::Eight,
-            (_, true) => bail!("--cut-corners needs --moves 8"),
-            (_, false) => Moves::Four,
-        })
+        Moves::new(self.moves.unwrap_or(4), self.cut_corners)
+            .context("--cut-corners needs --moves 8")
     }
 
     pub fn options(&self, format: Option<Format>) -> ReadOptions {
@@ -104,35 +99,33 @@ impl Input {
         options.memory = needs.memory;
         let mut loaded = graph::load(source, &options)?;
         output::warn(&loaded.warnings);
-        match &mut loaded.network {
-            Network::Grid(grid) => grid.set_moves(moves),
-            Network::Graph(_) if self.moves.is_some() => {
-                bail!("--moves is for grids, and this is a graph")
-            }
-            Network::Graph(graph) if needs.tails => graph.index_tails()?,
-            Network::Graph(_) => {}
+        loaded.network.set_moves(moves)?;
+        if needs.tails {
+            loaded.network.index_tails()?;
         }
         Ok(loaded)
     }
 
     /// The sources in the order of the flags above. If none is given, one is drawn.
-    pub fn sources(&self, loaded: &Loaded, graph_name: &OsStr) -> Result<Vec<Vertex>> {
+    pub fn sources(
+        &self,
+        loaded: &Loaded,
+        graph_name: &OsStr,
+        memory: MemoryLimit,
+    ) -> Result<Vec<Vertex>> {
         let in_graph = |error: Error| error.in_file(Path::new(graph_name).display());
         let named = self.source.iter().map(|name| loaded.source(name).map_err(in_graph));
         let mut sources = named.collect::<Result<Vec<_>, _>>()?;
         if let Some(path) = &self.sources {
-            let listed =
-                File::open(path).map_err(Error::from).and_then(|file| loaded.read_sources(file));
+            let listed = File::open(path)
+                .map_err(Error::from)
+                .and_then(|file| loaded.read_sources_within(file, memory));
             sources.extend(listed.map_err(|error| error.in_file(path.display()))?);
         }
-        if let Some(count) = self.random_sources.or(sources.is_empty().then_some(1)) {
-            let drawn = with_graph!(loaded, |graph| graph::random_sources(
-                graph,
-                count as usize,
-                self.seed
-            ));
-            sources.extend(drawn.map_err(in_graph)?);
-        }
+        loaded
+            .network
+            .draw_sources(&mut sources, self.random_sources, self.seed, memory)
+            .map_err(in_graph)?;
         Ok(sources)
     }
 }

@@ -4,6 +4,7 @@ pub mod bfs;
 pub mod check;
 mod contest;
 mod input;
+mod report;
 mod search;
 pub mod sssp;
 

@@ -1,4 +1,4 @@
-//! What `bfs` and `sssp` share: their flags, and reporting on a search.
+//! What `bfs` and `sssp` share: their flags, and the steps around a search.
 
 use std::ffi::OsString;
 use std::io;
@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use lifebench::graph::{Arcs, Distance, Distances, Flaw, Format, Grid, Loaded, Network, Scale};
-use lifebench::graph::{Totals, Vertex};
+use lifebench::graph::{Arcs, Distance, Distances, Format, Grid, Loaded, Network, Vertex};
 use lifebench::{MemoryLimit, render};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use super::input::{GRAPH_HELP, Input, Needs};
+use super::report::{Report, route};
 use crate::args::Processor;
 use crate::exit::Exit;
 use crate::output;
 use crate::watch::Watch;
+
+/// A vertex's name, as it is held for the report in words and in JSON.
+const BYTES_PER_NAME: u128 = 200;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -71,14 +74,6 @@ pub struct Search<'a> {
     load_time: Duration,
 }
 
-/// The same facts as JSON fields and as lines of text.
-#[derive(Default)]
-pub struct Report {
-    fields: Map<String, Value>,
-    lines: Vec<(&'static str, String)>,
-    is_wrong: bool,
-}
-
 impl Args {
     pub fn memory(&self) -> MemoryLimit {
         self.memory.unwrap_or_default()
@@ -99,7 +94,7 @@ impl Args {
         {
             bail!("only a grid has a heat map; write this graph's distances to a .csv file");
         }
-        let sources = self.input.sources(&loaded, &self.graph)?;
+        let sources = self.input.sources(&loaded, &self.graph, needs.memory)?;
         let target = self.to.as_deref().map(|name| loaded.names.vertex(name)).transpose();
         let target = target.map_err(|error| error.in_file(Path::new(&self.graph).display()))?;
         Ok(Search { args: self, loaded, sources, watch, target, destination, load_time })
@@ -149,12 +144,8 @@ impl Search<'_> {
             let distance = found.distance(target).map(|distance| scale.spell(distance.into()));
             let text = distance.clone().unwrap_or_else(|| "unreachable".to_owned());
             report.add(json!({ "distance": distance }), "distance", text);
-            /// A vertex's name, as it is held for the report in words and in JSON.
-            const BYTES_PER_STEP: u128 = 200;
             let path = found.path_to(graph, target)?;
-            let steps = path.as_ref().map_or(0, Vec::len) as u128;
-            self.args.memory().check(steps * BYTES_PER_STEP, "printing the path")?;
-            let path = path.map(|path| self.names(&path));
+            let path = path.map(|path| self.names(&path, "printing the path")).transpose()?;
             let text = path.as_deref().map_or_else(|| "none".to_owned(), route);
             report.add(json!({ "path": path }), "path", text);
         }
@@ -179,8 +170,13 @@ impl Search<'_> {
         Ok(())
     }
 
-    pub fn names(&self, vertices: &[Vertex]) -> Vec<String> {
-        vertices.iter().map(|&vertex| self.loaded.names.name(vertex)).collect()
+    pub fn memory_left(&self) -> MemoryLimit {
+        self.loaded.network.memory_left(self.args.memory())
+    }
+
+    pub fn names(&self, vertices: &[Vertex], purpose: &str) -> Result<Vec<String>> {
+        self.memory_left().check(vertices.len() as u128 * BYTES_PER_NAME, purpose)?;
+        Ok(vertices.iter().map(|&vertex| self.loaded.names.name(vertex)).collect())
     }
 
     /// Prints the report. Returns `exit`, unless something went worse.
@@ -201,51 +197,4 @@ impl Search<'_> {
             exit => exit,
         })
     }
-}
-
-impl Report {
-    pub fn add(&mut self, fields: Value, label: &'static str, text: String) {
-        self.add_fields(fields);
-        self.add_line(label, text);
-    }
-
-    pub fn add_fields(&mut self, fields: Value) {
-        if let Value::Object(fields) = fields {
-            self.fields.extend(fields);
-        }
-    }
-
-    pub fn add_line(&mut self, label: &'static str, text: String) {
-        self.lines.push((label, text));
-    }
-
-    pub fn add_totals(&mut self, totals: Totals, scale: Scale) {
-        self.add(totals_json(totals, scale), "reached", describe_totals(totals, scale));
-    }
-
-    pub fn add_proof(&mut self, proof: Result<(), Flaw>) {
-        self.is_wrong = proof.is_err();
-        if let Err(flaw) = proof {
-            output::note(format_args!("error: the answer is wrong: {flaw}"));
-        }
-        let text = if self.is_wrong { "no" } else { "yes" };
-        self.add(json!({ "verified": !self.is_wrong }), "verified", text.to_owned());
-    }
-}
-
-pub fn totals_json(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> Value {
-    json!({ "reached": reached, "max_distance": scale.spell(max), "sum_distance": scale.spell(sum) })
-}
-
-pub fn describe_totals(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> String {
-    format!("{reached}, max distance {}, sum {}", scale.spell(max), scale.spell(sum))
-}
-
-/// Names come from the user's file, so their control characters are spelled out.
-pub fn route(names: &[String]) -> String {
-    let spell = |character: char| match character.is_control() {
-        true => character.escape_debug().to_string(),
-        false => character.to_string(),
-    };
-    names.join(" -> ").chars().map(spell).collect()
 }

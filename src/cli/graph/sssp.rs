@@ -1,12 +1,13 @@
 //! `lifebench sssp`: distances by weight, or a negative cycle.
 
 use anyhow::Result;
+use lifebench::Control;
 use lifebench::graph::{Arcs, BellmanFordKernel, Distances, NegativeCycle, Outcome};
-use lifebench::{Control, MemoryLimit};
 use serde_json::json;
 
 use super::input::Needs;
-use super::search::{self, Report, Search, route};
+use super::report::{Report, route};
+use super::search::{self, Search};
 use super::with_graph;
 use crate::exit::Exit;
 use crate::output;
@@ -32,13 +33,8 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     })
 }
 
-/// A graph is loaded only if there is room for any search, but a grid for a breadth-first one.
-pub fn check_memory(graph: &impl Arcs, memory: MemoryLimit) -> Result<()> {
-    Ok(memory.check(graph.vertex_count() as u128 * 48, "a search by weight")?)
-}
-
 fn by_weight(search: &Search<'_>, graph: &impl Arcs, kernel: BellmanFordKernel) -> Result<Exit> {
-    check_memory(graph, search.args.memory())?;
+    search.loaded.network.check_room_for_bellman_ford(search.args.memory())?;
     let (mut report, mut found) = (search.report(kernel.name(), graph), Distances::new());
     let mut kernel = kernel.build();
     let (outcome, time) =
@@ -50,7 +46,7 @@ fn by_weight(search: &Search<'_>, graph: &impl Arcs, kernel: BellmanFordKernel) 
             search.conclude(report, time, Exit::Done)
         }
         Outcome::NegativeCycle(cycle) => {
-            present_cycle(search, graph, &cycle, &mut report);
+            present_cycle(search, graph, &cycle, &mut report)?;
             search.conclude(report, time, Exit::No)
         }
     }
@@ -61,14 +57,15 @@ fn present_cycle(
     graph: &impl Arcs,
     cycle: &NegativeCycle,
     report: &mut Report,
-) {
+) -> Result<()> {
     output::note("a negative cycle can be reached, so there are no shortest paths");
     report.add_fields(json!({ "reached": null, "max_distance": null, "sum_distance": null }));
-    let (names, weight) =
-        (search.names(cycle.vertices()), search.loaded.scale.spell(cycle.weight()));
-    let text = format!("{}, of weight {weight}", route(&[&names, &names[..1]].concat()));
+    let names = search.names(cycle.vertices(), "printing the cycle")?;
+    let weight = search.loaded.scale.spell(cycle.weight());
+    let text = format!("{} -> {}, of weight {weight}", route(&names), route(&names[..1]));
     report.add(json!({ "negative_cycle": names, "cycle_weight": weight }), "negative cycle", text);
     if search.args.verify {
         report.add_proof(cycle.verify(graph, &search.sources));
     }
+    Ok(())
 }

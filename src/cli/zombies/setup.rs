@@ -93,10 +93,10 @@ impl Setup {
     }
 }
 
-/// A cell has two distances and its share of the kernel. An agent is in its list, in a field's
-/// sources, and perhaps in a queue that grows by doubling.
+/// A cell has two distances and its share of the kernel. An agent has a cell and an index, which
+/// are copied for sorting, and is among a field's sources.
 pub fn bytes_needed(pursuit: &Pursuit, agents: u128) -> u128 {
-    pursuit.grid().vertex_count() as u128 * 16 + agents * 16
+    pursuit.grid().vertex_count() as u128 * 16 + agents * 20
 }
 
 fn parse_cell(text: &str) -> Result<Cell> {

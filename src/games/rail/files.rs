@@ -1,13 +1,15 @@
 //! Routes and tickets from CSV.
 
+use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use super::Board;
 use super::sheet::{Layout, Sheet};
 use crate::error::{Error, Result, quoted};
+use crate::files::load_source;
 use crate::graph::lookalikes;
 use crate::memory::MemoryLimit;
 
@@ -83,10 +85,8 @@ impl Board {
     }
 }
 
-fn with_input<T>(source: &OsStr, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
-    if source == "-" {
-        return read(&mut io::stdin().lock()).map_err(|error| error.in_file("standard input"));
-    }
-    let read = File::open(source).map_err(Error::from).and_then(|mut file| read(&mut file));
-    read.map_err(|error| error.in_file(Path::new(source).display()))
+fn with_input<T>(source: &OsStr, read: impl FnMut(&mut dyn Read) -> Result<T>) -> Result<T> {
+    let read = RefCell::new(read);
+    let from_file = |path: &Path| read.borrow_mut()(&mut File::open(path)?);
+    load_source(source, |mut input| read.borrow_mut()(&mut input), from_file)
 }

@@ -13,8 +13,8 @@ use crate::memory::MemoryLimit;
 /// The separator is guessed from so many lines, and a header is looked for in so many rows.
 const SAMPLE_LINES: usize = 100;
 const TOP_ROWS: usize = 10;
-/// What a row takes here, on the board and at a few tables: so much, and so much for each byte.
-const ROW_BYTES: u128 = 1000;
+/// What a row takes here, on the board, at a few tables and in a report: so much, and more a byte.
+const ROW_BYTES: u128 = 1400;
 const BYTES_PER_BYTE: u128 = 32;
 
 /// What a kind of file calls its rows, and the usual headings of its third and fourth columns.

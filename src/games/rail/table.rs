@@ -2,10 +2,11 @@
 
 use super::{Dealt, Game, Tournament, Turn};
 use crate::error::{Error, Result, quoted};
-use crate::games::dice::Dice;
+use crate::graph::dice::Dice;
 
 /// Plays single games of a [`Tournament`]. With the built-in players and the default kernel, a game
 /// allocates nothing.
+#[derive(Debug)]
 pub struct Table<'a> {
     tournament: Tournament<'a>,
     turn: Turn<'a>,

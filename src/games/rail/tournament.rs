@@ -1,5 +1,6 @@
 //! Many games, on every thread.
 
+use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -89,4 +90,14 @@ impl<'a> Tournament<'a> {
 
 fn obey(control: &Control) -> Result<()> {
     if control.should_stop() { Err(Error::limit("the tournament was stopped")) } else { Ok(()) }
+}
+
+impl fmt::Debug for Tournament<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tournament")
+            .field("players", &self.players.map(Player::name))
+            .field("seed", &self.seed)
+            .field("kernel", &self.kernel)
+            .finish_non_exhaustive()
+    }
 }

@@ -1,9 +1,11 @@
 //! A game in progress, as the player to move sees it.
 
+use std::fmt;
+
 use super::network::{Network, Searches};
 use super::{Board, Game, Ticket};
 use crate::error::Result;
-use crate::games::dice::Dice;
+use crate::graph::dice::Dice;
 use crate::graph::{BellmanFordKernel, Vertex};
 
 /// What a [`Player`](super::Player) may know and ask. No search here allocates.
@@ -160,5 +162,14 @@ impl<'a> Turn<'a> {
         if opponent.plan.contains(&route) {
             opponent.planned = None;
         }
+    }
+}
+
+impl fmt::Debug for Turn<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Turn")
+            .field("player", &self.player)
+            .field("game", &self.game)
+            .finish_non_exhaustive()
     }
 }

@@ -49,6 +49,10 @@ impl Fields {
         })
     }
 
+    pub fn simd(&self) -> Simd {
+        self.choice.1
+    }
+
     pub fn forget(&mut self, kind: Kind) {
         self.is_current[kind as usize] = false;
     }

@@ -59,8 +59,9 @@ impl Pursuit {
             .map_err(|error| error.at_line(scanner.line_number()))?;
         let mut pursuit = Self::from(grid);
         for (kind, alone) in [(Kind::Human, b'H'), (Kind::Zombie, b'Z')] {
-            let cells = marked.iter().filter(|&&(_, mark)| mark == alone || mark == b'B');
-            pursuit.cells_mut(kind).extend(cells.map(|&(cell, _)| cell));
+            for &(cell, _) in marked.iter().filter(|&&(_, mark)| mark == alone || mark == b'B') {
+                pursuit.crowd_mut(kind).add(1, |_| cell)?;
+            }
         }
         Ok(pursuit)
     }

@@ -12,6 +12,7 @@
 //! # Ok::<(), lifebench::Error>(())
 //! ```
 
+mod crowd;
 mod exits;
 mod field;
 mod history;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::crowd::Crowd;
 use super::exits::Exits;
 use super::field::Fields;
 use super::world::World;
@@ -83,8 +84,7 @@ impl Pursuit {
         if !self.world.grid.is_free(cell) {
             return Err(Error::invalid(format!("the {name} at {x},{y} is on an obstacle")));
         }
-        self.cells_mut(kind).push(cell);
-        Ok(())
+        self.crowd_mut(kind).add(1, |_| cell)
     }
 
     /// Adds so many agents, each on a random free cell. It fails if there is none.
@@ -96,16 +96,12 @@ impl Pursuit {
             return Err(Error::invalid(format!("there is no free cell for a {}", kind.name())));
         }
         let dice = self.world.dice_for_placing(kind);
-        let cells = self.cells_mut(kind);
-        let indices = cells.len()..cells.len().saturating_add(count);
-        reserve(cells, indices.end)?;
-        cells.extend(indices.map(|index| free[dice.throw(index as u64, free.len())]));
-        Ok(())
+        self.crowd_mut(kind).add(count, |index| free[dice.throw(index.into(), free.len())])
     }
 
-    pub(super) fn cells_mut(&mut self, kind: Kind) -> &mut Vec<Vertex> {
+    pub(super) fn crowd_mut(&mut self, kind: Kind) -> &mut Crowd {
         self.fields.forget(kind);
-        &mut self.world.crowds[kind as usize].cells
+        &mut self.world.crowds[kind as usize]
     }
 
     /// Each human stays or takes one of 8 steps, to the free cell farthest from the zombies.
@@ -119,11 +115,11 @@ impl Pursuit {
     }
 
     fn step(&mut self, kind: Kind) -> Result<()> {
+        let simd = self.fields.simd();
         let field = self.fields.of(kind.other(), &self.world)?.as_slice();
         let dice = self.world.dice_for_moving(kind);
-        let crowd = &mut self.world.crowds[kind as usize];
-        step::step_all(kind, &mut crowd.cells, &self.exits, field, dice);
-        crowd.moves += 1;
+        let (cells, indices) = self.world.crowds[kind as usize].start_move();
+        step::Step { kind, exits: &self.exits, field, dice }.take(cells, indices, simd);
         self.fields.forget(kind);
         Ok(())
     }
@@ -135,7 +131,7 @@ impl Pursuit {
         self.flee()?;
         self.stalk()?;
         let [humans, zombies] = &self.world.crowds;
-        let bites = step::count_bites(&humans.cells, &zombies.cells, &mut self.marks);
+        let bites = step::count_bites(humans.cells(), zombies.cells(), &mut self.marks);
         Ok(self.end_turn(bites))
     }
 
@@ -165,7 +161,8 @@ impl Pursuit {
 
     /// Where they are, in the order of adding.
     pub fn cells(&self, kind: Kind) -> impl ExactSizeIterator<Item = (usize, usize)> {
-        self.world.cells(kind).iter().map(|&cell| self.world.grid.cell(cell))
+        let cells = self.world.crowds[kind as usize].in_order_of_adding();
+        cells.into_iter().map(|cell| self.world.grid.cell(cell))
     }
 
     /// What is on each cell, in reading order.

@@ -22,8 +22,8 @@ pub fn turn(world: &mut World) -> u64 {
 fn step(world: &mut World, kind: Kind) {
     let field = field(&world.grid, world.cells(kind.other()));
     let dice = world.dice_for_moving(kind);
-    let crowd = &mut world.crowds[kind as usize];
-    for (index, cell) in (0..).zip(&mut crowd.cells) {
+    let mut cells = world.crowds[kind as usize].in_order_of_adding();
+    for (index, cell) in (0..).zip(&mut cells) {
         let ways = if kind == Kind::Human { EIGHT_WAYS } else { FOUR_WAYS };
         let mut choices = Vec::from_iter(free_cells(&world.grid, *cell, ways));
         let distances = choices.iter().map(|&choice| field[choice as usize]);
@@ -31,7 +31,7 @@ fn step(world: &mut World, kind: Kind) {
         choices.retain(|&choice| Some(field[choice as usize]) == best);
         *cell = choices[dice.throw(index, choices.len())];
     }
-    crowd.moves += 1;
+    world.crowds[kind as usize].move_to(cells);
 }
 
 fn field(grid: &Grid, sources: &[Vertex]) -> Vec<u32> {

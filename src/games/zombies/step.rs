@@ -1,17 +1,18 @@
 //! Moving a whole crowd, on every thread.
 //!
 //! An agent's step depends only on the field, its cell and its own throw of the dice, so the crowd
-//! can be divided in any way. Most of the time goes on cache misses, so agents are taken in batches,
-//! and the next batch's surroundings are fetched while this one moves. Finding the best places is the
-//! same for every agent, so it is done in vectors with no branch to mispredict.
+//! can be divided in any way. Finding the best places is the same for every agent, so it is done for
+//! a batch at a time, in vectors and with no branch to mispredict. Meanwhile the next batch's
+//! surroundings are fetched.
 
 use rayon::prelude::*;
 
 use super::Kind;
 use super::exits::Exits;
-use crate::games::dice::Dice;
+use crate::Simd;
 use crate::graph::Vertex;
-use crate::kernel::prefetch;
+use crate::graph::dice::Dice;
+use crate::kernel::{self, Job, Vector, prefetch};
 
 const BATCH: usize = 32;
 /// The agents in a thread's piece of work.
@@ -38,59 +39,86 @@ static MEMBERS: [(u8, [u8; 9]); 512] = {
     sets
 };
 
-/// Moves each of `cells` by `field`, which holds the distances to the other kind.
-pub fn step_all(kind: Kind, cells: &mut [Vertex], exits: &Exits, field: &[u32], dice: Dice) {
-    let width = exits.width();
-    // Steps back are taken modulo 2^32.
-    let offsets: [Vertex; 9] = std::array::from_fn(|place| {
-        let (column, row) = (place as Vertex % 3, place as Vertex / 3);
-        row.wrapping_sub(1).wrapping_mul(width as Vertex).wrapping_add(column).wrapping_sub(1)
-    });
-    // A zombie wants the least distance, which is the greatest once its bits are flipped.
-    let (steps, flip) = match kind {
-        Kind::Human => (u32::MAX, 0),
-        Kind::Zombie => (STRAIGHT, u32::MAX),
-    };
-    cells.par_chunks_mut(PIECE).enumerate().for_each(|(piece, cells)| {
-        for first in (0..cells.len()).step_by(BATCH) {
-            let batch = first..cells.len().min(first + BATCH);
-            let mut open = [0; BATCH];
-            for (open, &cell) in open.iter_mut().zip(&cells[batch.clone()]) {
-                *open = exits.of(cell) & steps;
+/// How one kind moves this time.
+pub struct Step<'a> {
+    pub kind: Kind,
+    pub exits: &'a Exits,
+    /// The distances to the other kind.
+    pub field: &'a [u32],
+    pub dice: Dice,
+}
+
+/// Some agents, with their places in the order of adding.
+struct Piece<'a> {
+    step: &'a Step<'a>,
+    cells: &'a mut [Vertex],
+    indices: &'a [u32],
+}
+
+impl Step<'_> {
+    /// Moves each of `cells`.
+    pub fn take(&self, cells: &mut [Vertex], indices: &[u32], simd: Simd) {
+        let pieces = cells.par_chunks_mut(PIECE).zip(indices.par_chunks(PIECE));
+        pieces.for_each(|(cells, indices)| kernel::run(simd, Piece { step: self, cells, indices }));
+    }
+}
+
+/// It is a job only so that the compiler may use the instruction set for its loops.
+impl Job for Piece<'_> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { step: &Step { kind, exits, field, dice }, cells, indices } = self;
+        let width = exits.width();
+        // Steps back are taken modulo 2^32.
+        let offsets: [Vertex; 9] = std::array::from_fn(|place| {
+            let (column, row) = (place as Vertex % 3, place as Vertex / 3);
+            row.wrapping_sub(1).wrapping_mul(width as Vertex).wrapping_add(column).wrapping_sub(1)
+        });
+        // A zombie wants the least distance, which is the greatest once its bits are flipped.
+        let (steps, flip) = match kind {
+            Kind::Human => (u32::MAX, 0),
+            Kind::Zombie => (STRAIGHT, u32::MAX),
+        };
+        let (mut open, mut distances) = ([0; BATCH], [[0; BATCH]; 9]);
+        for start in (0..cells.len()).step_by(BATCH) {
+            let batch = start..cells.len().min(start + BATCH);
+            for (agent, &cell) in (0..BATCH).zip(&cells[batch.clone()]) {
+                open[agent] = exits.of(cell) & steps;
+                for (distances, distance) in distances.iter_mut().zip(around(cell, field, width)) {
+                    distances[agent] = distance;
+                }
             }
-            let best = greatest(&look_around(&cells[batch.clone()], field, width), flip, &open);
-            for (agent, best) in batch.zip(best) {
+            for (agent, &best) in batch.zip(&greatest(&distances, flip, &open)) {
                 if let Some(&later) = cells.get(agent + BATCH) {
                     exits.prefetch(later);
-                    let middle = later as usize;
-                    let column = [middle.wrapping_sub(width), middle, middle + width];
-                    column.iter().filter_map(|&at| field.get(at)).for_each(prefetch);
+                    rows_around(later, field, width).into_iter().flatten().for_each(prefetch);
                 }
                 let (size, members) = &MEMBERS[best as usize];
-                let place = members[dice.throw((piece * PIECE + agent) as u64, usize::from(*size))];
+                let place = members[dice.throw(indices[agent].into(), usize::from(*size))];
                 cells[agent] = cells[agent].wrapping_add(offsets[usize::from(place)]);
             }
         }
-    });
+    }
 }
 
-/// For each of the 3 x 3 places, its distance for each agent. Those off the grid mean nothing.
+/// The distances of the 3 x 3 places around a cell. Those off the grid mean nothing.
 #[inline(always)]
-fn look_around(cells: &[Vertex], field: &[u32], width: usize) -> [Each; 9] {
-    let mut distances = [[0; BATCH]; 9];
-    for (agent, &cell) in (0..BATCH).zip(cells) {
-        for row in 0..3 {
-            let first = (cell as usize + row * width).wrapping_sub(width + 1);
-            let whole = field.get(first..first.wrapping_add(3));
-            for column in 0..3 {
-                distances[3 * row + column][agent] = match whole {
-                    Some(three) => three[column],
-                    None => field.get(first.wrapping_add(column)).copied().unwrap_or(0),
-                };
-            }
-        }
+fn around(cell: Vertex, field: &[u32], width: usize) -> [u32; 9] {
+    match rows_around(cell, field, width) {
+        Some([&[a, b, c], &[d, e, f], &[g, h, i]]) => [a, b, c, d, e, f, g, h, i],
+        None => std::array::from_fn(|place| {
+            let at = (cell as usize + place / 3 * width + place % 3).wrapping_sub(width + 1);
+            field.get(at).copied().unwrap_or(0)
+        }),
     }
-    distances
+}
+
+/// `None` at the top and the bottom of the grid.
+#[inline(always)]
+fn rows_around(cell: Vertex, field: &[u32], width: usize) -> Option<[&[u32; 3]; 3]> {
+    let first = (cell as usize).checked_sub(width + 1)?;
+    let rows = field.get(first..)?.get(..2 * width + 3)?;
+    Some([rows.first_chunk()?, rows.get(width..)?.first_chunk()?, rows.last_chunk()?])
 }
 
 /// For each agent, those of its `open` places whose distance is greatest after `flip`.

@@ -2,12 +2,13 @@
 
 use bitvec::vec::BitVec;
 
+use super::crowd::Crowd;
 use crate::error::{Error, Result};
-use crate::games::dice::Dice;
+use crate::graph::dice::Dice;
 use crate::graph::{Arcs, Grid, Vertex};
 
 /// The two kinds of agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// Takes one of 8 steps away from the zombies.
     Human,
@@ -32,7 +33,7 @@ impl Kind {
 }
 
 /// What is on a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Content {
     /// Nothing.
     Free,
@@ -56,17 +57,10 @@ pub(super) struct World {
     pub bites: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Crowd {
-    /// In the order of adding.
-    pub cells: Vec<Vertex>,
-    /// How often they have moved.
-    pub moves: u64,
-}
-
 impl World {
+    /// In no useful order.
     pub fn cells(&self, kind: Kind) -> &[Vertex] {
-        &self.crowds[kind as usize].cells
+        self.crowds[kind as usize].cells()
     }
 
     /// Throw `i` places the agent with index `i`.
@@ -76,7 +70,7 @@ impl World {
 
     /// Throw `i` breaks the tie of the agent with index `i`, in the next move of its kind.
     pub fn dice_for_moving(&self, kind: Kind) -> Dice {
-        Dice::new(self.seed).branch(kind as u64).branch(self.crowds[kind as usize].moves + 1)
+        Dice::new(self.seed).branch(kind as u64).branch(self.crowds[kind as usize].moves() + 1)
     }
 
     /// The cell at which `what` is to go.

@@ -16,7 +16,20 @@ pub(super) use parallel::Parallel;
 pub(super) use tarjan::Tarjan;
 
 /// A shortest-path search, with the memory that it works in. Keep it to search without allocating.
-pub trait BellmanFord<G: Arcs>: Send {
+///
+/// ```
+/// use lifebench::Control;
+/// use lifebench::graph::{BellmanFordKernel, Distances, Graph, Outcome};
+///
+/// let graph = Graph::from_edges(3, [(0, 1, 1), (1, 2, 2), (2, 1, -3)])?;
+/// let (mut kernel, mut found) = (BellmanFordKernel::default().build(), Distances::new());
+/// match kernel.search(&graph, &[0], &mut found, &Control::new())? {
+///     Outcome::NegativeCycle(cycle) => assert_eq!(cycle.vertices(), [1, 2]),
+///     Outcome::Settled => unreachable!("going from 1 to 2 and back weighs -1"),
+/// }
+/// # Ok::<(), lifebench::Error>(())
+/// ```
+pub trait BellmanFord<G: Arcs>: Send + Sync {
     /// Finds the weight of the lightest path to each vertex from any source.
     ///
     /// It fails if `control` stops it, or if a distance does not fit in 64 bits. Unless the outcome
@@ -30,7 +43,7 @@ pub trait BellmanFord<G: Arcs>: Send {
     ) -> Result<Outcome>;
 }
 
-/// How a [`BellmanFord`] search ended.
+/// How a [`BellmanFord`] search ended, if it did not fail. There is no third way.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Outcome {
@@ -57,7 +70,7 @@ impl From<Error> for Halt {
 }
 
 /// An algorithm. What is the same for all of them is in the one implementation of [`BellmanFord`].
-pub(super) trait Relax: Send {
+pub(super) trait Relax: Send + Sync {
     /// Writes every one of `distances`.
     fn relax(
         &mut self,

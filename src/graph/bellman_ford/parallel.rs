@@ -4,6 +4,10 @@
 //! for the next round. A block belongs to one thread in a round. If that thread reads a distance
 //! just before it falls, it only scans too early: the block is listed again, and the join that ends
 //! the round makes the new value visible. So relaxed ordering is enough throughout.
+//!
+//! Every improvement may take a cache line from another core. Between cores that share no cache,
+//! that costs more than a second thread gains. Giving each thread its own vertices, and sending it
+//! the improvements in batches, is a third slower where they do share one.
 
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize, Ordering::Relaxed};
 

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::UNREACHED;
 use crate::error::Result;
 use crate::graph::{Arcs, Vertex, ones};
-use crate::memory::refill;
+use crate::memory::resize;
 
 /// Bottom-up starts when the frontier has more than one arc in this many of those left.
 const BOTTOM_UP_SHARE: usize = 20;
@@ -21,6 +21,10 @@ const BOTTOM_UP_SHARE: usize = 20;
 const WIDE_SHARE: usize = 32;
 /// A top-down step over fewer arcs is not worth handing to other threads.
 const FEWEST_SHARED_ARCS: usize = 1 << 15;
+/// Counting all the arcs of a narrow frontier would be a second pass of cache misses.
+const SAMPLE: usize = 64;
+/// A top-down step asks for the heads of the vertex so many places on.
+const LOOK_AHEAD: usize = 6;
 /// The vertices in a thread's piece of a sweep.
 const PIECE: usize = 1 << 12;
 
@@ -28,6 +32,7 @@ const PIECE: usize = 1 << 12;
 pub struct Directional {
     frontier: Vec<Vertex>,
     next: Vec<Vertex>,
+    /// A bit for each vertex that has a level. Narrow steps let it fall behind.
     reached: Vec<u64>,
     /// What a wide step has reached. Threads only add bits to it or keep to their own words, and
     /// nobody acts on another's bits until they have all joined, so relaxed ordering is enough.
@@ -43,47 +48,68 @@ impl Directional {
     ) -> Result<()> {
         let (vertices, words) = (levels.len(), levels.len().div_ceil(64));
         levels.fill(UNREACHED);
-        refill(&mut self.reached, words, 0)?;
+        resize(&mut self.reached, words, 0)?;
         self.fresh.resize_with(words, AtomicU64::default);
         self.next.clear();
-        sources.iter().for_each(|&source| self.claim(source, 0, levels));
+        sources.iter().for_each(|&source| claim(source, 0, levels, &mut self.next));
 
-        let (mut level, mut arcs_left) = (1, graph.arc_count());
+        let (mut level, mut arcs_left, mut was_wide) = (1, graph.arc_count(), false);
         while !self.next.is_empty() {
             std::mem::swap(&mut self.frontier, &mut self.next);
             self.next.clear();
-            let arcs: usize = self.frontier.iter().map(|&tail| graph.degree(tail)).sum();
-            let is_wide = arcs > vertices / WIDE_SHARE;
-            if is_wide && graph.knows_tails() && arcs > arcs_left / BOTTOM_UP_SHARE {
-                while self.bottom_up(graph, level, levels) > vertices / WIDE_SHARE {
-                    level += 1;
+            let arcs = self.frontier_arcs(graph);
+            let goes_bottom_up = graph.knows_tails() && arcs > arcs_left / BOTTOM_UP_SHARE;
+            let is_wide =
+                arcs > vertices / WIDE_SHARE && (goes_bottom_up || arcs >= FEWEST_SHARED_ARCS);
+            if is_wide {
+                if !was_wide {
+                    self.mark_reached(levels);
                 }
-                self.list_fresh();
-            } else if is_wide && arcs >= FEWEST_SHARED_ARCS {
-                self.wide_top_down(graph, level, levels);
+                if goes_bottom_up {
+                    while self.bottom_up(graph, level, levels) > vertices / WIDE_SHARE {
+                        level += 1;
+                    }
+                } else {
+                    self.wide_top_down(graph, level, levels);
+                }
                 self.list_fresh();
             } else {
                 self.top_down(graph, level, levels);
             }
-            arcs_left = arcs_left.saturating_sub(arcs);
-            level += 1;
+            (level, arcs_left, was_wide) = (level + 1, arcs_left.saturating_sub(arcs), is_wide);
         }
         Ok(())
     }
 
-    #[inline]
-    fn claim(&mut self, vertex: Vertex, level: u32, levels: &mut [u32]) {
-        if !has(&self.reached, vertex) {
-            self.reached[vertex as usize / 64] |= 1 << (vertex % 64);
-            levels[vertex as usize] = level;
-            self.next.push(vertex);
-        }
+    /// An estimate from a sample, unless that is large enough for a wide step.
+    fn frontier_arcs(&self, graph: &impl Arcs) -> usize {
+        let count = |stride: usize| {
+            let sample = self.frontier.iter().step_by(stride);
+            stride * sample.map(|&tail| graph.degree(tail)).sum::<usize>()
+        };
+        let estimate = count(self.frontier.len().div_ceil(SAMPLE));
+        if estimate > graph.vertex_count() / WIDE_SHARE { count(1) } else { estimate }
     }
 
+    /// Inlined, it would have to keep its variables on the stack.
+    #[inline(never)]
     fn top_down(&mut self, graph: &impl Arcs, level: u32, levels: &mut [u32]) {
-        for index in 0..self.frontier.len() {
-            graph.heads(self.frontier[index]).for_each(|head| self.claim(head, level, levels));
+        let (frontier, mut next) = (&self.frontier[..], std::mem::take(&mut self.next));
+        for (index, &tail) in frontier.iter().enumerate() {
+            if let Some(&later) = frontier.get(index + LOOK_AHEAD) {
+                graph.prefetch_heads(later);
+            }
+            graph.heads(tail).for_each(|head| claim(head, level, levels, &mut next));
         }
+        self.next = next;
+    }
+
+    fn mark_reached(&mut self, levels: &[u32]) {
+        let words = self.reached.par_iter_mut().zip(levels.par_chunks(64));
+        words.with_min_len(PIECE).for_each(|(word, levels)| {
+            *word =
+                levels.iter().rfold(0, |word, &level| word << 1 | u64::from(level != UNREACHED));
+        });
     }
 
     fn wide_top_down(&mut self, graph: &impl Arcs, level: u32, levels: &mut [u32]) {
@@ -148,6 +174,14 @@ impl Directional {
         for (index, word) in self.fresh.iter_mut().enumerate() {
             self.next.extend(ones(*word.get_mut()).map(|bit| index as Vertex * 64 + bit));
         }
+    }
+}
+
+#[inline]
+fn claim(vertex: Vertex, level: u32, levels: &mut [u32], next: &mut Vec<Vertex>) {
+    if levels[vertex as usize] == UNREACHED {
+        levels[vertex as usize] = level;
+        next.push(vertex);
     }
 }
 

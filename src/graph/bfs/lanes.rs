@@ -13,7 +13,7 @@ use crate::graph::{Arcs, Totals, Vertex, ones};
 use crate::memory::refill;
 
 const WORDS: usize = 4;
-const LANES: usize = 64 * WORDS;
+pub const LANES: usize = 64 * WORDS;
 /// A step pulls when the frontier has more than one arc in this many.
 const PULL_SHARE: usize = 6;
 /// The vertices in a thread's piece of a step that pulls.

@@ -1,5 +1,6 @@
 //! Breadth-first search: distances in arcs, whatever they weigh.
 
+mod corridors;
 mod directional;
 mod lanes;
 mod parallel;
@@ -12,8 +13,10 @@ pub(super) use parallel::Parallel;
 pub(super) use queue::Queue;
 
 /// A breadth-first search, with the memory that it works in. Keep it to search without allocating.
-pub trait Bfs<G: Arcs>: Send {
+pub trait Bfs<G: Arcs>: Send + Sync {
     /// Finds how many arcs each vertex is from the nearest source.
+    ///
+    /// It fails if a source is no vertex or is an obstacle, or if the system has no memory to give.
     fn search(&mut self, graph: &G, sources: &[Vertex], found: &mut Distances<u32>) -> Result<()>;
 
     /// Searches from each source on its own, and returns their totals in order.

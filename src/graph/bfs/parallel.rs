@@ -1,7 +1,8 @@
 //! The kernel that picks an algorithm to suit the input.
 
+use super::corridors::Corridors;
 use super::directional::Directional;
-use super::lanes::Lanes;
+use super::lanes::{LANES, Lanes};
 use super::tiles::Tiles;
 use super::{Bfs, Queue, one_by_one};
 use crate::Simd;
@@ -15,6 +16,7 @@ const NARROWEST_TILED: usize = 16;
 pub struct Parallel {
     simd: Simd,
     tiles: Tiles,
+    corridors: Corridors,
     queue: Queue,
     directional: Directional,
     lanes: Lanes,
@@ -32,17 +34,25 @@ impl<G: Arcs> Bfs<G> for Parallel {
             Some(grid) if grid.width().min(grid.height()) < NARROWEST_TILED => {
                 self.queue.search(graph, sources, found)
             }
+            Some(grid) if Corridors::suits(grid, sources.len()) => {
+                self.corridors.search(grid, sources, found.start(grid, sources)?)
+            }
             Some(grid) => self.tiles.search(grid, sources, self.simd, found.start(grid, sources)?),
             None => self.directional.search(graph, sources, found.start(graph, sources)?),
         }
     }
 
     fn search_each(&mut self, graph: &G, sources: &[Vertex]) -> Result<Vec<Totals>> {
-        // Two searches of a grid seldom reach a cell at the same level, so lanes would share nothing.
-        if graph.as_grid().is_some() {
-            return one_by_one(self, graph, sources);
-        }
         check_sources(graph, sources)?;
-        self.lanes.search_each(graph, sources)
+        let (first, rest) = sources.split_at(sources.len().min(1));
+        let mut each = one_by_one(self, graph, first)?;
+        // Lanes share work only where searches reach a vertex at the same level. They seldom do on
+        // a grid, or unless the searches outnumber the levels.
+        let depth = each.first().map_or(0, |totals| totals.max as usize);
+        each.extend(match graph.as_grid() {
+            None if rest.len().min(LANES) > 2 * depth => self.lanes.search_each(graph, rest)?,
+            _ => one_by_one(self, graph, rest)?,
+        });
+        Ok(each)
     }
 }

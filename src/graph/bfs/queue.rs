@@ -14,8 +14,9 @@ impl<G: Arcs> Bfs<G> for Queue {
         let levels = found.start(graph, sources)?;
         levels.fill(UNREACHED);
         for &source in sources {
-            levels[source as usize] = 0;
-            self.0.push_back(source);
+            if std::mem::take(&mut levels[source as usize]) == UNREACHED {
+                self.0.push_back(source);
+            }
         }
         while let Some(tail) = self.0.pop_front() {
             let level = levels[tail as usize] + 1;

@@ -103,12 +103,20 @@ impl Tiles {
 
     /// Makes the sources the frontier, for pass 0 to take in.
     fn plant(&mut self, grid: &Grid, sources: &[Vertex], columns: usize) {
-        for (x, y) in sources.iter().map(|&source| grid.cell(source)) {
-            let tile = y / SIDE * columns + x / SIDE;
-            if self.call(tile, CENTRE) {
-                self.frontiers[0][tile] = NO_CELLS;
+        // Finding the places apart from setting them lets the divisions overlap.
+        let mut places = [(0, 0, 0); 64];
+        for sources in sources.chunks(places.len()) {
+            for (place, &source) in places.iter_mut().zip(sources) {
+                let (x, y) = grid.cell(source);
+                *place = (y / SIDE * columns + x / SIDE, x % SIDE, y % SIDE);
             }
-            tile::add_cell(&mut self.frontiers[0][tile], x % SIDE, y % SIDE);
+            for &(tile, x, y) in &places[..sources.len()] {
+                if self.callers[tile] == 0 {
+                    self.call(tile, CENTRE);
+                    self.frontiers[0][tile] = NO_CELLS;
+                }
+                tile::add_cell(&mut self.frontiers[0][tile], x, y);
+            }
         }
         self.list_woken();
     }
@@ -124,15 +132,12 @@ impl Tiles {
         self.list_woken();
     }
 
-    /// Returns whether it is the first call to that tile.
     #[inline]
-    fn call(&mut self, tile: usize, from: usize) -> bool {
-        let is_first = self.callers[tile] == 0;
-        if is_first {
+    fn call(&mut self, tile: usize, from: usize) {
+        if self.callers[tile] == 0 {
             self.woken.push(tile as u32);
         }
         self.callers[tile] |= 1 << from;
-        is_first
     }
 
     fn list_woken(&mut self) {
@@ -181,7 +186,11 @@ impl Job for Share<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Pass { number, grid, offsets, frontiers, .. } = self.pass;
-        for visit in self.visits {
+        for index in 0..self.visits.len() {
+            if let Some(next) = self.visits.get(index + 1) {
+                self.tiles[next.tile - self.first].prefetch();
+            }
+            let visit = &mut self.visits[index];
             let tile = &mut self.tiles[visit.tile - self.first];
             let frontier = &mut self.frontiers[visit.tile - self.first];
             if !tile.is_loaded() {

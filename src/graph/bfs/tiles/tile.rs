@@ -4,7 +4,7 @@
 //! Its *window* adds the rim: the other bits, and a vector above and below.
 
 use crate::graph::{Grid, Moves};
-use crate::kernel::{Lanes, Vector, each};
+use crate::kernel::{Lanes, Vector, each, prefetch};
 
 pub const SIDE: usize = 48;
 /// The width of the rim, and so the levels in a pass.
@@ -70,6 +70,13 @@ impl Tile {
         self.neighbours = (0..3).map(|row| (across * (down >> row & 1)) << (3 * row)).sum();
     }
 
+    /// Asks for what a pass reads, and for the planes that it most often writes.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.free.iter().chain(&self.reached).for_each(prefetch);
+        self.planes.iter().take(4).flatten().for_each(prefetch);
+    }
+
     /// Pass 0, which reaches the sources in its last level. Returns the tiles to call.
     #[inline(always)]
     pub fn take_sources<V: Vector>(&mut self, sources: &Cells) -> Around {
@@ -97,13 +104,14 @@ impl Tile {
         let mut within = window::<V>(around);
         // A cell that is first within reach at step s is missing from the s sets before. These
         // planes count that in binary: plane b flips with every 2^b-th set that it is missing from.
-        let mut steps = [[V::zeroed(); 6]; 3];
+        // Each looks at an odd number of sets, so it can as well start at 1 and flip with the others.
+        let mut steps = [[V::splat(u64::MAX); 6]; 3];
         for step in 1..RIM + 1 {
             within = grow(moves, within, &self.free);
             for (bit, plane) in steps.iter_mut().enumerate() {
                 if step % (1 << bit) == 0 && step < RIM {
                     for row in 0..6 {
-                        plane[row] = plane[row].xor(within[row + 1].not());
+                        plane[row] = plane[row].xor(within[row + 1]);
                     }
                 }
             }
@@ -114,6 +122,10 @@ impl Tile {
                 within[row + 1].and(V::splat(OWN_BITS)).and(V::load(self.reached[row]).not());
             last[row] = fresh[row].and(steps[0][row]).and(steps[1][row]).and(steps[2][row]);
             frontier[row] = last[row].lanes();
+        }
+        // Behind the frontier there is often nothing new.
+        if fresh[0].or(fresh[1]).or(fresh[2]).or(fresh[3]).or(fresh[4]).or(fresh[5]).is_zero() {
+            return 0;
         }
         self.record(fresh, steps, pass);
         self.calls(last)

@@ -2,7 +2,7 @@
 
 use super::tile::{Cells, SIDE, Tile};
 use crate::graph::bfs::UNREACHED;
-use crate::kernel::{Job, Lanes, Vector, each};
+use crate::kernel::{Job, Lanes, Vector, each, prefetch};
 
 /// Writes the levels of one row of tiles.
 pub struct Unpack<'a> {
@@ -20,13 +20,16 @@ impl Job for Unpack<'_> {
         let Self { tiles, levels, width } = self;
         let mut bytes = [Bytes::default(); 4];
         for (vector, rows) in levels.chunks_mut(8 * width).enumerate() {
-            for (tile, left) in tiles.iter().zip((0..).step_by(SIDE)) {
+            for (index, tile) in tiles.iter().enumerate() {
+                if let Some(later) = tiles.get(index + 2) {
+                    later.planes.iter().for_each(|plane| prefetch(&plane[vector]));
+                }
                 let groups = tile.planes.len().div_ceil(8);
                 for (bytes, planes) in bytes.iter_mut().zip(tile.planes.chunks(8)) {
                     *bytes = transposed::<V>(planes, vector);
                 }
                 for (row, levels) in rows.chunks_exact_mut(width).enumerate() {
-                    let levels = &mut levels[left..];
+                    let levels = &mut levels[index * SIDE..];
                     if let Some(whole) = levels.first_chunk_mut() {
                         write_row(whole, &bytes[..groups], row, tile.base());
                     } else {
@@ -42,18 +45,17 @@ impl Job for Unpack<'_> {
 
 #[inline(always)]
 fn write_row(levels: &mut [u32; SIDE], groups: &[Bytes], row: usize, base: u32) {
-    let mut codes = [0; SIDE];
-    for bytes in groups.iter().rev() {
-        let words: [[u8; 8]; SIDE / 8] = each(
-            #[inline(always)]
-            |word| bytes[word + 1].0[row].to_le_bytes(),
-        );
-        for (code, &byte) in codes.iter_mut().zip(words.as_flattened()) {
-            *code = *code << 8 | u32::from(byte);
+    for (word, levels) in (1..).zip(levels.as_chunks_mut::<8>().0) {
+        let mut codes = [0; 8];
+        for bytes in groups.iter().rev() {
+            let bytes: [u8; 8] = bytemuck::cast_ref::<_, [[u8; 8]; 8]>(&bytes[word])[row];
+            for cell in 0..8 {
+                codes[cell] = codes[cell] << 8 | u32::from(bytes[cell]);
+            }
         }
-    }
-    for (level, code) in levels.iter_mut().zip(codes) {
-        *level = if code == 0 { UNREACHED } else { base.wrapping_add(code) };
+        for (level, code) in levels.iter_mut().zip(codes) {
+            *level = if code == 0 { UNREACHED } else { base.wrapping_add(code) };
+        }
     }
 }
 

@@ -16,9 +16,21 @@ impl Dice {
         Self(mix(self.0, branch))
     }
 
+    /// All 64 bits of throw number `throw`.
+    #[inline]
+    pub fn word(self, throw: u64) -> u64 {
+        mix(self.0, throw)
+    }
+
     /// Throw number `throw`, which is below `sides`. Its bias is under `sides` in 2^64.
     #[inline]
+    pub fn below(self, throw: u64, sides: u64) -> u64 {
+        ((u128::from(self.word(throw)) * u128::from(sides)) >> 64) as u64
+    }
+
+    /// [`Self::below`], for a place in a list.
+    #[inline]
     pub fn throw(self, throw: u64, sides: usize) -> usize {
-        ((u128::from(mix(self.0, throw)) * sides as u128) >> 64) as usize
+        self.below(throw, sides as u64) as usize
     }
 }

@@ -1,17 +1,28 @@
 //! A graph in compressed sparse rows.
 
+mod sort;
+
 use std::ops::Range;
 
-use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{Arcs, NO_VERTEX, Vertex};
 use crate::error::{Error, Result};
-use crate::memory::{prefer_huge_pages, zeroed};
+use crate::kernel::prefetch;
+pub(super) use sort::ArcList;
+use sort::{Reversed, sort_by_tail, table};
 
 /// A directed graph whose arcs lie in one array, sorted by tail.
 ///
 /// Repeated arcs and loops are kept. The arcs of a graph without weights weigh 1.
+///
+/// ```
+/// use lifebench::graph::{Arcs, Graph};
+///
+/// let graph = Graph::from_edges(3, [(0, 1, 5), (1, 2, -3), (0, 2, 4)])?;
+/// assert_eq!(Vec::from_iter(graph.arcs(0)), [(1, 5), (2, 4)]);
+/// # Ok::<(), lifebench::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Graph {
     outgoing: Rows,
@@ -37,18 +48,8 @@ struct Incoming {
     busiest: Vec<Vertex>,
 }
 
-/// Arcs in any order, on their way into a [`Graph`].
-#[derive(Default)]
-pub(super) struct ArcList {
-    pub ends: Vec<[Vertex; 2]>,
-    /// Beside the ends, or empty.
-    pub weights: Vec<i64>,
-    /// Whether each arc also stands for its opposite.
-    pub is_mirrored: bool,
-}
-
 impl Graph {
-    /// A graph with an arc for each tail, head and weight.
+    /// A graph with an arc for each tail, head and weight. It fails if an end is no vertex.
     pub fn from_edges(
         vertices: usize,
         edges: impl IntoIterator<Item = (Vertex, Vertex, i64)>,
@@ -158,6 +159,12 @@ impl Arcs for Graph {
     fn likeliest_tail(&self, head: Vertex) -> Option<Vertex> {
         Some(self.incoming.as_ref()?.busiest[head as usize]).filter(|&tail| tail != NO_VERTEX)
     }
+
+    #[inline]
+    fn prefetch_heads(&self, tail: Vertex) {
+        let Rows { starts, entries } = &self.outgoing;
+        entries.get(starts[tail as usize] as usize).into_iter().for_each(prefetch);
+    }
 }
 
 impl Rows {
@@ -172,25 +179,6 @@ impl Rows {
     }
 }
 
-impl ArcList {
-    fn checked(
-        vertices: usize,
-        edges: impl IntoIterator<Item = (Vertex, Vertex, i64)>,
-    ) -> Result<Self> {
-        let mut list = Self::default();
-        for (tail, head, weight) in edges {
-            if tail.max(head) as usize >= vertices {
-                return Err(Error::invalid(format!(
-                    "the edge from {tail} to {head} leaves a graph of {vertices} vertices"
-                )));
-            }
-            list.ends.push([tail, head]);
-            list.weights.push(weight);
-        }
-        Ok(list)
-    }
-}
-
 /// Fails unless vertices and arcs can be numbered in 32 bits.
 pub(super) fn check_size(vertices: u128, arcs: u128) -> Result<()> {
     let most = u128::from(NO_VERTEX) - 1;
@@ -200,64 +188,4 @@ pub(super) fn check_size(vertices: u128, arcs: u128) -> Result<()> {
         ))),
         None => Ok(()),
     }
-}
-
-/// Arcs that can be gone through twice.
-trait Unsorted {
-    /// Calls `visit` with each tail, head and index of a weight.
-    fn for_each(&self, visit: impl FnMut(Vertex, Vertex, usize));
-}
-
-impl Unsorted for ArcList {
-    fn for_each(&self, mut visit: impl FnMut(Vertex, Vertex, usize)) {
-        for (index, &[tail, head]) in self.ends.iter().enumerate() {
-            visit(tail, head, index);
-            if self.is_mirrored && tail != head {
-                visit(head, tail, index);
-            }
-        }
-    }
-}
-
-struct Reversed<'a>(&'a Rows);
-
-impl Unsorted for Reversed<'_> {
-    fn for_each(&self, mut visit: impl FnMut(Vertex, Vertex, usize)) {
-        for tail in 0..self.0.starts.len() as Vertex - 1 {
-            self.0.row(tail).iter().for_each(|&head| visit(head, tail, 0));
-        }
-    }
-}
-
-/// A counting sort, which keeps the order of each vertex's arcs.
-fn sort_by_tail(
-    vertices: usize,
-    weights: &[i64],
-    arcs: &impl Unsorted,
-) -> Result<(Rows, Vec<i64>)> {
-    // Row v is filled at starts[v + 1], which so moves from the row's start to its end.
-    let mut starts = table::<u32>(vertices + 1)?;
-    arcs.for_each(|tail, _, _| starts[tail as usize + 1] += 1);
-    let mut count = 0;
-    for start in &mut starts {
-        count += std::mem::replace(start, count);
-    }
-    let mut entries = table(count as usize)?;
-    let mut sorted_weights = table(if weights.is_empty() { 0 } else { count as usize })?;
-    arcs.for_each(|tail, head, index| {
-        let place = &mut starts[tail as usize + 1];
-        entries[*place as usize] = head;
-        if let Some(&weight) = weights.get(index) {
-            sorted_weights[*place as usize] = weight;
-        }
-        *place += 1;
-    });
-    Ok((Rows { starts, entries }, sorted_weights))
-}
-
-/// Zeros that will be read and written in no order.
-fn table<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    let mut table = zeroed(len)?;
-    prefer_huge_pages(&mut table);
-    Ok(table)
 }

@@ -1,0 +1,61 @@
+//! What a search found, as text and as JSON.
+
+use lifebench::graph::{Flaw, Scale, Totals};
+use serde_json::{Map, Value, json};
+
+use crate::output;
+
+/// The same facts as JSON fields and as lines of text.
+#[derive(Default)]
+pub struct Report {
+    pub fields: Map<String, Value>,
+    pub lines: Vec<(&'static str, String)>,
+    pub is_wrong: bool,
+}
+
+impl Report {
+    pub fn add(&mut self, fields: Value, label: &'static str, text: String) {
+        self.add_fields(fields);
+        self.add_line(label, text);
+    }
+
+    pub fn add_fields(&mut self, fields: Value) {
+        if let Value::Object(fields) = fields {
+            self.fields.extend(fields);
+        }
+    }
+
+    pub fn add_line(&mut self, label: &'static str, text: String) {
+        self.lines.push((label, text));
+    }
+
+    pub fn add_totals(&mut self, totals: Totals, scale: Scale) {
+        self.add(totals_json(totals, scale), "reached", describe_totals(totals, scale));
+    }
+
+    pub fn add_proof(&mut self, proof: Result<(), Flaw>) {
+        self.is_wrong = proof.is_err();
+        if let Err(flaw) = proof {
+            output::note(format_args!("error: the answer is wrong: {flaw}"));
+        }
+        let text = if self.is_wrong { "no" } else { "yes" };
+        self.add(json!({ "verified": !self.is_wrong }), "verified", text.to_owned());
+    }
+}
+
+pub fn totals_json(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> Value {
+    json!({ "reached": reached, "max_distance": scale.spell(max), "sum_distance": scale.spell(sum) })
+}
+
+pub fn describe_totals(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> String {
+    format!("{reached}, max distance {}, sum {}", scale.spell(max), scale.spell(sum))
+}
+
+/// Names come from the user's file, so their control characters are spelled out.
+pub fn route(names: &[String]) -> String {
+    let spell = |character: char| match character.is_control() {
+        true => character.escape_debug().to_string(),
+        false => character.to_string(),
+    };
+    names.join(" -> ").chars().map(spell).collect()
+}
