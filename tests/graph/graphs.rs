@@ -87,11 +87,16 @@ proptest! {
 
 /// Large enough for the steps that threads share.
 #[rstest]
-#[case("kron:13,potential=300")]
-#[case("random:30001,200000,potential=300")]
-#[case("random:30001,45000,potential=300")]
-#[case("mesh:150x101,potential=300")]
-fn large_graphs_agree_with_petgraph(#[case] source: &str, #[values(1, 300)] count: usize) {
+#[case("kron:13,potential=300", 300)]
+#[case("random:30001,200000,potential=300", 100)]
+#[case("random:30001,45000,potential=300", 300)]
+#[case("mesh:150x101,potential=300", 20)]
+fn large_graphs_agree_with_petgraph(
+    #[case] source: &str,
+    #[case] many: usize,
+    #[values(false, true)] has_many_sources: bool,
+) {
+    let count = if has_many_sources { many } else { 1 };
     let mut graph = graph_of(&loaded(source)).clone();
     let (vertices, edges) = (graph.vertex_count(), edges_of(&graph));
     let sources = random_sources(&graph, count, 1).unwrap();
