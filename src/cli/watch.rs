@@ -62,10 +62,15 @@ impl Watch {
     /// Does the last work of a command, which has to end in good order however many signals come,
     /// as when the terminal must be restored. Hanging up and quitting then stop `control` too.
     pub fn holding_signals<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
-        let mut signals = vec![SIGINT, SIGTERM];
-        #[cfg(unix)]
-        signals.extend([signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT]);
-        for &signal in &signals {
+        let signals = [
+            SIGINT,
+            SIGTERM,
+            #[cfg(unix)]
+            signal_hook::consts::SIGHUP,
+            #[cfg(unix)]
+            signal_hook::consts::SIGQUIT,
+        ];
+        for signal in signals {
             flag::register(signal, Arc::clone(&self.stop))?;
         }
         for &exit in &self.exits {
