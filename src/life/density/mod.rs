@@ -34,9 +34,6 @@ impl Density {
     /// The largest scale. Four by four such squares hold all 64-bit coordinates.
     pub const MOST_SCALE: u32 = 62;
 
-    /// Up to this scale, the plane of `tiles` counts every cell.
-    pub(crate) const EXACT_SCALE: u32 = 6;
-
     /// The squares that meet `area`, all empty. It fails if there are more than 2^26.
     pub fn new(area: Area, scale: u32) -> Result<Self> {
         Ok(Self { counts: Raster::new(area, scale)?, hull: None, is_exact: true })

@@ -57,8 +57,12 @@ fn small_universes_are_counted_exactly(#[case] pattern: &str, #[case] rule: &str
 
 /// Each way of sampling, over a box of this size from the soup's first corner.
 #[rstest]
+#[case::rows_of_tiles("tiles", "soup:3072x3072", "B3/S23", [3072, 3072, 1], 8)]
 #[case::rows_of_bands("tiles", "soup:3072x3072", "B3/S23:T3100,3101", [3072, 3072, 1], 8)]
 #[case::cells_of_bands("tiles", "soup:8650752x2", "B3/S23:T8650752,2", [8650752, 2, 1], 17)]
+#[case::rows_of_bricks("tiles", "soup:192x192x256", "3D4,5/5", [192, 192, 256], 5)]
+#[case::bricks_by_place("tiles", "soup:5120x5120x1", "3D4,5/5", [5120, 5120, 1], 10)]
+#[case::bricks_by_number("tiles", "soup:5120x5120x1", "3D4,5/5", [5120; 3], 10)]
 #[case::dense("dense", "soup:3072x3072", "B3/S23", [3072, 3072, 1], 8)]
 #[case::entries("sparse-count", "soup:768x768", "B3/S23", [768, 768, 1], 7)]
 #[case::look_ups("sparse-set", "soup:896x896", "B3/S23", [192, 192, 1], 6)]

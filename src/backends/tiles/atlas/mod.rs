@@ -7,6 +7,7 @@
 mod alarms;
 mod exchange;
 mod pass;
+mod sample;
 mod tiling;
 
 use std::sync::Mutex;

@@ -13,7 +13,7 @@ use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
 use crate::kernel::{self, Job, Portable, Program, Simd, Vector, each};
-use crate::life::{Area, Cell, Cells, Count, Neighbourhood, Topology, Transition, Visit};
+use crate::life::{Area, Cell, Cells, Count, Density, Neighbourhood, Topology, Transition, Visit};
 use brick::{Brick, Extent, Frame, Sheet, Squares};
 
 /// A brick takes a microsecond or two.
@@ -97,6 +97,10 @@ impl Cells for Bricks {
         let bricks = self.atlas.tiles().map(|(id, _)| &self.atlas.store.current[id]);
         let words = bricks.flat_map(|brick| bytemuck::cast_slice::<_, u64>(brick));
         Ok(words.map(|word| u64::from(word.count_ones())).sum::<u64>().into())
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.atlas.density(self.grid, area, scale)
     }
 
     fn bytes_held(&self) -> u64 {

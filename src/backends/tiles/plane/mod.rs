@@ -135,25 +135,7 @@ impl Cells for Plane {
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        /// Fewer tiles than this are counted in full in a few milliseconds.
-        const MANY_TILES: usize = 1 << 12;
-        /// Rows this far apart share a cache line.
-        const GAP: usize = 8;
-        let mut density = Density::new(area, scale)?;
-        let area = density.area();
-        let tiles = || self.atlas.tiles_in(Area::EVERYWHERE, area);
-        let samples = scale > Density::EXACT_SCALE && tiles().nth(MANY_TILES).is_some();
-        for (id, covered) in tiles() {
-            let tile = &self.atlas.store.tiles[id];
-            // A sample must not hide a lone glider.
-            let is_sampled = samples && (0..SIDE).step_by(GAP).any(|y| tile.row(y) != 0);
-            let gap = if is_sampled { GAP } else { 1 };
-            for y in (0..SIDE).step_by(gap) {
-                let start = covered.min().plus(Cell::new(0, y as i64));
-                density.add_word(start, tile.row(y), gap as f64);
-            }
-        }
-        Ok(density)
+        self.atlas.density(Area::EVERYWHERE, area, scale)
     }
 
     fn bytes_held(&self) -> u64 {
