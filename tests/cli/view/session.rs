@@ -77,10 +77,12 @@ fn keys_work_during_a_step_that_never_ends() {
 
 #[test]
 fn a_limit_stops_play_and_not_the_viewer() {
-    let mut terminal =
-        Terminal::open("view seeds-domino --backend dense --memory 100K --stride 1e6", SIZE);
-    terminal.wait_for("--memory").wait_for("paused");
-    terminal.press("r").wait_for("generation 0 · population 2").press("q").ends_with(0);
+    let mut terminal = Terminal::open(
+        "view soup:20x20 --rule B1/S1 --backend dense --memory 30K --stride 1e6",
+        SIZE,
+    );
+    terminal.wait_for("--memory").wait_for("generation 50 ·").wait_for("paused");
+    terminal.press("r").wait_for("generation 0 ·").press("q").ends_with(0);
 }
 
 /// The step before the save never ends, so the save can only fail once the viewer has closed.
