@@ -2,10 +2,23 @@
 
 use super::Vector;
 
+/// Whether the sum of three bits is odd, and whether they are not all the same.
+///
+/// Two threes that overlap in two bits share one of the four gates.
+#[inline(always)]
+pub fn odd_and_mixed<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
+    let (first, second) = (a.xor(b), b.xor(c));
+    [second.xor(a), first.or(second)]
+}
+
 /// The sum of three bits: its ones digit and its twos digit.
 #[inline(always)]
 pub fn add3<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
-    [V::gate::<0x96>(a, b, c), V::gate::<0xe8>(a, b, c)]
+    if V::HAS_TERNARY_GATES {
+        return [V::gate::<0x96>(a, b, c), V::gate::<0xe8>(a, b, c)];
+    }
+    let [odd, mixed] = odd_and_mixed(a, b, c);
+    [odd, odd.xor(mixed)]
 }
 
 /// The sum of two bits.

@@ -15,4 +15,4 @@ pub use program::diagram::Diagram;
 pub use rule::{CompiledRule, RuleJob};
 pub use simd::Simd;
 pub use square::{SquareScratch, square_scratch, step_square};
-pub use vector::{Job, Lanes, Portable, Vector, each, prefetch, run};
+pub use vector::{Job, Lanes, Portable, Vector, each, each_part, prefetch, run};

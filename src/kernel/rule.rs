@@ -7,7 +7,7 @@ use crate::life::{Count, Rule, Transition};
 /// Work that is written once for every instruction set and every circuit.
 pub trait RuleJob {
     /// `phases[g % 2]` takes the job's generation `g` to the next.
-    fn run<V: Vector, C: Circuit>(self, phases: [&C; 2]);
+    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]);
 }
 
 /// A 2D rule made ready for one instruction set.
@@ -20,7 +20,8 @@ pub struct CompiledRule {
 /// The circuits for the next generation and for the one after it.
 enum Circuits {
     Life,
-    Totalistic([Totalistic; 2]),
+    Moore([Totalistic<true>; 2]),
+    FewerNeighbours([Totalistic<false>; 2]),
     General([General; 2]),
 }
 
@@ -29,7 +30,9 @@ impl CompiledRule {
         let circuits = if *phases == Rule::life().phases(&Count::ZERO) {
             Circuits::Life
         } else if let [Some(first), Some(second)] = phases.each_ref().map(Totalistic::new) {
-            Circuits::Totalistic([first, second])
+            Circuits::Moore([first, second])
+        } else if let [Some(first), Some(second)] = phases.each_ref().map(Totalistic::new) {
+            Circuits::FewerNeighbours([first, second])
         } else {
             Circuits::General(phases.each_ref().map(|phase| General::new(phase, lines)))
         };
@@ -45,7 +48,7 @@ impl CompiledRule {
     pub fn cost(&self) -> usize {
         let circuit = match self.circuits {
             Circuits::Life => 1,
-            Circuits::Totalistic(_) => 2,
+            Circuits::Moore(_) | Circuits::FewerNeighbours(_) => 2,
             Circuits::General(_) => 4,
         };
         if self.simd == Simd::Avx512 { circuit } else { 2 * circuit }
@@ -56,23 +59,25 @@ impl CompiledRule {
         match &mut self.circuits {
             _ if generations.is_multiple_of(2) => {}
             Circuits::Life => {}
-            Circuits::Totalistic(phases) => phases.reverse(),
+            Circuits::Moore(phases) => phases.reverse(),
+            Circuits::FewerNeighbours(phases) => phases.reverse(),
             Circuits::General(phases) => phases.reverse(),
         }
     }
 
     pub fn run(&self, job: impl RuleJob) {
         match &self.circuits {
-            Circuits::Life => run(self.simd, WithPhases(job, [&Life; 2])),
-            Circuits::Totalistic(phases) => run(self.simd, WithPhases(job, phases.each_ref())),
+            Circuits::Life => run(self.simd, WithPhases(job, [Life; 2])),
+            Circuits::Moore(phases) => run(self.simd, WithPhases(job, *phases)),
+            Circuits::FewerNeighbours(phases) => run(self.simd, WithPhases(job, *phases)),
             Circuits::General(phases) => run(self.simd, WithPhases(job, phases.each_ref())),
         }
     }
 }
 
-struct WithPhases<'a, J, C>(J, [&'a C; 2]);
+struct WithPhases<J, C>(J, [C; 2]);
 
-impl<J: RuleJob, C: Circuit> Job for WithPhases<'_, J, C> {
+impl<J: RuleJob, C: Circuit> Job for WithPhases<J, C> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         self.0.run::<V, C>(self.1);

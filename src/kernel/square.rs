@@ -4,50 +4,73 @@
 //! vectors on either side, and only the first and last vectors need their lanes moved. The top and
 //! bottom rows are neighbours, and beyond the sides all is dead.
 
-use super::{Circuit, Line, Vector, each};
+use std::cell::Cell;
+
+use super::{Circuit, Line, Vector, each_part};
 
 /// The working memory of [`step_square`], for each phase.
-pub type SquareScratch<V> = [Vec<[V; 8]>; 2];
+pub type SquareScratch<V> = [Vec<<V as Vector>::Part>; 2];
 
 #[inline(always)]
-pub fn square_scratch<V: Vector>(phases: [&impl Circuit; 2]) -> SquareScratch<V> {
-    [phases[0].scratch(), phases[1].scratch()]
+pub fn square_scratch<V: Vector>(phases: [impl Circuit; 2]) -> SquareScratch<V> {
+    [phases[0].scratch::<_, 8>(), phases[1].scratch::<_, 8>()]
 }
 
 #[inline(always)]
 pub fn step_square<V: Vector>(
     mut rows: [V; 8],
     generations: u32,
-    phases: [&impl Circuit; 2],
+    phases: [impl Circuit; 2],
     scratch: &mut SquareScratch<V>,
 ) -> [V; 8] {
+    // Rows that do not fit the registers cause fewer spills if they are known to be in memory.
+    if V::Part::IN_LANES > 1 {
+        std::hint::black_box(&mut rows);
+    }
     for generation in 0..generations as usize {
-        rows = step(&rows, phases[generation % 2], &mut scratch[generation % 2]);
+        step(&mut rows, phases[generation % 2], &mut scratch[generation % 2]);
     }
     rows
 }
 
 #[inline(always)]
-fn step<V: Vector>(rows: &[V; 8], circuit: &impl Circuit, scratch: &mut [[V; 8]]) -> [V; 8] {
-    let lines: [_; 8] = each(
-        #[inline(always)]
-        |j| Line::new(rows[j].shl(1), rows[j], rows[j].shr(1)),
-    );
-    let above = lines[7].map(
+fn step<V: Vector, C: Circuit>(rows: &mut [V; 8], circuit: C, scratch: &mut [V::Part]) {
+    let (first, last) = (line(rows[0]), line(rows[7]));
+    let above = last.map(
         #[inline(always)]
         |vector| vector.previous_lanes(vector),
     );
-    let below = lines[0].map(
+    let below = first.map(
         #[inline(always)]
         |vector| vector.next_lanes(vector),
     );
-    let windows = each(
+    let parts = Cell::from_mut(bytemuck::cast_slice_mut(rows)).as_slice_of_cells();
+    each_part::<V::Part>(
         #[inline(always)]
-        |j| match j {
-            0 => [above, lines[0], lines[1]],
-            7 => [lines[6], lines[7], below],
-            _ => [lines[j - 1], lines[j], lines[j + 1]],
+        |part| {
+            let row = |j: usize| &parts[j * V::Part::IN_LANES + part];
+            let mut behind = [above.part(part), first.part(part)];
+            circuit.apply::<_, 8>(
+                #[inline(always)]
+                |j| {
+                    let ahead = match j {
+                        6 => last.part(part),
+                        7 => below.part(part),
+                        _ => line(row(j + 1).get()),
+                    };
+                    let [first, middle] = behind;
+                    behind = [middle, ahead];
+                    C::window([first, middle, ahead], j)
+                },
+                #[inline(always)]
+                |j, next| row(j).set(next),
+                scratch,
+            );
         },
     );
-    circuit.apply(&windows, scratch)
+}
+
+#[inline(always)]
+fn line<V: Vector>(row: V) -> Line<V> {
+    Line::new(row.shl(1), row, row.shr(1))
 }

@@ -7,8 +7,10 @@
 
 #[cfg(feature = "gpu")]
 mod offload;
+mod running;
+mod timing;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::hashlife::HashLife;
 use super::tiles::Tiles;
@@ -18,13 +20,13 @@ use crate::life::quadtree::Quadtree;
 use crate::life::{
     Area, Cells, Control, Count, Density, Outline, Rule, Stepper, Summary, Universe, Visit,
 };
+use running::Running;
+use timing::{MOMENT, outpace, run_a_moment, within};
 
 /// What `tiles` needs for a busy block's generation. It only has to be right within a few times.
 const STEPPING_A_BLOCK: f64 = 10e-9;
 /// The same for moving a block from one backend to the other.
 const COPYING_A_BLOCK: f64 = 2e-6;
-/// The pace of `tiles` is taken over this long, and a trial needs at least as long to learn.
-const MOMENT: f64 = 1e-3;
 /// A trial gets this part of the time that `tiles` would need.
 const TRIAL_SHARE: f64 = 0.2;
 /// The first trial is no longer than this. Later ones grow with the time that `tiles` has had.
@@ -35,11 +37,6 @@ const SOUP_LIFETIME: u64 = 10_000;
 const SOUP_GROWTH: u64 = 8;
 /// A macrocell that stands for more blocks than this starts on HashLife, without being expanded.
 const MANY_BLOCKS: u64 = 4096;
-
-enum Running {
-    Tiles(Box<Tiles>),
-    HashLife(Box<HashLife>),
-}
 
 struct Auto {
     running: Running,
@@ -89,22 +86,6 @@ pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn St
         failed_at: None,
         blocks: outline.map_or(f64::INFINITY, |outline| outline.blocks as f64),
     }))
-}
-
-impl Running {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Tiles(_) => "tiles",
-            Self::HashLife(_) => "hashlife",
-        }
-    }
-
-    fn cells(&self) -> &dyn Cells {
-        match self {
-            Self::Tiles(tiles) => &**tiles,
-            Self::HashLife(hashlife) => &**hashlife,
-        }
-    }
 }
 
 impl Auto {
@@ -185,59 +166,16 @@ impl Auto {
         }
     }
 
-    /// The backend that is not running, with a copy of the cells.
     fn other(&self) -> Result<Running> {
-        let Self { rule, generation, options, .. } = self;
-        Ok(match &self.running {
-            Running::Tiles(tiles) => {
-                Running::HashLife(HashLife::new(&**tiles, rule, generation, options)?.into())
-            }
-            Running::HashLife(hashlife) => {
-                Running::Tiles(Tiles::new(&**hashlife, rule, generation, options)?.into())
-            }
-        })
+        self.running.other(&self.rule, &self.generation, &self.options)
     }
 
     /// The backend that is dropped leaves its memory to the other.
     fn change_to(&mut self, running: Running) {
         self.running = running;
         self.used.push(self.running.name());
-        match &mut self.running {
-            Running::Tiles(tiles) => tiles.set_memory(self.options.memory),
-            Running::HashLife(hashlife) => hashlife.set_memory(self.options.memory),
-        }
+        self.running.set_memory(self.options.memory);
     }
-}
-
-fn within(control: &Control, seconds: f64) -> Control {
-    control.with_time_limit(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-}
-
-/// The generations taken, at least one, and the time that they took.
-fn run_a_moment(tiles: &mut Tiles, most: u64) -> Result<(u64, f64)> {
-    let start = Instant::now();
-    let mut taken = tiles.stride(most)?;
-    while taken < most && start.elapsed().as_secs_f64() < MOMENT {
-        // The next moment meets the same error, after these generations are counted.
-        let Ok(more) = tiles.stride(most - taken) else { break };
-        taken += more;
-    }
-    Ok((taken, start.elapsed().as_secs_f64()))
-}
-
-/// Runs HashLife until it has finished or is clearly faster than `pace`, and returns how far it got.
-fn outpace(hashlife: &mut HashLife, left: &Count, pace: f64, control: &Control) -> Option<Count> {
-    let mut taken = Count::ZERO;
-    while taken < *left && !control.should_stop() {
-        let start = Instant::now();
-        let leap = hashlife.stride(&Count(&left.0 - &taken.0), control).ok()?;
-        taken += &leap;
-        let on_tiles = pace * leap.to_f64();
-        if on_tiles > MOMENT && on_tiles > 1.5 * start.elapsed().as_secs_f64() {
-            return Some(taken);
-        }
-    }
-    (taken == *left).then_some(taken)
 }
 
 impl Stepper for Auto {

@@ -5,7 +5,8 @@
 
 use std::time::Instant;
 
-use super::{COPYING_A_BLOCK, TRIAL_SHARE, run_a_moment};
+use super::timing::run_a_moment;
+use super::{COPYING_A_BLOCK, TRIAL_SHARE};
 use crate::backends::gpu::{self, Gpu};
 use crate::backends::tiles::Tiles;
 use crate::backends::{Device, Options, in_pool_if_long};

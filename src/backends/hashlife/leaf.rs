@@ -34,9 +34,9 @@ pub struct StepLeaves<'a> {
 
 impl RuleJob for StepLeaves<'_> {
     #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, phases: [&C; 2]) {
+    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
         let low_halves = V::splat(u32::MAX.into());
-        let mut scratch = square_scratch(phases);
+        let mut scratch = square_scratch::<V>(phases);
         for (&[nw, ne, sw, se], middle) in self.squares.iter().zip(self.middles) {
             let west: [V; 4] = stacked(self.store.leaf(nw), self.store.leaf(sw));
             let east: [V; 4] = stacked(self.store.leaf(ne), self.store.leaf(se));

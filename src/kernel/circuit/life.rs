@@ -1,27 +1,30 @@
 //! B3/S23, in as few gates as are known.
 
 use super::{Circuit, Window};
-use crate::kernel::adders::{add2, add3};
+use crate::kernel::adders::{add2, add3, odd_and_mixed};
 use crate::kernel::{Vector, each};
 
+#[derive(Clone, Copy)]
 pub struct Life;
 
 impl Circuit for Life {
     const IS_SHORT: bool = true;
+    const IS_SYMMETRIC: bool = true;
 
     #[inline(always)]
     fn apply<V: Vector, const N: usize>(
         &self,
-        windows: &[Window<V>; N],
-        _: &mut [[V; N]],
-    ) -> [V; N] {
-        each(
+        mut window: impl FnMut(usize) -> Window<V>,
+        mut write: impl FnMut(usize, V),
+        _: &mut [V],
+    ) {
+        each::<(), N>(
             #[inline(always)]
             |i| match V::HAS_TERNARY_GATES {
-                true => with_ternary_gates(&windows[i]),
-                false => with_binary_gates(&windows[i]),
+                true => write(i, with_ternary_gates(&window(i))),
+                false => write(i, with_binary_gates(&window(i))),
             },
-        )
+        );
     }
 }
 
@@ -35,13 +38,16 @@ pub fn with_ternary_gates<V: Vector>([first, middle, last]: &Window<V>) -> V {
     V::gate::<0x58>(V::gate::<0x91>(q, last.sum[1], first.sum[1]), p, q)
 }
 
-/// The neighbours number 2 or 3 when exactly one of the four carries is set.
+/// Fourteen gates on top of the five that add up a line. The first four, which leave out the first
+/// line, serve two windows. It was found by annealing, and the same test checks it.
 #[inline(always)]
 pub fn with_binary_gates<V: Vector>([first, middle, last]: &Window<V>) -> V {
-    let [beside, a] = add2(middle.before, middle.after);
-    let [ones, b] = add3(first.sum[0], beside, last.sum[0]);
-    let (c, d) = (first.sum[1], last.sum[1]);
-    let odd_carries = a.xor(b).xor(c.xor(d));
-    let in_one_pair = a.or(b).xor(c.or(d));
-    odd_carries.and(in_one_pair).and(ones.or(middle.cell))
+    let [one_two, both_twos] = add2(middle.sum[1], last.sum[1]);
+    let p = one_two.xor(last.sum[0]);
+
+    let [odd, mixed] = odd_and_mixed(first.sum[0], middle.sum[0], last.sum[0]);
+    // This is clear for sums of 0, 3, 4, 7 and 8, and of those `q` is set only for 3 and 4.
+    let is_out = mixed.xor(first.sum[1]).xor(one_two);
+    let q = mixed.or(p).xor(both_twos);
+    odd.or(middle.cell).and(q).and(is_out.not())
 }

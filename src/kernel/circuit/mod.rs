@@ -24,15 +24,23 @@ pub struct Line<V> {
 impl<V: Vector> Line<V> {
     #[inline(always)]
     pub fn new(before: V, cell: V, after: V) -> Self {
-        Self { before, cell, after, sum: add3(cell, before, after) }
+        Self { before, cell, after, sum: add3(before, cell, after) }
     }
 
     /// The line with every vector moved in the same way. Those that go unused cost nothing.
     #[inline(always)]
-    pub fn map(self, moved: impl Fn(V) -> V) -> Self {
+    pub fn map<W>(self, moved: impl Fn(V) -> W) -> Line<W> {
         let Self { before, cell, after, sum: [ones, twos] } = self;
         let sum = [moved(ones), moved(twos)];
-        Self { before: moved(before), cell: moved(cell), after: moved(after), sum }
+        Line { before: moved(before), cell: moved(cell), after: moved(after), sum }
+    }
+
+    #[inline(always)]
+    pub fn part(self, index: usize) -> Line<V::Part> {
+        self.map(
+            #[inline(always)]
+            |vector| vector.part(index),
+        )
     }
 }
 
@@ -47,23 +55,40 @@ pub enum Lines {
 }
 
 /// One transition of a 2D rule.
-pub trait Circuit {
-    /// Whether it is so short that a loop around it gains from being unrolled.
+///
+/// It is passed by value: behind a reference, its fields would be read again after every store.
+pub trait Circuit: Copy {
+    /// Whether it is a fixed run of gates, around which a loop gains from being unrolled.
     const IS_SHORT: bool = false;
 
+    /// Whether it is blind to the order of a window's lines.
+    const IS_SYMMETRIC: bool = false;
+
+    /// Two windows side by side have two lines in common, and a circuit starts with a window's last
+    /// two. So if the second of them is mirrored, the compiler does that work once for both.
+    #[inline(always)]
+    fn window<V>([first, middle, last]: Window<V>, position: usize) -> Window<V> {
+        match Self::IS_SYMMETRIC && position % 2 == 1 {
+            true => [last, middle, first],
+            false => [first, middle, last],
+        }
+    }
+
     /// The working memory that [`Self::apply`] needs.
-    fn scratch<V: Vector, const N: usize>(&self) -> Vec<[V; N]> {
+    fn scratch<V: Vector, const N: usize>(&self) -> Vec<V> {
         Vec::new()
     }
 
-    /// The next state of the middle of each window.
+    /// Asks for windows 0 to `N - 1` in order, and writes the next state of the middle of each.
     ///
-    /// Windows come in batches so that a circuit that is chosen at run time decides once a batch.
+    /// A short circuit writes one before it asks for the next, so that few values are at hand. One
+    /// that is interpreted takes all `N` at once, and so decides what to do once for the batch.
     fn apply<V: Vector, const N: usize>(
         &self,
-        windows: &[Window<V>; N],
-        scratch: &mut [[V; N]],
-    ) -> [V; N];
+        window: impl FnMut(usize) -> Window<V>,
+        write: impl FnMut(usize, V),
+        scratch: &mut [V],
+    );
 }
 
 #[cfg(test)]
@@ -72,7 +97,7 @@ mod tests {
 
     use super::*;
     use crate::kernel::vector::Portable;
-    use crate::life::{Cell, Count, Rule, Transition};
+    use crate::life::{Cell, Count, Neighbourhood, Rule, Transition};
 
     /// Applies `circuit` to all 512 windows at once and compares each with the rule's table.
     fn assert_computes(
@@ -93,8 +118,10 @@ mod tests {
         assert_eq!(apply(&window).lanes(), expected.lanes());
     }
 
-    fn apply(circuit: &impl Circuit, window: &Window<Portable>) -> Portable {
-        circuit.apply(&[*window], &mut circuit.scratch())[0]
+    fn apply(circuit: impl Circuit, window: &Window<Portable>) -> Portable {
+        let (mut next, mut scratch) = (None, circuit.scratch::<_, 1>());
+        circuit.apply::<_, 1>(|_| *window, |_, cells| next = Some(cells), &mut scratch);
+        next.unwrap()
     }
 
     fn phases(rule: &str) -> [Transition; 2] {
@@ -113,9 +140,22 @@ mod tests {
         // A sample of the rules without birth on 0, which holds every set of halves many times.
         for lists in (0..1_u32 << 18).step_by(2 * 211) {
             let next = |alive, count| lists >> (9 * u8::from(alive) + count) & 1 == 1;
-            let transition = Transition::totalistic(crate::Neighbourhood::Moore, next);
-            let circuit = Totalistic::new(&transition).unwrap();
-            assert_computes(&transition, Lines::Rows, |window| apply(&circuit, window));
+            let transition = Transition::totalistic(Neighbourhood::Moore, next);
+            let circuit = Totalistic::<true>::new(&transition).unwrap();
+            assert_computes(&transition, Lines::Rows, |window| apply(circuit, window));
+        }
+    }
+
+    #[rstest]
+    fn the_totalistic_circuit_computes_rules_of_fewer_neighbours(
+        #[values(Neighbourhood::Hexagonal, Neighbourhood::VonNeumann)] kind: Neighbourhood,
+        #[values(Lines::Rows, Lines::Columns)] lines: Lines,
+    ) {
+        for lists in (0..1_u32 << 14).step_by(2 * 37) {
+            let next = |alive, count| lists >> (7 * u8::from(alive) + count) & 1 == 1;
+            let transition = Transition::totalistic(kind, next);
+            let circuit = Totalistic::<false>::new(&transition).unwrap();
+            assert_computes(&transition, lines, |window| apply(circuit, window));
         }
     }
 

@@ -1,104 +1,154 @@
-//! Any rule that counts the eight neighbours of a square, without a branch.
+//! Any 2D rule that only counts neighbours, without a branch.
 //!
-//! Two full adders leave a window's nine cells as `odd + 2 * half`, with `half` from 0 to 4. Once
-//! the cell and `odd` are known, the rule is a set of halves, and either that set or its complement
-//! has at most two members. So the five signals "half is h" go into a small table, from which each
-//! of the four cases reads two.
+//! A few adders leave a cell and its neighbours as `odd + 2 * half`, with `half` from 0 to 4. The
+//! rule is then a polynomial in the cell and `odd`, with exclusive or as its sum, and each of its
+//! four coefficients is a set of halves. Five such sets go into a small table. Any other set, or
+//! its complement, is the sum of two of them.
 
 use super::{Circuit, Window};
-use crate::kernel::adders::add3;
+use crate::kernel::adders::{add2, add3};
 use crate::kernel::{Vector, each};
 use crate::life::{Neighbourhood, Transition};
 
-/// An entry of the table. As an enum, it needs no bounds check.
+/// The halves in each entry of the table. Bit `h` stands for half `h`.
+const ENTRIES: [u8; 6] = [0b01010, 0b01100, 0b01000, 0b10000, 0b11110, 0];
+/// The table is padded to this length, so that an index needs no bounds check.
+const TABLE: usize = 8;
+/// The masks come before the table: one to invert each coefficient, and one for the diagonal.
+const MASKS: usize = 5;
+const DIAGONAL: usize = 4;
+
+/// `MOORE` tells whether a cell has all eight neighbours.
 #[derive(Clone, Copy)]
-enum Half {
-    Zero,
-    One,
-    Two,
-    Three,
-    Four,
-    Never,
-}
-
-const TABLE_LEN: usize = Half::Never as usize + 1;
-
-pub struct Totalistic {
-    /// Indexed by `odd`, then by the cell.
-    cases: [[Halves; 2]; 2],
+pub struct Totalistic<const MOORE: bool> {
+    /// Those of 1, the cell, `odd`, and their product.
+    coefficients: [Halves; 4],
+    /// Hexagons have two neighbours on one diagonal, besides the four nearest.
+    has_diagonal: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Halves {
-    members: [Half; 2],
-    /// All ones if the cell lives on the other halves instead.
-    inverted: u64,
+    entries: [u8; 2],
+    /// Whether it is the complement of their sum.
+    is_inverted: bool,
 }
 
-impl Totalistic {
+impl<const MOORE: bool> Totalistic<MOORE> {
     /// `None` if the rule is of another kind.
     pub fn new(transition: &Transition) -> Option<Self> {
-        let case = |odd: u8, alive: bool| {
-            let halves = [Half::Zero, Half::One, Half::Two, Half::Three, Half::Four];
-            let (living, dying): (Vec<_>, Vec<_>) = halves.into_iter().partition(|&half| {
-                let neighbours = (odd + 2 * half as u8).checked_sub(alive.into());
+        let neighbourhood = transition.neighbourhood();
+        if !transition.is_totalistic() || (neighbourhood == Neighbourhood::Moore) != MOORE {
+            return None;
+        }
+        let living = |odd: u8, alive: bool| -> u8 {
+            let lives = |half: &u8| {
+                let neighbours = (odd + 2 * half).checked_sub(alive.into());
                 neighbours.is_some_and(|count| transition.next(alive, count))
-            });
-            let (few, inverted) = if living.len() <= 2 { (living, 0) } else { (dying, u64::MAX) };
-            Halves { members: [0, 1].map(|i| few.get(i).copied().unwrap_or(Half::Never)), inverted }
+            };
+            (0..5).filter(lives).map(|half| 1 << half).sum()
         };
-        (transition.is_totalistic() && transition.neighbourhood() == Neighbourhood::Moore)
-            .then(|| Self { cases: [0, 1].map(|odd| [case(odd, false), case(odd, true)]) })
+        let [[a, b], [c, d]] = [0, 1].map(|odd| [living(odd, false), living(odd, true)]);
+        Some(Self {
+            coefficients: [a, a ^ b, a ^ c, a ^ b ^ c ^ d].map(Halves::new),
+            has_diagonal: neighbourhood == Neighbourhood::Hexagonal,
+        })
+    }
+
+    /// `[odd, a, b, c]`, where half is `a + b + 2c`. Each neighbourhood looks the same along
+    /// either axis.
+    #[inline(always)]
+    fn sum<V: Vector>([first, middle, last]: &Window<V>, diagonal: V) -> [V; 4] {
+        let ([odd, a], [b, c]);
+        if MOORE {
+            [odd, a] = add3(first.sum[0], middle.sum[0], last.sum[0]);
+            [b, c] = add3(first.sum[1], middle.sum[1], last.sum[1]);
+        } else {
+            let [ones, twos] = add3(first.before.and(diagonal), first.cell, last.cell);
+            [odd, a] = add3(ones, middle.sum[0], last.after.and(diagonal));
+            [b, c] = add2(twos, middle.sum[1]);
+        }
+        [odd, a, b, c]
     }
 }
 
-impl Circuit for Totalistic {
+impl<const MOORE: bool> Circuit for Totalistic<MOORE> {
+    const IS_SHORT: bool = true;
+    const IS_SYMMETRIC: bool = MOORE;
+
     #[inline(always)]
-    fn scratch<V: Vector, const N: usize>(&self) -> Vec<[V; N]> {
-        vec![[V::zeroed(); N]; TABLE_LEN]
+    fn scratch<V: Vector, const N: usize>(&self) -> Vec<V> {
+        let masks = [V::zeroed(), V::splat(u64::MAX)];
+        let mut scratch = vec![V::zeroed(); MASKS + TABLE * N];
+        for (slot, halves) in scratch.iter_mut().zip(self.coefficients) {
+            *slot = masks[usize::from(halves.is_inverted)];
+        }
+        scratch[DIAGONAL] = masks[usize::from(self.has_diagonal)];
+        scratch
     }
 
     #[inline(always)]
     fn apply<V: Vector, const N: usize>(
         &self,
-        windows: &[Window<V>; N],
-        scratch: &mut [[V; N]],
-    ) -> [V; N] {
-        let half_is = &mut scratch[..TABLE_LEN];
-        let odd: [V; N] = each(
+        mut window: impl FnMut(usize) -> Window<V>,
+        mut write: impl FnMut(usize, V),
+        scratch: &mut [V],
+    ) {
+        let (masks, table) = scratch.split_at_mut(MASKS);
+        let table = &mut table.as_chunks_mut::<N>().0[..TABLE];
+        // A load that follows its store at once has to wait, so all tables are filled first.
+        let cell_and_odd: [[V; 2]; N] = each(
             #[inline(always)]
             |i| {
-                let [first, middle, last] = &windows[i];
-                // half = a + b + 2c
-                let [odd, a] = add3(first.sum[0], middle.sum[0], last.sum[0]);
-                let [b, c] = add3(first.sum[1], middle.sum[1], last.sum[1]);
-                half_is[0][i] = V::gate::<0b0000_0001>(c, b, a);
-                half_is[1][i] = V::gate::<0b0000_0110>(c, b, a);
-                half_is[2][i] = V::gate::<0b0001_1000>(c, b, a);
-                half_is[3][i] = V::gate::<0b0110_0000>(c, b, a);
-                half_is[4][i] = V::gate::<0b1000_0000>(c, b, a);
-                odd
+                let window = window(i);
+                let [odd, a, b, c] = Self::sum(&window, masks[DIAGONAL]);
+                table[0][i] = a.xor(b);
+                table[1][i] = V::gate::<0b0111_1000>(c, b, a);
+                table[2][i] = V::gate::<0b0110_0000>(c, b, a);
+                table[4][i] = V::gate::<0b1111_1110>(c, b, a);
+                // With fewer neighbours there is no half of 4.
+                if MOORE {
+                    table[3][i] = V::gate::<0b1000_0000>(c, b, a);
+                }
+                [window[1].cell, odd]
             },
         );
-        let [[even_dead, even_alive], [odd_dead, odd_alive]] = &self.cases;
-        each(
+        each::<(), N>(
             #[inline(always)]
             |i| {
-                let cell = windows[i][1].cell;
-                odd[i].select(
-                    cell.select(odd_alive.hold(half_is, i), odd_dead.hold(half_is, i)),
-                    cell.select(even_alive.hold(half_is, i), even_dead.hold(half_is, i)),
-                )
+                let [one, of_cell, of_odd, of_both]: [V; 4] = each(
+                    #[inline(always)]
+                    |term| {
+                        let [first, second] = self.coefficients[term].entries;
+                        let [first, second] = [first as usize % TABLE, second as usize % TABLE];
+                        let (first, second) = (table[first][i], table[second][i]);
+                        // Only birth on 0 could invert the first two, and no transition has it.
+                        match term {
+                            0 | 1 => first.xor(second),
+                            _ => V::gate::<0x96>(first, second, masks[term]),
+                        }
+                    },
+                );
+                let [cell, odd] = cell_and_odd[i];
+                let if_even = plus_product(one, cell, of_cell);
+                write(i, plus_product(if_even, odd, plus_product(of_odd, cell, of_both)));
             },
-        )
+        );
     }
 }
 
+#[inline(always)]
+fn plus_product<V: Vector>(a: V, b: V, c: V) -> V {
+    V::gate::<0b0111_1000>(a, b, c)
+}
+
 impl Halves {
-    #[inline(always)]
-    fn hold<V: Vector, const N: usize>(&self, half_is: &[[V; N]], i: usize) -> V {
-        let [first, second] = self.members;
-        let (first, second) = (half_is[first as usize][i], half_is[second as usize][i]);
-        V::gate::<0x96>(first, second, V::splat(self.inverted))
+    fn new(halves: u8) -> Self {
+        // No entry has half 0.
+        let is_inverted = halves & 1 == 1;
+        let halves = if is_inverted { halves ^ 0b11111 } else { halves };
+        let mut pairs = (0..6).flat_map(|a| (0..6).map(move |b| [a, b]));
+        let entries = pairs.find(|&[a, b]| ENTRIES[a as usize] ^ ENTRIES[b as usize] == halves);
+        Self { entries: entries.expect("two entries make any set"), is_inverted }
     }
 }

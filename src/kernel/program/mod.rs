@@ -21,10 +21,16 @@ struct Step {
 }
 
 /// What is chosen where the input is 1 and where it is 0. The numbers are slots.
+#[derive(Clone, Copy)]
 enum Operands {
     LatestOr(usize),
     OrLatest(usize),
     Both(usize, usize),
+    // A constant needs no load, and makes a selection one binary gate.
+    LatestOrZero,
+    LatestOrOne,
+    ZeroOrLatest,
+    OneOrLatest,
 }
 
 pub struct Program {
@@ -57,6 +63,8 @@ impl Program {
             let is_latest = |operand: usize| operand >= first_node && operand + 1 == signal;
             let slot = |operand: usize| slots[operand].expect("what is read later is kept");
             let operands = match (is_latest(ones), is_latest(zeros)) {
+                (true, _) if zeros < 2 => [Operands::LatestOrZero, Operands::LatestOrOne][zeros],
+                (_, true) if ones < 2 => [Operands::ZeroOrLatest, Operands::OneOrLatest][ones],
                 (true, _) => Operands::LatestOr(slot(zeros)),
                 (_, true) => Operands::OrLatest(slot(ones)),
                 _ => Operands::Both(slot(ones), slot(zeros)),
@@ -92,6 +100,10 @@ impl Program {
                 Operands::LatestOr(zeros) => select(input, &latest, &slots[zeros]),
                 Operands::OrLatest(ones) => select(input, &slots[ones], &latest),
                 Operands::Both(ones, zeros) => select(input, &slots[ones], &slots[zeros]),
+                Operands::LatestOrZero => select(input, &latest, &[V::splat(0); N]),
+                Operands::LatestOrOne => select(input, &latest, &[V::splat(u64::MAX); N]),
+                Operands::ZeroOrLatest => select(input, &[V::splat(0); N], &latest),
+                Operands::OneOrLatest => select(input, &[V::splat(u64::MAX); N], &latest),
             };
             if let Some(slot) = step.kept_in {
                 slots[slot] = latest;

@@ -24,8 +24,15 @@ pub struct Lanes(pub [u64; 8]);
 pub trait Vector: Pod {
     /// The number of lanes.
     const LANES: usize = size_of::<Self>() / 8;
+    /// How many of these make up [`Lanes`].
+    const IN_LANES: usize = 8 / Self::LANES;
     /// Whether [`Self::gate`] is one instruction.
     const HAS_TERNARY_GATES: bool = false;
+    /// Whether there are 32 registers, or only 16.
+    const HAS_MANY_REGISTERS: bool = false;
+
+    /// What one register holds. A kernel that keeps many values at hand does one part at a time.
+    type Part: Vector;
 
     fn splat(word: u64) -> Self;
     fn and(self, other: Self) -> Self;
@@ -68,6 +75,17 @@ pub trait Vector: Pod {
     #[inline(always)]
     fn is_zero(self) -> bool {
         self.lanes_meeting(self) == 0
+    }
+
+    /// One of the narrower vectors that this is made of.
+    #[inline(always)]
+    fn part<P: Vector>(&self, index: usize) -> P {
+        bytemuck::cast_slice(std::slice::from_ref(self))[index]
+    }
+
+    #[inline(always)]
+    fn set_part<P: Vector>(&mut self, index: usize, part: P) {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))[index] = part;
     }
 
     #[inline(always)]
@@ -116,6 +134,19 @@ pub fn each<T: Zeroable, const N: usize>(mut make: impl FnMut(usize) -> T) -> [T
 #[cfg(unoptimised)]
 pub fn each<T, const N: usize>(make: impl FnMut(usize) -> T) -> [T; N] {
     std::array::from_fn(make)
+}
+
+/// Calls `work` with the index of each `P` in eight lanes, unrolled like [`each`].
+#[inline(always)]
+pub fn each_part<P: Vector>(mut work: impl FnMut(usize)) {
+    each::<(), 8>(
+        #[inline(always)]
+        |part| {
+            if part < P::IN_LANES {
+                work(part);
+            }
+        },
+    );
 }
 
 /// Asks for a vector to be brought into the second-level cache.

@@ -29,6 +29,10 @@ macro_rules! checked {
 struct Neon(uint64x2_t);
 
 impl Vector for Neon {
+    const HAS_MANY_REGISTERS: bool = true;
+
+    type Part = Self;
+
     #[inline(always)]
     fn splat(word: u64) -> Self {
         Self(checked!(vdupq_n_u64(word)))

@@ -22,6 +22,8 @@ pub fn run(job: impl Job) {
 }
 
 impl Vector for u64 {
+    type Part = Self;
+
     #[inline(always)]
     fn splat(word: u64) -> Self {
         word
@@ -66,6 +68,8 @@ impl Vector for u64 {
 pub struct Pair<V>([V; 2]);
 
 impl<V: Vector> Vector for Pair<V> {
+    type Part = V::Part;
+
     #[inline(always)]
     fn splat(word: u64) -> Self {
         Self([V::splat(word); 2])

@@ -66,6 +66,8 @@ impl Avx2 {
 }
 
 impl Vector for Avx2 {
+    type Part = Self;
+
     #[inline(always)]
     fn splat(word: u64) -> Self {
         Self(checked!(_mm256_set1_epi64x(word as i64)))
@@ -111,6 +113,9 @@ struct Avx512(__m512i);
 
 impl Vector for Avx512 {
     const HAS_TERNARY_GATES: bool = true;
+    const HAS_MANY_REGISTERS: bool = true;
+
+    type Part = Self;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {

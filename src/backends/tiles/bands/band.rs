@@ -4,10 +4,11 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::row::{RowShape, add_word_at};
-use super::wavefront::{SWEEP, Wavefront};
+use super::sweep::SWEEP;
+use super::wavefront::Wavefront;
 use crate::backends::tiles::shifted;
 use crate::error::Result;
-use crate::kernel::{CompiledRule, Lanes, Portable};
+use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{self, Area, Cells};
 use crate::memory::zeroed;
 
@@ -91,7 +92,7 @@ impl Band {
             plain.copy_from_slice(row);
             shape.interleave(bytemuck::cast_slice(&plain), row);
             if let Some(seam) = &shape.seam {
-                seam.mend::<Portable>(Cell::from_mut(row).as_slice_of_cells());
+                seam.mend::<u64>(Cell::from_mut(bytemuck::cast_slice_mut(row)).as_slice_of_cells());
             }
         }
         Ok(Self { ys, rows, ring: Ring { stride, len, origin: 0 } })

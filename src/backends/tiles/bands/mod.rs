@@ -8,6 +8,7 @@ mod band;
 pub mod piece;
 mod row;
 mod sample;
+mod sweep;
 mod wavefront;
 
 use rayon::prelude::*;

@@ -30,25 +30,25 @@ pub struct Seam([Ghost; 2]);
 
 #[derive(Clone, Copy)]
 struct Ghost {
-    vector: usize,
+    at: Position,
     mask: Lanes,
     /// The cell that it copies, or `None` if it is dead.
     source: Option<Position>,
 }
 
 impl Seam {
+    /// The row is given as the parts of its vectors.
     #[inline(always)]
-    pub fn mend<V: Vector>(&self, row: &[Cell<Lanes>]) {
-        for ghost in &self.0 {
-            let state = match ghost.source {
-                Some(Position { vector, lane, bit }) => {
-                    let word = row[vector].get().0[lane % 8];
-                    V::splat((word >> bit & 1).wrapping_neg())
-                }
-                None => V::zeroed(),
-            };
-            let place = &row[ghost.vector];
-            place.set(V::load(ghost.mask).select(state, V::load(place.get())).lanes());
+    pub fn mend<P: Vector>(&self, row: &[Cell<P>]) {
+        let part_of = |at: Position| at.lane % 8 / P::LANES;
+        let holding = |at: Position| &row[at.vector * P::IN_LANES + part_of(at)];
+        for &Ghost { at, ref mask, source } in &self.0 {
+            let state = source.map_or(0, |source| {
+                let word: u64 = holding(source).get().part(source.lane % P::LANES);
+                (word >> source.bit & 1).wrapping_neg()
+            });
+            let mask: P = bytemuck::cast_slice(std::slice::from_ref(mask))[part_of(at)];
+            holding(at).set(mask.select(P::splat(state), holding(at).get()));
         }
     }
 }
@@ -66,10 +66,9 @@ impl RowShape {
             bit: x / vectors / 8,
         };
         let ghost = |x, source| {
-            let Position { vector, lane, bit } = position(x);
-            let mut mask = Lanes::default();
-            mask.0[lane] = 1 << bit;
-            Ghost { vector, mask, source: wraps.then(|| position(source)) }
+            let (at, mut mask) = (position(x), Lanes::default());
+            mask.0[at.lane] = 1 << at.bit;
+            Ghost { at, mask, source: wraps.then(|| position(source)) }
         };
         let ring = 512 * vectors;
         let seam = (width < ring).then(|| Seam([ghost(width, 0), ghost(ring - 1, width - 1)]));

@@ -1,20 +1,16 @@
 //! Takes a band through many generations in place, in one trip through memory.
 //!
-//! A sweep reads six rows and writes the next generation of the middle four over the top four,
-//! which nothing needs any more. The following generation can sweep two slots higher at once, so
-//! a slanted front of generations moves down the band, and the rows under it stay in the cache.
+//! A sweep writes its rows one slot up, over rows that nothing needs any more. The following
+//! generation can sweep two slots higher at once, so a slanted front of generations moves down the
+//! band, and the rows under it stay in the cache.
 //! Each generation uses up one row of halo at each end and moves the rest up a slot.
 
 use std::cell::Cell;
 
 use super::band::Ring;
-use super::row::{RowShape, left_of_first, right_of_last};
-use crate::kernel::{Circuit, Lanes, Line, RuleJob, Vector, each, prefetch};
-
-/// The rows that a sweep writes. With four, its state just fits 32 registers.
-pub const SWEEP: usize = 4;
-
-type Row<'a> = &'a [Cell<Lanes>];
+use super::row::RowShape;
+use super::sweep::{Row, SWEEP, sweep};
+use crate::kernel::{Circuit, Lanes, RuleJob, Vector, prefetch};
 
 pub struct Wavefront<'a> {
     pub rows: &'a mut [Lanes],
@@ -30,31 +26,52 @@ pub struct Wavefront<'a> {
 
 impl RuleJob for Wavefront<'_> {
     #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, phases: [&C; 2]) {
+    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
+        // A short circuit is fastest with its lines in registers, and a long one in large batches.
+        if !C::IS_SHORT {
+            self.run_in::<V, V, C, SWEEP>(phases);
+        } else if V::Part::HAS_MANY_REGISTERS {
+            self.run_in::<V, V::Part, C, SWEEP>(phases);
+        } else {
+            self.run_in::<V, V::Part, C, { SWEEP / 2 }>(phases);
+        }
+    }
+}
+
+impl Wavefront<'_> {
+    /// Works on a part `P` of each vector, and on `ROWS` rows of a sweep, at a time.
+    #[inline(always)]
+    fn run_in<V: Vector, P: Vector, C: Circuit, const ROWS: usize>(self, phases: [C; 2]) {
         let Self { ring, shape, generations, .. } = self;
-        let cells = Cell::from_mut(self.rows).as_slice_of_cells();
+        let parts = Cell::from_mut(bytemuck::cast_slice_mut(self.rows)).as_slice_of_cells();
         let vectors = shape.vectors;
-        let mut scratch = [phases[0].scratch::<V, SWEEP>(), phases[1].scratch()];
+        let row_at = |start: usize| &parts[start * P::IN_LANES..][..(vectors + 1) * P::IN_LANES];
+        let mut scratch = [phases[0].scratch::<P, ROWS>(), phases[1].scratch::<P, ROWS>()];
         // Each sweep fetches its share of the rows that the next front will be the first to read.
         let prefetches = (SWEEP * ring.stride).div_ceil(generations);
 
         // The first and last sweeps of a generation overshoot, into spare slots or spent ones.
         for front in (0..self.height + 2 * generations - 2).step_by(SWEEP) {
             let mut top = ring.start_of(front);
-            let mut rows: [Row; SWEEP + 2] = [&[]; _];
+            let mut rows: [Row<P>; SWEEP + 2] = [&[]; _];
             let mut start = top;
             for row in &mut rows {
-                *row = &cells[start..][..=vectors];
+                *row = row_at(start);
                 start = ring.below(start);
             }
-            let mut ahead = cells[start..].iter();
+            let mut ahead = parts[start * P::IN_LANES..].iter().step_by(P::IN_LANES);
 
             for generation in 0..generations.min((front + SWEEP) / 2) {
                 ahead.by_ref().take(prefetches).for_each(prefetch);
-                sweep(rows, vectors, phases[generation % 2], &mut scratch[generation % 2]);
+                sweep::<V, P, C, ROWS>(
+                    rows,
+                    vectors,
+                    phases[generation % 2],
+                    &mut scratch[generation % 2],
+                );
                 if let Some(seam) = &shape.seam {
                     for row in &rows[..SWEEP] {
-                        seam.mend::<V>(row);
+                        seam.mend(row);
                     }
                 }
                 if let Some(dead_rows) = self.dead_rows {
@@ -62,7 +79,7 @@ impl RuleJob for Wavefront<'_> {
                     for dead in dead_rows {
                         for (y, row) in rows[..SWEEP].iter().enumerate() {
                             if first_written.wrapping_add(y) == dead as usize {
-                                row.iter().for_each(|vector| vector.set(Lanes::default()));
+                                row.iter().for_each(|part| part.set(P::zeroed()));
                             }
                         }
                     }
@@ -70,76 +87,8 @@ impl RuleJob for Wavefront<'_> {
                 let second = ring.above(top);
                 top = ring.above(second);
                 let [a, b, c, d, ..] = rows;
-                rows = [&cells[top..][..=vectors], &cells[second..][..=vectors], a, b, c, d];
+                rows = [row_at(top), row_at(second), a, b, c, d];
             }
         }
     }
-}
-
-/// The cells of all six rows in one vector's position.
-type Column<V> = [V; SWEEP + 2];
-
-/// Each row has room for one vector after its own `vectors`.
-#[inline(always)]
-fn sweep<V: Vector, C: Circuit>(
-    rows: [Row; SWEEP + 2],
-    vectors: usize,
-    circuit: &C,
-    scratch: &mut [[V; SWEEP]],
-) {
-    let (first, last): (Column<V>, Column<V>) = (column(&rows, 0), column(&rows, vectors - 1));
-    let before_first = each(
-        #[inline(always)]
-        |y| {
-            rows[y][vectors].set(right_of_last(first[y]).lanes());
-            left_of_first(last[y])
-        },
-    );
-    let mut behind = [lines(before_first), lines(first)];
-    let mut x = 0;
-    // Taking two at a time lets the lines stay in their registers as they fall behind.
-    while C::IS_SHORT && x + 1 < vectors {
-        write(&rows, x, &mut behind, circuit, scratch);
-        write(&rows, x + 1, &mut behind, circuit, scratch);
-        x += 2;
-    }
-    for x in x..vectors {
-        write(&rows, x, &mut behind, circuit, scratch);
-    }
-}
-
-#[inline(always)]
-fn column<V: Vector>(rows: &[Row; SWEEP + 2], x: usize) -> Column<V> {
-    each(
-        #[inline(always)]
-        |y| V::load(rows[y][x].get()),
-    )
-}
-
-#[inline(always)]
-fn lines<V: Vector>(column: Column<V>) -> [Line<V>; SWEEP] {
-    each(
-        #[inline(always)]
-        |y| Line::new(column[y], column[y + 1], column[y + 2]),
-    )
-}
-
-/// Writes column `x`, given the lines of that column and the one before it, and moves those on.
-#[inline(always)]
-fn write<V: Vector>(
-    rows: &[Row; SWEEP + 2],
-    x: usize,
-    behind: &mut [[Line<V>; SWEEP]; 2],
-    circuit: &impl Circuit,
-    scratch: &mut [[V; SWEEP]],
-) {
-    let ([left, middle], right) = (*behind, lines(column(rows, x + 1)));
-    let windows = each(
-        #[inline(always)]
-        |y| [left[y], middle[y], right[y]],
-    );
-    for (row, next) in rows.iter().zip(circuit.apply(&windows, scratch)) {
-        row[x].set(next.lanes());
-    }
-    *behind = [middle, right];
 }

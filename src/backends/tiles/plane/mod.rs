@@ -151,7 +151,7 @@ struct Pass<'a> {
 
 impl RuleJob for Pass<'_> {
     #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, phases: [&C; 2]) {
+    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
         let Share { awake, first, tiles: (tiles, next_borders), links, alarms, .. } = self.share;
         let mut scratch = square_scratch::<V>(phases);
         for &id in awake {
@@ -161,7 +161,8 @@ impl RuleJob for Pass<'_> {
                 *border = &self.borders[id as usize];
             }
             let border = &mut next_borders[own];
-            let changed = tiles[own].pass(around, border, self.generations, phases, &mut scratch);
+            let changed =
+                tiles[own].pass::<V, C>(around, border, self.generations, phases, &mut scratch);
             alarms.ring(links, changed);
         }
     }

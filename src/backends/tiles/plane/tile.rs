@@ -55,10 +55,10 @@ impl Tile {
         around: [&Border; 9],
         border: &mut Border,
         generations: u32,
-        phases: [&C; 2],
+        phases: [C; 2],
         scratch: &mut SquareScratch<V>,
     ) -> u32 {
-        let rows = step_square(self.with_halo(around), generations, phases, scratch);
+        let rows = step_square(self.with_halo::<V>(around), generations, phases, scratch);
         let changes = each(
             #[inline(always)]
             |j| rows[j].xor(V::load(self.0[j])),
