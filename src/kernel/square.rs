@@ -24,7 +24,7 @@ pub fn step_square<V: Vector>(
     scratch: &mut SquareScratch<V>,
 ) -> [V; 8] {
     // Rows that do not fit the registers cause fewer spills if they are known to be in memory.
-    if V::Part::IN_LANES > 1 {
+    if V::LANES > V::Part::LANES {
         std::hint::black_box(&mut rows);
     }
     for generation in 0..generations as usize {
@@ -45,10 +45,10 @@ fn step<V: Vector, C: Circuit>(rows: &mut [V; 8], circuit: C, scratch: &mut [V::
         |vector| vector.next_lanes(vector),
     );
     let parts = Cell::from_mut(bytemuck::cast_slice_mut(rows)).as_slice_of_cells();
-    each_part::<V::Part>(
+    each_part::<V, V::Part>(
         #[inline(always)]
         |part| {
-            let row = |j: usize| &parts[j * V::Part::IN_LANES + part];
+            let row = |j: usize| &parts[j * (V::LANES / V::Part::LANES) + part];
             let mut behind = [above.part(part), first.part(part)];
             circuit.apply::<_, 8>(
                 #[inline(always)]

@@ -33,6 +33,8 @@ pub trait Vector: Pod {
 
     /// What one register holds. A kernel that keeps many values at hand does one part at a time.
     type Part: Vector;
+    /// Half of the lanes if they are in registers of their own, and otherwise all of them.
+    type Half: Vector<Part = Self::Part>;
 
     fn splat(word: u64) -> Self;
     fn and(self, other: Self) -> Self;
@@ -136,13 +138,17 @@ pub fn each<T, const N: usize>(make: impl FnMut(usize) -> T) -> [T; N] {
     std::array::from_fn(make)
 }
 
-/// Calls `work` with the index of each `P` in eight lanes, unrolled like [`each`].
+/// Calls `work` with the index of each `P` in a `V`. It is unrolled like [`each`].
 #[inline(always)]
-pub fn each_part<P: Vector>(mut work: impl FnMut(usize)) {
+pub fn each_part<V: Vector, P: Vector>(mut work: impl FnMut(usize)) {
+    // Eight copies of a kernel for plain words would take long to compile, and gain nothing.
+    if P::LANES == 1 {
+        return (0..V::LANES).for_each(work);
+    }
     each::<(), 8>(
         #[inline(always)]
         |part| {
-            if part < P::IN_LANES {
+            if part < V::LANES / P::LANES {
                 work(part);
             }
         },

@@ -32,6 +32,7 @@ impl Vector for Neon {
     const HAS_MANY_REGISTERS: bool = true;
 
     type Part = Self;
+    type Half = Self;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {

@@ -23,6 +23,7 @@ pub fn run(job: impl Job) {
 
 impl Vector for u64 {
     type Part = Self;
+    type Half = Self;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {
@@ -69,6 +70,7 @@ pub struct Pair<V>([V; 2]);
 
 impl<V: Vector> Vector for Pair<V> {
     type Part = V::Part;
+    type Half = V;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {

@@ -67,6 +67,7 @@ impl Avx2 {
 
 impl Vector for Avx2 {
     type Part = Self;
+    type Half = Self;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {
@@ -116,6 +117,7 @@ impl Vector for Avx512 {
     const HAS_MANY_REGISTERS: bool = true;
 
     type Part = Self;
+    type Half = Self;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {

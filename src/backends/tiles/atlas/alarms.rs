@@ -1,7 +1,5 @@
 //! Which tiles must be stepped in the next pass.
 
-use std::hint::select_unpredictable;
-
 use crate::error::Result;
 use crate::kernel::Lanes;
 use crate::life::{Cell, set_bits};
@@ -29,12 +27,20 @@ impl<const N: usize> Links<N> {
     }
 }
 
+/// A *call* is a byte whose bits stand for the parts of a tile that have changed. This is all parts.
+const WHOLE: u8 = u8::MAX;
+
+/// The directions whose call is not 0.
+#[inline(always)]
+pub fn directions<const N: usize>(calls: [u8; N]) -> u32 {
+    (0..N).map(|direction| u32::from(calls[direction] != 0) << direction).sum()
+}
+
 /// The wake-up calls of one thread. Each thread has its own, so none needs an atomic operation.
 #[derive(Default)]
 #[repr(align(64))]
 pub struct Alarms {
-    /// A byte for each tile, because setting a bit would have to wait for the last one set.
-    /// Whole cache lines keep the threads' bytes apart.
+    /// A call for each tile. Whole cache lines keep the threads' bytes apart.
     woken: Vec<Lanes>,
     /// Tiles, and the directions in which they need neighbours that do not exist yet.
     pub wanted: Vec<(u32, u32)>,
@@ -45,25 +51,31 @@ impl Alarms {
         super::grow(&mut self.woken, tiles.div_ceil(size_of::<Lanes>()))
     }
 
-    /// Wakes the tiles that lie in `directions`.
+    /// Wakes all of the tiles that lie in `directions`.
     #[inline(always)]
     pub fn ring<const N: usize>(&mut self, links: &Links<N>, directions: u32) {
+        self.ring_with(links, std::array::from_fn(|at| (directions >> at & 1) as u8 * WHOLE));
+    }
+
+    /// Adds a call to the tile in each direction. A call of 0 leaves it asleep.
+    #[inline(always)]
+    pub fn ring_with<const N: usize>(&mut self, links: &Links<N>, calls: [u8; N]) {
         let woken = self.bytes();
-        // Which directions are set cannot be predicted, so the others wake the empty tile.
-        for (direction, &id) in links.ids.iter().enumerate() {
-            woken[select_unpredictable(directions >> direction & 1 == 1, id, 0) as usize] = 1;
+        for (&id, call) in links.ids.iter().zip(calls) {
+            woken[id as usize] |= call;
         }
-        if directions & links.missing != 0 {
-            self.wanted.push((links.ids[Links::<N>::MIDDLE], directions & links.missing));
+        // The empty tile has taken the calls to those that do not exist.
+        if std::mem::take(&mut woken[0]) != 0 {
+            self.wanted.push((links.ids[Links::<N>::MIDDLE], directions(calls) & links.missing));
         }
     }
 
     pub fn wake(&mut self, id: usize) {
-        self.bytes()[id] = 1;
+        self.bytes()[id] = WHOLE;
     }
 
     pub fn is_woken(&self, id: usize) -> bool {
-        bytemuck::cast_slice::<_, u8>(&self.woken)[id] != 0
+        self.calls()[id] != 0
     }
 
     /// Moves the calls of `other` into these.
@@ -74,17 +86,25 @@ impl Alarms {
         self.wanted.append(&mut other.wanted);
     }
 
-    /// Moves the woken tiles into `ids`, in order.
-    pub fn drain_into(&mut self, ids: &mut Vec<u32>) {
+    /// Lists the woken tiles in `ids`, in order, and moves their calls into `answered`.
+    pub fn drain_into(&mut self, ids: &mut Vec<u32>, answered: &mut Self) {
+        const LOW_SEVEN: u64 = 0x7f7f_7f7f_7f7f_7f7f;
         ids.clear();
-        self.bytes()[0] = 0;
-        for (first, line) in (0..).step_by(64).zip(&mut self.woken).filter(|(_, line)| any(line)) {
-            // The product gathers the lowest bit of each byte into its top byte.
-            let gather =
-                |word: u64| (u64::from_le(word).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-            let bits = u64::from_le_bytes(std::mem::take(line).0.map(gather));
+        let lines = self.woken.iter_mut().zip(&mut answered.woken);
+        for (first, (line, answered)) in (0..).step_by(64).zip(lines).filter(|l| any(l.1.0)) {
+            *answered = std::mem::take(line);
+            // The sum sets the top bit of each byte that is not 0, and the product gathers those.
+            let bits = u64::from_le_bytes(answered.0.map(u64::from_le).map(|word| {
+                let tops = (((word & LOW_SEVEN) + LOW_SEVEN) | word) & !LOW_SEVEN;
+                (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
+            }));
             ids.extend(set_bits(bits).map(|bit| first + bit));
         }
+    }
+
+    /// The call to each tile.
+    pub fn calls(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.woken)
     }
 
     #[inline(always)]

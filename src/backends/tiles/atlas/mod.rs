@@ -18,7 +18,7 @@ use bytemuck::Zeroable;
 use crate::error::{Error, Result};
 use crate::life::{Cell, out_of_coordinates, set_bits};
 use crate::memory::{MemoryLimit, refused_by_system, return_freed_memory};
-pub use alarms::{Alarms, Links};
+pub use alarms::{Alarms, Links, directions};
 pub use pass::Share;
 pub use tiling::Tiling;
 
@@ -55,6 +55,8 @@ pub struct Atlas<S, const N: usize> {
     thread_alarms: Vec<Mutex<Alarms>>,
     /// The tiles of the coming pass, in order.
     awake: Vec<u32>,
+    /// The calls that woke them.
+    answered: Alarms,
 }
 
 impl<S: Store, const N: usize> Atlas<S, N> {
@@ -77,6 +79,7 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             alarms: Alarms::default(),
             thread_alarms: Vec::new(),
             awake: Vec::new(),
+            answered: Alarms::default(),
         };
         // With some to spare, so that the first growth does not at once copy them all.
         atlas.grow(tiles.saturating_add(tiles / 16 + 1))?;
@@ -214,6 +217,7 @@ impl<S: Store, const N: usize> Atlas<S, N> {
         self.store.grow(tiles)?;
         return_freed_memory(self.bytes_held());
         self.alarms.resize(tiles)?;
+        self.answered.resize(tiles)?;
         self.thread_alarms.clear();
         let unused = tiles - self.ids.len();
         self.ids.try_reserve(unused).map_err(|_| refused_by_system())?;

@@ -24,6 +24,8 @@ pub struct Share<'a, W, const N: usize> {
     pub first: usize,
     pub places: &'a [Cell],
     pub links: &'a [Links<N>],
+    /// For each awake tile, by number, which parts of it or its halo have changed.
+    pub calls: &'a [u8],
     pub alarms: &'a mut Alarms,
 }
 
@@ -65,15 +67,16 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             alarms.resize(self.links.len())?;
             self.thread_alarms.push(Mutex::new(alarms));
         }
-        self.alarms.drain_into(&mut self.awake);
+        self.alarms.drain_into(&mut self.awake, &mut self.answered);
 
         let (awake, places, links) = (&self.awake[..], &self.places[..], &self.links[..]);
+        let calls = self.answered.calls();
         let (shared, mut tiles) = split(&mut self.store);
         let useful = awake.len() / least_share;
         if threads == 1 || useful < 2 {
             step(
                 &shared,
-                Share { awake, tiles, first: 0, places, links, alarms: &mut self.alarms },
+                Share { awake, tiles, first: 0, places, links, calls, alarms: &mut self.alarms },
             );
             return Ok(awake.len());
         }
@@ -89,7 +92,7 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             // Only this thread takes this lock, so it never waits.
             let own = &self.thread_alarms[rayon::current_thread_index().unwrap_or(0)];
             let alarms = &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
-            step(&shared, Share { awake, tiles, first, places, links, alarms });
+            step(&shared, Share { awake, tiles, first, places, links, calls, alarms });
         });
         for alarms in &mut self.thread_alarms {
             self.alarms.absorb(alarms.get_mut().unwrap_or_else(PoisonError::into_inner));

@@ -35,7 +35,7 @@ pub fn sweep<V: Vector, P: Vector, C: Circuit, const ROWS: usize>(
         #[inline(always)]
         |y| {
             let after_last = right_of_last(vector::<V, P>(rows[y], 0));
-            each_part::<P>(
+            each_part::<V, P>(
                 #[inline(always)]
                 |part| rows[y][vectors * P::IN_LANES + part].set(after_last.part(part)),
             );
@@ -65,7 +65,7 @@ pub fn sweep<V: Vector, P: Vector, C: Circuit, const ROWS: usize>(
 #[inline(always)]
 fn vector<V: Vector, P: Vector>(row: Row<P>, x: usize) -> V {
     let mut vector = V::zeroed();
-    each_part::<P>(
+    each_part::<V, P>(
         #[inline(always)]
         |part| vector.set_part(part, row[x * P::IN_LANES + part].get()),
     );

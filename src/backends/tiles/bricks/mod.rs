@@ -119,7 +119,7 @@ struct Pass<'a> {
 impl Job for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Share { awake, first, tiles: next, places, links, alarms } = self.share;
+        let Share { awake, first, tiles: next, places, links, alarms, .. } = self.share;
         let mut slots = self.program.slots::<V, 8>();
         // Three layers' worth, reused in turn as the sweep climbs.
         let mut sheets = <[Sheet<V>; 3]>::zeroed();

@@ -1,5 +1,6 @@
 //! The unbounded plane: tiles where there is life, of which only the changing ones are stepped.
 
+mod fold;
 mod tile;
 
 use super::atlas::{Atlas, Share, Store, Tiling, grow};
@@ -152,7 +153,8 @@ struct Pass<'a> {
 impl RuleJob for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
-        let Share { awake, first, tiles: (tiles, next_borders), links, alarms, .. } = self.share;
+        let Share { awake, first, tiles: (tiles, next_borders), links, calls, alarms, .. } =
+            self.share;
         let mut scratch = square_scratch::<V>(phases);
         for &id in awake {
             let (links, own) = (&links[id as usize], id as usize - first);
@@ -161,9 +163,15 @@ impl RuleJob for Pass<'_> {
                 *border = &self.borders[id as usize];
             }
             let border = &mut next_borders[own];
-            let changed =
-                tiles[own].pass::<V, C>(around, border, self.generations, phases, &mut scratch);
-            alarms.ring(links, changed);
+            let changed = tiles[own].pass::<V, C>(
+                around,
+                border,
+                calls[id as usize],
+                self.generations,
+                phases,
+                &mut scratch,
+            );
+            alarms.ring_with(links, changed);
         }
     }
 }

@@ -8,6 +8,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::super::atlas::directions;
+use super::fold::{narrow_start, step_folded};
 use crate::kernel::{Circuit, Lanes, SquareScratch, Vector, each, step_square};
 
 pub const SIDE: usize = 56;
@@ -48,24 +50,30 @@ impl Tile {
         bytemuck::cast(*self)
     }
 
-    /// Takes `generations` steps, and returns the directions in which the change can be seen.
+    /// Takes `generations` steps, given the lanes in which the last pass changed it or its halo.
+    /// Returns [`lanes_seeing`] its changes.
     #[inline(always)]
     pub fn pass<V: Vector, C: Circuit>(
         &mut self,
         around: [&Border; 9],
         border: &mut Border,
+        changed_lanes: u8,
         generations: u32,
         phases: [C; 2],
         scratch: &mut SquareScratch<V>,
-    ) -> u32 {
-        let rows = step_square(self.with_halo::<V>(around), generations, phases, scratch);
+    ) -> [u8; 9] {
+        let rows = self.with_halo::<V>(around);
+        let rows = match narrow_start::<V>(changed_lanes) {
+            Some(first) => step_folded(rows, first, generations, phases, scratch),
+            None => step_square(rows, generations, phases, scratch),
+        };
         let changes = each(
             #[inline(always)]
             |j| rows[j].xor(V::load(self.0[j])),
         );
         *self = bytemuck::cast(rows);
         *border = Border::of(&rows);
-        directions_seeing(&changes)
+        lanes_seeing(&changes)
     }
 
     #[inline(always)]
@@ -119,20 +127,26 @@ fn halves<V: Vector>([a, b, c, d, e, f, g, h]: &[V; 8]) -> [V; 2] {
     [a.or(*b).or(*c).or(*d), e.or(*f).or(*g).or(*h)]
 }
 
-/// The directions of the tiles that have any of these cells in their halo, and the middle if there
-/// is any such cell. The bits in this tile's own halo do not count.
+/// For this tile and each around it, the lanes in which it has any of these cells. The bits in this
+/// tile's own halo do not count.
 #[inline(always)]
-pub fn directions_seeing<V: Vector>(cells: &[V; 8]) -> u32 {
+fn lanes_seeing<V: Vector>(cells: &[V; 8]) -> [u8; 9] {
     let [upper, lower] = halves(cells);
-    let by_column: [u32; 3] = each(
+    let mut lanes = [0; 9];
+    each::<(), 3>(
         #[inline(always)]
         |x| {
             let columns = V::splat([WEST_COLUMNS, OWN_COLUMNS, EAST_COLUMNS][x]);
             let (upper, lower) = (upper.lanes_meeting(columns), lower.lanes_meeting(columns));
-            let (north, south) = (upper & 1, lower & 1 << 6);
-            let level = u32::from((upper | lower) & 0x7f != 0) << 3;
-            (north | level | south) << x
+            lanes[x] = (upper << 7) as u8;
+            lanes[3 + x] = (upper | lower) as u8 & 0x7f;
+            lanes[6 + x] = (lower << 1) as u8 & 0x80;
         },
     );
-    by_column[0] | by_column[1] | by_column[2]
+    lanes
+}
+
+/// The directions of the tiles that have any of these cells, the middle among them.
+pub fn directions_seeing<V: Vector>(cells: &[V; 8]) -> u32 {
+    directions(lanes_seeing(cells))
 }
