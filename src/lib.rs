@@ -16,6 +16,8 @@ mod number;
 mod random;
 pub mod render;
 pub mod soak;
+#[cfg(feature = "report")]
+mod svg;
 mod threads;
 
 pub use backends::{Backend, ChangeList, Device, Engine, Options};

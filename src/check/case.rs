@@ -27,7 +27,7 @@ impl Case {
 
     /// The start as the text of a file: RLE, or xyz in 3D.
     pub fn to_text(&self) -> crate::Result<String> {
-        let format = if self.start.rule.dimensions() == 3 { Format::Xyz } else { Format::Rle };
+        let format = Format::usual_for(&self.start.rule);
         let mut file = Vec::new();
         crate::write(&self.start, format, &WriteOptions::default(), &mut file)?;
         Ok(String::from_utf8_lossy(&file).into_owned())

@@ -1,8 +1,9 @@
 //! Everything that a stepper has to get right, in one call.
 
-use super::random::{Dice, Scope, record};
+use super::random::{Scope, record};
 use super::{Case, Check, Failure, Fault, RandomCheck, RandomReport, Shortfall};
 use super::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
+use crate::random::Dice;
 use crate::{Area, Backend, Cell, Cells, Control, Count, Engine, Error, Options, Pattern};
 use crate::{ReadOptions, Result, Rule, Simd, builtins};
 

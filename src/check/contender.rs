@@ -68,7 +68,7 @@ impl Contender {
                 let exchange =
                     Exchange::new(program, &case.start, &case.generations(), options.memory)?;
                 let reply = exchange.run(rayon::current_num_threads(), &limited).map_err(|why| match why {
-                    Shortfall::CutOff if !control.should_stop() => Shortfall::failed(format!(
+                    Shortfall::Timeout(None) if !control.should_stop() => Shortfall::failed(format!(
                         "it hangs, or needs a higher --time-limit: it was killed after {time_limit:?}"
                     )),
                     Shortfall::Memory(error) => Shortfall::Failed(error),

@@ -39,11 +39,10 @@ pub use external::{External, ExternalFormat};
 use locate::{Dispute, Witness};
 pub use random::{Failure, Fault, RandomCheck, RandomReport};
 pub use report::{Report, Run, Verdict};
-#[doc(hidden)]
-pub use search::searches;
 pub use search::{Finding, SearchCheck, SearchReport, Searcher};
+pub use trial::DEFAULT_TIME_LIMIT;
 pub use trial::Shortfall;
-pub(crate) use trial::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
+pub(crate) use trial::{advance_fully, catching_panics};
 pub(crate) use vote::{Camp, Vote};
 
 /// A comparison of engines on one universe.

@@ -97,18 +97,6 @@ impl<'a, G: Arcs> SearchCheck<'a, G> {
     }
 }
 
-/// The same as [`SearchCheck`].
-pub fn searches<G: Arcs>(
-    graph: &G,
-    sources: &[Vertex],
-    kernels: impl IntoIterator<Item = impl Into<Searcher<G>>>,
-    simd: Simd,
-    time_limit: Duration,
-    control: &Control,
-) -> Result<SearchReport> {
-    SearchCheck::new(graph, sources, kernels).simd(simd).time_limit(time_limit).run(control)
-}
-
 impl SearchReport {
     /// The check in one word. One proved answer is enough for [`Verdict::Agree`].
     pub fn verdict(&self) -> Verdict {
@@ -239,7 +227,7 @@ impl<G: Arcs> Workspace<G> {
         };
         let time = clock().saturating_sub(start);
         let finding = match (outcome, self) {
-            (Err(_), _) if control.should_stop() => return Err(Shortfall::CutOff),
+            (Err(_), _) if control.should_stop() => return Err(Shortfall::Timeout(None)),
             (Err(error), _) => return Err(error.into()),
             (Ok(Outcome::NegativeCycle(cycle)), _) => {
                 cycle.verify(graph, sources).map(|()| Finding::NegativeCycle)

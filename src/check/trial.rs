@@ -8,8 +8,8 @@ use crate::error::printable;
 use crate::graph::Flaw;
 use crate::{Control, Count, Error, ErrorKind, Stepper};
 
-/// How long an engine may take over one run, unless the caller says otherwise.
-pub(crate) const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
+/// How long one run may take in a check or a benchmark, unless another limit is set.
+pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
 
 /// Why an engine gave no answer.
 #[derive(Clone, Debug)]
@@ -19,12 +19,10 @@ pub enum Shortfall {
     Unsupported(Error),
     /// It would pass the memory limit.
     Memory(Error),
-    /// It was stopped after so many generations, by the time limit or by the caller.
-    Timeout(Count),
+    /// The time limit or the caller stopped it: if it is a stepper, after so many generations.
+    Timeout(Option<Count>),
     /// It is broken: it returned some other error, panicked, or stopped for no reason.
     Failed(Error),
-    /// A search or a program was stopped, by the time limit or by the caller.
-    CutOff,
     /// A search gave an answer that its proof refutes.
     Wrong(Flaw),
 }
@@ -39,7 +37,7 @@ impl Shortfall {
         match self {
             Self::Unsupported(_) => "unsupported",
             Self::Memory(_) => "memory",
-            Self::Timeout(_) | Self::CutOff => "timeout",
+            Self::Timeout(_) => "timeout",
             Self::Wrong(_) => "wrong",
             Self::Failed(_) => "failed",
         }
@@ -60,8 +58,8 @@ impl fmt::Display for Shortfall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unsupported(error) | Self::Memory(error) | Self::Failed(error) => error.fmt(f),
-            Self::Timeout(done) => write!(f, "cut off after {done} generations"),
-            Self::CutOff => write!(f, "cut off at the time limit"),
+            Self::Timeout(Some(done)) => write!(f, "cut off after {done} generations"),
+            Self::Timeout(None) => write!(f, "cut off at the time limit"),
             Self::Wrong(flaw) => flaw.fmt(f),
         }
     }
@@ -75,7 +73,7 @@ pub(crate) fn advance_fully(
 ) -> Result<(), Shortfall> {
     match stepper.advance(generations, control)? {
         done if done == *generations => Ok(()),
-        done if done < *generations && control.should_stop() => Err(Shortfall::Timeout(done)),
+        done if done < *generations && control.should_stop() => Err(Shortfall::Timeout(Some(done))),
         done => Err(Shortfall::failed(format!(
             "it took {done} generations when asked for {generations}"
         ))),

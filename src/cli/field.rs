@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use lifebench::check::{External, ExternalFormat};
+use lifebench::check::{DEFAULT_TIME_LIMIT, External, ExternalFormat};
 use lifebench::{Backend, Engine};
 
 use crate::args::parse_time;
@@ -62,6 +62,6 @@ impl Field {
     }
 
     pub fn time_limit(&self) -> Duration {
-        self.time_limit.unwrap_or(Duration::from_secs(10))
+        self.time_limit.unwrap_or(DEFAULT_TIME_LIMIT)
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use lifebench::{Bounds, Count, Error, ErrorKind, Format, Rule, Summary};
+use lifebench::{Bounds, Count, Error, ErrorKind, Rule, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -68,11 +68,6 @@ pub fn note(text: impl Display) {
 
 pub fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
-}
-
-/// The format for cells that have no file name to go by. RLE cannot hold 3D patterns.
-pub fn usual_format(rule: &Rule) -> Format {
-    if rule.dimensions() == 3 { Format::Xyz } else { Format::Rle }
 }
 
 /// Lines of a name and its text, with the texts aligned.

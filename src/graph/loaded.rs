@@ -50,16 +50,7 @@ impl Loaded {
     }
 
     /// Reads sources, one a line. Blank lines and `#` comments are passed over.
-    pub fn read_sources(&self, input: impl Read) -> Result<Vec<Vertex>> {
-        self.read_sources_within(input, MemoryLimit::default())
-    }
-
-    /// [`Self::read_sources`], under another limit than the default.
-    pub fn read_sources_within(
-        &self,
-        input: impl Read,
-        memory: MemoryLimit,
-    ) -> Result<Vec<Vertex>> {
+    pub fn read_sources(&self, input: impl Read, memory: MemoryLimit) -> Result<Vec<Vertex>> {
         let memory = self.network.memory_left(memory);
         let (mut scanner, mut sources) = (Scanner::new(Box::new(input))?, Vec::new());
         while let Some(first) = scanner.next_filled_line()? {

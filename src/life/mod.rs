@@ -30,7 +30,6 @@ pub use density::Density;
 pub use digest::Digest;
 pub use formats::{Format, Loaded, ReadOptions, WriteOptions, read, save, write};
 pub use geometry::{Area, Cell};
-pub use hex::Cube;
 pub use neighbour_counts::neighbour_counts;
 pub use neighbourhood::Neighbourhood;
 pub use pattern::Pattern;

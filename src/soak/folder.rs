@@ -3,6 +3,9 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
+use std::thread;
+use std::time::Duration;
 
 use super::checkpoint::Kind;
 use crate::error::{Error, Result};
@@ -51,6 +54,25 @@ impl Name {
 /// Names the file in an error.
 pub fn at<T, E: Into<Error>>(path: &Path, result: Result<T, E>) -> Result<T> {
     result.map_err(|error| error.into().in_file(path.display()))
+}
+
+/// Does `write` while another thread syncs `file` again and again. Otherwise the disk would start on
+/// a large file only at the final sync.
+pub fn syncing<T>(file: &File, write: impl FnOnce() -> Result<T>) -> Result<T> {
+    let (writing, written) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        let syncer = thread::Builder::new().spawn_scoped(scope, move || {
+            while written.recv_timeout(Duration::from_millis(50)) == Err(Timeout) {
+                file.sync_data()?;
+            }
+            io::Result::Ok(())
+        });
+        let result = write();
+        drop(writing);
+        // The system reports a failed write only once, so the final sync would not see this one.
+        syncer.map_or(Ok(()), |syncer| syncer.join().expect("syncing does not panic"))?;
+        result
+    })
 }
 
 impl Folder {

@@ -7,6 +7,7 @@ use super::checkpoint::{self, Head};
 use super::folder::Folder;
 use super::history::{Log, Sample};
 use super::repeats::Seen;
+use super::start::pooled_state;
 use super::state::State;
 use crate::as_text::Text;
 use crate::error::Result;
@@ -31,7 +32,7 @@ impl Keeper {
         folder: Folder,
         lock: Option<File>,
         newest: u64,
-        head: Head,
+        mut head: Head,
         team: &Team,
     ) -> Result<(Self, Vec<String>)> {
         let mut history = None;
@@ -40,8 +41,9 @@ impl Keeper {
             let complete = folder.checkpoints()?;
             folder.prune(|checkpoint| complete.contains(&checkpoint))?;
             let (mut seen, last) = (Seen::new(&head.rule.0), head.last_sample.as_ref());
-            let (log, warning) =
-                Log::open(&folder, last.map(|last| &last.0), &mut |it| seen.add(&it.state))?;
+            let rows = std::mem::take(&mut head.samples);
+let (log, warning) = Log::open(&folder, last.map(|last| &last.0), rows, &mut |sample| {
+head.samples += 1; seen.add(&sample.state); })?;
             history = Some((log, seen));
             let headless = (highest > newest && !complete.contains(&highest)).then(|| {
                 let generation = &head.state.generation;
@@ -57,6 +59,7 @@ impl Keeper {
 
     /// Adds a row that the next checkpoint will vouch for.
     pub fn record(&mut self, sample: &Sample) -> Result<()> {
+        self.head.samples += 1;
         self.head.last_sample = Some(Text(sample.state.generation.clone()));
         self.with_history(|log, seen, _| {
             seen.add(&sample.state);
@@ -72,10 +75,17 @@ impl Keeper {
     }
 
     /// Saves a checkpoint, and only then deletes all but it and the good one before it.
-    pub fn save(&mut self, cells: &dyn Cells, state: State) -> Result<()> {
+    /// It brings `known`, a recent state, up to `generation`.
+    pub fn save(&mut self, cells: &dyn Cells, generation: &Count, known: &mut State) -> Result<()> {
         self.with_history(|log, _, _| log.sync())?;
-        let mut head = Head { state, ..self.head.clone() };
-        checkpoint::write(&self.folder, self.next, &mut head, cells, &self.team)?;
+        let mut head = self.head.clone();
+        head.state.generation = generation.clone();
+        let state = || match known.generation == *generation {
+            true => Ok(known.clone()),
+            false => pooled_state(cells.summary(), generation, &self.team),
+        };
+        checkpoint::write(&self.folder, self.next, &mut head, cells, state, &self.team)?;
+        known.clone_from(&head.state);
         let kept = [self.newest, self.next];
         (self.head, self.newest, self.next) = (head, self.next, self.next + 1);
         self.team.ask(0, || self.folder.prune(|checkpoint| kept.contains(&checkpoint)))

@@ -19,7 +19,7 @@ mod start;
 mod state;
 mod team;
 
-pub use checkpoint::{is_folder, load, open};
+pub use checkpoint::{load, open};
 pub use observer::{Observed, Observer};
 pub use outcome::{Ending, Event, Mismatch, Progress, Repetition, Report};
 pub use session::Soak;

@@ -93,8 +93,10 @@ impl Observer {
             next_sample = schedule.after(age);
             let next = self.generations.iter().fold(&next_sample, Ord::min);
             let wanted = if self.until_stable { 1.into() } else { since(age, next) };
-            let began = Instant::now();
-            let done = stepper.advance(&wanted, &control.counting_from(age.to_f64()))?;
+            let rest = self.generations.as_ref().filter(|_| !self.until_stable);
+            let rest = rest.map_or(0.0, |limit| since(next, limit).to_f64());
+            let (began, control) = (Instant::now(), control.counting_from(age.to_f64()));
+            let done = stepper.advance(&wanted, &control.followed_by(rest))?;
             seen.stepping += began.elapsed();
             seen.generations += &done;
             // A stop can come before any generation is taken, and then there is nothing new to see.

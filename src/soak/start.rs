@@ -79,9 +79,10 @@ impl Start<'_> {
             version: VERSION,
             rule: Text(rule),
             state: origin.clone(),
-            origin,
+            origin: origin.clone(),
             plan: Plan { schedule, ..Plan::default() }.updated(settings, &Count::ZERO),
             last_sample: None,
+            samples: 0,
             totals: Totals::default(),
             parts: Vec::new(),
         };
@@ -93,7 +94,7 @@ impl Start<'_> {
             }
             self.folder.prune(|_| false)
         })?;
-        checkpoint::write(&self.folder, 1, &mut head, &*stepper, team)?;
+        checkpoint::write(&self.folder, 1, &mut head, &*stepper, || Ok(origin), team)?;
         let (keeper, _) = Keeper::open(self.folder, self.lock, 1, head, team)?;
         Ok(Soak::new(stepper, engine, keeper, false))
     }

@@ -1,6 +1,7 @@
 //! The classic examples, with their known values.
 
-use lifebench::{Area, Cube, Pattern};
+use lifebench::hex::Cube;
+use lifebench::{Area, Pattern};
 use rstest::rstest;
 
 use crate::support::{cells_of, loaded, variants};

@@ -178,6 +178,17 @@ fn one_bad_row_costs_the_history_only_that_row() {
 }
 
 #[test]
+fn a_deleted_row_is_warned_of_once() {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 55 --every 10");
+    let history = place.read("d/history.csv");
+    let kept = history.split_inclusive('\n').filter(|row| !row.starts_with("20,"));
+    fs::write(place.path("d/history.csv"), String::from_iter(kept)).unwrap();
+    assert_has(&place.exits(0, "soak --dir d --gens 70").stderr, "will lack some rows");
+    assert!(!place.exits(0, "soak --dir d --gens 80").stderr.contains("warning"));
+}
+
+#[test]
 fn a_checkpoint_that_has_lost_its_head_is_not_passed_over_in_silence() {
     let place = Place::new();
     place.exits(0, "soak acorn --dir d --gens 50");

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use lifebench::bench::{Benchmark, Status};
-use lifebench::check::{Searcher, Shortfall, Verdict, searches};
+use lifebench::check::{SearchCheck, Searcher, Shortfall, Verdict};
 use lifebench::graph::*;
-use lifebench::{Control, Result, Simd};
+use lifebench::{Control, Result};
 
 use crate::support::*;
 
@@ -34,7 +34,9 @@ fn with_tiring(good_searches: u32) -> [Searcher<Graph>; 2] {
 fn a_check_names_the_wrong_kernel() {
     let loaded = loaded("mesh:9x9");
     let check = |kernels| {
-        searches(graph_of(&loaded), &[0], kernels, Simd::default(), Duration::MAX, &Control::new())
+        SearchCheck::new(graph_of(&loaded), &[0], kernels)
+            .time_limit(Duration::MAX)
+            .run(&Control::new())
             .unwrap()
     };
     assert_eq!(check(with_tiring(1)).verdict(), Verdict::Agree);
@@ -48,17 +50,12 @@ fn a_check_names_the_wrong_kernel() {
 #[test]
 fn every_kernel_obeys_the_time_limit() {
     let (loaded, kernels) = (loaded("mesh:9x9"), BellmanFordKernel::ALL.iter().copied());
-    let report = searches(
-        graph_of(&loaded),
-        &[0],
-        kernels,
-        Simd::default(),
-        Duration::ZERO,
-        &Control::new(),
-    )
-    .unwrap();
+    let report = SearchCheck::new(graph_of(&loaded), &[0], kernels)
+        .time_limit(Duration::ZERO)
+        .run(&Control::new())
+        .unwrap();
     assert_eq!((report.verdict(), report.runs.len()), (Verdict::Inconclusive, 4));
-    assert!(report.runs.iter().all(|run| matches!(run.1, Err(Shortfall::CutOff))));
+    assert!(report.runs.iter().all(|run| matches!(run.1, Err(Shortfall::Timeout(None)))));
 }
 
 #[test]

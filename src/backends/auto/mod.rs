@@ -29,6 +29,8 @@ const STEPPING_A_BLOCK: f64 = 10e-9;
 const COPYING_A_BLOCK: f64 = 2e-6;
 /// A trial gets this part of the time that `tiles` would need.
 const TRIAL_SHARE: f64 = 0.2;
+/// A run that is cut into calls, as by a soak's samples, is foreseen for so many more of them.
+const MOST_CALLS: f64 = 32.0;
 /// The first trial is no longer than this. Later ones grow with the time that `tiles` has had.
 const FIRST_TRIAL: f64 = 1.0;
 /// Chaos is the worst case of HashLife, so a soup stays on `tiles` for this many generations.
@@ -133,7 +135,8 @@ impl Auto {
         /// A tile covers about a block.
         const BYTES_PER_TILE: f64 = 1000.0;
         let longest = FIRST_TRIAL.max(TRIAL_SHARE * self.time_on_tiles);
-        let allowed = (TRIAL_SHARE * pace * left.to_f64()).min(longest);
+        let foreseen = left.to_f64() + control.to_follow().min(MOST_CALLS * left.to_f64());
+        let allowed = (TRIAL_SHARE * pace * foreseen).min(longest);
         let blocks = self.bytes_held() as f64 / BYTES_PER_TILE;
         let is_settling = (self.settling.as_ref())
             .is_some_and(|(end, bytes)| self.generation < *end && self.bytes_held() <= *bytes);

@@ -63,7 +63,7 @@ impl From<Shortfall> for Dropout {
         let status = match shortfall {
             Shortfall::Unsupported(_) => Status::Unsupported,
             Shortfall::Memory(_) => Status::Memory,
-            Shortfall::Timeout(_) | Shortfall::CutOff => Status::Timeout,
+            Shortfall::Timeout(_) => Status::Timeout,
             Shortfall::Wrong(_) => Status::Wrong,
             Shortfall::Failed(_) => Status::Failed,
         };

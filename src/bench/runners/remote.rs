@@ -114,7 +114,7 @@ impl Child {
                 }
             }
         }
-        Err(Shortfall::CutOff.into())
+        Err(Shortfall::Timeout(None).into())
     }
 
     fn last_words(&mut self) -> Result<Shortfall, Error> {

@@ -1,7 +1,5 @@
 //! Benchmarks of the two games.
 
-use std::sync::Mutex;
-
 use super::{Attempt, Profile, Task, timed};
 use crate::bench::{Answer, Origin, Params};
 use crate::check::Shortfall;
@@ -13,18 +11,13 @@ use crate::{Error, Simd};
 /// The engines are the BFS kernels and then a plain reference, which alone can confirm them: they
 /// share all the rest of the game.
 pub struct Zombies {
-    /// It is only ever cloned. The lock is there because its kernel is not `Sync`.
-    pub start: Mutex<Pursuit>,
+    pub start: Pursuit,
     pub turns: u64,
 }
 
 impl Zombies {
     pub fn engines() -> impl Iterator<Item = &'static str> {
         BfsKernel::ALL.iter().map(|kernel| kernel.name()).chain(["reference"])
-    }
-
-    fn start(&self) -> Pursuit {
-        self.start.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).clone()
     }
 }
 
@@ -43,10 +36,10 @@ impl Task for Zombies {
     fn attempt(&self, engine: usize, simd: Simd) -> Attempt<'_> {
         let kernel = BfsKernel::ALL.get(engine).copied();
         Box::new(move |control, clock| {
-            let mut pursuit = self.start();
+            let mut pursuit = self.start.clone();
             pursuit.set_kernel(kernel.unwrap_or_default(), simd)?;
             let turn = |_| match kernel {
-                _ if control.should_stop() => Err(Shortfall::CutOff),
+                _ if control.should_stop() => Err(Shortfall::Timeout(None)),
                 Some(_) => Ok(pursuit.turn()?),
                 None => Ok(pursuit.reference_turn()),
             };
@@ -61,7 +54,7 @@ impl Task for Zombies {
     }
 
     fn params(&self) -> Params {
-        let start = self.start();
+        let start = &self.start;
         let size = vec![start.grid().width() as u64, start.grid().height() as u64];
         Params { size: Some(size), turns: Some(self.turns), ..Params::default() }
     }
@@ -94,8 +87,9 @@ impl Task for Rail {
         let tournament = Tournament::new(&self.board, self.players, self.seed);
         let (tournament, mut refereed) = (tournament.with_kernel(Self::KERNELS[engine]), None);
         Box::new(move |control, clock| {
-            let shortfall =
-                |error: Error| if control.should_stop() { Shortfall::CutOff } else { error.into() };
+            let shortfall = |error: Error| {
+                if control.should_stop() { Shortfall::Timeout(None) } else { error.into() }
+            };
             let (standings, time) = timed(clock, || tournament.play(self.games, control));
             let standings = standings.map_err(shortfall)?;
             if refereed.replace(standings.digest()) != Some(standings.digest()) {

@@ -9,7 +9,7 @@ use crate::as_text::Text;
 use crate::bench::tasks::{Rail, Search, Searching, Stepping, Task, Zombies};
 use crate::games::rail::{Board, built_in_player};
 use crate::games::zombies::{Kind, Pursuit};
-use crate::graph::{self, Arcs, Moves, Network, Scale, WeightColumn};
+use crate::graph::{self, Moves, Network, Scale, WeightColumn};
 use crate::{Count, Engine, Error, Format, MemoryLimit, ReadOptions, Result, Rule};
 
 /// Exactly one of the five kinds of work is set.
@@ -133,64 +133,33 @@ impl GraphWork {
             named_vertices: self.named,
             memory,
         };
-        let loaded = graph::load(&self.graph, &options)?;
+        let mut loaded = graph::load(&self.graph, &options)?;
         let named = self.sources.iter().map(|name| loaded.source(&name.0));
-        let named =
+        let mut sources =
             named.collect::<Result<Vec<_>>>().map_err(|it| it.in_file(self.graph.display()))?;
         let scale = if search == Search::Sssp { loaded.scale } else { Scale::default() };
-        let task = match loaded.network {
-            Network::Grid(mut grid) => {
-                grid.set_moves(self.moves()?);
-                self.task(grid, named, search, scale, memory)
-            }
-            Network::Graph(_) if self.moves.is_some() || self.cut_corners => {
-                Err(Error::invalid("`moves` is for grids, and this is a graph"))
-            }
-            Network::Graph(mut graph) => {
-                if search == Search::Bfs {
-                    graph.index_tails()?;
-                }
-                self.task(graph, named, search, scale, memory)
-            }
+        loaded.network.set_moves(Moves::new(self.moves.unwrap_or(4), self.cut_corners)?)?;
+        loaded.network.draw_sources(&mut sources, self.random_sources, self.seed, memory)?;
+        match search {
+            Search::Bfs => loaded.network.index_tails()?,
+            Search::Sssp => loaded.network.check_room_for_bellman_ford(memory)?,
+        }
+        let task: Box<dyn Task> = match loaded.network {
+            Network::Grid(grid) => Box::new(Searching::owning(grid, sources, search, scale)),
+            Network::Graph(graph) => Box::new(Searching::owning(graph, sources, search, scale)),
         };
-        Ok((task?, loaded.warnings))
-    }
-
-    fn moves(&self) -> Result<Moves> {
-        match (self.moves.unwrap_or(4), self.cut_corners) {
-            (4, false) => Ok(Moves::Four),
-            (8, false) => Ok(Moves::Eight),
-            (8, true) => Ok(Moves::EightCuttingCorners),
-            _ => Err(Error::invalid("`moves` is 4 or 8, and `cut_corners` needs 8")),
-        }
-    }
-
-    fn task<G: Arcs + 'static>(
-        &self,
-        graph: G,
-        mut sources: Vec<graph::Vertex>,
-        search: Search,
-        scale: Scale,
-        memory: MemoryLimit,
-    ) -> Result<Box<dyn Task>> {
-        if let Some(count) = self.random_sources.or(sources.is_empty().then_some(1)) {
-            sources.extend(graph::random_sources(&graph, count as usize, self.seed)?);
-        }
-        if search == Search::Sssp {
-            memory.check(graph.vertex_count() as u128 * 48, "a search by weight")?;
-        }
-        Ok(Box::new(Searching::owning(graph, sources, search, scale)))
+        Ok((task, loaded.warnings))
     }
 }
 
 impl ZombieWork {
     fn load(&self, memory: MemoryLimit) -> Result<Prepared> {
         let mut start = Pursuit::load(Path::new(&self.map), memory)?;
-        memory.check((u128::from(self.humans) + u128::from(self.zombies)) * 8, "the crowd")?;
+        memory.check((u128::from(self.humans) + u128::from(self.zombies)) * 20, "the crowd")?;
         start.set_seed(self.seed);
         start.scatter(Kind::Human, self.humans as usize)?;
         start.scatter(Kind::Zombie, self.zombies as usize)?;
-        Ok((Box::new(Zombies { start: start.into(), turns: self.turns }), Vec::new()))
+        Ok((Box::new(Zombies { start, turns: self.turns }), Vec::new()))
     }
 }
 

@@ -52,7 +52,7 @@ pub(crate) fn run(
             break (status, time);
         }
         if control.should_stop() {
-            return Err(Shortfall::CutOff);
+            return Err(Shortfall::Timeout(None));
         }
         peak_bytes = peak_bytes.max(family.peak_bytes());
         memory.check(peak_bytes.unwrap_or(0).into(), "it")?;

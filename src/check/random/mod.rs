@@ -1,6 +1,5 @@
 //! Checking on cases that are made up from a seed.
 
-mod dice;
 mod graphs;
 mod patterns;
 mod report;
@@ -10,9 +9,8 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::time::{Duration, Instant};
 
 use super::{Case, Check, DEFAULT_TIME_LIMIT, External, Report, Shortfall, Verdict};
-use crate::random::mix;
+use crate::random::{Dice, mix};
 use crate::{Control, Engine, Error, MemoryLimit, Options, Result, Rule, Simd};
-pub(super) use dice::Dice;
 use graphs::GraphCase;
 pub(super) use patterns::Scope;
 pub use report::{Failure, Fault, RandomReport};

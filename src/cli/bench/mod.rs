@@ -58,7 +58,7 @@ pub struct Args {
     #[command(flatten)]
     field: Field,
 
-    /// Give --engine every workload, not only those of --rule [default: B3/S23, for pbm on a torus]
+    /// Give --engine every workload; otherwise it gets those of --rule, or of B3/S23 (for pbm, on a torus)
     #[arg(long, requires = "programs", conflicts_with = "rule")]
     any_rule: bool,
 

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     gens: Option<Count>,
 
-    /// Take the generations in these calls of a backend's `advance`, instead of one
+    /// Step these numbers of generations in turn, such as 3,1,8, for a fault that needs several calls
     #[arg(long, value_name = "N,M", value_delimiter = ',', conflicts_with_all = ["gens", "made_up", "graph"])]
     calls: Vec<Count>,
 
@@ -146,7 +146,7 @@ impl Args {
         if let Some((path, case)) = path.zip(outcome.counterexample.as_ref()) {
             // The extension was chosen before anybody knew that the case would be 3D.
             let holds_it = Format::from_path(path)?.check_can_hold(&case.start.rule).is_ok();
-            let format = (!holds_it).then(|| output::usual_format(&case.start.rule));
+            let format = (!holds_it).then(|| Format::usual_for(&case.start.rule));
             output::warn(&watch.finishing(|| {
                 lifebench::save(&case.start, path, format, &WriteOptions::default())
             })?);

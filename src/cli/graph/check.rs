@@ -24,7 +24,10 @@ pub fn run(args: &Args, graph: &OsStr, watch: &Watch) -> Result<Exit> {
             let report = watch.waiting(kind.name(), || {
                 with_graph!(lineup.loaded, |graph| {
                     let kernels = lineup.kernels(kind);
-                    check::searches(graph, &lineup.sources, kernels, simd, limit, &watch.control)
+                    check::SearchCheck::new(graph, &lineup.sources, kernels)
+                        .simd(simd)
+                        .time_limit(limit)
+                        .run(&watch.control)
                 })
             });
             reports.push((kind, report?));

@@ -119,7 +119,7 @@ impl Input {
         if let Some(path) = &self.sources {
             let listed = File::open(path)
                 .map_err(Error::from)
-                .and_then(|file| loaded.read_sources_within(file, memory));
+                .and_then(|file| loaded.read_sources(file, memory));
             sources.extend(listed.map_err(|error| error.in_file(path.display()))?);
         }
         loaded

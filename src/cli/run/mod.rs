@@ -171,7 +171,7 @@ impl Args {
         let Some(path) = path else { return Ok(None) };
         let format = match self.out_format {
             Some(format) => format,
-            None if is_stdout(path) => output::usual_format(rule),
+            None if is_stdout(path) => Format::usual_for(rule),
             None => Format::from_path(path)
                 .map_err(|error| anyhow!("{error}, or .png or .gif for a picture"))?,
         };

@@ -8,7 +8,7 @@ use crate::graph::csr::ArcList;
 use crate::graph::loaded::check_graph;
 use crate::graph::names::Naming;
 use crate::graph::{Graph, Loaded, Network, Vertex};
-use crate::memory::MemoryLimit;
+use crate::memory::{MemoryLimit, reserve};
 
 const ARCS_BETWEEN_CHECKS: usize = 1 << 12;
 
@@ -35,6 +35,10 @@ impl<'a, Id> Collector<'a, Id> {
     /// Either every arc of a file has a weight, or none has.
     #[inline]
     pub fn push(&mut self, ends: [Id; 2], weight: Option<Decimal>) -> Result<()> {
+        if self.ends.len() == self.ends.capacity() {
+            let room = (2 * self.ends.len()).max(ARCS_BETWEEN_CHECKS);
+            reserve(&mut self.ends, room)?;
+        }
         self.ends.push(ends);
         if let Some(weight) = weight.filter(|_| !self.options.ignore_weights) {
             self.weights.push(weight);

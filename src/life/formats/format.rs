@@ -102,6 +102,11 @@ impl Format {
         })
     }
 
+    /// The format for cells that have no file name to go by: RLE, or xyz in 3D.
+    pub fn usual_for(rule: &Rule) -> Self {
+        if rule.dimensions() == 3 { Self::Xyz } else { Self::Rle }
+    }
+
     /// Fails unless universes under `rule` can be written in this format.
     pub fn check_can_hold(self, rule: &Rule) -> Result<()> {
         let why = match self {

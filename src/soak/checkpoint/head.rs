@@ -28,6 +28,9 @@ pub struct Head {
     pub plan: Plan,
     /// The last row of the history that leads up to this checkpoint.
     pub last_sample: Option<Text<Count>>,
+    /// The number of rows up to there.
+    #[serde(default)]
+    pub samples: u64,
     pub totals: Totals,
     pub parts: Vec<Part>,
 }

@@ -16,7 +16,7 @@ use crate::soak::folder::{Folder, Name, at};
 use crate::{Area, Cells, Format, Loaded, Outline, ReadOptions, Universe, Visit, WriteOptions};
 
 /// Whether `path` is a folder that holds the files of a checkpoint, sound or not.
-pub fn is_folder(path: &Path) -> bool {
+fn is_folder(path: &Path) -> bool {
     path.is_dir() && Folder(path.to_owned()).names().is_ok_and(|names| !names.is_empty())
 }
 

@@ -9,19 +9,22 @@ use crate::Cells;
 use crate::error::Result;
 use crate::life::quadtree::Quadtree;
 use crate::soak::Team;
-use crate::soak::folder::{Folder, Name, at};
-use crate::soak::state::corners;
+use crate::soak::folder::{Folder, Name, at, syncing};
+use crate::soak::state::{State, corners};
 
-/// Saves each rank's `cells` under `head`, whose parts it fills in. If it fails, it leaves nothing.
+/// Saves each rank's `cells` under `head`, which has their generation. It fills in the parts, and
+/// the `state`, which is worked out while they are written. If it fails, it leaves nothing.
 pub fn write(
     folder: &Folder,
     checkpoint: u64,
     head: &mut Head,
     cells: &dyn Cells,
+    state: impl FnOnce() -> Result<State> + Send,
     team: &Team,
 ) -> Result<()> {
-    let saved = team.gather(write_part(folder, checkpoint, head, cells, team)).and_then(|parts| {
-        head.parts = parts;
+    let (part, state) = rayon::join(|| write_part(folder, checkpoint, head, cells, team), state);
+    let saved = team.gather(part).and_then(|parts| {
+        (head.parts, head.state) = (parts, state?);
         team.ask(0, || head.write(folder, checkpoint))
     });
     if saved.is_err() && team.rank() == 0 {
@@ -52,7 +55,7 @@ fn write_part(
                 (&file).rewind()?;
                 checksum_of(&mut &file)?
             }
-            None => blocks::write(cells, &mut file)?,
+            None => syncing(&file.try_clone()?, || blocks::write(cells, &mut file))?,
         };
         file.sync_all()?;
         Ok(Part { kind, area, bytes: file.metadata()?.len(), checksum: spell(checksum) })

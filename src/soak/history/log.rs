@@ -21,10 +21,11 @@ pub struct Log {
 
 impl Log {
     /// Opens the history to go on after the row of generation `last`, and shows `replay` the rows
-    /// up to there. If it lacks that row or has a bad one, there is a warning too.
+    /// up to there. If it lacks that row, or has a bad one or under `rows`, there is a warning too.
     pub fn open(
         folder: &Folder,
         last: Option<&Count>,
+        rows: u64,
         replay: &mut dyn FnMut(&Sample),
     ) -> Result<(Self, Option<String>)> {
         let path = folder.0.join(HISTORY);
@@ -35,7 +36,7 @@ impl Log {
             #[cfg(feature = "report")]
             plot: Default::default(),
         };
-        let warning = at(&path, log.cut_back(folder, last, replay))?;
+        let warning = at(&path, log.cut_back(folder, last, rows, replay))?;
         Ok((log, warning))
     }
 
@@ -43,6 +44,7 @@ impl Log {
         &mut self,
         folder: &Folder,
         last: Option<&Count>,
+        mut missing: u64,
         replay: &mut dyn FnMut(&Sample),
     ) -> Result<Option<String>> {
         let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(&self.file);
@@ -64,6 +66,7 @@ impl Log {
                 continue;
             };
             replay(&sample);
+            missing = missing.saturating_sub(1);
             #[cfg(feature = "report")]
             self.plot.add(&sample);
             reached = Some(sample.state.generation.clone());
@@ -73,8 +76,8 @@ impl Log {
             }
         }
         let mut warning = None;
-        if let Some(last) = last.filter(|&last| reached.as_ref() != Some(last) || rescued.is_some())
-        {
+        let is_whole = reached.as_ref() == last && rescued.is_none() && missing == 0;
+        if let Some(last) = last.filter(|_| !is_whole) {
             let mut text = format!(
                 "{} is missing or damaged, and will lack some rows up to generation {last}",
                 self.path.display()
@@ -114,7 +117,7 @@ impl Log {
     #[cfg(feature = "report")]
     pub fn draw(&self, folder: &Folder) -> Result<()> {
         let path = folder.0.join(crate::soak::folder::PLOT);
-        folder.replace(&path, self.plot.svg().as_bytes())
+        folder.replace(&path, self.plot.svg()?.as_bytes())
     }
 
     #[cfg(not(feature = "report"))]

@@ -1,11 +1,11 @@
 //! Population, rate and memory against the generation, as SVG.
 
-use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::Sample;
-use crate::Count;
 use crate::soak::state::since;
+use crate::svg::{Canvas, Drawn, svg};
+use crate::{Count, Result};
 
 const MOST_POINTS: usize = 2048;
 const SERIES: [&str; 3] = ["population", "generations a second", "memory, MB"];
@@ -36,24 +36,14 @@ impl Plot {
         self.added += 1;
     }
 
-    pub fn svg(&self) -> String {
-        let mut svg = String::new();
-        let page = SVGBackend::with_string(&mut svg, (900, 720)).into_drawing_area();
-        let drawn = page.fill(&WHITE).and_then(|()| {
+    pub fn svg(&self) -> Result<String> {
+        svg((900, 720), |page| {
             let mut panels = page.split_evenly((SERIES.len(), 1)).into_iter().enumerate();
-            panels.try_for_each(|(series, panel)| self.draw(series, &panel))?;
-            page.present()
-        });
-        drawn.expect("drawing into a string cannot fail");
-        drop(page);
-        svg
+            panels.try_for_each(|(series, panel)| self.draw(series, &panel))
+        })
     }
 
-    fn draw(
-        &self,
-        series: usize,
-        panel: &DrawingArea<SVGBackend<'_>, Shift>,
-    ) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
+    fn draw(&self, series: usize, panel: &Canvas<'_>) -> Drawn {
         // HashLife reaches numbers that a float cannot hold.
         let fits = |&(x, y): &(f64, f64)| x < 1e300 && (0.0..1e300).contains(&y);
         let points = self.points.iter().filter_map(|&(x, values)| Some((x, values[series]?)));
@@ -74,6 +64,7 @@ impl Plot {
         mesh.max_light_lines(0).x_labels(8).y_labels(5).label_style(("sans-serif", 15));
         mesh.x_desc("generations since the start").y_desc(SERIES[series]);
         mesh.x_label_formatter(&label).y_label_formatter(&label).draw()?;
-        chart.draw_series(LineSeries::new(points, RGBColor(0, 90, 170).stroke_width(2))).map(drop)
+        chart.draw_series(LineSeries::new(points, RGBColor(0, 90, 170).stroke_width(2)))?;
+        Ok(())
     }
 }

@@ -120,8 +120,7 @@ impl Soak {
 
     pub(super) fn save(&mut self, reading: Reading, notify: &mut Notify<'_>) -> Result<()> {
         if self.keeper.head.state.generation != self.generation {
-            let state = self.state()?;
-            self.keeper.save(&*self.stepper, state)?;
+            self.keeper.save(&*self.stepper, &self.generation, &mut self.known)?;
             notify(Event::Saved(&self.progress(reading)));
         }
         self.clock.saved();

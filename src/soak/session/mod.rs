@@ -104,7 +104,8 @@ impl Soak {
             if let Some(ending) = self.do_duties(reading, notify)? {
                 break (ending, reading);
             }
-            self.advance_to(&self.next_stop(), &self.clock.pace(control, self.check.is_some()))?;
+            let (stop, paced) = (self.next_stop(), self.clock.pace(control, self.check.is_some()));
+            self.advance_to(&stop, &paced.followed_by(since(&stop, &self.goal).to_f64()))?;
         };
         self.finish(ending, reading, control, notify)
     }

@@ -12,11 +12,12 @@ use super::folder::{Folder, at};
 use super::outcome::Mismatch;
 use super::state::{State, corners, since};
 use crate::error::{Error, ErrorKind, Result};
+use crate::random::Dice;
 use crate::{
     Area, Backend, Bounds, Cell, Cells, Coordinate, Count, Engine, Format, MemoryLimit, Options,
     Pattern, Rule, Universe, WriteOptions,
 };
-use window::{Cone, Dice, window_at, within_reach};
+use window::{Cone, centre, window_at, within_reach};
 
 /// Enough for any cone, but not for a box that spans a large grid: that takes a sparse referee.
 const REFEREE_MEMORY: MemoryLimit = MemoryLimit::new(16 << 20);
@@ -56,7 +57,7 @@ impl Checker {
             other.name() != engine.name() && !other.draws_on(engine) && !engine.draws_on(&other)
         };
         let referees = Backend::all().filter(is_independent).collect();
-        let dice = Dice { key: RandomState::new().hash_one(0), thrown: 0 };
+        let dice = Dice::new(RandomState::new().hash_one(0));
         Self { referees, rule: rule.clone(), dice, begun: 0 }
     }
 
@@ -70,7 +71,7 @@ impl Checker {
     ) -> Result<Check> {
         let ([min, max], depth) = team.ask(self.begun % team.size(), || {
             let region = self.region(known, generation, team.share_of(&self.rule)?);
-            let centre = self.dice.centre(cells, region, &self.rule)?;
+            let centre = centre(&mut self.dice, cells, region, &self.rule)?;
             let has_plainest = self.referees.first().copied() == Backend::all().next();
             let (window, depth) = window_at(centre, &self.rule, has_plainest);
             Ok((corners(window), depth))
@@ -155,8 +156,8 @@ impl Evidence {
         let path = folder.unused("mismatch", "");
         at(&path, fs::create_dir(&path))?;
         let [cone, _, Universe { generation, rule, .. }] = &self.universes;
-        let (format, ending) =
-            if rule.dimensions() == 3 { (Format::Xyz, "xyz") } else { (Format::Rle, "rle") };
+        let format = Format::usual_for(rule);
+        let ending = format.extensions()[0];
         for (name, universe) in ["before", "expected", "found"].into_iter().zip(&self.universes) {
             let file = path.join(format!("{name}.{ending}"));
             crate::save(universe, &file, Some(format), &WriteOptions::default())?;

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::life::{Clipped, Edge};
-use crate::random::mix;
+use crate::random::Dice;
 use crate::{Area, Cell, Cells, Pattern, Rule, Topology};
 
 /// Windows stay within this, so that no light cone comes near the end of the coordinates.
@@ -10,51 +10,37 @@ pub fn within_reach() -> Area {
     Area::new([-(1 << 62); 3], [1 << 62; 3])
 }
 
-/// A stream of random numbers.
-pub struct Dice {
-    pub key: u64,
-    pub thrown: u64,
+fn cell_in(dice: &mut Dice, area: Area) -> [i64; 3] {
+    let (min, max) = (area.min().to_array(), area.max().to_array());
+    [0, 1, 2].map(|axis| dice.within(min[axis]..=max[axis]))
 }
 
-impl Dice {
-    fn below(&mut self, limit: u128) -> u64 {
-        self.thrown += 1;
-        ((u128::from(mix(self.key, self.thrown)) * limit) >> 64) as u64
-    }
-
-    fn cell_in(&mut self, area: Area) -> [i64; 3] {
-        let (min, size) = (area.min().to_array(), area.size());
-        [0, 1, 2].map(|axis| min[axis].wrapping_add_unsigned(self.below(size[axis])))
-    }
-
-    /// A window's centre in `region`. Half are at live cells, a quarter are on the region's rim,
-    /// where edges and ranks meet, and a quarter are anywhere, in case cells appear from nothing.
-    pub fn centre(&mut self, cells: &dyn Cells, region: Area, rule: &Rule) -> Result<Cell> {
-        let mut centre = self.cell_in(region);
-        match self.below(4) {
-            0 => {}
-            1 => {
-                let axis = self.below(rule.dimensions() as u128) as usize;
-                centre[axis] =
-                    [region.min(), region.max()][self.below(2) as usize].to_array()[axis];
-            }
-            _ if has_life(cells, Area::from(Cell::from(centre)).padded([2; 3].into()))? => {}
-            _ => return self.live_cell(cells, region),
+/// A window's centre in `region`. Half are at live cells, a quarter are on the region's rim, where
+/// edges and ranks meet, and a quarter are anywhere, in case cells appear from nothing.
+pub fn centre(dice: &mut Dice, cells: &dyn Cells, region: Area, rule: &Rule) -> Result<Cell> {
+    let mut centre = cell_in(dice, region);
+    match dice.within(0..=3) {
+        0 => {}
+        1 => {
+            let axis = dice.pick(&[0, 1, 2][..rule.dimensions()]);
+            centre[axis] = dice.pick(&[region.min(), region.max()]).to_array()[axis];
         }
-        Ok(centre.into())
+        _ if has_life(cells, Area::from(Cell::from(centre)).padded([2; 3].into()))? => {}
+        _ => return live_cell(dice, cells, region),
     }
+    Ok(centre.into())
+}
 
-    /// Halves the region again and again, keeping a random half that has life.
-    fn live_cell(&mut self, cells: &dyn Cells, mut region: Area) -> Result<Cell> {
-        loop {
-            let axis = (0..3).max_by_key(|&axis| region.size()[axis]).unwrap_or(0);
-            if region.size()[axis] <= 4 {
-                return Ok(self.cell_in(region).into());
-            }
-            let first = self.below(2) as usize;
-            let half = |index| region.slice(axis, index, 2).expect("it is over four cells long");
-            region = if has_life(cells, half(first))? { half(first) } else { half(1 - first) };
+/// Halves the region again and again, keeping a random half that has life.
+fn live_cell(dice: &mut Dice, cells: &dyn Cells, mut region: Area) -> Result<Cell> {
+    loop {
+        let axis = (0..3).max_by_key(|&axis| region.size()[axis]).unwrap_or(0);
+        if region.size()[axis] <= 4 {
+            return Ok(cell_in(dice, region).into());
         }
+        let first = dice.pick(&[0, 1]);
+        let half = |index| region.slice(axis, index, 2).expect("it is over four cells long");
+        region = if has_life(cells, half(first))? { half(first) } else { half(1 - first) };
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use plotters::coord::Shift;
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Estimate;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::svg::{Canvas, Drawn, svg};
 
 /// A line of a dot plot.
 pub struct Dot {
@@ -46,14 +46,11 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
 ];
 
-type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = std::result::Result<(), Box<dyn std::error::Error>>;
-
 /// Values with error bars, one a line, between their labels and their notes. A rule marks 1.
 pub fn dots(dots: &[Dot], axis: &Axis<'_>) -> Result<String> {
     let (left, right) =
         (room_for(dots.iter().map(|dot| &dot.label)), room_for(dots.iter().map(|dot| &dot.note)));
-    svg(dots.len() as u32 * LINE + 60, |canvas| {
+    svg((WIDTH, dots.len() as u32 * LINE + 60), |canvas| {
         let span = Span::of(dots.iter().flat_map(|dot| [dot.at.low, dot.at.high]));
         let (start, end) = (span.0.start, span.0.end);
         let mut chart = ChartBuilder::on(canvas)
@@ -100,7 +97,7 @@ pub fn curves(
     [across, up]: [&Axis<'_>; 2],
 ) -> Result<String> {
     let legend = room_for(curves.iter().map(|curve| &curve.name)) + 40;
-    svg((curves.len() as u32 * LINE + 40).max(420), |canvas| {
+    svg((WIDTH, (curves.len() as u32 * LINE + 40).max(420)), |canvas| {
         let points = || curves.iter().flat_map(|curve| &curve.points);
         let xs = Span::of(points().map(|point| point.0));
         let ys = Span::of(points().flat_map(|point| [point.1.low, point.1.high]));
@@ -148,19 +145,6 @@ pub fn curves(
             .draw_series(marks.iter().map(|[x, y]| Circle::new((x.log10(), y.log10()), 6, INK)))?;
         Ok(())
     })
-}
-
-fn svg(height: u32, draw: impl FnOnce(&Canvas<'_>) -> Drawn) -> Result<String> {
-    let mut svg = String::new();
-    let canvas = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
-    let paint = || -> Drawn {
-        canvas.fill(&WHITE)?;
-        draw(&canvas)?;
-        Ok(canvas.present()?)
-    };
-    paint().map_err(|error| Error::invalid(format!("a plot cannot be drawn: {error}")))?;
-    drop(canvas);
-    Ok(svg)
 }
 
 fn font() -> TextStyle<'static> {

@@ -92,7 +92,7 @@ pub fn file(choices: Choices, input: &[u8]) -> Option<()> {
     }
     let loaded = accepted(graph::read(input, &options))?;
     assert_sound(&loaded);
-    accepted(loaded.read_sources(input));
+    accepted(loaded.read_sources(input, Default::default()));
     Some(())
 }
 
