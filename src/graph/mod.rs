@@ -52,13 +52,3 @@ pub(crate) use distances::check_sources;
 pub(crate) use formats::{headings, read_marked_map};
 pub(crate) use kernels::by_name;
 pub(crate) use names::{decoded, lookalikes, tidied};
-
-/// The places of the bits that are set, lowest first.
-#[inline]
-fn ones(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let place = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(place)
-    })
-}

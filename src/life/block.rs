@@ -1,6 +1,7 @@
 //! The unit in which cells stream between readers, backends and writers.
 
 use super::{Area, Cell};
+use crate::bits::set_bits;
 
 /// A square of 64 x 64 cells in one plane, whose corner's x and y are multiples of 64.
 ///
@@ -105,13 +106,4 @@ impl Block {
     fn columns(&self) -> u64 {
         self.rows.iter().fold(0, |columns, row| columns | row)
     }
-}
-
-/// The positions of the set bits, lowest first.
-pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(lowest)
-    })
 }

@@ -41,7 +41,6 @@ pub use summary::{Bounds, Summary};
 pub use topology::Topology;
 pub use universe::Universe;
 
-pub(crate) use block::set_bits;
 pub(crate) use density::Raster;
 pub(crate) use formats::clipping_warning;
 pub(crate) use parts::{Clipped, join_blocks};

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::block::set_bits;
 use super::{Area, Block, Cell, Cells, Visit};
+use crate::bits::set_bits;
 use crate::error::{Error, Result};
 use crate::memory::MemoryLimit;
 

@@ -6,8 +6,9 @@
 
 use super::Layout;
 use super::plane::{HALO, Plane};
+use crate::bits::set_bits;
 use crate::error::Result;
-use crate::life::{Area, Cell, Cells, Density, Topology, Visit, set_bits};
+use crate::life::{Area, Cell, Cells, Density, Topology, Visit};
 
 pub struct Edged {
     plane: Plane,

@@ -15,8 +15,9 @@ use rayon::prelude::*;
 
 use super::{Halt, NegativeCycle, Relax, Tarjan, UNREACHED, extended, obey};
 use crate::Control;
+use crate::bits::set_bits;
 use crate::error::Result;
-use crate::graph::{Arcs, NO_VERTEX, Vertex, ones};
+use crate::graph::{Arcs, NO_VERTEX, Vertex};
 use crate::memory::reserve;
 
 /// The vertices in a block.
@@ -112,7 +113,7 @@ impl Parallel {
             let nearer = block.rfold(0, |nearer, (distance, scanned_at)| {
                 nearer << 1 | u64::from(distance.load(Relaxed) < scanned_at.load(Relaxed))
             });
-            for tail in ones(nearer).map(|bit| first + bit as usize) {
+            for tail in set_bits(nearer).map(|bit| first + bit as usize) {
                 scans += 1;
                 let so_far = distances[tail].load(Relaxed);
                 self.scanned_at[tail].store(so_far, Relaxed);

@@ -11,8 +11,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::UNREACHED;
+use crate::bits::set_bits;
 use crate::error::Result;
-use crate::graph::{Arcs, Vertex, ones};
+use crate::graph::{Arcs, Vertex};
 use crate::memory::resize;
 
 /// Bottom-up starts when the frontier has more than one arc in this many of those left.
@@ -134,12 +135,12 @@ impl Directional {
             let real = u64::MAX >> 64usize.saturating_sub(vertices - first as usize);
             let (mut found, mut doubtful) = (0, 0);
             // Asking the likeliest tail takes no branch, and settles most vertices.
-            for bit in ones(real & !reached[first as usize / 64]) {
+            for bit in set_bits(real & !reached[first as usize / 64]) {
                 let tail = graph.likeliest_tail(first + bit);
                 found |= u64::from(has(reached, tail.unwrap_or(first + bit))) << bit;
                 doubtful |= u64::from(tail.is_some()) << bit;
             }
-            for bit in ones(doubtful & !found) {
+            for bit in set_bits(doubtful & !found) {
                 found |= u64::from(graph.tails(first + bit).any(|tail| has(reached, tail))) << bit;
             }
             found
@@ -160,7 +161,7 @@ impl Directional {
             for (index, (levels, fresh)) in levels.chunks_mut(64).zip(fresh).enumerate() {
                 let fresh = fresh.get_mut();
                 *fresh = find(reached, (piece * PIECE + index * 64) as Vertex, *fresh);
-                ones(*fresh).for_each(|bit| levels[bit as usize] = level);
+                set_bits(*fresh).for_each(|bit| levels[bit as usize] = level);
             }
         });
         let merge = |(reached, fresh): (&mut u64, &mut AtomicU64)| {
@@ -172,7 +173,7 @@ impl Directional {
 
     fn list_fresh(&mut self) {
         for (index, word) in self.fresh.iter_mut().enumerate() {
-            self.next.extend(ones(*word.get_mut()).map(|bit| index as Vertex * 64 + bit));
+            self.next.extend(set_bits(*word.get_mut()).map(|bit| index as Vertex * 64 + bit));
         }
     }
 }

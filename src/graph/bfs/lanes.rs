@@ -8,8 +8,9 @@ use std::array;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
+use crate::bits::set_bits;
 use crate::error::Result;
-use crate::graph::{Arcs, Totals, Vertex, ones};
+use crate::graph::{Arcs, Totals, Vertex};
 use crate::memory::refill;
 
 const WORDS: usize = 4;
@@ -155,7 +156,7 @@ fn count_by_lane(frontier: &[(Vertex, Mask)]) -> [u32; LANES] {
             }
         }
         for word in 0..WORDS {
-            for bit in ones(any.0[word]).map(|bit| bit as usize) {
+            for bit in set_bits(any.0[word]).map(|bit| bit as usize) {
                 counts[64 * word + bit] += u32::from(bytes[bit % 8][word].to_le_bytes()[bit / 8]);
             }
         }

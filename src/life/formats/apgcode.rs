@@ -3,9 +3,10 @@
 use super::builder::Builder;
 use super::context::Context;
 use super::fields::unexpected;
+use crate::bits::set_bits;
 use crate::error::{Error, Result, quoted};
 use crate::files::Scanner;
-use crate::life::{Universe, set_bits};
+use crate::life::Universe;
 
 /// The codes of patterns that grow, are too large or did not settle. They hold no cells.
 const WITHOUT_CELLS: [&str; 3] = ["yl", "ov", "zz"];

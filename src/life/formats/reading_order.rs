@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::bits::set_bits;
 use crate::error::Result;
-use crate::life::{Area, Cell, Cells, Pattern, set_bits};
+use crate::life::{Area, Cell, Cells, Pattern};
 use crate::memory::MemoryLimit;
 
 /// Each band costs a pass over the source, and fewer bands are larger copies.

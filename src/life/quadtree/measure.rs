@@ -5,9 +5,10 @@ use num_bigint::{BigInt, BigUint};
 
 use super::expand::{BLOCK_LEVEL, VIEW_LEVEL};
 use super::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square};
+use crate::bits::set_bits;
 use crate::error::Result;
 use crate::life::digest::Shift;
-use crate::life::{Area, Block, Bounds, Coordinate, Count, Digest, set_bits};
+use crate::life::{Area, Block, Bounds, Coordinate, Count, Digest};
 
 /// The least and greatest x, and then y, counted from a square's corner.
 type Part = [[i128; 2]; 2];

@@ -14,7 +14,8 @@ pub(crate) use expand::Squares;
 pub(crate) use nodes::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Square};
 pub(crate) use weigh::Weights;
 
-use super::{Area, Cells, Count, Density, Outline, Summary, Visit, set_bits};
+use super::{Area, Cells, Count, Density, Outline, Summary, Visit};
+use crate::bits::set_bits;
 use crate::error::{Error, Result};
 
 /// A square of side 2^`level`, centred on the origin.

@@ -1,8 +1,9 @@
 //! Which tiles must be stepped in the next pass.
 
+use crate::bits::set_bits;
 use crate::error::Result;
 use crate::kernel::Lanes;
-use crate::life::{Cell, set_bits};
+use crate::life::Cell;
 
 /// The tiles around a tile, and the tile itself in the middle, in reading order: 9 or 27 of them.
 /// Bit `d` of a set of directions stands for `ids[d]`.

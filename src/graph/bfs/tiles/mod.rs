@@ -13,8 +13,9 @@ mod unpack;
 use rayon::prelude::*;
 
 use crate::Simd;
+use crate::bits::set_bits;
 use crate::error::Result;
-use crate::graph::{Grid, Moves, Vertex, ones};
+use crate::graph::{Grid, Moves, Vertex};
 use crate::kernel::{self, Job, Vector};
 use crate::memory::resize;
 use tile::{Around, CENTRE, Cells, NO_CELLS, SIDE, Tile};
@@ -124,7 +125,7 @@ impl Tiles {
     fn wake(&mut self, offsets: [isize; 9]) {
         for index in 0..self.awake.len() {
             let Visit { tile, calls, .. } = self.awake[index];
-            for place in ones(calls.into()).map(|place| place as usize) {
+            for place in set_bits(calls.into()).map(|place| place as usize) {
                 // The caller is on the opposite side of the tile that it calls.
                 self.call(tile.wrapping_add_signed(offsets[place]), 8 - place);
             }
