@@ -7,7 +7,7 @@ use lifebench::graph::{BfsKernel, Distances, Grid, Moves};
 use lifebench::{Area, Backend, Options, Rule, Simd, Soup, Universe};
 use rstest::rstest;
 
-/// Each of the three circuits, on each layout of `tiles` and on `hashlife`.
+/// Each kind of circuit, on each layout of `tiles` and on `hashlife`.
 #[rstest]
 fn life_matches_dense(
     #[values("B3/S23", "B1357/S02468", "B3/S2-i34q", "B013/S2H")] rule: &str,

@@ -19,7 +19,7 @@ pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn St
     Ok(Box::new(Driver::<Dense>::new(universe, options)?))
 }
 
-/// While fewer rows than this are alive, a picture reads only those, and so misses nothing.
+/// While fewer rows than this are alive, a picture reads just those, if they fit its budget.
 const MANY_ROWS: usize = 1 << 12;
 
 struct Dense {

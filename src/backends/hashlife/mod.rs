@@ -105,7 +105,9 @@ impl HashLife {
         let power = self.power_of_next_leap(most) as u32;
         let memory = self.memory.less(self.deep_levels(power) * STACK_PER_LEVEL);
         self.tree.take();
-        self.store.forget_counts_over(self.store.bytes() / 4);
+        let room = memory.less(self.store.bytes()).bytes();
+        self.store.forget_counts_over((self.store.bytes() / 4).min(room));
+        let memory = memory.less(self.store.bytes_of_counts());
         if self.store.bytes() > memory.bytes() {
             self.store.shrink_to(&mut self.root.id, memory)?;
         }
@@ -177,8 +179,11 @@ impl HashLife {
     }
 
     fn tree(&self) -> Result<&Quadtree> {
-        let export =
-            || export::export(&self.store, self.root, self.memory.less(self.store.bytes()));
+        let export = || {
+            *self.store.summaries() = Default::default();
+            let held = self.store.bytes() + self.store.bytes_of_counts();
+            export::export(&self.store, self.root, self.memory.less(held))
+        };
         self.tree.get_or_init(export).as_ref().map_err(Error::clone)
     }
 

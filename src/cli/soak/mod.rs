@@ -93,7 +93,12 @@ impl Args {
         let report = report?;
         if team.rank() == 0 {
             self.explain(&report);
-            output::print(report::describe(&report, self.json, team, loading, began.elapsed()))?;
+            let text = report::describe(&report, self.json, team, loading, began.elapsed());
+            let printed = output::print(text);
+            // After a hang-up there is no terminal to print to.
+            if !matches!(report.ending, Ending::Stopped) {
+                printed?;
+            }
         }
         Ok(match report.ending {
             Ending::Mismatch(_) => Exit::No,

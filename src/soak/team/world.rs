@@ -28,8 +28,13 @@ const KINDS: [ErrorKind; 4] = [
 
 impl World {
     pub fn join() -> Result<Self> {
-        let (universe, _) = mpi::initialize_with_threading(Threading::Serialized)
+        let (universe, granted) = mpi::initialize_with_threading(Threading::Serialized)
             .ok_or_else(|| Error::unsupported("MPI has been started already"))?;
+        if granted < Threading::Serialized {
+            return Err(Error::unsupported(
+                "this MPI library takes calls from one thread only; use one with MPI_THREAD_SERIALIZED",
+            ));
+        }
         let world = universe.world();
         Ok(Self { rank: world.rank() as usize, size: world.size() as usize, _universe: universe })
     }

@@ -77,6 +77,13 @@ fn under_nohup_it_outlives_a_hang_up() {
     let mut soak = place.spawn(Command::new("nohup").arg(BINARY).args(line.split(' ')));
     soak.wait_until(|| rows(&place) > 3);
     kill(Pid::from_raw(soak.0.id() as i32), Signal::SIGHUP).unwrap();
+    // A handler in its place would stop the soak, but perhaps only after the rows below.
+    #[cfg(target_os = "linux")]
+    {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", soak.0.id())).unwrap();
+        let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
+        assert_eq!(u64::from_str_radix(ignored.trim(), 16).unwrap() & 1, 1);
+    }
     let seen = rows(&place);
     soak.wait_until(|| rows(&place) > seen + 5);
 }
