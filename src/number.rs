@@ -78,8 +78,8 @@ impl FromStr for Count {
     fn from_str(text: &str) -> Result<Self> {
         parse_count(text.trim()).map(Self).ok_or_else(|| {
             Error::invalid(format!(
-                "{} is not a whole number of at most {MOST_DIGITS} digits, \
-                 such as 1000, 1_000, 1e6 or 2^40",
+                "{} is not a whole number of at most {MOST_DIGITS} digits, such as 1000, 1_000, \
+                 1e6 or 2^40",
                 quoted(text)
             ))
         })

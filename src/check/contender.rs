@@ -67,13 +67,18 @@ impl Contender {
             Self::Program(program) => {
                 let exchange =
                     Exchange::new(program, &case.start, &case.generations(), options.memory)?;
-                let reply = exchange.run(rayon::current_num_threads(), &limited).map_err(|why| match why {
-                    Shortfall::Timeout(None) if !control.should_stop() => Shortfall::failed(format!(
-                        "it hangs, or needs a higher --time-limit: it was killed after {time_limit:?}"
-                    )),
-                    Shortfall::Memory(error) => Shortfall::Failed(error),
-                    other => other,
-                })?;
+                let reply = exchange.run(rayon::current_num_threads(), &limited).map_err(
+                    |why| match why {
+                        Shortfall::Timeout(None) if !control.should_stop() => {
+                            Shortfall::failed(format!(
+                                "it hangs, or needs a higher --time-limit: it was killed after \
+                                 {time_limit:?}"
+                            ))
+                        }
+                        Shortfall::Memory(error) => Shortfall::Failed(error),
+                        other => other,
+                    },
+                )?;
                 State::of(&*reply.cells, reply.is_placed, options)
             }
         }

@@ -71,7 +71,8 @@ Examples:
   lifebench show xkcd --gens 10 --window -3..9,-6..11
   lifebench bfs grid:1024x1024,obstacles=0.3 --random-sources 8 --verify --out heat.png
 
-Exit status: 0 done, 1 the answer is no, 2 bad usage or input, 3 a limit was reached, 130 interrupted";
+Exit status: 0 done, 1 the answer is no, 2 bad usage or input, 3 a limit was reached, 130 \
+                          interrupted";
 
 fn main() -> ExitCode {
     let command = Command::parse();

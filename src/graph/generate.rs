@@ -149,7 +149,8 @@ pub fn random_sources(graph: &impl Arcs, count: usize, seed: u64) -> Result<Vec<
     let (dice, candidates) = (Stream::Sources.dice(seed), vertices.len());
     if count > candidates {
         return Err(Error::invalid(format!(
-            "cannot draw {count} sources, because a search can start from only {candidates} vertices"
+            "cannot draw {count} sources, because a search can start from only {candidates} \
+             vertices"
         )));
     }
     for next in 0..count {

@@ -45,8 +45,8 @@ pub fn advance_by_strides(
 ) -> Result<Count> {
     let total = generations.to_u64().filter(|&total| total < 1 << 63).ok_or_else(|| {
         Error::limit(
-            "this backend takes fewer than 2^63 generations; \
-             ask for fewer, or on the unbounded 2D plane try hashlife",
+            "this backend takes fewer than 2^63 generations; ask for fewer, or on the unbounded \
+             2D plane try hashlife",
         )
     })?;
     let mut done = 0;

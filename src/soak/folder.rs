@@ -129,7 +129,8 @@ impl Folder {
         match checkpoints.chain(others).find(|name| self.0.join(name).symlink_metadata().is_ok()) {
             None => Ok(()),
             Some(name) => Err(self.refuse(format!(
-                "it holds {name} but no checkpoint to resume from; to start anew, use another folder"
+                "it holds {name} but no checkpoint to resume from; to start anew, use another \
+                 folder"
             ))),
         }
     }

@@ -42,12 +42,18 @@ impl Keeper {
             folder.prune(|checkpoint| complete.contains(&checkpoint))?;
             let (mut seen, last) = (Seen::new(&head.rule.0), head.last_sample.as_ref());
             let rows = std::mem::take(&mut head.samples);
-let (log, warning) = Log::open(&folder, last.map(|last| &last.0), rows, &mut |sample| {
-head.samples += 1; seen.add(&sample.state); })?;
+            let (log, warning) =
+                Log::open(&folder, last.map(|last| &last.0), rows, &mut |sample| {
+                    head.samples += 1;
+                    seen.add(&sample.state);
+                })?;
             history = Some((log, seen));
             let headless = (highest > newest && !complete.contains(&highest)).then(|| {
                 let generation = &head.state.generation;
-                format!("checkpoint {highest} was not finished, or has lost its head; falling back to generation {generation}")
+                format!(
+                    "checkpoint {highest} was not finished, or has lost its head; falling back to \
+                     generation {generation}"
+                )
             });
             Ok((highest + 1, Vec::from_iter(headless.into_iter().chain(warning))))
         })?;

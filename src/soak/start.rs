@@ -121,7 +121,8 @@ impl Start<'_> {
             team.build(&{ loaded }.universe, &settings.engine, &settings.options)?;
         if pooled_state(stepper.summary(), &head.state.generation, team)? != head.state {
             return Err(folder.refuse(format!(
-                "checkpoint {checkpoint} does not have its recorded digest in {}; try another backend",
+                "checkpoint {checkpoint} does not have its recorded digest in {}; try another \
+                 backend",
                 engine.name()
             )));
         }
@@ -140,8 +141,8 @@ impl Start<'_> {
     fn vet(&self, head: &Head, pattern: Option<Universe>) -> Result<()> {
         let refuse = |what: String| {
             self.folder.refuse(format!(
-                "it holds a soak of {what}; to resume that give only the folder, \
-                 and for a new one use another"
+                "it holds a soak of {what}; to resume that give only the folder, and for a new \
+                 one use another"
             ))
         };
         let mut rules = self.settings.rule.iter().chain(pattern.iter().map(|it| &it.rule));
@@ -153,7 +154,8 @@ impl Start<'_> {
         if pooled_state(own, &generation, self.team)? != head.origin {
             let State { generation, summary: Summary { population, digest, .. } } = &head.origin;
             return Err(refuse(format!(
-                "a different pattern: {population} cells with digest {digest} at generation {generation}"
+                "a different pattern: {population} cells with digest {digest} at generation \
+                 {generation}"
             )));
         }
         Ok(())

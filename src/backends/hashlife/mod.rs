@@ -98,8 +98,8 @@ impl HashLife {
         }
         if most.0.bits().max(self.root.level.into()) + 3 > MOST_LEVELS.into() {
             return Err(Error::limit(format!(
-                "the pattern could grow wider than the limit of 2^{MOST_LEVELS} cells; \
-                 ask for fewer generations"
+                "the pattern could grow wider than the limit of 2^{MOST_LEVELS} cells; ask for \
+                 fewer generations"
             )));
         }
         let power = self.power_of_next_leap(most) as u32;

@@ -94,7 +94,8 @@ impl Report {
         let mut doubts = Vec::new();
         if let Some(share) = self.ticks.foreign_share().filter(|&share| share > 0.1) {
             doubts.push(format!(
-                "the machine is noisy: other work took {:.0}% of its processors; stop that and run again",
+                "the machine is noisy: other work took {:.0}% of its processors; stop that and \
+                 run again",
                 100.0 * share
             ));
         }

@@ -198,11 +198,12 @@ fn conclude(report: &Report, watch: &Watch) -> Exit {
     } else if !report.agree {
         (
             Exit::No,
-            "error: an engine failed, or the answers differ; `lifebench check` finds where they part",
+            "error: an engine failed, or the answers differ; `lifebench check` finds where they \
+             part",
         )
     } else if report.results.iter().all(|row| row.samples.is_empty()) {
-        let advice = "error: no engine finished within the limits; \
-                      raise --time-limit or --memory, or ask for less work";
+        let advice = "error: no engine finished within the limits; raise --time-limit or \
+                      --memory, or ask for less work";
         (Exit::Limit, advice)
     } else {
         return Exit::Done;

@@ -146,7 +146,8 @@ fn of_files(args: &Args, watch: &Watch) -> Result<Vec<Workload>> {
     }
     ensure!(
         !chosen.is_empty(),
-        "no workload's name contains {filters:?}; --list names them, and --pattern or --graph times an input of your own"
+        "no workload's name contains {filters:?}; --list names them, and --pattern or --graph \
+         times an input of your own"
     );
     Ok(chosen)
 }

@@ -98,8 +98,9 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         Verdict::Agree => Exit::Done,
         Verdict::Inconclusive => {
             output::note(
-                "error: a check needs every --engine and two independent backends to finish; add one (auto \
-                 cannot confirm a backend that it uses), raise --time-limit or --memory, or lower --gens",
+                "error: a check needs every --engine and two independent backends to finish; add \
+                 one (auto cannot confirm a backend that it uses), raise --time-limit or \
+                 --memory, or lower --gens",
             );
             Exit::Limit
         }

@@ -12,8 +12,8 @@ use lifebench::{Error, MemoryLimit};
 
 use crate::output;
 
-pub const GRAPH_HELP: &str = "A file, - for standard input, grid:WxH[,obstacles=P], mesh:WxH, \
-                              random:N,M or kron:SCALE";
+pub const GRAPH_HELP: &str =
+    "A file, - for standard input, grid:WxH[,obstacles=P], mesh:WxH, random:N,M or kron:SCALE";
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -146,13 +146,15 @@ impl Args {
     fn explain(&self, Report { ending, generation, checkpoint, .. }: &Report) {
         match ending {
             Ending::Stopped => output::note(format_args!(
-                "interrupted and saved at generation {checkpoint}; resume with: lifebench soak --dir {}",
+                "interrupted and saved at generation {checkpoint}; resume with: lifebench soak \
+                 --dir {}",
                 shell_words::quote(&self.dir.to_string_lossy())
             )),
             Ending::Mismatch(mismatch) => {
                 output::note(format_args!(
-                    "error: a spot check failed: between generations {} and {generation}, {} gives \
-                     other cells from {} to {}; the last checkpoint is of generation {checkpoint}",
+                    "error: a spot check failed: between generations {} and {generation}, {} \
+                     gives other cells from {} to {}; the last checkpoint is of generation \
+                     {checkpoint}",
                     mismatch.from,
                     mismatch.referee,
                     mismatch.window.min(),

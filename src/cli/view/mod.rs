@@ -110,7 +110,8 @@ pub fn run_pursuit(
     watch: &Watch,
 ) -> Result<Exit> {
     require_terminal(
-        "--view needs a terminal; without it the map is printed as text, and `--out x.png` draws it",
+        "--view needs a terminal; without it the map is printed as text, and `--out x.png` draws \
+         it",
     )?;
     let pool = pool(processor)?;
     let chase = Chase::new(watch.waiting("loading", || pool.install(load))?, field);

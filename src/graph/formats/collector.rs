@@ -120,7 +120,8 @@ impl<'a> Declared<'a> {
         let Self { arcs, vertices, promised, lines } = self;
         if lines < promised {
             return Err(Error::invalid(format!(
-                "the file is cut short: it ends after {lines} of the {promised} arcs that the header gives"
+                "the file is cut short: it ends after {lines} of the {promised} arcs that the \
+                 header gives"
             )));
         }
         arcs.finish(vertices, Naming::Consecutive(1..vertices + 1), |vertex| vertex)

@@ -27,8 +27,8 @@ impl<T: Clone + Default> Raster<T> {
         if squares.volume() > MOST_SQUARES {
             let [width, height, depth] = squares.size();
             return Err(Error::limit(format!(
-                "{width} x {height} x {depth} counts are over the limit of 2^26; \
-                 take a larger scale or a smaller area"
+                "{width} x {height} x {depth} counts are over the limit of 2^26; take a larger \
+                 scale or a smaller area"
             )));
         }
         let (min, max, within) = (area.min(), area.max(), (1 << scale) - 1);

@@ -81,8 +81,8 @@ impl<'a> Context<'a> {
                 "state 6 of a History rule kills its neighbours, which no two-state rule can do",
             )),
             _ => Err(Error::invalid(format!(
-                "a cell has state {state}, which the rule lacks; \
-                 rules of more than two states are not supported"
+                "a cell has state {state}, which the rule lacks; rules of more than two states \
+                 are not supported"
             ))),
         }
     }

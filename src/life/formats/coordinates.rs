@@ -108,8 +108,8 @@ fn settle_axes(
     }
     if is_guess {
         context.warn(format!(
-            "no rule is given, so the numbers are read as {} coordinates under {rule}; \
-             for hexagons give a rule such as B2/S2H",
+            "no rule is given, so the numbers are read as {} coordinates under {rule}; for \
+             hexagons give a rule such as B2/S2H",
             axes.name()
         ));
     }

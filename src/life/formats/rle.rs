@@ -41,8 +41,8 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
     let rows = y as u128 + u128::from(x > 0);
     if !closed && rows < height {
         context.warn(format!(
-            "the data has no closing `!` and only {rows} of the header's {height} rows; \
-             the file may be cut short"
+            "the data has no closing `!` and only {rows} of the header's {height} rows; the file \
+             may be cut short"
         ));
     }
     Ok(pen.finish()?.finish(context))

@@ -4,8 +4,8 @@ use super::hensel::{letter_of, letters_for, shapes_of};
 use super::{MANY_STATES, Refusal, Transition};
 use crate::life::Neighbourhood;
 
-const UNKNOWN: &str = "is unknown; write birth and survival as in B3/S23 (rule tables and rules of more \
-     than two states are not supported)";
+const UNKNOWN: &str = "is unknown; write birth and survival as in B3/S23 (rule tables and rules \
+                       of more than two states are not supported)";
 
 /// Parses a spelling in lower case.
 pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {

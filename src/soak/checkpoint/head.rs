@@ -95,8 +95,8 @@ impl Head {
         let Versioned { version } = serde_json::from_slice(body).map_err(unreadable)?;
         if version != VERSION {
             return Err(Error::unsupported(format!(
-                "it has format version {version}, and this lifebench reads up to {VERSION}; \
-                 use a newer one"
+                "it has format version {version}, and this lifebench reads up to {VERSION}; use a \
+                 newer one"
             )));
         }
         let head: Self = serde_json::from_slice(body).map_err(unreadable)?;

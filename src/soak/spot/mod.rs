@@ -166,12 +166,11 @@ impl Evidence {
             (&self.mismatch, corners(self.mismatch.window));
         let ranges = (0..rule.dimensions()).map(|axis| format!("{}..{}", min[axis], max[axis]));
         let note = format!(
-            "{engine} and {referee} differ at generation {generation}, from {} to {}.\n\n\
-             before.{ending}    all that can affect that window, at generation {from}\n\
-             expected.{ending}  the window according to {referee}\n\
-             found.{ending}     the window according to {engine}\n\n\
-             To step it again:\n\
-             lifebench show before.{ending} --gens {} --backend {engine} --window {}\n",
+            "{engine} and {referee} differ at generation {generation}, from {} to \
+             {}.\n\nbefore.{ending}    all that can affect that window, at generation \
+             {from}\nexpected.{ending}  the window according to {referee}\nfound.{ending}     the \
+             window according to {engine}\n\nTo step it again:\nlifebench show before.{ending} \
+             --gens {} --backend {engine} --window {}\n",
             window.min(),
             window.max(),
             since(&cone.generation, generation),

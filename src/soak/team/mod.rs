@@ -127,8 +127,8 @@ impl Team {
         }
         if !grid.is_finite() || !matches!(grid.edge(), Edge::Dead | Edge::Torus) {
             return Err(Error::unsupported(format!(
-                "several ranks can share only a torus or a box, such as B3/S23:T4096,4096, \
-                 and {rule} is neither"
+                "several ranks can share only a torus or a box, such as B3/S23:T4096,4096, and \
+                 {rule} is neither"
             )));
         }
         let has_room = grid.sides()[rule.dimensions() - 1] >= size as i64;

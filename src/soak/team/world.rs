@@ -32,7 +32,8 @@ impl World {
             .ok_or_else(|| Error::unsupported("MPI has been started already"))?;
         if granted < Threading::Serialized {
             return Err(Error::unsupported(
-                "this MPI library takes calls from one thread only; use one with MPI_THREAD_SERIALIZED",
+                "this MPI library takes calls from one thread only; use one with \
+                 MPI_THREAD_SERIALIZED",
             ));
         }
         let world = universe.world();

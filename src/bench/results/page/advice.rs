@@ -51,7 +51,8 @@ pub fn sentences(report: &Report) -> Vec<String> {
         if let [_, .., (worst, workload)] = &costs[..] {
             let (usual, worst) = (factor(costs[costs.len() / 2].0), factor(*worst));
             sentences.push(format!(
-                "Or leave it to auto, which takes {usual} the best time at the median, and {worst} at worst, on {workload}."
+                "Or leave it to auto, which takes {usual} the best time at the median, and \
+                 {worst} at worst, on {workload}."
             ));
         }
     }

@@ -30,8 +30,8 @@ impl Page {
         let (machine, rows) = (&report.machine, &report.results);
         let verified = rows.iter().filter(|row| row.status == Status::Ok).count();
         self.say(format!(
-            "{machine}; lifebench {}, {}. Of {} rows on {} workloads, {verified} have a verified time, and only \
-             those are plotted. A bar is a median's confidence interval.",
+            "{machine}; lifebench {}, {}. Of {} rows on {} workloads, {verified} have a verified \
+             time, and only those are plotted. A bar is a median's confidence interval.",
             printable(&machine.version),
             printable(&machine.compiler),
             rows.len(),
@@ -69,8 +69,9 @@ impl Page {
             let description = match workloads.len() {
                 1 => "Each engine's time as a multiple of the fastest. Ours are blue.",
                 _ => {
-                    "Each engine's time as a multiple of the fastest, as a geometric mean over the workloads \
-                      that it finished. That flatters one that sat out the largest. Ours are blue."
+                    "Each engine's time as a multiple of the fastest, as a geometric mean over the \
+                     workloads that it finished. That flatters one that sat out the largest. Ours \
+                     are blue."
                 }
             };
             let svg =
@@ -92,7 +93,8 @@ impl Page {
         self.section(&format!("Time against {}", series.group));
         let crossovers = crossovers(&curves);
         let marks = Vec::from_iter(crossovers.iter().map(|crossover| crossover.at));
-        let description = "Each engine at its best thread count. Peers are dashed. A ring marks a crossover beyond noise between two of the others.";
+        let description = "Each engine at its best thread count. Peers are dashed. A ring marks a \
+                           crossover beyond noise between two of the others.";
         self.figure(
             series.group,
             description,

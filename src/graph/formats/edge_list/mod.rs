@@ -113,10 +113,15 @@ fn weight(text: &[u8], layout: &Layout) -> Result<Decimal> {
         let column = layout.weight.unwrap_or(0) + 1;
         let advice = "name another column with --weight-column N, or none";
         Error::invalid(if text.is_empty() {
-            format!("there is no weight in column {column}; is the file cut short? If not, {advice}")
+            format!(
+                "there is no weight in column {column}; is the file cut short? If not, {advice}"
+            )
         } else if text.iter().any(|byte| b",.".contains(byte) && *byte != layout.decimal_point) {
             let point = char::from(layout.decimal_point);
-            format!("{error}; write weights with `{point}` as the decimal point, and no thousands separator")
+            format!(
+                "{error}; write weights with `{point}` as the decimal point, and no thousands \
+                 separator"
+            )
         } else {
             format!("{error}; if column {column} does not hold weights, {advice}")
         })
