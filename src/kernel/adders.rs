@@ -14,11 +14,7 @@ pub fn odd_and_mixed<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
 /// The sum of three bits: its ones digit and its twos digit.
 #[inline(always)]
 pub fn add3<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
-    if V::HAS_TERNARY_GATES {
-        return [V::gate::<0x96>(a, b, c), V::gate::<0xe8>(a, b, c)];
-    }
-    let [odd, mixed] = odd_and_mixed(a, b, c);
-    [odd, odd.xor(mixed)]
+    [V::gate::<0x96>(a, b, c), V::gate::<0xe8>(a, b, c)]
 }
 
 /// The sum of two bits.

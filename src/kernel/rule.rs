@@ -1,6 +1,6 @@
 //! Chooses the circuit for a 2D rule, and runs jobs with it.
 
-use super::circuit::{Circuit, General, Life, Lines, Totalistic};
+use super::circuit::{Circuit, General, Life, Totalistic};
 use super::{Job, Simd, Vector, run};
 use crate::life::{Count, Rule, Transition};
 
@@ -26,7 +26,7 @@ enum Circuits {
 }
 
 impl CompiledRule {
-    pub fn new(phases: &[Transition; 2], lines: Lines, simd: Simd) -> Self {
+    pub fn new(phases: &[Transition; 2], simd: Simd) -> Self {
         let circuits = if *phases == Rule::life().phases(&Count::ZERO) {
             Circuits::Life
         } else if let [Some(first), Some(second)] = phases.each_ref().map(Totalistic::new) {
@@ -34,7 +34,7 @@ impl CompiledRule {
         } else if let [Some(first), Some(second)] = phases.each_ref().map(Totalistic::new) {
             Circuits::FewerNeighbours([first, second])
         } else {
-            Circuits::General(phases.each_ref().map(|phase| General::new(phase, lines)))
+            Circuits::General(phases.each_ref().map(General::new))
         };
         Self { simd, circuits, alternates: phases[0] != phases[1] }
     }

@@ -2,11 +2,11 @@
 //!
 //! Row y is lane y / 8 of vector y % 8, so the rows above and below are the same lane of the
 //! vectors on either side, and only the first and last vectors need their lanes moved. The top and
-//! bottom rows are neighbours, and beyond the sides all is dead.
+//! bottom rows are neighbours, and the two side columns come out wrong.
 
 use std::cell::Cell;
 
-use super::{Circuit, Line, Vector, each_part};
+use super::{Circuit, Line, Lines, Vector, each_part};
 
 /// The working memory of [`step_square`], for each phase.
 pub type SquareScratch<V> = [Vec<<V as Vector>::Part>; 2];
@@ -35,7 +35,7 @@ pub fn step_square<V: Vector>(
 
 #[inline(always)]
 fn step<V: Vector, C: Circuit>(rows: &mut [V; 8], circuit: C, scratch: &mut [V::Part]) {
-    let (first, last) = (line(rows[0]), line(rows[7]));
+    let (first, last) = (line::<V, C>(rows[0]), line::<V, C>(rows[7]));
     let above = last.map(
         #[inline(always)]
         |vector| vector.previous_lanes(vector),
@@ -51,12 +51,13 @@ fn step<V: Vector, C: Circuit>(rows: &mut [V; 8], circuit: C, scratch: &mut [V::
             let row = |j: usize| &parts[j * (V::LANES / V::Part::LANES) + part];
             let mut behind = [above.part(part), first.part(part)];
             circuit.apply::<_, 8>(
+                Lines::Rows,
                 #[inline(always)]
                 |j| {
                     let ahead = match j {
                         6 => last.part(part),
                         7 => below.part(part),
-                        _ => line(row(j + 1).get()),
+                        _ => line::<_, C>(row(j + 1).get()),
                     };
                     let [first, middle] = behind;
                     behind = [middle, ahead];
@@ -71,6 +72,14 @@ fn step<V: Vector, C: Circuit>(rows: &mut [V; 8], circuit: C, scratch: &mut [V::
 }
 
 #[inline(always)]
-fn line<V: Vector>(row: V) -> Line<V> {
-    Line::new(row.shl(1), row, row.shr(1))
+fn line<V: Vector, C: Circuit>(row: V) -> Line<V> {
+    let mut line = Line::new(row.shl(1), row, row.shr(1));
+    if C::ONLY_COUNTS && !V::HAS_TERNARY_GATES {
+        // Shifting the differences, and not the row, a second time saves a gate.
+        let differs_before = line.before.xor(row);
+        let differs_after = differs_before.shr(1);
+        let odd = differs_after.xor(line.before);
+        line.sum = [odd, odd.xor(differs_before.or(differs_after))];
+    }
+    line
 }

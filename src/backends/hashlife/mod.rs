@@ -21,7 +21,7 @@ use num_bigint::BigUint;
 
 use super::{Options, advance_by_leaps, in_pool_if_long};
 use crate::error::{Error, Result};
-use crate::kernel::{CompiledRule, Lines};
+use crate::kernel::CompiledRule;
 use crate::life::quadtree::{MOST_LEVELS, Quadtree};
 use crate::life::{
     Area, Cells, Control, Count, Density, Outline, Rule, Stepper, Summary, Universe, Visit,
@@ -72,7 +72,7 @@ impl HashLife {
         }
         let memory = options.memory.less(cells.bytes_held());
         let (store, root) = import::import(cells, memory)?;
-        let rule = CompiledRule::new(&rule.phases(generation), Lines::Rows, options.simd);
+        let rule = CompiledRule::new(&rule.phases(generation), options.simd);
         Ok(Self { store, root, rule, memory, age: Count::ZERO, tree: OnceLock::new() })
     }
 

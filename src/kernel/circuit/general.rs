@@ -1,4 +1,7 @@
 //! Any 2D rule, as a program over the window's cells and their sum.
+//!
+//! The windows of a batch lie one below another, so they share most of their cells. Those are
+//! stored once, as three columns, and an input is a column from its first, second or third row on.
 
 use super::{Circuit, Lines, Window};
 use crate::kernel::adders::add_three_pairs;
@@ -6,65 +9,72 @@ use crate::kernel::vector::Portable;
 use crate::kernel::{Program, Vector, each};
 use crate::life::{Cell, Transition};
 
-/// The inputs are the cell, the four digits of the sum, and then the cells at these places in the
-/// window: which line, and where along it.
+/// The inputs are the cell, the four digits of the sum, and then the cells at these offsets.
 const AROUND: [(i64, i64); 8] =
-    [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)];
-const COUNTING_INPUTS: usize = 5;
+    [(-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0)];
+/// The vectors that the digits take. The columns follow them.
+const DIGITS: usize = 4 * Program::SLOT;
+const COLUMN: usize = Program::SLOT + 2;
 
 pub struct General(Program);
 
 impl General {
-    pub fn new(transition: &Transition, lines: Lines) -> Self {
+    pub fn new(transition: &Transition) -> Self {
         // Situation `s` is the window whose nine cells are the bits of `s`, in reading order.
         let alive = |situation: usize, at: Cell| situation >> (3 * at.y + at.x + 4) & 1 == 1;
-        let centre = |situation| alive(situation, Cell::default());
         let weights: Vec<_> = transition.weights().collect();
         let live = |situation| weights.iter().filter(move |&&(at, _)| alive(situation, at));
+        let tally = |situation| live(situation).map(|(_, weight)| weight).sum();
+        let next = Portable::from_fn(|s| transition.next(alive(s, Cell::default()), tally(s)));
 
-        let mut inputs = vec![Portable::from_fn(centre)];
-        inputs.extend((0..4).map(|digit| Portable::from_fn(|s| s.count_ones() >> digit & 1 == 1)));
-        inputs.extend(AROUND.map(|(line, along)| match lines {
-            Lines::Rows => Portable::from_fn(|s| alive(s, Cell::new(along, line))),
-            Lines::Columns => Portable::from_fn(|s| alive(s, Cell::new(line, along))),
-        }));
-        let next = |s| transition.next(centre(s), live(s).map(|(_, weight)| weight).sum());
-        Self(Program::compile(&inputs, Portable::from_fn(next), Portable::splat(u64::MAX)))
+        let cell = |(x, y)| {
+            let start = DIGITS + (x + 1) as usize * COLUMN + (y + 1) as usize;
+            (Portable::from_fn(|s| alive(s, Cell::new(x, y))), start)
+        };
+        let digit = |digit| {
+            (Portable::from_fn(|s| s.count_ones() >> digit & 1 == 1), digit * Program::SLOT)
+        };
+        let inputs = [cell((0, 0))].into_iter().chain((0..4).map(digit)).chain(AROUND.map(cell));
+        let (inputs, starts): (Vec<_>, Vec<_>) = inputs.unzip();
+        let possible = Portable::splat(u64::MAX);
+        Self(Program::compile_overlapping(&inputs, starts.into_iter(), next, possible))
     }
 }
 
 impl Circuit for &General {
     #[inline(always)]
     fn scratch<V: Vector, const N: usize>(&self) -> Vec<V> {
-        self.0.slots::<V, N>().into_flattened()
+        self.0.slots().into_flattened()
     }
 
     #[inline(always)]
     fn apply<V: Vector, const N: usize>(
         &self,
+        lines: Lines,
         mut window: impl FnMut(usize) -> Window<V>,
         mut write: impl FnMut(usize, V),
         scratch: &mut [V],
     ) {
-        let (slots, _) = scratch.as_chunks_mut::<N>();
-        let inputs = &mut slots[Program::FIRST_INPUT..][..COUNTING_INPUTS + AROUND.len()];
-        let (counting, shape) = inputs.split_at_mut(COUNTING_INPUTS);
+        let inputs = &mut scratch[Program::FIRST_INPUT * Program::SLOT..][..DIGITS + 3 * COLUMN];
         each::<(), N>(
             #[inline(always)]
             |i| {
-                let [first, middle, last] = window(i);
-                counting[0][i] = middle.cell;
-                let digits = add_three_pairs(first.sum, middle.sum, last.sum);
-                for (slot, digit) in counting[1..].iter_mut().zip(digits) {
-                    slot[i] = digit;
+                let window = window(i);
+                let sum = add_three_pairs(window[0].sum, window[1].sum, window[2].sum);
+                for (digit, vector) in sum.into_iter().enumerate() {
+                    inputs[digit * Program::SLOT + i] = vector;
                 }
-                for (slot, (line, along)) in shape.iter_mut().zip(AROUND) {
-                    let line = [first, middle, last][(line + 1) as usize];
-                    slot[i] = [line.before, line.cell, line.after][(along + 1) as usize];
+                for y in if i == 0 { 0..3 } else { 2..3 } {
+                    for x in 0..3 {
+                        let (line, along) = if lines == Lines::Rows { (y, x) } else { (x, y) };
+                        let line = &window[line];
+                        inputs[DIGITS + x * COLUMN + i + y] =
+                            [line.before, line.cell, line.after][along];
+                    }
                 }
             },
         );
-        let next = self.0.run(slots);
+        let next = self.0.run::<V, N>(scratch);
         each::<(), N>(
             #[inline(always)]
             |i| write(i, next[i]),

@@ -1,6 +1,6 @@
 //! B3/S23, in as few gates as are known.
 
-use super::{Circuit, Window};
+use super::{Circuit, Lines, Window};
 use crate::kernel::adders::{add2, add3, odd_and_mixed};
 use crate::kernel::{Vector, each};
 
@@ -9,11 +9,12 @@ pub struct Life;
 
 impl Circuit for Life {
     const IS_SHORT: bool = true;
-    const IS_SYMMETRIC: bool = true;
+    const ONLY_COUNTS: bool = true;
 
     #[inline(always)]
     fn apply<V: Vector, const N: usize>(
         &self,
+        _: Lines,
         mut window: impl FnMut(usize) -> Window<V>,
         mut write: impl FnMut(usize, V),
         _: &mut [V],

@@ -7,7 +7,7 @@ mod totalistic;
 use bytemuck::Zeroable;
 
 use super::Vector;
-use super::adders::add3;
+use super::adders::{add3, odd_and_mixed};
 pub use general::General;
 pub use life::Life;
 pub use totalistic::Totalistic;
@@ -24,7 +24,10 @@ pub struct Line<V> {
 impl<V: Vector> Line<V> {
     #[inline(always)]
     pub fn new(before: V, cell: V, after: V) -> Self {
-        Self { before, cell, after, sum: add3(before, cell, after) }
+        let [odd, mixed] = odd_and_mixed(before, cell, after);
+        let sum =
+            if V::HAS_TERNARY_GATES { add3(cell, before, after) } else { [odd, odd.xor(mixed)] };
+        Self { before, cell, after, sum }
     }
 
     /// The line with every vector moved in the same way. Those that go unused cost nothing.
@@ -61,14 +64,14 @@ pub trait Circuit: Copy {
     /// Whether it is a fixed run of gates, around which a loop gains from being unrolled.
     const IS_SHORT: bool = false;
 
-    /// Whether it is blind to the order of a window's lines.
-    const IS_SYMMETRIC: bool = false;
+    /// Whether it only counts the nine cells, and so is blind to the order of a window's lines.
+    const ONLY_COUNTS: bool = false;
 
     /// Two windows side by side have two lines in common, and a circuit starts with a window's last
     /// two. So if the second of them is mirrored, the compiler does that work once for both.
     #[inline(always)]
     fn window<V>([first, middle, last]: Window<V>, position: usize) -> Window<V> {
-        match Self::IS_SYMMETRIC && position % 2 == 1 {
+        match Self::ONLY_COUNTS && position % 2 == 1 {
             true => [last, middle, first],
             false => [first, middle, last],
         }
@@ -79,12 +82,14 @@ pub trait Circuit: Copy {
         Vec::new()
     }
 
-    /// Asks for windows 0 to `N - 1` in order, and writes the next state of the middle of each.
+    /// Asks in order for `N` windows, each a row below the last, and writes the next state of the
+    /// middle of each.
     ///
     /// A short circuit writes one before it asks for the next, so that few values are at hand. One
     /// that is interpreted takes all `N` at once, and so decides what to do once for the batch.
     fn apply<V: Vector, const N: usize>(
         &self,
+        lines: Lines,
         window: impl FnMut(usize) -> Window<V>,
         write: impl FnMut(usize, V),
         scratch: &mut [V],
@@ -118,9 +123,9 @@ mod tests {
         assert_eq!(apply(&window).lanes(), expected.lanes());
     }
 
-    fn apply(circuit: impl Circuit, window: &Window<Portable>) -> Portable {
+    fn apply(circuit: impl Circuit, lines: Lines, window: &Window<Portable>) -> Portable {
         let (mut next, mut scratch) = (None, circuit.scratch::<_, 1>());
-        circuit.apply::<_, 1>(|_| *window, |_, cells| next = Some(cells), &mut scratch);
+        circuit.apply::<_, 1>(lines, |_| *window, |_, cells| next = Some(cells), &mut scratch);
         next.unwrap()
     }
 
@@ -142,7 +147,7 @@ mod tests {
             let next = |alive, count| lists >> (9 * u8::from(alive) + count) & 1 == 1;
             let transition = Transition::totalistic(Neighbourhood::Moore, next);
             let circuit = Totalistic::<true>::new(&transition).unwrap();
-            assert_computes(&transition, Lines::Rows, |window| apply(circuit, window));
+            assert_computes(&transition, Lines::Rows, |window| apply(circuit, Lines::Rows, window));
         }
     }
 
@@ -155,7 +160,7 @@ mod tests {
             let next = |alive, count| lists >> (7 * u8::from(alive) + count) & 1 == 1;
             let transition = Transition::totalistic(kind, next);
             let circuit = Totalistic::<false>::new(&transition).unwrap();
-            assert_computes(&transition, lines, |window| apply(circuit, window));
+            assert_computes(&transition, lines, |window| apply(circuit, lines, window));
         }
     }
 
@@ -173,8 +178,8 @@ mod tests {
         #[values(Lines::Rows, Lines::Columns)] lines: Lines,
     ) {
         for transition in phases(rule) {
-            let circuit = General::new(&transition, lines);
-            assert_computes(&transition, lines, |window| apply(&circuit, window));
+            let circuit = General::new(&transition);
+            assert_computes(&transition, lines, |window| apply(&circuit, lines, window));
         }
     }
 }

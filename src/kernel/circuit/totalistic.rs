@@ -5,13 +5,15 @@
 //! four coefficients is a set of halves. Five such sets go into a small table. Any other set, or
 //! its complement, is the sum of two of them.
 
-use super::{Circuit, Window};
-use crate::kernel::adders::{add2, add3};
+use super::{Circuit, Lines, Window};
+use crate::kernel::adders::{add3, odd_and_mixed};
 use crate::kernel::{Vector, each};
 use crate::life::{Neighbourhood, Transition};
 
 /// The halves in each entry of the table. Bit `h` stands for half `h`.
 const ENTRIES: [u8; 6] = [0b01010, 0b01100, 0b01000, 0b10000, 0b11110, 0];
+/// The same with fewer neighbours. There is no half of 4, so its entry stays empty.
+const FEWER_ENTRIES: [u8; 6] = [0b01010, 0b00110, 0b01000, 0b10000, 0b00100, 0];
 /// The table is padded to this length, so that an index needs no bounds check.
 const TABLE: usize = 8;
 /// The masks come before the table: one to invert each coefficient, and one for the diagonal.
@@ -50,31 +52,60 @@ impl<const MOORE: bool> Totalistic<MOORE> {
         };
         let [[a, b], [c, d]] = [0, 1].map(|odd| [living(odd, false), living(odd, true)]);
         Some(Self {
-            coefficients: [a, a ^ b, a ^ c, a ^ b ^ c ^ d].map(Halves::new),
+            coefficients: [a, a ^ b, a ^ c, a ^ b ^ c ^ d]
+                .map(|halves| Halves::new(halves, if MOORE { ENTRIES } else { FEWER_ENTRIES })),
             has_diagonal: neighbourhood == Neighbourhood::Hexagonal,
         })
     }
 
-    /// `[odd, a, b, c]`, where half is `a + b + 2c`. Each neighbourhood looks the same along
-    /// either axis.
+    /// `odd`, and the first five entries. Each neighbourhood looks the same along either axis.
     #[inline(always)]
-    fn sum<V: Vector>([first, middle, last]: &Window<V>, diagonal: V) -> [V; 4] {
-        let ([odd, a], [b, c]);
+    fn sum<V: Vector>([first, middle, last]: &Window<V>, diagonal: V) -> (V, [V; 5]) {
         if MOORE {
-            [odd, a] = add3(first.sum[0], middle.sum[0], last.sum[0]);
-            [b, c] = add3(first.sum[1], middle.sum[1], last.sum[1]);
-        } else {
-            let [ones, twos] = add3(first.before.and(diagonal), first.cell, last.cell);
-            [odd, a] = add3(ones, middle.sum[0], last.after.and(diagonal));
-            [b, c] = add2(twos, middle.sum[1]);
+            // half = a + b + 2c
+            let [odd, a] = add3(first.sum[0], middle.sum[0], last.sum[0]);
+            let [b, c] = add3(first.sum[1], middle.sum[1], last.sum[1]);
+            let two_or_three = V::gate::<0b0111_1000>(c, b, a);
+            let (three, four) = (V::gate::<0b0110_0000>(c, b, a), V::gate::<0b1000_0000>(c, b, a));
+            return (odd, [a.xor(b), two_or_three, three, four, V::gate::<0b1111_1110>(c, b, a)]);
         }
-        [odd, a, b, c]
+        // half = a + b + c
+        let [ones, b] = add3(first.before.and(diagonal), first.cell, last.cell);
+        let [odd, a] = add3(ones, middle.sum[0], last.after.and(diagonal));
+        let [odd_half, mixed] = odd_and_mixed(a, b, middle.sum[1]);
+        (odd, [odd_half, mixed, odd_half.and(mixed.not()), V::zeroed(), mixed.and(odd_half.not())])
+    }
+
+    /// The next state of window `i`, from its column of the table.
+    #[inline(always)]
+    fn look_up<V: Vector, const N: usize>(
+        &self,
+        table: &[[V; N]],
+        i: usize,
+        masks: &[V],
+        [cell, odd]: [V; 2],
+    ) -> V {
+        let [one, of_cell, of_odd, of_both] = each(
+            #[inline(always)]
+            |term| {
+                let [first, second] = self.coefficients[term].entries;
+                let (first, second) =
+                    (table[first as usize % TABLE][i], table[second as usize % TABLE][i]);
+                // Only birth on 0 could invert the first two, and no transition has it.
+                match term {
+                    0 | 1 => first.xor(second),
+                    _ => V::gate::<0x96>(first, second, masks[term]),
+                }
+            },
+        );
+        let if_even = plus_product(one, cell, of_cell);
+        plus_product(if_even, odd, plus_product(of_odd, cell, of_both))
     }
 }
 
 impl<const MOORE: bool> Circuit for Totalistic<MOORE> {
     const IS_SHORT: bool = true;
-    const IS_SYMMETRIC: bool = MOORE;
+    const ONLY_COUNTS: bool = MOORE;
 
     #[inline(always)]
     fn scratch<V: Vector, const N: usize>(&self) -> Vec<V> {
@@ -90,48 +121,38 @@ impl<const MOORE: bool> Circuit for Totalistic<MOORE> {
     #[inline(always)]
     fn apply<V: Vector, const N: usize>(
         &self,
+        _: Lines,
         mut window: impl FnMut(usize) -> Window<V>,
         mut write: impl FnMut(usize, V),
         scratch: &mut [V],
     ) {
         let (masks, table) = scratch.split_at_mut(MASKS);
         let table = &mut table.as_chunks_mut::<N>().0[..TABLE];
-        // A load that follows its store at once has to wait, so all tables are filled first.
-        let cell_and_odd: [[V; 2]; N] = each(
-            #[inline(always)]
-            |i| {
-                let window = window(i);
-                let [odd, a, b, c] = Self::sum(&window, masks[DIAGONAL]);
-                table[0][i] = a.xor(b);
-                table[1][i] = V::gate::<0b0111_1000>(c, b, a);
-                table[2][i] = V::gate::<0b0110_0000>(c, b, a);
-                table[4][i] = V::gate::<0b1111_1110>(c, b, a);
-                // With fewer neighbours there is no half of 4.
-                if MOORE {
-                    table[3][i] = V::gate::<0b1000_0000>(c, b, a);
-                }
-                [window[1].cell, odd]
-            },
-        );
+        // A load that follows its store at once has to wait, so the look-ups run a little behind.
+        const LAG: usize = 2;
+        let mut cell_and_odd = [[V::zeroed(); 2]; N];
         each::<(), N>(
             #[inline(always)]
             |i| {
-                let [one, of_cell, of_odd, of_both]: [V; 4] = each(
-                    #[inline(always)]
-                    |term| {
-                        let [first, second] = self.coefficients[term].entries;
-                        let [first, second] = [first as usize % TABLE, second as usize % TABLE];
-                        let (first, second) = (table[first][i], table[second][i]);
-                        // Only birth on 0 could invert the first two, and no transition has it.
-                        match term {
-                            0 | 1 => first.xor(second),
-                            _ => V::gate::<0x96>(first, second, masks[term]),
-                        }
-                    },
-                );
-                let [cell, odd] = cell_and_odd[i];
-                let if_even = plus_product(one, cell, of_cell);
-                write(i, plus_product(if_even, odd, plus_product(of_odd, cell, of_both)));
+                let window = window(i);
+                let (odd, entries) = Self::sum(&window, masks[DIAGONAL]);
+                for (at, entry) in entries.into_iter().enumerate() {
+                    if MOORE || at != 3 {
+                        table[at][i] = entry;
+                    }
+                }
+                cell_and_odd[i] = [window[1].cell, odd];
+                if let Some(i) = i.checked_sub(LAG) {
+                    write(i, self.look_up(table, i, masks, cell_and_odd[i]));
+                }
+            },
+        );
+        each::<(), LAG>(
+            #[inline(always)]
+            |late| {
+                if let Some(i) = (N + late).checked_sub(LAG) {
+                    write(i, self.look_up(table, i, masks, cell_and_odd[i]));
+                }
             },
         );
     }
@@ -143,12 +164,12 @@ fn plus_product<V: Vector>(a: V, b: V, c: V) -> V {
 }
 
 impl Halves {
-    fn new(halves: u8) -> Self {
+    fn new(halves: u8, table: [u8; 6]) -> Self {
         // No entry has half 0.
         let is_inverted = halves & 1 == 1;
         let halves = if is_inverted { halves ^ 0b11111 } else { halves };
         let mut pairs = (0..6).flat_map(|a| (0..6).map(move |b| [a, b]));
-        let entries = pairs.find(|&[a, b]| ENTRIES[a as usize] ^ ENTRIES[b as usize] == halves);
+        let entries = pairs.find(|&[a, b]| table[a as usize] ^ table[b as usize] == halves);
         Self { entries: entries.expect("two entries make any set"), is_inverted }
     }
 }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::{Layout, Options, shifted};
 use crate::error::Result;
-use crate::kernel::{CompiledRule, Lanes, Lines};
+use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{
     Area, Block, Cell, Cells, Clipped, Density, Edge, Summary, Topology, Transition, Visit,
 };
@@ -113,7 +113,7 @@ impl Bands {
             _ => (0..count).into_par_iter().map(load).collect::<Result<_>>()?,
         };
         let halos = (0..count).map(|_| zeroed(2 * longest_pass * stride)).collect::<Result<_>>()?;
-        let rule = CompiledRule::new(phases, Lines::Columns, options.simd);
+        let rule = CompiledRule::new(phases, options.simd);
         Ok(Self { bands, halos, plan, shape, grid, wraps, rule, passes: 0 })
     }
 }

@@ -4,7 +4,7 @@ use super::{Band, Bands, Plan, RowShape};
 use crate::backends::Options;
 use crate::backends::tiles::slab::{Piece, Source};
 use crate::error::Result;
-use crate::kernel::{CompiledRule, Lanes, Lines};
+use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{Area, Cells, Edge, Topology, Visit};
 
 /// One band of a grid whose other bands are elsewhere. Only its own rows may be asked for.
@@ -37,7 +37,7 @@ impl Piece for Rows {
         options.memory.check(plan.bytes(), "the grid")?;
         let shape = RowShape::new(grid.size()[0] as usize, wraps);
         let bands = vec![Band::load(source.cells, grid, top..top + height, &shape, depth)?];
-        let rule = CompiledRule::new(&source.phases, Lines::Columns, options.simd);
+        let rule = CompiledRule::new(&source.phases, options.simd);
         Ok(Self(Bands { bands, halos: Vec::new(), plan, shape, grid, wraps, rule, passes: 0 }))
     }
 

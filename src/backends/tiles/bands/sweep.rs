@@ -5,7 +5,7 @@ use std::cell::Cell;
 use bytemuck::Zeroable;
 
 use super::row::{left_of_first, right_of_last};
-use crate::kernel::{Circuit, Line, Vector, each, each_part};
+use crate::kernel::{Circuit, Line, Lines, Vector, each, each_part};
 
 /// The rows that a sweep writes. With four, its state just fits 32 registers; with 16 registers
 /// it goes across twice.
@@ -119,6 +119,7 @@ impl<P: Vector, C: Circuit, const ROWS: usize> Walk<'_, P, C, ROWS> {
     fn write(&mut self, at: usize, position: usize) {
         let ([left, middle], right) = (self.behind, lines(self.column(at + P::IN_LANES)));
         self.circuit.apply::<P, ROWS>(
+            Lines::Columns,
             #[inline(always)]
             |y| C::window([left[y], middle[y], right[y]], position),
             #[inline(always)]

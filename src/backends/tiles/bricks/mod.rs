@@ -120,7 +120,7 @@ impl Job for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Share { awake, first, tiles: next, places, links, alarms, .. } = self.share;
-        let mut slots = self.program.slots::<V, 8>();
+        let mut slots = self.program.slots::<V>();
         // Three layers' worth, reused in turn as the sweep climbs.
         let mut sheets = <[Sheet<V>; 3]>::zeroed();
         let mut squares = <[Squares<V>; 3]>::zeroed();
@@ -166,7 +166,7 @@ impl Job for Pass<'_> {
                     };
                     inputs[1..].iter_mut().zip(sum).for_each(|(slot, digit)| slot[j] = digit);
                 }
-                let cells = self.program.run(&mut slots);
+                let cells: [V; 8] = self.program.run(slots.as_flattened_mut());
                 let layer = &mut next[id as usize - first][z];
                 let changed = each(
                     #[inline(always)]

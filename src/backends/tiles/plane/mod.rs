@@ -6,7 +6,7 @@ mod tile;
 use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
-use crate::kernel::{Circuit, CompiledRule, Lines, Portable, RuleJob, Vector, square_scratch};
+use crate::kernel::{Circuit, CompiledRule, Portable, RuleJob, Vector, square_scratch};
 use crate::life::{Area, Cell, Cells, Count, Density, Topology, Transition, Visit};
 use crate::memory::MemoryLimit;
 use tile::{Border, Tile, directions_seeing};
@@ -43,7 +43,7 @@ impl Plane {
         let tiling = Tiling::new(tile, &Topology::unbounded(2));
         let mut atlas = PlaneAtlas::load(cells, tiling, options.memory)?;
         (0..atlas.store.tiles.len()).for_each(|id| atlas.store.publish(id));
-        let rule = CompiledRule::new(phases, Lines::Rows, options.simd);
+        let rule = CompiledRule::new(phases, options.simd);
         Ok(Self { atlas, rule, last_pass: HALO })
     }
 
