@@ -156,7 +156,7 @@ mod tests {
         #[values(Neighbourhood::Hexagonal, Neighbourhood::VonNeumann)] kind: Neighbourhood,
         #[values(Lines::Rows, Lines::Columns)] lines: Lines,
     ) {
-        for lists in (0..1_u32 << 14).step_by(2 * 37) {
+        for lists in (0..1_u32 << 14).step_by(2 * 7) {
             let next = |alive, count| lists >> (7 * u8::from(alive) + count) & 1 == 1;
             let transition = Transition::totalistic(kind, next);
             let circuit = Totalistic::<false>::new(&transition).unwrap();

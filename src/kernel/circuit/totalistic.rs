@@ -12,8 +12,8 @@ use crate::life::{Neighbourhood, Transition};
 
 /// The halves in each entry of the table. Bit `h` stands for half `h`.
 const ENTRIES: [u8; 6] = [0b01010, 0b01100, 0b01000, 0b10000, 0b11110, 0];
-/// The same with fewer neighbours. There is no half of 4, so its entry stays empty.
-const FEWER_ENTRIES: [u8; 6] = [0b01010, 0b00110, 0b01000, 0b10000, 0b00100, 0];
+/// The same with fewer neighbours. There is no half of 4, so four entries are enough.
+const FEWER_ENTRIES: [u8; 6] = [0b1010, 0b0110, 0b1000, 0b0100, 0, 0];
 /// The table is padded to this length, so that an index needs no bounds check.
 const TABLE: usize = 8;
 /// The masks come before the table: one to invert each coefficient, and one for the diagonal.
@@ -73,7 +73,7 @@ impl<const MOORE: bool> Totalistic<MOORE> {
         let [ones, b] = add3(first.before.and(diagonal), first.cell, last.cell);
         let [odd, a] = add3(ones, middle.sum[0], last.after.and(diagonal));
         let [odd_half, mixed] = odd_and_mixed(a, b, middle.sum[1]);
-        (odd, [odd_half, mixed, odd_half.and(mixed.not()), V::zeroed(), mixed.and(odd_half.not())])
+        (odd, [odd_half, mixed, odd_half.and(mixed.not()), mixed.and(odd_half.not()), V::zeroed()])
     }
 
     /// The next state of window `i`, from its column of the table.
@@ -137,7 +137,7 @@ impl<const MOORE: bool> Circuit for Totalistic<MOORE> {
                 let window = window(i);
                 let (odd, entries) = Self::sum(&window, masks[DIAGONAL]);
                 for (at, entry) in entries.into_iter().enumerate() {
-                    if MOORE || at != 3 {
+                    if MOORE || at < 4 {
                         table[at][i] = entry;
                     }
                 }
@@ -167,7 +167,8 @@ impl Halves {
     fn new(halves: u8, table: [u8; 6]) -> Self {
         // No entry has half 0.
         let is_inverted = halves & 1 == 1;
-        let halves = if is_inverted { halves ^ 0b11111 } else { halves };
+        let possible = table.iter().fold(0, |all, entry| all | entry);
+        let halves = if is_inverted { !halves } else { halves } & possible;
         let mut pairs = (0..6).flat_map(|a| (0..6).map(move |b| [a, b]));
         let entries = pairs.find(|&[a, b]| table[a as usize] ^ table[b as usize] == halves);
         Self { entries: entries.expect("two entries make any set"), is_inverted }
