@@ -109,13 +109,17 @@ impl Outline {
     pub(crate) fn measure(cells: &(impl Cells + ?Sized)) -> Result<Self> {
         let mut outline = Self::default();
         cells.blocks(Area::EVERYWHERE, &mut |block| {
-            if let Some(bounds) = block.bounds() {
-                bounds.add_to(&mut outline.hull);
-                outline.population += u64::from(block.population());
-                outline.blocks += 1;
-            }
+            outline.add(block);
             Ok(())
         })?;
         Ok(outline)
+    }
+
+    pub(crate) fn add(&mut self, block: &Block) {
+        if let Some(bounds) = block.bounds() {
+            bounds.add_to(&mut self.hull);
+            self.population += u64::from(block.population());
+            self.blocks += 1;
+        }
     }
 }

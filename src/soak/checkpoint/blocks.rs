@@ -62,10 +62,10 @@ pub fn write(cells: &dyn Cells, file: &mut File) -> Result<u64> {
     };
     let (mut bytes, mut outline, mut previous) = (Vec::new(), Outline::default(), Cell::default());
     cells.blocks(Area::EVERYWHERE, &mut |block| {
-        let Some(bounds) = block.bounds() else { return Ok(()) };
-        bounds.add_to(&mut outline.hull);
-        outline.population += u64::from(block.population());
-        outline.blocks += 1;
+        if block.is_empty() {
+            return Ok(());
+        }
+        outline.add(block);
         codec::encode(block, std::mem::replace(&mut previous, block.corner()), &mut bytes);
         if bytes.len() >= CHUNK_BYTES {
             end_chunk(&mut bytes, std::mem::take(&mut outline))?;
@@ -110,13 +110,27 @@ impl BlockFile {
         }
         let part = Self { path: path.to_owned(), file: file.into(), chunks };
         let needed = part.chunks.par_iter().filter(|chunk| chunk.meets(wanted));
-        needed.try_for_each_init(Vec::new, |bytes, chunk| {
-            part.read(chunk, bytes)?;
-            // Backends size their memory by the outline, so it must be true.
-            let is_true = Outline::measure(&Payload(bytes))? == chunk.outline;
-            if is_true { Ok(()) } else { Err(inconsistent()) }
-        })?;
+        let corners = needed.map_init(Vec::new, |bytes, chunk| part.verify(chunk, bytes));
+        let mut corners = corners.collect::<Result<Vec<_>>>()?.concat();
+        // The cells of a block that came twice would be counted twice.
+        corners.sort_unstable();
+        if corners.windows(2).any(|pair| pair[0] == pair[1]) {
+            return Err(inconsistent());
+        }
         Ok(part)
+    }
+
+    /// The corners of a chunk's blocks. Backends size their memory by its outline, so that must
+    /// be true.
+    fn verify(&self, chunk: &Chunk, bytes: &mut Vec<u8>) -> Result<Vec<Cell>> {
+        self.read(chunk, bytes)?;
+        let (mut outline, mut corners) = (Outline::default(), Vec::new());
+        Payload(bytes).blocks(Area::EVERYWHERE, &mut |block| {
+            outline.add(block);
+            corners.push(block.corner());
+            Ok(())
+        })?;
+        if outline == chunk.outline { Ok(corners) } else { Err(inconsistent()) }
     }
 
     fn read(&self, chunk: &Chunk, bytes: &mut Vec<u8>) -> Result<()> {

@@ -42,3 +42,10 @@ fn a_mangled_input_is_read_soundly_or_refused_printably(#[case] name: &str, #[ca
         check(Choices(choices), &input);
     });
 }
+
+/// Its checksums and totals all match, but it lists one block twice.
+#[test]
+fn a_checkpoint_with_a_repeated_block_is_refused() {
+    let check = Family::named("checkpoints").check;
+    assert_eq!(check(Choices::NONE, include_bytes!("repeated-block.bin")), None);
+}
