@@ -43,7 +43,7 @@ pub use universe::Universe;
 
 pub(crate) use density::Raster;
 pub(crate) use formats::clipping_warning;
-pub(crate) use parts::{Clipped, join_blocks};
+pub(crate) use parts::{Clipped, join_blocks, summary_in_slices};
 pub(crate) use rule::Transition;
 pub(crate) use stepper::out_of_coordinates;
 pub(crate) use topology::Edge;

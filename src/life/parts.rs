@@ -1,5 +1,7 @@
 //! Cells in parts, so that threads, files or machines can each take one.
 
+use rayon::prelude::*;
+
 use super::{Area, Bounds, Cells, Pattern, Summary, Topology, Visit};
 use crate::error::Result;
 
@@ -48,6 +50,13 @@ impl Cells for Clipped<'_> {
             if block.is_empty() { Ok(()) } else { visit(&block) }
         })
     }
+}
+
+/// Implements [`Cells::summary`] in parallel, over `count` slices of the rows of `whole`.
+pub(crate) fn summary_in_slices(cells: &dyn Cells, whole: Area, count: usize) -> Result<Summary> {
+    let slices = (0..count).into_par_iter().filter_map(|at| whole.slice(1, at, count));
+    let summaries = slices.map(|slice| Clipped(cells, slice).summary());
+    summaries.try_reduce(Summary::default, |a, b| Ok(a.merged(b)))
 }
 
 /// Implements [`Cells::blocks`] for parts that divide `whole` among them. A block that lies across

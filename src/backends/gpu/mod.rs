@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 use super::Options;
 use crate::error::{Error, Result};
 use crate::life::{
-    Area, Cells, Control, Count, Density, Edge, Rule, Stepper, Transition, Universe, Visit,
-    advance_by_strides,
+    Area, Cells, Control, Count, Density, Edge, Rule, Stepper, Summary, Transition, Universe,
+    Visit, advance_by_strides, summary_in_slices,
 };
 pub use adapter::device;
 use context::{Context, Shared};
@@ -143,10 +143,12 @@ impl Gpu {
         // Nothing lies beyond the ends of a box's rows, unless they are cut.
         let has_seams = !self.is_box || self.plan.columns() > 1;
         let seams = has_seams.then(|| self.context.pipeline(Kernel::Seams)).transpose()?;
-        // Pieces must keep in step with each other. One on its own can be sent every pass at once.
-        let at_once = if self.pieces.len() == 1 { passes } else { 1 };
+        // Pieces must keep in step with each other. One on its own is sent many passes at once, but
+        // not all, so that the device works on those while the next are written.
+        let at_once = if self.pieces.len() == 1 { 64 } else { 1 };
         for first in (0..passes).step_by(at_once as usize) {
-            let sides = (first..first + at_once).map(|pass| (self.side + pass as usize) % 2);
+            let sides =
+                (first..passes.min(first + at_once)).map(|pass| (self.side + pass as usize) % 2);
             self.trade_rows((self.side + first as usize) % 2)?;
             for (piece, bindings) in self.pieces.iter().zip(&self.bindings) {
                 self.context.submit(|encoder| {
@@ -211,6 +213,10 @@ impl Cells for Gpu {
             population += tallies.into_iter().map(u64::from).sum::<u64>();
         }
         Ok(population.into())
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        summary_in_slices(self, self.plan.grid, self.plan.transfers_at_once() as usize)
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {

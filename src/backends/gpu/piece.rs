@@ -1,6 +1,7 @@
 //! A rectangle of the grid, in buffers on the device.
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use super::context::Context;
@@ -143,15 +144,14 @@ impl Piece {
 
     /// Copies its share of `cells` to side 0.
     pub fn upload(&self, context: &Context, cells: &dyn Cells) -> Result<()> {
-        for part in transfers(self.area, self.area.ys()) {
-            let Some(strips) = strips::pack(cells, part)? else { continue };
+        Vec::from_iter(transfers(self.area, self.area.ys())).into_par_iter().try_for_each(|part| {
+            let Some(strips) = strips::pack(cells, part)? else { return Ok(()) };
             let (offset, bytes) = (self.offset(part.min().y), bytemuck::cast_slice(&strips));
             context.attempt(|| context.queue.write_buffer(&self.sides[0], offset, bytes))?;
             // wgpu keeps its own copy of each write until that has been carried out.
             context.submit(|_| ())?;
-            context.wait()?;
-        }
-        Ok(())
+            context.wait()
+        })
     }
 
     /// Visits its blocks that meet `area`.

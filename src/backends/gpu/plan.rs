@@ -49,7 +49,7 @@ impl Plan {
         if self.grid.size()[1] > self.tallest.into() { HALO } else { 0 }
     }
 
-    /// At least what two generations, the seams and a transfer take. It is worked out without
+    /// At least what two generations, the seams and the transfers take. It is worked out without
     /// listing the pieces, since a grid that is refused may have any number.
     pub fn bytes(self) -> u128 {
         let [width, height, _] = self.grid.size();
@@ -63,8 +63,14 @@ impl Plan {
         let stored = (rows * u128::from(STRIP_BYTES)).saturating_mul(2 * across + columns);
         let row_of_blocks = Block::SIDE as u64 * strips_across(self.widest) * STRIP_BYTES;
         // The strips, their plain form and wgpu's staging buffer.
-        let transfer = 3 * (stored / 2).min(TRANSFER_BYTES.max(row_of_blocks).into());
-        stored.saturating_add(transfer)
+        let in_transit = self.transfers_at_once() * TRANSFER_BYTES.max(row_of_blocks);
+        stored.saturating_add(3 * (stored / 2).min(in_transit.into()))
+    }
+
+    /// Converting cells for a transfer takes far longer than moving them, so each thread has one.
+    pub fn transfers_at_once(self) -> u64 {
+        let transfers = self.grid.volume().div_ceil(8 * u128::from(TRANSFER_BYTES));
+        transfers.min(rayon::current_num_threads() as u128) as u64
     }
 }
 

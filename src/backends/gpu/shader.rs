@@ -92,7 +92,7 @@ fn rule_source(generations: &[Transition], is_box: bool) -> String {
     let stages = (0..generations.len()).map(|stage| {
         format!(
             "window = window_of(stages[{stage}], row);
-            stages[{stage}] = slid(window, row);
+            stages[{stage}] = Stage(window.middle.cell, row);
             row = confined(phase_{}(window), y - {}, in_grid);\n",
             stage % 2,
             stage + 1
@@ -123,9 +123,11 @@ fn circuit(transition: &Transition) -> String {
     if *transition == Rule::life().phases(&Count::ZERO)[0] {
         return "return life(window);\n".to_owned();
     }
-    // A situation is a number: the cell is its lowest bit, and the window's sum is the rest.
+    // A situation is a number: the cell is its lowest bit, and the window's digits are the rest.
     let neighbours = |situation: usize| {
-        let count = (situation / 2).checked_sub(situation % 2)?;
+        let sum: usize =
+            (1..).zip([1, 2, 2, 4]).map(|(bit, worth)| (situation >> bit & 1) * worth).sum();
+        let count = sum.checked_sub(situation % 2)?;
         (count <= transition.neighbourhood().size()).then_some(count as u8)
     };
     let lives = |situation: usize| {

@@ -12,75 +12,72 @@ struct Sum {
     twos: Strip,
 }
 
-struct Line {
-    west: Strip,
+// Each of 128 cells, and those above and below it.
+struct Column {
+    above: Strip,
     cell: Strip,
-    east: Strip,
+    below: Strip,
 }
 
 // Everything that a rule asks about. The sums leave out the corners that are not neighbours.
 struct Window {
-    above: Sum,
-    middle: Line,
-    below: Sum,
+    west: Sum,
+    middle: Column,
+    east: Sum,
 }
 
-// Three words for each word of cells. Keeping the middle row's sum too would save two gates in ten,
-// but take so many registers that few invocations could run at once.
+// Only cells are kept between rows. A column's sum serves the windows on both sides of it at once.
 struct Stage {
-    above: Sum,
-    middle: Strip,
+    above: Strip,
+    cell: Strip,
 }
 
 var<private> stages: array<Stage, GENERATIONS>;
 
-// Every expression of three strips below is one instruction where the GPU has ternary gates.
+// WGSL has no ternary gate, so it is up to the driver to make one instruction of each expression of
+// three strips. These are spelt so that NVIDIA's does: measure before rearranging one.
 fn add3(a: Strip, b: Strip, c: Strip) -> Sum {
     return Sum(a ^ b ^ c, (a & b) | (c & (a | b)));
 }
 
-fn add2(a: Strip, b: Strip) -> Sum {
-    return Sum(a ^ b, a & b);
-}
-
 fn choose(asked: Strip, ones: Strip, zeros: Strip) -> Strip {
-    return (asked & ones) | (~asked & zeros);
+    return zeros ^ (asked & (ones ^ zeros));
 }
 
-fn line_of(row: Strip) -> Line {
-    return Line(Strip(row.w << 1u, row.xyz), row, Strip(row.yzw, row.x >> 1u));
+fn to_the_west(row: Strip) -> Strip {
+    return Strip(row.w << 1u, row.xyz);
+}
+
+fn to_the_east(row: Strip) -> Strip {
+    return Strip(row.yzw, row.x >> 1u);
 }
 
 fn window_of(stage: Stage, below: Strip) -> Window {
-    let line = line_of(below);
-    let sum = add3(line.west & SEES_NE_SW, line.cell, line.east & SEES_NW_SE);
-    return Window(stage.above, line_of(stage.middle), sum);
-}
-
-// The stage one row further down.
-fn slid(window: Window, below: Strip) -> Stage {
-    let line = window.middle;
-    return Stage(add3(line.west & SEES_NW_SE, line.cell, line.east & SEES_NE_SW), below);
+    let west = add3(stage.above & SEES_NW_SE, stage.cell, below & SEES_NE_SW);
+    let east = add3(stage.above & SEES_NE_SW, stage.cell, below & SEES_NW_SE);
+    return Window(
+        Sum(to_the_west(west.ones), to_the_west(west.twos)),
+        Column(stage.above, stage.cell, below),
+        Sum(to_the_east(east.ones), to_the_east(east.twos)),
+    );
 }
 
 // binary-banter's circuit, as in kernel/circuit/life.rs.
 fn life(window: Window) -> Strip {
     let cell = window.middle.cell;
-    let five = add3(window.above.ones, window.middle.west, window.middle.east);
-    let p = (window.below.ones ^ five.ones) | (~window.below.ones & cell);
-    let q = (p ^ five.twos) | ~(p | cell);
-    let r = ~(window.below.twos | window.above.twos) | (q & window.below.twos & window.above.twos);
-    return (r ^ q) & (r | p);
+    let five = add3(window.west.ones, window.middle.above, window.middle.below);
+    let p = (window.east.ones ^ five.ones) | (~window.east.ones & cell);
+    let q = five.twos ^ (p | ~(cell | five.twos));
+    let r = ~(window.east.twos | window.west.twos) | (q & window.east.twos & window.west.twos);
+    return r ^ (q & (r | p));
 }
 
-// The binary digits of the number of live cells in the window, the middle one included.
+// The live cells in the window, the middle one included, as digits worth 1, 2, 2 and 4.
 fn digits_of(window: Window) -> array<Strip, 4> {
-    let middle = add3(window.middle.west, window.middle.cell, window.middle.east);
-    let low = add3(window.above.ones, middle.ones, window.below.ones);
-    let high = add3(window.above.twos, middle.twos, window.below.twos);
-    let twos = add2(low.twos, high.ones);
-    let fours = add2(high.twos, twos.twos);
-    return array(low.ones, twos.ones, fours.ones, fours.twos);
+    let middle = add3(window.middle.above, window.middle.cell, window.middle.below);
+    let low = add3(window.west.ones, middle.ones, window.east.ones);
+    let high = add3(window.west.twos, middle.twos, window.east.twos);
+    return array(low.ones, low.twos, high.ones, high.twos);
 }
 
 fn places_before(end: i32) -> Strip {

@@ -17,7 +17,8 @@ use super::{Layout, Options, shifted};
 use crate::error::Result;
 use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{
-    Area, Block, Cell, Cells, Clipped, Density, Edge, Summary, Topology, Transition, Visit,
+    Area, Block, Cell, Cells, Density, Edge, Summary, Topology, Transition, Visit,
+    summary_in_slices,
 };
 use crate::memory::{MemoryLimit, zeroed};
 use band::{Band, Ring};
@@ -191,10 +192,7 @@ impl Cells for Bands {
     }
 
     fn summary(&self) -> Result<Summary> {
-        let count = self.bands.len();
-        let slices = (0..count).into_par_iter().filter_map(|at| self.grid.slice(1, at, count));
-        let summaries = slices.map(|slice| Clipped(self, slice).summary());
-        summaries.try_reduce(Summary::default, |a, b| Ok(a.merged(b)))
+        summary_in_slices(self, self.grid, self.bands.len())
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
