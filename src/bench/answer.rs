@@ -27,6 +27,11 @@ impl Answer {
         self
     }
 
+    pub(super) fn filtered(mut self, keeps: impl Fn(&str) -> bool) -> Self {
+        self.0.retain(|fact, _| keeps(fact));
+        self
+    }
+
     /// Cells that are not placed have only the facts that moving them leaves alone.
     pub(super) fn of_cells(summary: &Summary, dimensions: usize, is_placed: bool) -> Self {
         let mut answer = Self::default().with("population", &summary.population);

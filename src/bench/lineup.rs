@@ -4,12 +4,12 @@ use std::ffi::OsString;
 
 use super::entrant::Entrant;
 use super::race::{self, Settings};
-use super::runners::{Job, LifeProgram, Remote, local_entrants, stated_seconds};
+use super::runners::{Dropout, Job, LifeProgram, Remote, local_entrants, stated_seconds};
 use super::tasks::{Description, Profile, Stepping, Subject, Task};
 use super::{Origin, Peers, Report, Workload};
 use crate::as_text::Text;
 use crate::check::External;
-use crate::{Control, Engine, MemoryLimit, Result};
+use crate::{Control, Engine, ErrorKind, MemoryLimit, Result};
 
 pub enum Work<'a> {
     /// Cells or a graph of the caller's.
@@ -47,20 +47,25 @@ impl Lineup {
 
         let children = self.child_command.as_ref().zip(workload);
         let has_guests = self.peers.is_some() || !self.programs.is_empty();
-        let (description, task) = match work {
+        let prepared = match work {
             // The children read the input for themselves, and need the memory.
             Work::Workload(workload) if children.is_some() && !has_guests => {
-                (workload.describe(self.memory)?.clone(), None)
+                workload.describe(self.memory).map(|description| (description.clone(), None))
             }
-            Work::Workload(workload) => {
-                let (task, _) = workload.load(engines.clone(), self.memory)?;
-                (Description::of(&*task), Some(task))
-            }
+            Work::Workload(workload) => (workload.load(engines.clone(), self.memory))
+                .map(|(task, _)| (Description::of(&*task), Some(task))),
             Work::Given(make) => {
                 let task = make(engines.clone(), self.memory);
-                task.validate()?;
-                (Description::of(&*task), Some(task))
+                task.validate().map(|()| (Description::of(&*task), Some(task)))
             }
+        };
+        let (description, task) = match (prepared, children) {
+            // One input that does not fit must not cost the command the rest of the suite.
+            (Err(error), Some((_, workload))) if error.kind() == ErrorKind::Limit => {
+                let names = workload.all_engines().into_iter().filter(|name| takes_part(name));
+                return walkover(names, &error.into(), settings, control);
+            }
+            (prepared, _) => prepared?,
         };
 
         let mut entrants = Vec::new();
@@ -147,4 +152,18 @@ impl Lineup {
         }
         Ok(entrants)
     }
+}
+
+/// A row for each of our engines with these `names`, none of which can start.
+fn walkover<'a>(
+    names: impl Iterator<Item = &'a str>,
+    why: &Dropout,
+    settings: &Settings<'_>,
+    control: &Control,
+) -> Result<Report> {
+    let mut entrants = Vec::new();
+    for profile in names.map(|name| Profile::plain(name, Origin::Lifebench)) {
+        entrants.extend(Entrant::each(&profile, settings, |_, _| Ok(Box::new(why.clone())))?);
+    }
+    Ok(race::run(&Description::default(), entrants, None, settings, control))
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::Add;
 
-/// Processor time in the kernel's ticks, over all cores. It stays zero except on Linux.
+/// Processor time in the kernel's ticks, over the cores that we may use. It stays zero except on Linux.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ticks {
     all: i64,
@@ -14,10 +14,10 @@ pub struct Ticks {
 impl Ticks {
     pub fn now() -> Self {
         let read = |path| fs::read_to_string(path).unwrap_or_default();
-        Self::parse(&read("/proc/stat"), &read("/proc/self/stat")).unwrap_or_default()
+        Self::parse(&read("/proc/stat"), &read("/proc/self/stat"), may_use()).unwrap_or_default()
     }
 
-    fn parse(machine: &str, process: &str) -> Option<Self> {
+    fn parse(machine: &str, process: &str, may_use: impl Fn(usize) -> bool) -> Option<Self> {
         fn numbers(line: &str, skipped: usize, count: usize) -> Option<Vec<i64>> {
             line.split_whitespace()
                 .skip(skipped)
@@ -25,9 +25,14 @@ impl Ticks {
                 .map(|word| word.parse().ok())
                 .collect()
         }
-        // User, nice, system, idle, waiting for disks, two kinds of interrupt, and stolen.
-        let states = numbers(machine, 1, 8)?;
-        let (all, idle) = (states.iter().sum::<i64>(), states.get(3)? + states.get(4)?);
+        let core = |line: &str| line.strip_prefix("cpu")?.split(' ').next()?.parse().ok();
+        let (mut all, mut idle) = (0, 0);
+        for line in machine.lines().filter(|line| core(line).is_some_and(&may_use)) {
+            // User, nice, system, idle, waiting for disks, two kinds of interrupt, and stolen.
+            let states = numbers(line, 1, 8)?;
+            all += states.iter().sum::<i64>();
+            idle += states.get(3)? + states.get(4)?;
+        }
         // User and system time, of this process and of the children that it has waited for.
         let own = numbers(process.rsplit_once(')')?.1, 11, 4)?.iter().sum::<i64>();
         Some(Self { all, foreign: all - idle - own })
@@ -43,6 +48,21 @@ impl Ticks {
     }
 }
 
+/// Whether this process may run on a core. A pool's thread has only a share, so it asks for the
+/// main thread.
+#[cfg(target_os = "linux")]
+fn may_use() -> impl Fn(usize) -> bool {
+    use rustix::thread::{CpuSet, Pid, sched_getaffinity};
+
+    let cores = sched_getaffinity(Pid::from_raw(std::process::id() as i32));
+    move |core| cores.as_ref().map_or(true, |cores| core < CpuSet::MAX_CPU && cores.is_set(core))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn may_use() -> impl Fn(usize) -> bool {
+    |_| true
+}
+
 impl Add for Ticks {
     type Output = Self;
 
@@ -56,9 +76,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn our_own_time_and_idle_time_are_not_noise() {
-        let machine = "cpu  400 0 100 440 10 0 0 50 0 0\ncpu0 1 2 3";
+    fn our_own_time_idle_time_and_other_cores_are_not_noise() {
+        let machine = "cpu  1400 0 100 440 10 0 0 50 0 0\ncpu0 1000 0 0 0 0 0 0 0 0 0\n\
+                       cpu1 400 0 100 440 10 0 0 50 0 0\nintr 5";
         let process = "7 (a (b) c) R 1 7 7 0 -1 4194304 90 0 0 0 100 20 150 30 20 0 1";
-        assert_eq!(Ticks::parse(machine, process).unwrap().foreign_share(), Some(0.25));
+        let share = |first| Ticks::parse(machine, process, |core| core >= first)?.foreign_share();
+        assert_eq!([1, 0].map(share), [Some(0.25), Some(0.625)]);
     }
 }

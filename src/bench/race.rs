@@ -106,20 +106,23 @@ fn judge(entrants: &mut [Entrant<'_>], all_match_a_stored_answer: bool) -> (Opti
     (confirmed.map(|camp| camp.answer.0.clone()), vote.camps().len() <= 1)
 }
 
-/// A position that only one engine gave is left out.
+/// Leaves out the facts that only one engine gave, such as a position that no peer reports.
 fn as_far_as_confirmed(
     answer: Answer,
     entrants: &[Entrant<'_>],
     expected: Option<&Answer>,
 ) -> Answer {
-    let answers = entrants.iter().filter_map(|it| Some((&it.profile, it.answer()?)));
-    let placed = Vec::from_iter(answers.clone().filter(|it| !it.1.is_shape_only()).map(|it| it.0));
-    let is_independent =
-        |it: &&&Profile| !placed.iter().any(|other| it.draws_on.contains(&other.name));
-    let witnesses = distinct(placed.iter().filter(is_independent).map(|it| &it.name)).len();
-    let is_placed = witnesses > 1 || expected.is_some_and(|stored| stored.get("digest").is_some());
-    let shape = answers.map(|it| it.1).find(|other| other.is_shape_only() && !is_placed);
-    shape.cloned().unwrap_or(answer)
+    let has = |answer: Option<&Answer>, fact: &str| answer.is_some_and(|it| it.get(fact).is_some());
+    answer.filtered(|fact| {
+        let givers = entrants.iter().filter(|entrant| has(entrant.answer(), fact));
+        let givers = Vec::from_iter(givers.map(|entrant| &entrant.profile));
+        let is_independent =
+            |it: &&&Profile| !givers.iter().any(|other| it.draws_on.contains(&other.name));
+        let witnesses = distinct(givers.iter().filter(is_independent).map(|it| &it.name)).len();
+        // A digest vouches for everything else.
+        let is_stored = has(expected, fact) || has(expected, "digest");
+        is_stored || witnesses > 1 || givers.iter().any(|it| it.proves_answer)
+    })
 }
 
 /// Engines that wait with a graph in memory must leave room for the one that runs.

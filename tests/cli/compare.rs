@@ -87,6 +87,16 @@ fn other_machines_are_warned_of_and_their_widest_vectors_compared() {
 }
 
 #[test]
+fn another_adapter_is_warned_of_and_not_compared() {
+    let (mut old, mut new) =
+        (results([row("w", "gpu", &[1.0])]), results([row("w", "gpu", &[9.0])]));
+    (old["results"][0]["device"], new["results"][0]["device"]) = (json!("Fast"), json!("Slow"));
+    let printed = compare(0, &old, &new, "");
+    assert_has(&printed.stderr, "the adapters differ");
+    assert_has(&printed.stdout, "incomparable");
+}
+
+#[test]
 fn other_work_is_not_compared_and_nothing_in_common_does_not_pass() {
     let mut longer = results([row("w", "tiles", &[9.0]), row("w", "new", &[1.0])]);
     longer["results"][0]["params"] = json!({ "generations": "9" });

@@ -46,6 +46,23 @@ fn the_page_says_what_to_choose_and_where_engines_cross() {
 }
 
 #[test]
+fn one_workload_does_not_speak_for_its_group() {
+    let page = text(&reported(&results([row("size/32", "tiles", &[1.0])]).to_string()), "r.md");
+    assert_has(&page, "choose tiles for size/32.");
+}
+
+#[test]
+fn a_thread_count_of_few_workloads_is_not_ranked() {
+    let rows = [("a", 1), ("a", 2), ("a", 4), ("b", 1), ("b", 4)].map(|(workload, threads)| {
+        let mut row = row(workload, "tiles", &[1.0 / f64::from(threads)]);
+        row["threads"] = json!(threads);
+        row
+    });
+    let plot = text(&reported(&results(rows).to_string()), "r-ranking-other-work.svg");
+    assert!(plot.contains("tiles, 4 threads") && !plot.contains("tiles, 2 threads"));
+}
+
+#[test]
 fn a_time_that_is_not_verified_is_never_plotted_or_recommended() {
     for status in ["wrong", "unverified"] {
         let mut rows = results([row("w", "cheat", &[0.001]), row("w", "honest", &[1.0])]);

@@ -63,7 +63,12 @@ fn the_manuals_file_runs_and_its_answers_confirm_a_lone_engine() {
     let (_folder, mut command) = with_file(&saved_on_windows, "--backends tiles,queue --json");
     let report = exits(0, &mut command).json();
     assert_eq!(Vec::from_iter(rows(&report).iter().map(|row| &row["status"])), ["ok", "ok"]);
-    assert_eq!(report["answers"]["mine/acorn"]["size"], "2325x2497");
+    // Nothing confirms the lone engine's other facts. A search proves its own.
+    assert_eq!(report["answers"]["mine/acorn"], json!({ "population": "633" }));
+    assert_eq!(
+        report["answers"]["mine/maze"]["sum_distance"],
+        (2 * 64 * (63 * 64 / 2)).to_string()
+    );
 }
 
 #[test]
@@ -104,6 +109,17 @@ fn a_damaged_file_is_refused_before_anything_runs(#[case] text: &str, #[case] ca
     assert_has(&printed.stderr, "sub/mine.toml: ");
     assert_has(&printed.stderr, cause);
     assert_eq!(printed.stdout, "");
+}
+
+#[test]
+fn a_workload_that_does_not_fit_is_a_row_and_the_suite_goes_on() {
+    let line = "bench size/8 bfs/kronecker sssp/mesh-64 --backends tiles,queue,tarjan --runs 1 \
+                --threads 1 --memory 50M --time-limit 5m --json";
+    let report = exits(0, &mut lifebench(line)).json();
+    let statuses = rows(&report).iter().map(|row| [&row["workload"], &row["status"]]);
+    let mut statuses = Vec::from_iter(statuses);
+    statuses.dedup();
+    assert_eq!(statuses, [["size/8", "ok"], ["bfs/kronecker", "memory"], ["sssp/mesh-64", "ok"]]);
 }
 
 #[test]

@@ -56,7 +56,7 @@ enum Shift {
     Broken,
     /// It has a confirmed time, and had none.
     Mended,
-    /// Its work, its way of timing or its status is different, so that times cannot be compared.
+    /// Its work, its adapter, its way of timing or its status is different, so that times cannot be compared.
     Incomparable,
     /// Only the new results have it.
     Added,
@@ -151,6 +151,12 @@ impl Report {
             let machines = format!("old: {}; new: {}", self.machine, new.machine);
             warnings.push(format!("the machines differ, so the times may too ({machines})"));
         }
+        let adapter = |report: &Self| report.results.iter().find_map(|row| row.device.clone());
+        if let Some((old, new)) = adapter(self).zip(adapter(new)).filter(|(old, new)| old != new) {
+            let adapters = format!("old: {}; new: {}", printable(&old), printable(&new));
+            warnings
+                .push(format!("the adapters differ, so their rows are not compared ({adapters})"));
+        }
         for (age, report) in [("old", self), ("new", new)] {
             warnings.extend(
                 report.warnings.iter().map(|it| format!("in the {age} run, {}", printable(it))),
@@ -173,7 +179,9 @@ fn shift(old: &Row, new: &Row, threshold: f64) -> Option<Shift> {
     if new.status.is_faulty() && !old.status.is_faulty() {
         return Some(Shift::Broken);
     }
-    if work(old) != work(new) {
+    if work(old) != work(new)
+        || old.device.as_ref().zip(new.device.as_ref()).is_some_and(|(a, b)| a != b)
+    {
         return Some(Shift::Incomparable);
     }
     match (old.interval, new.interval) {

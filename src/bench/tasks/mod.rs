@@ -49,7 +49,7 @@ pub trait Task: Sync {
 }
 
 /// All that has to be known of a task whose runs happen in other processes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Description {
     pub profiles: Vec<Profile>,
     pub keeps_state: bool,

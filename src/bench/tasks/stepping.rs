@@ -1,10 +1,15 @@
 //! Benchmarks of Life backends.
 
+use std::sync::Arc;
+
 use super::{Attempt, Profile, Subject, Task, timed};
 use crate::backends::validate;
 use crate::bench::{Answer, Origin, Params};
-use crate::check::advance_fully;
-use crate::{Area, Backend, Count, Engine, Error, MemoryLimit, Options, Result, Simd, Universe};
+use crate::check::{Shortfall, advance_fully};
+use crate::{
+    Area, Backend, Control, Count, Engine, Error, MemoryLimit, Options, Pattern, Result, Simd,
+    Universe,
+};
 
 pub struct Stepping {
     pub universe: Universe,
@@ -32,6 +37,23 @@ impl Stepping {
         engines.iter().map(profile).collect()
     }
 
+    /// A device's shaders are compiled when they are first needed, which must not be timed. So an
+    /// empty grid is first taken through every kind of step: even, odd and long.
+    fn warm_up(
+        &self,
+        engine: &Engine,
+        options: &Options,
+        control: &Control,
+    ) -> Result<(), Shortfall> {
+        let empty = Universe { cells: Arc::new(Pattern::new()), ..self.universe.clone() };
+        let mut stepper = engine.build(&empty, options)?;
+        for generations in [1, 1, 64] {
+            advance_fully(&mut *stepper, &generations.into(), control)?;
+        }
+        stepper.population()?;
+        Ok(())
+    }
+
     /// The grid or, if that is infinite, the box of the cells. A tree beyond 64-bit coordinates has
     /// none, and so no size or rate.
     fn frame(&self) -> Option<Area> {
@@ -55,7 +77,11 @@ impl Task for Stepping {
     fn attempt(&self, engine: usize, simd: Simd) -> Attempt<'_> {
         let options = Options::default().with_memory(self.memory).with_simd(simd);
         Box::new(move |control, clock| {
-            let mut stepper = self.engines[engine].build(&self.universe, &options)?;
+            let engine = &self.engines[engine];
+            if engine.device().is_some() {
+                self.warm_up(engine, &options, control)?;
+            }
+            let mut stepper = engine.build(&self.universe, &options)?;
             let (done, time) =
                 timed(clock, || advance_fully(&mut *stepper, &self.generations, control));
             done?;

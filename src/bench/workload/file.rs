@@ -7,10 +7,10 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Definition, Workload};
-use crate::bench::{Answer, Peers};
+use super::{Definition, Workload, expect};
+use crate::bench::Peers;
 use crate::error::{printable, quoted};
-use crate::{Count, Error, Result};
+use crate::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -88,7 +88,7 @@ fn checked(definition: Definition) -> Result<Workload> {
         return Err(Error::invalid(format!("{} {cause}", quoted(name))));
     }
     let mut workload = Workload {
-        expected: expected(&definition)?,
+        expected: expect::answer_of(&definition)?,
         definition,
         defined_at: None,
         description: OnceLock::new(),
@@ -102,37 +102,4 @@ fn checked(definition: Definition) -> Result<Workload> {
     }
     workload.definition.expect = None;
     Ok(workload)
-}
-
-fn expected(definition: &Definition) -> Result<Option<Answer>> {
-    let Some(facts) = &definition.expect else { return Ok(None) };
-    let (needed, optional): (&[&str], &[&str]) = match definition {
-        Definition { life: Some(_), .. } => {
-            (&["population"], &["size", "shape", "corner", "digest"])
-        }
-        Definition { zombies: Some(_), .. } => (&["digest"], &["bites"]),
-        Definition { rail: Some(_), .. } => (&["digest"], &["wins"]),
-        _ => (&["reached", "negative_cycle"], &["max_distance", "sum_distance"]),
-    };
-    let (known, mut answer) = ([needed, optional].concat(), Answer::default());
-    for (fact, value) in facts {
-        let is_digest =
-            |text: &String| text.len() == 16 && text.bytes().all(|it| it.is_ascii_hexdigit());
-        let tidy = value.0.split_whitespace().collect::<String>().to_ascii_lowercase();
-        let value = match fact.as_str() {
-            other if !known.contains(&other) => {
-                Err(format!("{} is not one of the facts {}", quoted(other), known.join(", ")))
-            }
-            "digest" | "shape" if !is_digest(&tidy) => {
-                Err(format!("a {fact} is 16 hexadecimal digits in quotes"))
-            }
-            "population" | "reached" | "bites" => Ok(tidy.parse::<Count>()?.to_string()),
-            _ => Ok(tidy),
-        };
-        answer = answer.with(fact, value.map_err(Error::invalid)?);
-    }
-    match needed.iter().any(|fact| answer.get(fact).is_some()) {
-        true => Ok(Some(answer)),
-        false => Err(Error::invalid(format!("`expect` needs `{}`", needed.join("` or `")))),
-    }
 }

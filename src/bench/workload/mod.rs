@@ -1,6 +1,7 @@
 //! Work that is described by data, so that it can be stored, listed and handed to another process.
 
 mod definition;
+mod expect;
 mod file;
 
 use std::path::{Path, PathBuf};

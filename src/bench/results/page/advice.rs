@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{families, fastest, group};
 use crate::bench::distinct;
 use crate::bench::results::table::factor;
-use crate::bench::{Origin, Report, Row};
+use crate::bench::{Origin, Report, Row, Workload};
 use crate::error::printable;
 
 /// What the groups of the built-in suite stand for.
@@ -59,15 +59,22 @@ pub fn sentences(report: &Report) -> Vec<String> {
     sentences
 }
 
-/// Names the groups that `engine` wins all of, and its other workloads one by one.
+/// Names the groups of the suite that `engine` wins all of, and its other workloads one by one.
 fn topics(engine: &str, winners: &[&Row]) -> String {
     let (won, lost): (Vec<&Row>, Vec<&Row>) = winners.iter().partition(|row| row.label() == engine);
     let (lost, mut seen) = (HashSet::<_>::from_iter(lost.into_iter().map(group)), HashSet::new());
+    let (suite, names) =
+        (Workload::suite(), HashSet::<_>::from_iter(won.iter().map(|row| &*row.workload)));
+    let wins_all = |group: &str| {
+        let is_member = |name: &&str| name.split('/').next() == Some(group);
+        let mut members = suite.iter().map(Workload::name).filter(is_member);
+        !lost.contains(group) && members.all(|name| names.contains(name))
+    };
     let topic = |row: &Row| {
-        let known = TOPICS.iter().find(|(name, _)| *name == group(row) && !lost.contains(name));
+        let known = TOPICS.iter().find(|(name, _)| *name == group(row) && wins_all(name));
         known.map_or_else(|| printable(&row.workload), |(_, topic)| (*topic).to_owned())
     };
-    match &Vec::from_iter(won.into_iter().map(topic).filter(|it| seen.insert(it.clone())))[..] {
+    match &Vec::from_iter(won.iter().copied().map(topic).filter(|it| seen.insert(it.clone())))[..] {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
         few => few.concat(),
     }

@@ -14,10 +14,21 @@ pub fn overall(workloads: &[&[Row]]) -> Vec<Dot> {
     let rows = workloads.iter().copied().flatten();
     let first_simd = rows.clone().find_map(|row| row.simd);
     let names_simd = rows.clone().any(|row| row.simd.is_some() && row.simd != first_simd);
+    // A thread count that is tried on only a few workloads would get a mean that is like no other.
+    let mut tried = BTreeMap::<&str, BTreeMap<usize, usize>>::new();
+    for row in rows.filter(|row| row.threads > 1) {
+        *tried.entry(&row.engine).or_default().entry(row.threads).or_default() += 1;
+    }
+    let is_usual = |row: &&Row| {
+        row.threads <= 1
+            || tried[&*row.engine].values().max() == tried[&*row.engine].get(&row.threads)
+    };
     let mut ratios = BTreeMap::<String, (&Row, Vec<Estimate>)>::new();
     for rows in workloads {
         let Some((_, best)) = fastest(rows, |_| true) else { continue };
-        for (row, time) in rows.iter().filter_map(|row| Some((row, Estimate::of(row)?))) {
+        for (row, time) in
+            rows.iter().filter(is_usual).filter_map(|row| Some((row, Estimate::of(row)?)))
+        {
             let threads = (row.threads > 1).then(|| format!(", {} threads", row.threads));
             let simd = row.simd.filter(|_| names_simd).map(|simd| format!(", {simd}"));
             let name = row.label() + &threads.unwrap_or_default() + &simd.unwrap_or_default();
