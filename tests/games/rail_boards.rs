@@ -93,6 +93,9 @@ fn an_unknown_city_gets_the_nearest_name(#[case] typed: &str, #[case] nearest: &
 #[case::data_frame(b",Length,Color,To,From\n0,2.0,red+blue,Z\xc3\xbcrich,A\n1,1.0,,C,A\n")]
 #[case::margins(b",A,,Z\xc3\xbcrich,2E+00,red+blue\n,A,,C,1E+00,\n")]
 #[case::typed(b"# mine\n\"A\", \"Zu\xcc\x88rich\" , 2, red + blue\n\n A ,C,1\n")]
+#[case::long_note(
+    b"from,to,length,colour,note\nA,Z\xfcrich,2,red+blue,\"Built in\n1847, twice\"\nA,C,1"
+)]
 #[case::joined(b"a\tb\tlength\tcolor\nA\tZ\xc3\xbcrich\t2\tred+blue\na\tb\tlength\tcolor\nA\tC\t1")]
 fn routes_are_read_as_people_save_them(#[case] text: &[u8]) {
     let (mut expected, mut read) = (Board::new(), Board::new());
@@ -127,7 +130,9 @@ fn a_guess_is_reported(#[case] text: &str, #[case] warning: &str) {
 #[case("A,B,2,5", "line 1: `5` is not a colour")]
 #[case("A,B\nB,C,1", "line 1: the row `A,B` does not have two cities and the length")]
 #[case("A,B,1,red,blue", "line 1: the row `A,B,1,red,blue` has 5 fields")]
-#[case("A,B,1\n\"C,D,1\nE,F,1", "line 2: the row")]
+#[case("A,B,1\n\"C,D,1\nE,F,1", "line 2: a quote that opens here is not closed")]
+#[case("from,to,length,note\nA,B,1,\"old\nB,C,1,\n", "line 2: a quote that opens here")]
+#[case("from,to,length,note\nA,B,1,\"old\nB,C,1,\"new\nC,D,1,", "line 2: a quote that opens here")]
 #[case("A,a,1", "line 1: a route joins `A` to itself")]
 #[case("A,B,1\n,B,1", "line 2: a city has no name")]
 #[case("A,B,1\nB,A,2", "line 2: `B` and `A` have a route of length 1 already")]
