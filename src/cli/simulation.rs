@@ -19,9 +19,9 @@ pub struct Args {
     #[arg(help = PATTERN_HELP)]
     pub pattern: OsString,
 
-    /// How many generations to step, such as 1000, 1_000, 1e6 or 2^40
-    #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true)]
-    pub gens: Count,
+    /// How many generations to step, such as 1000, 1_000, 1e6 or 2^40 [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub gens: Option<Count>,
 
     /// The backend to step with; `lifebench list` names them [default: auto]
     #[arg(long, value_name = "NAME")]

@@ -173,8 +173,8 @@ fn until_stable_tells_what_became_of_a_pattern(
 #[test]
 fn until_stable_says_that_it_guesses_and_stops_at_gens() {
     assert_has(&stdout("run b-heptomino --until-stable"), "(a heuristic)\nlifespan    148\n");
-    for pattern in ["acorn", "gosper-gun"] {
-        let report = json(&format!("run {pattern} --until-stable --gens 3000"));
-        assert_eq!([&report["stable"], &report["generation"]], [&json!(false), &json!("3000")]);
+    for (pattern, most) in [("acorn", "3000"), ("gosper-gun", "3000"), ("acorn", "0")] {
+        let report = json(&format!("run {pattern} --until-stable --gens {most}"));
+        assert_eq!([&report["stable"], &report["generation"]], [&json!(false), &json!(most)]);
     }
 }
