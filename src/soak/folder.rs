@@ -19,6 +19,12 @@ const UNFINISHED: &str = ".lifebench-unfinished";
 #[derive(Clone)]
 pub struct Folder(pub PathBuf);
 
+/// It holds until it is dropped. The system lets go when the process ends, however it ends.
+pub struct Lock {
+    _folder: Option<File>,
+    _file: File,
+}
+
 /// The name of one file of a checkpoint.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Name {
@@ -105,15 +111,20 @@ impl Folder {
         self.0.join(LOCK).exists()
     }
 
-    /// Makes the folder if need be, and keeps other soaks out while the file stays open. The
-    /// system lets go when the process ends, however it ends.
-    pub fn lock(&self) -> Result<File> {
+    /// Makes the folder if need be, and keeps other soaks out.
+    pub fn lock(&self) -> Result<Lock> {
+        let in_use = || self.refuse("it is in use by another soak");
         at(&self.0, fs::create_dir_all(&self.0))?;
+        // People remove lock files, so the folder itself is locked too, where the system can.
+        let folder = File::open(&self.0).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = folder.as_ref().map(File::try_lock) {
+            return Err(in_use());
+        }
         let path = self.0.join(LOCK);
         let file = at(&path, File::options().append(true).create(true).open(&path))?;
         match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(TryLockError::WouldBlock) => Err(self.refuse("it is in use by another soak")),
+            Ok(()) => Ok(Lock { _folder: folder, _file: file }),
+            Err(TryLockError::WouldBlock) => Err(in_use()),
             Err(TryLockError::Error(error)) => at(&path, Err(error)),
         }
     }

@@ -1,10 +1,8 @@
 //! What a running soak keeps in its folder. Rank 0 writes all but the other ranks' cells.
 
-use std::fs::File;
-
 use super::Team;
 use super::checkpoint::{self, Head};
-use super::folder::Folder;
+use super::folder::{Folder, Lock};
 use super::history::{Log, Sample};
 use super::repeats::Seen;
 use super::start::pooled_state;
@@ -23,14 +21,14 @@ pub struct Keeper {
     next: u64,
     /// On rank 0.
     history: Option<(Log, Seen)>,
-    _lock: Option<File>,
+    _lock: Option<Lock>,
 }
 
 impl Keeper {
     /// Clears away what a crash has left. It may have warnings about that and the history.
     pub fn open(
         folder: Folder,
-        lock: Option<File>,
+        lock: Option<Lock>,
         newest: u64,
         mut head: Head,
         team: &Team,
@@ -40,13 +38,12 @@ impl Keeper {
             let highest = folder.names()?.iter().map(|name| name.checkpoint).fold(newest, u64::max);
             let complete = folder.checkpoints()?;
             folder.prune(|checkpoint| complete.contains(&checkpoint))?;
-            let (mut seen, last) = (Seen::new(&head.rule.0), head.last_sample.as_ref());
-            let rows = std::mem::take(&mut head.samples);
-            let (log, warning) =
-                Log::open(&folder, last.map(|last| &last.0), rows, &mut |sample| {
-                    head.samples += 1;
-                    seen.add(&sample.state);
-                })?;
+            let (mut seen, mut samples) = (Seen::new(&head.rule.0), 0);
+            let (log, warning) = Log::open(&folder, &head, &mut |sample| {
+                samples += 1;
+                seen.add(&sample.state);
+            })?;
+            head.samples = samples;
             history = Some((log, seen));
             let headless = (highest > newest && !complete.contains(&highest)).then(|| {
                 let generation = &head.state.generation;

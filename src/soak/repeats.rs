@@ -68,11 +68,13 @@ pub struct Probe {
 
 impl Probe {
     pub fn new([earlier, later]: [Count; 2], now: State, rule: &Rule) -> Self {
-        let has_died = earlier == later;
-        let period = if has_died { 1.into() } else { since(&earlier, &later) };
+        let was_empty = earlier == later;
+        // A row that was read back from the history may have been edited.
+        let has_died = was_empty && now.summary.population == 0;
+        let period = if was_empty { 1.into() } else { since(&earlier, &later) };
         Self {
             primes: prime_factors(period.0.clone()),
-            divisors: BTreeSet::from_iter((!has_died).then(|| 1_u8.into())),
+            divisors: BTreeSet::from_iter((!was_empty).then(|| 1_u8.into())),
             repetition: Repetition { since: earlier, period, is_exact: has_died, has_died },
             alternates: alternates(rule),
             start: now,
@@ -96,7 +98,8 @@ impl Probe {
         self.divisors.extend(multiples.filter(|multiple| distance % multiple == BigUint::ZERO));
     }
 
-    /// Whether even the whole distance has not brought the state back: the digests met by chance.
+    /// Whether even the whole distance has not brought the state back: the digests met by chance,
+    /// or a row was false.
     pub fn is_refuted(&self) -> bool {
         self.divisors.is_empty() && !self.repetition.is_exact
     }

@@ -1,10 +1,9 @@
 //! Beginning a soak or taking it up again. Nothing in the folder changes until all refusals are past.
 
-use std::fs::File;
 use std::path::Path;
 
 use super::checkpoint::{self, Head, Totals, VERSION};
-use super::folder::Folder;
+use super::folder::{Folder, Lock};
 use super::keeper::Keeper;
 use super::session::Soak;
 use super::settings::Plan;
@@ -53,7 +52,7 @@ impl Soak {
 
 struct Start<'a> {
     folder: Folder,
-    lock: Option<File>,
+    lock: Option<Lock>,
     settings: &'a Settings,
     team: &'a Team,
 }
@@ -107,7 +106,12 @@ impl Start<'_> {
     ) -> Result<Soak> {
         let Self { settings, team, ref folder, .. } = self;
         let options = ReadOptions { memory: settings.options.memory, ..ReadOptions::default() };
-        let vet = |head: &Head| self.vet(head, pattern.take());
+        // The newest sound head has the latest goal, even if its cells are damaged.
+        let mut latest_plan = None;
+        let vet = |head: &Head| {
+            latest_plan.get_or_insert_with(|| head.plan.clone());
+            self.vet(head, pattern.take())
+        };
         let checkpoint::Found { checkpoint, mut head, loaded } =
             checkpoint::newest_good(folder, checkpoints, &options, team, vet)?;
         loaded.warnings.iter().for_each(|warning| notify(Event::Warning(warning)));
@@ -127,7 +131,7 @@ impl Start<'_> {
             )));
         }
 
-        let plan = head.plan.updated(settings, &age);
+        let plan = latest_plan.as_ref().unwrap_or(&head.plan).updated(settings, &age);
         let is_replanned = std::mem::replace(&mut head.plan, plan) != head.plan;
         // So that a crash before the next checkpoint does not bring back the old goal.
         team.ask(0, || if is_replanned { head.write(folder, checkpoint) } else { Ok(()) })?;

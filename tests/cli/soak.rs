@@ -177,6 +177,58 @@ fn one_bad_row_costs_the_history_only_that_row() {
     assert_eq!(Vec::from_iter(generations), ["0", "10", "30", "40", "50", "60", "70"]);
 }
 
+#[rstest]
+#[case::renamed(|text: &str| text.replacen("generation", "Generation", 1))]
+#[case::deleted(|text: &str| text.split_once('\n').unwrap().1.to_owned())]
+fn a_changed_header_costs_the_history_no_row(#[case] edit: fn(&str) -> String) {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 50 --every 10");
+    fs::write(place.path("d/history.csv"), edit(&place.read("d/history.csv"))).unwrap();
+    assert_has(&place.exits(0, "soak --dir d --gens 70").stderr, "history-damaged-1.csv");
+    place.exits(0, "run acorn --gens 70 --every 10 --history h.csv");
+    assert_eq!(place.history("d/history.csv"), place.history("h.csv"));
+}
+
+/// Diehard is dead after 130 generations. Its first row gives the whole file away.
+#[rstest]
+fn another_patterns_history_does_not_pass_for_a_death(#[values(true, false)] is_whole: bool) {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 200 --every 100");
+    place.exits(0, "run diehard --gens 200 --every 100 --history h.csv");
+    let [own, other] = ["d/history.csv", "h.csv"].map(|name| place.read(name));
+    let (own, other) = (own.split_inclusive('\n'), other.split_inclusive('\n'));
+    let kept = if is_whole { 0 } else { 2 };
+    let mixed = String::from_iter(own.take(kept).chain(other.skip(kept)));
+    fs::write(place.path("d/history.csv"), mixed).unwrap();
+    let printed = place.exits(0, "soak --dir d --gens 300 --json");
+    assert_eq!(printed.json()["died"], false);
+    assert_eq!(printed.stderr.contains("history-damaged-1.csv"), is_whole);
+}
+
+#[test]
+fn a_plot_that_cannot_be_drawn_is_only_a_warning() {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 50");
+    fs::remove_file(place.path("d/history.svg")).unwrap();
+    fs::create_dir(place.path("d/history.svg")).unwrap();
+    let printed = place.exits(0, "soak --dir d --gens 70 --json");
+    assert_has(&printed.stderr, "warning: the plot could not be drawn");
+    assert_eq!(printed.json()["checkpoint"], "70");
+}
+
+#[test]
+fn falling_back_keeps_the_latest_goal() {
+    let place = Place::new();
+    place.exits(0, "soak acorn --dir d --gens 100");
+    let older = place.files("d")["checkpoint-000002.head"].clone();
+    place.exits(0, "soak --dir d --gens 200");
+    // As if the goal had been set only after the newest checkpoint.
+    fs::write(place.path("d/checkpoint-000002.head"), older).unwrap();
+    fs::write(place.path("d/checkpoint-000003.0.cells"), "lifebench cells\n").unwrap();
+    let report = place.json("soak --dir d");
+    assert_eq!([&report["resumed_from"], &report["generation"]], ["100", "200"]);
+}
+
 #[test]
 fn a_deleted_row_is_warned_of_once() {
     let place = Place::new();
@@ -184,7 +236,7 @@ fn a_deleted_row_is_warned_of_once() {
     let history = place.read("d/history.csv");
     let kept = history.split_inclusive('\n').filter(|row| !row.starts_with("20,"));
     fs::write(place.path("d/history.csv"), String::from_iter(kept)).unwrap();
-    assert_has(&place.exits(0, "soak --dir d --gens 70").stderr, "will lack some rows");
+    assert_has(&place.exits(0, "soak --dir d --gens 70").stderr, "may lack some rows");
     assert!(!place.exits(0, "soak --dir d --gens 80").stderr.contains("warning"));
 }
 

@@ -8,8 +8,8 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use super::{COLUMNS, Sample, write_header};
-use crate::Count;
 use crate::error::Result;
+use crate::soak::checkpoint::Head;
 use crate::soak::folder::{Folder, HISTORY, at};
 
 pub struct Log {
@@ -20,12 +20,11 @@ pub struct Log {
 }
 
 impl Log {
-    /// Opens the history to go on after the row of generation `last`, and shows `replay` the rows
-    /// up to there. If it lacks that row, or has a bad one or under `rows`, there is a warning too.
+    /// Opens the history to go on after the last row that `head` names, and shows `replay` the rows
+    /// up to there. If any of them is missing or bad, there is a warning too.
     pub fn open(
         folder: &Folder,
-        last: Option<&Count>,
-        rows: u64,
+        head: &Head,
         replay: &mut dyn FnMut(&Sample),
     ) -> Result<(Self, Option<String>)> {
         let path = folder.0.join(HISTORY);
@@ -36,26 +35,30 @@ impl Log {
             #[cfg(feature = "report")]
             plot: Default::default(),
         };
-        let warning = at(&path, log.cut_back(folder, last, rows, replay))?;
+        let warning = at(&path, log.cut_back(folder, head, replay))?;
         Ok((log, warning))
     }
 
     fn cut_back(
         &mut self,
         folder: &Folder,
-        last: Option<&Count>,
-        mut missing: u64,
+        head: &Head,
         replay: &mut dyn FnMut(&Sample),
     ) -> Result<Option<String>> {
-        let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(&self.file);
-        let has_header = reader.headers().is_ok_and(|header| header == COLUMNS[..]);
+        let (last, mut missing) = (head.last_sample.as_ref().map(|last| &last.0), head.samples);
+        let mut reader = csv::ReaderBuilder::new();
+        let mut reader = reader.flexible(true).has_headers(false).from_reader(&self.file);
         let (mut row, mut reached) = (csv::ByteRecord::new(), None);
         // The bytes before the first bad row stay, and the good rows after it are written again.
         let (mut kept, mut rescued) = (0, None::<Vec<Sample>>);
-        while has_header
-            && reached.as_ref() != last
-            && reader.read_byte_record(&mut row).unwrap_or(false)
-        {
+        let mut is_first = true;
+        while reached.as_ref() != last && reader.read_byte_record(&mut row).unwrap_or(false) {
+            if std::mem::take(&mut is_first) {
+                if row == COLUMNS[..] {
+                    continue;
+                }
+                rescued = Some(Vec::new());
+            }
             let follows = |Sample { state, .. }: &Sample| {
                 let generation = Some(&state.generation);
                 reached.as_ref() < generation && generation <= last
@@ -65,6 +68,10 @@ impl Log {
                 rescued.get_or_insert_default();
                 continue;
             };
+            if sample.state.generation == head.origin.generation && sample.state != head.origin {
+                // It is the history of another pattern.
+                break;
+            }
             replay(&sample);
             missing = missing.saturating_sub(1);
             #[cfg(feature = "report")]
@@ -79,7 +86,7 @@ impl Log {
         let is_whole = reached.as_ref() == last && rescued.is_none() && missing == 0;
         if let Some(last) = last.filter(|_| !is_whole) {
             let mut text = format!(
-                "{} is missing or damaged, and will lack some rows up to generation {last}",
+                "{} is missing or damaged, and may lack some rows up to generation {last}",
                 self.path.display()
             );
             if self.file.metadata()?.len() > kept {

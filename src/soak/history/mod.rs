@@ -104,6 +104,9 @@ impl Sample {
         let [generation, population, bounds @ .., digest, rate, memory]: [String; 11] =
             fields.try_into().ok()?;
         let bounds = (!bounds[0].is_empty()).then_some(bounds);
+        if bounds.is_none() != (population == "0") {
+            return None;
+        }
         let state = Spelled { generation, population, bounds, digest }.try_into().ok()?;
         Some(Self { state, rate: rate.parse().ok(), memory: memory.parse().ok()? })
     }

@@ -44,7 +44,7 @@ impl Soak {
         // A checkpoint waits for a check, so that a backend that has gone wrong does not make one.
         if reading.wants_checkpoint && (has_checked || !can_check) {
             self.save(reading, notify)?;
-            self.keeper.draw()?;
+            self.draw(notify);
         }
         let wants_check = (reading.wants_check || reading.wants_checkpoint) && !has_checked;
         if self.check.is_none() && can_check && (wants_check || is_last_check) {
@@ -100,7 +100,7 @@ impl Soak {
             if probe.repetition.is_exact {
                 notify(Event::Repeats(&probe.repetition));
             }
-            self.probe = Some(probe);
+            self.probe = (!probe.is_refuted()).then_some(probe);
         }
         Ok(())
     }
@@ -125,6 +125,13 @@ impl Soak {
         }
         self.clock.saved();
         Ok(())
+    }
+
+    /// The plot can be made again from the history, so it is no reason to end a run of days.
+    pub(super) fn draw(&mut self, notify: &mut Notify<'_>) {
+        if let Err(error) = self.keeper.draw() {
+            notify(Event::Warning(&format!("the plot could not be drawn: {error}")));
+        }
     }
 
     fn progress(&self, reading: Reading) -> Progress {

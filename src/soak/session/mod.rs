@@ -166,7 +166,7 @@ impl Soak {
             if self.keeper.head.last_sample.as_ref().is_none_or(|last| last.0 != self.generation) {
                 self.sample(reading, notify)?;
             }
-            self.keeper.draw()?;
+            self.draw(notify);
         }
         let (State { generation, summary }, head) = (self.state()?, &self.keeper.head);
         let (totals, used) = (head.totals, self.stepper.backends_used());

@@ -102,6 +102,8 @@ fn a_folder_in_use_is_refused_but_can_be_read() {
         assert_has(&place.exits(2, line).stderr, "in use by another soak");
     }
     assert_eq!(place.files("d"), before);
+    std::fs::remove_file(place.path("d/soak.lock")).unwrap();
+    assert_has(&place.exits(2, "soak --dir d --for 1s").stderr, "in use by another soak");
 }
 
 /// A limit on the size of a file fails a write as a full disk does.
