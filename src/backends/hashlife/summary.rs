@@ -6,7 +6,7 @@ use ahash::AHashMap;
 use super::evolve::Root;
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, row};
 use super::store::{EMPTY, Id, Store};
-use crate::life::{Area, Cell, Count, Digest, Summary};
+use crate::life::{Area, Block, Cell, Count, Digest, Summary};
 
 /// What a square's cells would come to if its top-left corner were the origin.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl Summaries {
             return Some(known);
         }
         let part = if level == LEAF_LEVEL {
-            Part::of_leaf(&store.leaf(id))
+            Part::of_leaf(&store.leaf(id))?
         } else {
             let (half, mut sum) = (1 << (level - 1), None::<Part>);
             for (index, quarter) in (0..).zip(store.quarters(id)).filter(|&(_, id)| id != EMPTY) {
@@ -61,17 +61,11 @@ impl Summaries {
 }
 
 impl Part {
-    fn of_leaf(leaf: &Leaf) -> Self {
-        let rows: [u64; LEAF_SIDE] = std::array::from_fn(|y| row(leaf, y).into());
-        let (columns, used_rows) = (0..LEAF_SIDE).fold((0, 0_u64), |(columns, used), y| {
-            (columns | rows[y], used | u64::from(rows[y] != 0) << y)
-        });
-        let corner = |end: fn(u64) -> u32| Cell::new(end(columns).into(), end(used_rows).into());
-        Self {
-            population: leaf.iter().map(|word| word.count_ones()).sum::<u32>().into(),
-            digest: Digest::of_rows(&rows),
-            bounds: Area::new(corner(u64::trailing_zeros), corner(u64::ilog2)),
-        }
+    fn of_leaf(leaf: &Leaf) -> Option<Self> {
+        let mut block = Block::covering(Cell::default());
+        (0..LEAF_SIDE).for_each(|y| block.rows_mut()[y] = row(leaf, y).into());
+        let (population, digest) = (block.population().into(), Digest::of_rows(block.rows()));
+        Some(Self { population, digest, bounds: block.bounds()? })
     }
 
     fn moved(self, by: Cell) -> Self {

@@ -16,9 +16,9 @@ const ENTRIES: [u8; 6] = [0b01010, 0b01100, 0b01000, 0b10000, 0b11110, 0];
 const FEWER_ENTRIES: [u8; 6] = [0b1010, 0b0110, 0b1000, 0b0100, 0, 0];
 /// The table is padded to this length, so that an index needs no bounds check.
 const TABLE: usize = 8;
-/// The masks come before the table: one to invert each coefficient, and one for the diagonal.
-const MASKS: usize = 5;
-const DIAGONAL: usize = 4;
+/// The masks come before the table: two to invert the last coefficients, and one for the diagonal.
+const MASKS: usize = 3;
+const DIAGONAL: usize = 2;
 
 /// `MOORE` tells whether a cell has all eight neighbours.
 #[derive(Clone, Copy)]
@@ -94,7 +94,7 @@ impl<const MOORE: bool> Totalistic<MOORE> {
                 // Only birth on 0 could invert the first two, and no transition has it.
                 match term {
                     0 | 1 => first.xor(second),
-                    _ => V::gate::<0x96>(first, second, masks[term]),
+                    _ => V::gate::<0x96>(first, second, masks[term - 2]),
                 }
             },
         );
@@ -111,7 +111,7 @@ impl<const MOORE: bool> Circuit for Totalistic<MOORE> {
     fn scratch<V: Vector, const N: usize>(&self) -> Vec<V> {
         let masks = [V::zeroed(), V::splat(u64::MAX)];
         let mut scratch = vec![V::zeroed(); MASKS + TABLE * N];
-        for (slot, halves) in scratch.iter_mut().zip(self.coefficients) {
+        for (slot, halves) in scratch.iter_mut().zip(&self.coefficients[2..]) {
             *slot = masks[usize::from(halves.is_inverted)];
         }
         scratch[DIAGONAL] = masks[usize::from(self.has_diagonal)];
