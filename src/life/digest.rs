@@ -43,13 +43,16 @@ impl Digest {
     /// The digest of up to 64 rows of bits whose top-left cell is the origin.
     pub(crate) fn of_rows(rows: &[u64]) -> Self {
         let tables = &*TABLES;
-        let mut sum = 0;
-        for (y, &row) in rows.iter().enumerate().filter(|&(_, &row)| row != 0) {
+        // The products are summed in two halves, so that only the total needs reducing.
+        let (mut low, mut high) = (0, 0);
+        for (&row, &power) in rows.iter().zip(&tables.powers[1][0]).filter(|&(&row, _)| row != 0) {
             let terms = row.to_le_bytes().into_iter().zip(&tables.bytes);
-            let row_sum = terms.map(|(byte, table)| u128::from(table[usize::from(byte)])).sum();
-            sum += u128::from(multiply(reduce(row_sum), tables.powers[1][0][y]));
+            let sum: u128 = terms.map(|(byte, table)| u128::from(table[usize::from(byte)])).sum();
+            let product = u128::from(sum as u64) * u128::from(power);
+            low += u128::from(product as u64);
+            high += (product >> 64) + (sum >> 64) * u128::from(power);
         }
-        Self(reduce(sum))
+        Self(reduce(low + high * u128::from(PRIME_GAP)))
     }
 
     /// The digest of the same cells in another place.
@@ -128,7 +131,7 @@ impl Tables {
         // The group has order PRIME - 1, which is more than any |exponent|.
         let order = if exponent < 0 { PRIME - 1 } else { 0 };
         let bytes = order.wrapping_add_signed(exponent).to_le_bytes();
-        let factors = bytes.into_iter().zip(&self.powers[axis]);
+        let factors = bytes.into_iter().zip(&self.powers[axis]).filter(|&(byte, _)| byte != 0);
         factors.fold(1, |product, (byte, table)| multiply(product, table[usize::from(byte)]))
     }
 }

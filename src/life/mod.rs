@@ -37,6 +37,7 @@ pub use rule::Rule;
 pub use soup::Soup;
 pub use source::load;
 pub use stepper::{Stepper, advance_by_strides};
+pub(crate) use summary::Tally;
 pub use summary::{Bounds, Summary};
 pub use topology::Topology;
 pub use universe::Universe;

@@ -24,10 +24,16 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub fn add(&mut self, block: &Block) {
+        self.add_moved(block, Cell::default());
+    }
+
+    /// Adds the cells of `block` as if they lay so much further on.
+    pub fn add_moved(&mut self, block: &Block, by: Cell) {
         if let Some(bounds) = block.bounds() {
-            bounds.add_to(&mut self.bounds);
+            Area::new(bounds.min().plus(by), bounds.max().plus(by)).add_to(&mut self.bounds);
             self.population += u64::from(block.population());
-            self.digest = self.digest + Digest::of_block(block);
+            let digest = Digest::of_rows(block.rows()).translated(block.corner().plus(by));
+            self.digest = self.digest + digest;
         }
     }
 }

@@ -8,7 +8,7 @@ use super::Layout;
 use super::plane::{HALO, Plane};
 use crate::bits::set_bits;
 use crate::error::Result;
-use crate::life::{Area, Cell, Cells, Density, Topology, Visit};
+use crate::life::{Area, Cell, Cells, Density, Summary, Topology, Visit};
 
 pub struct Edged {
     plane: Plane,
@@ -70,6 +70,10 @@ impl Layout for Edged {
 impl Cells for Edged {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.plane.blocks(area, visit)
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        self.plane.summary()
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {

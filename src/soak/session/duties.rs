@@ -63,18 +63,18 @@ impl Soak {
         (check, cost): (Check, Duration),
         notify: &mut Notify<'_>,
     ) -> Result<Option<Mismatch>> {
+        let (name, leaps) = (self.backend().to_owned(), self.leaps());
         let (began, Keeper { team, head, folder, .. }) = (Instant::now(), &mut self.keeper);
         let evidence = match self.checker.conclude(check, &*self.stepper, &self.generation, team)? {
             Verdict::Failed(evidence) => evidence,
             Verdict::Passed(work) => {
                 head.totals.spot_checks += 1;
                 head.totals.checked_work += work;
-                self.clock.checked(cost + began.elapsed(), self.stepper.as_quadtree().is_some());
+                self.clock.checked(cost + began.elapsed(), leaps);
                 return Ok(None);
             }
         };
-        let name = self.stepper.backends_used().last().copied().unwrap_or(self.engine.name());
-        let saved = (team.rank() == 0).then(|| evidence.save(folder, name));
+        let saved = (team.rank() == 0).then(|| evidence.save(folder, &name));
         // A full disk must not hide the mismatch.
         if let Some(Err(error)) = &saved {
             notify(Event::Warning(&format!("the evidence could not be kept: {error}")));
@@ -86,7 +86,7 @@ impl Soak {
         let state = self.state()?;
         self.keeper.record(&self.gauge.sample(state, reading.memory))?;
         // Stopping just short of the goal would turn one leap into a leap of every length.
-        self.last_check.take_if(|_| self.stepper.as_quadtree().is_some());
+        self.last_check = self.last_check.take().filter(|_| !self.leaps());
         let head = &self.keeper.head;
         self.next_sample = &head.origin.generation + &head.plan.schedule.after(&self.age());
         self.look_for_repeat(notify)
@@ -132,6 +132,16 @@ impl Soak {
         if let Err(error) = self.keeper.draw() {
             notify(Event::Warning(&format!("the plot could not be drawn: {error}")));
         }
+    }
+
+    /// The one that is stepping now.
+    fn backend(&self) -> &str {
+        self.stepper.backends_used().last().copied().unwrap_or(self.engine.name())
+    }
+
+    /// Asking for its tree would tell too, but that makes a copy.
+    fn leaps(&self) -> bool {
+        self.backend() == "hashlife"
     }
 
     fn progress(&self, reading: Reading) -> Progress {

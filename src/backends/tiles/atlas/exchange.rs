@@ -1,9 +1,11 @@
 //! Copies cells between tiles and the blocks in which the rest of the crate sees them.
 
+use rayon::prelude::*;
+
 use super::{Atlas, Store, Tiling};
 use crate::backends::tiles::{low_bits, shifted};
 use crate::error::Result;
-use crate::life::{Area, Block, Cell, Cells, Visit, out_of_coordinates};
+use crate::life::{Area, Block, Cell, Cells, Summary, Tally, Visit, out_of_coordinates};
 use crate::memory::MemoryLimit;
 
 impl<S: Store, const N: usize> Atlas<S, N> {
@@ -72,6 +74,32 @@ impl<S: Store, const N: usize> Atlas<S, N> {
             }
         }
         Ok(())
+    }
+
+    /// Implements [`Cells::summary`]. Each layer of a tile is summed up where it lies, without
+    /// being cut into blocks.
+    pub fn summary(&self) -> Summary {
+        /// Fewer tiles are not worth a thread.
+        const SHARE: usize = 128;
+        let of_share = |first: usize| {
+            let mut tally = Tally::default();
+            for (id, place) in self.tiles_among(first..self.links.len().min(first + SHARE)) {
+                let (corner, size) = (self.tiling.area(place).min(), self.tiling.size(place));
+                let mut layer = Block::covering(Cell::default());
+                for z in 0..size.z {
+                    for (y, row) in layer.rows_mut()[..size.y as usize].iter_mut().enumerate() {
+                        *row = self.store.row(id, y, z as usize);
+                    }
+                    tally.add_moved(&layer, corner.plus(Cell::new_3d(0, 0, z)));
+                }
+            }
+            Summary::from(tally)
+        };
+        if self.links.len() <= SHARE {
+            return of_share(0);
+        }
+        let firsts = (0..self.links.len()).into_par_iter().step_by(SHARE);
+        firsts.map(of_share).reduce(Summary::default, Summary::merged)
     }
 
     fn block(&self, corner: Cell, grid: Area) -> Block {

@@ -10,6 +10,7 @@ mod pass;
 mod sample;
 mod tiling;
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use ahash::AHashMap;
@@ -24,7 +25,7 @@ pub use pass::Share;
 pub use tiling::Tiling;
 
 /// The cells of the tiles, by number.
-pub trait Store: Default {
+pub trait Store: Default + Sync {
     const BYTES_PER_TILE: usize;
 
     /// Adds empty tiles until there are `tiles`.
@@ -93,8 +94,12 @@ impl<S: Store, const N: usize> Atlas<S, N> {
 
     /// The number and place of each tile that exists.
     pub fn tiles(&self) -> impl Iterator<Item = (usize, Cell)> + '_ {
-        let exists = |&(id, _): &(usize, Cell)| self.links[id].ids[Links::<N>::MIDDLE] != 0;
-        self.places.iter().copied().enumerate().filter(exists)
+        self.tiles_among(0..self.links.len())
+    }
+
+    fn tiles_among(&self, ids: Range<usize>) -> impl Iterator<Item = (usize, Cell)> + '_ {
+        let exists = |&id: &usize| self.links[id].ids[Links::<N>::MIDDLE] != 0;
+        ids.filter(exists).map(|id| (id, self.places[id]))
     }
 
     pub fn bytes_in_use(&self) -> u64 {

@@ -13,7 +13,9 @@ use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
 use crate::kernel::{self, Job, Portable, Program, Simd, Vector, each};
-use crate::life::{Area, Cell, Cells, Count, Density, Neighbourhood, Topology, Transition, Visit};
+use crate::life::{
+    Area, Cell, Cells, Count, Density, Neighbourhood, Summary, Topology, Transition, Visit,
+};
 use brick::{Brick, Extent, Frame, Sheet, Squares};
 
 /// A brick takes a microsecond or two.
@@ -97,6 +99,10 @@ impl Cells for Bricks {
         let bricks = self.atlas.tiles().map(|(id, _)| &self.atlas.store.current[id]);
         let words = bricks.flat_map(|brick| bytemuck::cast_slice::<_, u64>(brick));
         Ok(words.map(|word| u64::from(word.count_ones())).sum::<u64>().into())
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        Ok(self.atlas.summary())
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {

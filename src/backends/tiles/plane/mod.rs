@@ -7,7 +7,7 @@ use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
 use crate::error::Result;
 use crate::kernel::{Circuit, CompiledRule, Portable, RuleJob, Vector, square_scratch};
-use crate::life::{Area, Cell, Cells, Count, Density, Topology, Transition, Visit};
+use crate::life::{Area, Cell, Cells, Count, Density, Summary, Topology, Transition, Visit};
 use crate::memory::MemoryLimit;
 use tile::{Border, Tile, directions_seeing};
 pub use tile::{HALO, SIDE};
@@ -133,6 +133,10 @@ impl Cells for Plane {
     fn population(&self) -> Result<Count> {
         let rows = self.tiles().flat_map(|(_, rows)| rows);
         Ok(rows.map(|row| u64::from(row.count_ones())).sum::<u64>().into())
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        Ok(self.atlas.summary())
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
