@@ -174,6 +174,8 @@ fn one_map_in_many_forms(#[case] text: &str) {
 #[case("p sp 2 1\na 1 3 3", 2, "out of range")]
 #[case("a 1 2 3\np sp 2 1", 1, "p sp")]
 #[case("p max 2 1\na 1 2 3", 1, "p sp")]
+#[case("\x1b[32m%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1", 1, "must start")]
+#[case("Roads\n%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1", 2, "must start")]
 #[case("%%MatrixMarket matrix array real general\n1 1\n1", 1, "coordinate")]
 #[case("%%MatrixMarket matrix coordinate real general\n2 3 0", 2, "square")]
 #[case("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 1", 3, "cut short")]

@@ -26,6 +26,10 @@ pub fn detect(head: &[u8]) -> Result<Format> {
              convert it, or name its format with --format"
         ))
         .at_line(1))
+    } else if let Some(line) = line_of_stray_banner(head) {
+        let cause = "a Matrix Market banner must start its file; remove what stands before it, or \
+                     name another format with --format";
+        Err(Error::invalid(cause).at_line(line))
     } else {
         Ok(Format::EdgeList)
     }
@@ -33,6 +37,13 @@ pub fn detect(head: &[u8]) -> Result<Format> {
 
 fn is_banner(text: &[u8]) -> bool {
     text.strip_prefix(b"%").unwrap_or(text).trim_ascii_start().starts_with(b"matrixmarket")
+}
+
+/// As an edge list, such a file would have its size as an arc, and lose its symmetry.
+fn line_of_stray_banner(head: &[u8]) -> Option<u64> {
+    let at = memchr::memmem::find(&head.to_ascii_lowercase(), b"%matrixmarket matrix")?;
+    let count = |line_end| memchr::memchr_iter(line_end, &head[..at]).count() as u64;
+    Some(count(b'\n').max(count(b'\r')) + 1)
 }
 
 /// Almost any text is an edge list of some sort, so the likely mistakes are told by name.
