@@ -92,7 +92,9 @@ fn places_between(start: i32, end: i32) -> Strip {
 // A box is stepped as a torus on which the cells beyond the edges die in every generation.
 fn confined(row: Strip, y: i32, in_grid: Strip) -> Strip {
     if IS_BOX {
-        return row & in_grid & Strip(select(0u, ALL, y >= shape.grid_ys.x && y < shape.grid_ys.y));
+        // A mask from the signs joins the gate, where a comparison would add a choice to each word.
+        let is_between = ((y - shape.grid_ys.y) & ~(y - shape.grid_ys.x)) >> 31u;
+        return row & in_grid & Strip(bitcast<u32>(is_between));
     }
     return row;
 }

@@ -52,6 +52,20 @@ fn a_split_grid_matches_dense(
     assert_eq!(gathered.unwrap().counts(), counted.unwrap().counts());
 }
 
+#[test]
+fn threads_share_the_transfers_of_a_large_grid() {
+    let start = soup("B3/S23:T9001,7501");
+    crate::thread_pool(3).unwrap().install(|| {
+        let mut gpu = on(&CONTEXT.get().unwrap(), &start).unwrap();
+        assert_eq!(gpu.plan.transfers_at_once(), 3);
+        assert_eq!(gpu.summary().unwrap(), start.cells.summary().unwrap());
+        let mut tiles = super::super::tiles::build(&start, &Options::default()).unwrap();
+        gpu.step(1).unwrap();
+        tiles.step(1).unwrap();
+        assert_eq!(gpu.summary().unwrap(), tiles.summary().unwrap());
+    });
+}
+
 #[rstest]
 fn pieces_cover_the_grid_and_keep_to_the_limits(
     #[values(SMALL_BINDING, 128 << 20, 1 << 30)] binding: u64,
