@@ -117,7 +117,10 @@ impl Folder {
         at(&self.0, fs::create_dir_all(&self.0))?;
         // People remove lock files, so the folder itself is locked too, where the system can.
         let folder = File::open(&self.0).ok();
-        if let Some(Err(TryLockError::WouldBlock)) = folder.as_ref().map(File::try_lock) {
+        let is_held =
+            matches!(folder.as_ref().map(File::try_lock), Some(Err(TryLockError::WouldBlock)));
+        // Otherwise the holder may be a wrapper, as in `flock DIR lifebench soak`.
+        if is_held && !self.has_been_locked() && !self.checkpoints()?.is_empty() {
             return Err(in_use());
         }
         let path = self.0.join(LOCK);

@@ -205,6 +205,17 @@ fn another_patterns_history_does_not_pass_for_a_death(#[values(true, false)] is_
     assert_eq!(printed.stderr.contains("history-damaged-1.csv"), is_whole);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_wrapper_may_hold_a_lock_on_the_folder() {
+    let place = Place::new();
+    fs::create_dir(place.path("d")).unwrap();
+    let folder = fs::File::open(place.path("d")).unwrap();
+    folder.lock().unwrap();
+    place.exits(0, "soak acorn --dir d --gens 5");
+    assert_eq!(place.json("soak --dir d --gens 9")["resumed_from"], "5");
+}
+
 #[test]
 fn a_plot_that_cannot_be_drawn_is_only_a_warning() {
     let place = Place::new();

@@ -94,7 +94,7 @@ fn an_unknown_city_gets_the_nearest_name(#[case] typed: &str, #[case] nearest: &
 #[case::margins(b",A,,Z\xc3\xbcrich,2E+00,red+blue\n,A,,C,1E+00,\n")]
 #[case::typed(b"# mine\n\"A\", \"Zu\xcc\x88rich\" , 2, red + blue\n\n A ,C,1\n")]
 #[case::long_note(
-    b"from,to,length,colour,note\nA,Z\xfcrich,2,red+blue,\"Built in\n1847, twice\"\nA,C,1"
+    b"from,to,length,colour,note\nA,Z\xfcrich,2,red+blue,\"Built in\n1847, 1901, and \"\"soon\"\"\"\nA,C,1"
 )]
 #[case::joined(b"a\tb\tlength\tcolor\nA\tZ\xc3\xbcrich\t2\tred+blue\na\tb\tlength\tcolor\nA\tC\t1")]
 fn routes_are_read_as_people_save_them(#[case] text: &[u8]) {

@@ -61,6 +61,7 @@ fn disguises(text: &str) -> [Vec<u8>; 6] {
 #[case::arrows("1 -> 2 5\n2 -> 3 -0.5\n3 -> 1 7")]
 #[case::weights_first("km,to,from\n5,2,1\n-0.5,3,2\n7,1,3")]
 #[case::fenced("```\n1 2 5\n2 3 -0.5\n3 1 7\n```")]
+#[case::converted("# was a %%MatrixMarket matrix\n1 2 5\n2 3 -0.5\n3 1 7")]
 #[case::dimacs("c roads\np sp 3 3\nc\na 1 2 5\na 2 3 -0.5\na 3 1 7")]
 #[case::mtx("%%MatrixMarket matrix coordinate real general\n% roads\n3 3 3\n1 2 5\n2 3 -.5\n3 1 7")]
 fn one_graph_in_many_forms(#[case] text: &str) {

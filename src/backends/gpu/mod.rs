@@ -94,7 +94,9 @@ impl Gpu {
         let grid = rule.topology().area();
         let plan = Plan::new(grid, context.device.limits().max_storage_buffer_binding_size);
         // wgpu cannot say how much memory a device has, and on many it is the host's own.
-        options.memory.less(cells.bytes_held()).check(plan.bytes(), "the grid")?;
+        let memory = options.memory.less(cells.bytes_held());
+        let plan = plan.with_threads(memory);
+        memory.check(plan.bytes(), "the grid")?;
         let pieces = plan.pieces().map(|area| Piece::new(&context, area, plan.ghost_rows()));
         let pieces = pieces.collect::<Result<Vec<_>>>()?;
         let mut bindings = Vec::new();
@@ -102,7 +104,7 @@ impl Gpu {
             for (column, piece) in row.iter().enumerate() {
                 let beside = [row.len() - 1, 1].map(|east| &row[(column + east) % row.len()]);
                 bindings.push(piece.bind(&context, beside, grid)?);
-                piece.upload(&context, cells)?;
+                piece.upload(&context, cells, plan.transfers_at_once)?;
             }
         }
         let (phases, is_box) = (rule.phases(generation), rule.topology().edge() == Edge::Dead);
@@ -216,7 +218,7 @@ impl Cells for Gpu {
     }
 
     fn summary(&self) -> Result<Summary> {
-        summary_in_slices(self, self.plan.grid, self.plan.transfers_at_once() as usize)
+        summary_in_slices(self, self.plan.grid, self.plan.transfers_at_once)
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {

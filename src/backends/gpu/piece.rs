@@ -142,16 +142,19 @@ impl Piece {
         }
     }
 
-    /// Copies its share of `cells` to side 0.
-    pub fn upload(&self, context: &Context, cells: &dyn Cells) -> Result<()> {
-        Vec::from_iter(transfers(self.area, self.area.ys())).into_par_iter().try_for_each(|part| {
+    /// Copies its share of `cells` to side 0, on at most so many `threads`.
+    pub fn upload(&self, context: &Context, cells: &dyn Cells, threads: usize) -> Result<()> {
+        let upload_part = |&part: &Area| {
             let Some(strips) = strips::pack(cells, part)? else { return Ok(()) };
             let (offset, bytes) = (self.offset(part.min().y), bytemuck::cast_slice(&strips));
             context.attempt(|| context.queue.write_buffer(&self.sides[0], offset, bytes))?;
             // wgpu keeps its own copy of each write until that has been carried out.
             context.submit(|_| ())?;
             context.wait()
-        })
+        };
+        let parts = Vec::from_iter(transfers(self.area, self.area.ys()));
+        let shares = parts.par_chunks(parts.len().div_ceil(threads));
+        shares.try_for_each(|share| share.iter().try_for_each(upload_part))
     }
 
     /// Visits its blocks that meet `area`.

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::strips::{HALO, STRIP_BYTES, STRIP_CELLS, strips_across};
 use crate::life::{Area, Block};
+use crate::memory::MemoryLimit;
 
 /// The most that moves between host and device at once, unless one row of blocks is larger.
 pub const TRANSFER_BYTES: u64 = 4 << 20;
@@ -15,6 +16,8 @@ pub struct Plan {
     pub grid: Area,
     widest: u64,
     tallest: u64,
+    /// Converting cells for a transfer takes far longer than moving them, so threads share that.
+    pub transfers_at_once: usize,
 }
 
 impl Plan {
@@ -28,7 +31,21 @@ impl Plan {
         let strips = binding_bytes / STRIP_BYTES;
         let widest = WIDEST.min(strips / LEAST_ROWS * STRIP_CELLS);
         let across = strips_across(widest.min(grid.size()[0] as u64));
-        Self { grid, widest, tallest: TALLEST.min(strips / across - 2 * HALO) }
+        Self {
+            grid,
+            widest,
+            tallest: TALLEST.min(strips / across - 2 * HALO),
+            transfers_at_once: 1,
+        }
+    }
+
+    /// With a transfer for each thread, as far as the grid needs them and `memory` has room.
+    pub fn with_threads(self, memory: MemoryLimit) -> Self {
+        let needed = self.grid.volume().div_ceil(8 * u128::from(TRANSFER_BYTES));
+        let most = needed.min(rayon::current_num_threads() as u128) as usize;
+        let mut plans =
+            (1..=most).rev().map(|transfers_at_once| Self { transfers_at_once, ..self });
+        plans.find(|plan| plan.bytes() <= memory.bytes().into()).unwrap_or(self)
     }
 
     /// The pieces in reading order.
@@ -61,16 +78,11 @@ impl Plan {
         let across = width / u128::from(STRIP_CELLS) + columns;
         let rows = height + parts(height, self.tallest) * u128::from(2 * self.ghost_rows());
         let stored = (rows * u128::from(STRIP_BYTES)).saturating_mul(2 * across + columns);
-        let row_of_blocks = Block::SIDE as u64 * strips_across(self.widest) * STRIP_BYTES;
+        let row_of_blocks =
+            Block::SIDE as u64 * strips_across(width.min(self.widest.into()) as u64) * STRIP_BYTES;
         // The strips, their plain form and wgpu's staging buffer.
-        let in_transit = self.transfers_at_once() * TRANSFER_BYTES.max(row_of_blocks);
+        let in_transit = self.transfers_at_once as u64 * TRANSFER_BYTES.max(row_of_blocks);
         stored.saturating_add(3 * (stored / 2).min(in_transit.into()))
-    }
-
-    /// Converting cells for a transfer takes far longer than moving them, so each thread has one.
-    pub fn transfers_at_once(self) -> u64 {
-        let transfers = self.grid.volume().div_ceil(8 * u128::from(TRANSFER_BYTES));
-        transfers.min(rayon::current_num_threads() as u128) as u64
     }
 }
 

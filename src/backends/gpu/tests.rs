@@ -57,7 +57,9 @@ fn threads_share_the_transfers_of_a_large_grid() {
     let start = soup("B3/S23:T9001,7501");
     crate::thread_pool(3).unwrap().install(|| {
         let mut gpu = on(&CONTEXT.get().unwrap(), &start).unwrap();
-        assert_eq!(gpu.plan.transfers_at_once(), 3);
+        assert_eq!(gpu.plan.transfers_at_once, 3);
+        let tight = MemoryLimit::new(gpu.bytes_held() - 1);
+        assert_eq!(gpu.plan.with_threads(tight).transfers_at_once, 2);
         assert_eq!(gpu.summary().unwrap(), start.cells.summary().unwrap());
         let mut tiles = super::super::tiles::build(&start, &Options::default()).unwrap();
         gpu.step(1).unwrap();

@@ -56,22 +56,17 @@ impl Sheet {
             }
         }
         let mut reader = csv::ReaderBuilder::new();
-        let separator = separator(&text);
-        reader.has_headers(false).flexible(true).delimiter(separator);
+        reader.has_headers(false).flexible(true).delimiter(separator(&text));
         let mut rows = Vec::new();
         for record in reader.from_reader(text.as_bytes()).records() {
             let record = record.map_err(|error| Error::invalid(error.to_string()))?;
             let line = line_numbers[record.position().map_or(0, |at| at.line() as usize - 1)];
-            // A note may go on over several lines, but one that holds a row has a stray quote.
-            let mut continued = record.iter().flat_map(|field| field.lines().skip(1));
-            if let Some(lost) =
-                continued.find(|it| has_three_fields(it, separator) && has_digit(it))
-            {
-                let cause = format!(
-                    "a quote that opens here is not closed before the row {}",
-                    quoted(lost)
-                );
-                return Err(Error::invalid(cause).at_line(line));
+            // The reader lets a stray quote swallow the rows after it, up to the end or another.
+            let rest = &text[record.position().map_or(0, |at| at.byte() as usize)..];
+            let is_closed =
+                |field: &str| rest.contains(&format!("\"{}\"", field.replace('"', "\"\"")));
+            if record.iter().any(|field| field.contains('\n') && !is_closed(field)) {
+                return Err(Error::invalid("a quote that opens here is not closed").at_line(line));
             }
             // The reader leaves the quotes on a field that starts with a space.
             let mut fields = Vec::from_iter(record.iter().map(|field| {
@@ -119,7 +114,9 @@ impl Sheet {
 
     /// How many rows are titles and a header, and the columns if that has the usual headings.
     fn leading_rows(&self, layout: &Layout) -> (usize, Option<Columns>) {
-        let is_data = |fields: &[String]| fields.iter().skip(2).any(|field| has_digit(field));
+        let is_data = |fields: &[String]| {
+            fields.iter().skip(2).any(|field| field.contains(|c: char| c.is_ascii_digit()))
+        };
         let top = || self.0.iter().take(TOP_ROWS).map(|(_, fields)| fields);
         for (index, fields) in top().enumerate() {
             match Columns::named_by(fields, layout) {
@@ -176,18 +173,10 @@ impl Columns {
 fn separator(text: &str) -> u8 {
     let parted = |&separator: &u8| {
         let lines = text.lines().take(SAMPLE_LINES);
-        lines.filter(|line| has_three_fields(line, separator)).count()
+        lines.filter(|line| line.matches(char::from(separator)).count() >= 2).count()
     };
     // The last wins a tie, and names and numbers may hold commas.
     [b',', b'|', b';', b'\t'].into_iter().max_by_key(parted).unwrap_or(b',')
-}
-
-fn has_three_fields(line: &str, separator: u8) -> bool {
-    line.matches(char::from(separator)).count() >= 2
-}
-
-fn has_digit(text: &str) -> bool {
-    text.contains(|c: char| c.is_ascii_digit())
 }
 
 /// Takes `4`, `4.0`, `4,0` and `4E+00`, but not `4.000`, whose point may group thousands.

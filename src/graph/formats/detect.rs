@@ -41,7 +41,11 @@ fn is_banner(text: &[u8]) -> bool {
 
 /// As an edge list, such a file would have its size as an arc, and lose its symmetry.
 fn line_of_stray_banner(head: &[u8]) -> Option<u64> {
-    let at = memchr::memmem::find(&head.to_ascii_lowercase(), b"%matrixmarket matrix")?;
+    // After other words on its line, it is only being mentioned.
+    let starts_line =
+        |&at: &usize| head[..at].iter().rfind(|it| it.is_ascii_whitespace()) != Some(&b' ');
+    let lower = head.to_ascii_lowercase();
+    let at = memchr::memmem::find_iter(&lower, b"%matrixmarket matrix").find(starts_line)?;
     let count = |line_end| memchr::memchr_iter(line_end, &head[..at]).count() as u64;
     Some(count(b'\n').max(count(b'\r')) + 1)
 }

@@ -68,7 +68,10 @@ impl Log {
                 rescued.get_or_insert_default();
                 continue;
             };
-            if sample.state.generation == head.origin.generation && sample.state != head.origin {
+            let (state, origin) = (&sample.state, &head.origin);
+            if state.generation == origin.generation
+                && state.summary.digest != origin.summary.digest
+            {
                 // It is the history of another pattern.
                 break;
             }
