@@ -42,7 +42,7 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     );
     args.simulation.processor.in_pool(|| {
         let mut simulation = Simulation::load(&args.simulation)?;
-        let mut generations = args.simulation.gens.clone().unwrap_or_default();
+        let mut generations = args.simulation.generations();
         while simulation.advance(&generations, watch)? {
             let has_reader = draw(&simulation, args)?;
             if !(has_reader && args.step && wants_another()?) {

@@ -34,6 +34,13 @@ pub struct Args {
     pub processor: Processor,
 }
 
+impl Args {
+    /// `--gens`, or its default.
+    pub fn generations(&self) -> Count {
+        self.gens.clone().unwrap_or_default()
+    }
+}
+
 pub struct Simulation {
     /// Its cells are those of the input only until a backend takes over.
     pub universe: Universe,

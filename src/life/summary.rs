@@ -32,8 +32,7 @@ impl Tally {
         if let Some(bounds) = block.bounds() {
             Area::new(bounds.min().plus(by), bounds.max().plus(by)).add_to(&mut self.bounds);
             self.population += u64::from(block.population());
-            let digest = Digest::of_rows(block.rows()).translated(block.corner().plus(by));
-            self.digest = self.digest + digest;
+            self.digest = self.digest + Digest::of_block(block).translated(by);
         }
     }
 }

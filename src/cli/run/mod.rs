@@ -62,7 +62,7 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         let has_finished = match &mut film {
             Some(film) if args.is_animated() => args.record(film, &mut simulation, watch)?,
             _ if args.is_observed() => args.observe(&mut simulation, &mut stability, watch)?,
-            _ => simulation.advance(&args.gens(), watch)?,
+            _ => simulation.advance(&args.simulation.generations(), watch)?,
         };
         if !has_finished {
             return Ok(Exit::Interrupted);
@@ -92,10 +92,6 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
 }
 
 impl Args {
-    fn gens(&self) -> Count {
-        self.simulation.gens.clone().unwrap_or_default()
-    }
-
     fn writes_to_stdout(&self) -> bool {
         self.out.iter().chain(&self.history).any(|path| is_stdout(path))
     }
@@ -114,7 +110,7 @@ impl Args {
 
     /// Steps as [`Simulation::advance`] does, and adds frames on the way.
     fn record(&self, film: &mut Film, simulation: &mut Simulation, watch: &Watch) -> Result<bool> {
-        let (gens, frames) = (&self.gens(), self.picture.frames());
+        let (gens, frames) = (&self.simulation.generations(), self.picture.frames());
         if *gens == 0 {
             output::warn(&["without --gens, the GIF has one frame".to_owned()]);
         }
@@ -150,8 +146,8 @@ impl Args {
         watch: &Watch,
     ) -> Result<bool> {
         let mut observer = Observer::default();
-        observer.generations =
-            (self.simulation.gens.is_some() || !self.until_stable).then(|| self.gens());
+        let has_limit = self.simulation.gens.is_some() || !self.until_stable;
+        observer.generations = has_limit.then(|| self.simulation.generations());
         observer.sample_every = self.every.clone();
         observer.until_stable = self.until_stable;
         observer.memory = simulation.options.memory;
