@@ -35,7 +35,7 @@ struct Stage {
 var<private> stages: array<Stage, GENERATIONS>;
 
 // WGSL has no ternary gate, so it is up to the driver to make one instruction of each expression of
-// three strips. These are spelt so that NVIDIA's does: measure before rearranging one.
+// three strips. NVIDIA's CUDA compiler does so with this spelling, and not with some others.
 fn add3(a: Strip, b: Strip, c: Strip) -> Sum {
     return Sum(a ^ b ^ c, (a & b) | (c & (a | b)));
 }
