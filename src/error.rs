@@ -5,6 +5,8 @@ use std::io;
 
 use unicode_normalization::char::is_combining_mark;
 
+use crate::number::Count;
+
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -39,6 +41,7 @@ pub struct Error {
     place: Place,
     cause: String,
     is_out_of_memory: bool,
+    generations_taken: Option<Box<Count>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,7 +53,8 @@ struct Place {
 impl Error {
     /// An error of the given kind. `cause` starts in lower case and has no full stop.
     pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self { kind, place: Place::default(), cause: cause.into(), is_out_of_memory: false }
+        let (place, cause) = (Place::default(), cause.into());
+        Self { kind, place, cause, is_out_of_memory: false, generations_taken: None }
     }
 
     pub(crate) fn invalid(cause: impl Into<String>) -> Self {
@@ -105,6 +109,23 @@ impl Error {
     pub fn line(&self) -> Option<u64> {
         self.place.line
     }
+
+    /// For an error from stepping: exactly how many generations the call took before it failed.
+    /// The stepper rests there, so its cells can still be saved. `None` if that is not known.
+    pub fn generations_taken(&self) -> Option<&Count> {
+        self.generations_taken.as_deref()
+    }
+
+    /// Records that the call which failed had taken `generations`.
+    pub(crate) fn after_generations(self, generations: Count) -> Self {
+        Self { generations_taken: Some(generations.into()), ..self }
+    }
+
+    /// For a run that is cut into calls: adds the generations of the calls before the one that failed.
+    pub(crate) fn after_earlier_calls(mut self, generations: &Count) -> Self {
+        self.generations_taken.iter_mut().for_each(|taken| **taken += generations);
+        self
+    }
 }
 
 impl From<io::Error> for Error {
@@ -130,7 +151,7 @@ impl Display for Place {
 }
 
 /// Spells out control characters, so that text from a user's file cannot drive the terminal.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut safe = String::new();
     for character in text.chars() {
         match character {

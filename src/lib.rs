@@ -33,7 +33,8 @@ mod bits;
 pub mod check;
 mod control;
 mod error;
-mod files;
+#[doc(hidden)]
+pub mod files;
 pub mod games;
 pub mod graph;
 mod kernel;
@@ -48,6 +49,8 @@ mod svg;
 mod threads;
 
 pub use backends::{Backend, ChangeList, Device, Engine, Options};
+#[doc(hidden)]
+pub use error::printable;
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Simd;
 pub use life::*;

@@ -17,38 +17,90 @@ use crate::error::{Error, Result};
 /// # Ok::<(), lifebench::Error>(())
 /// ```
 pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-        Error::limit(format!("cannot start the threads ({error}); ask for fewer with --threads"))
-    })?;
+    let pool = unpinned_pool(threads)?;
     #[cfg(target_os = "linux")]
-    pool.broadcast(|thread| keep_to_share(thread.index(), thread.num_threads()));
+    pool.broadcast(|thread| affinity::pin(thread.index(), thread.num_threads()));
     Ok(pool)
 }
 
+/// A pool whose threads may run on any processor, and so may the threads that they start.
+pub(crate) fn unpinned_pool(threads: usize) -> Result<ThreadPool> {
+    unpinned(|| ThreadPoolBuilder::new().num_threads(threads).build()).map_err(|error| {
+        Error::limit(format!("cannot start the threads ({error}); ask for fewer with --threads"))
+    })
+}
+
+/// Calls `start`, which starts threads or processes. Those inherit the affinity of the calling
+/// thread, so a thread of a [`thread_pool`] gets all of its processors back for the time.
+pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
+    #[cfg(target_os = "linux")]
+    let _pinned_again_at_the_end = affinity::Unpinned::new();
+    start()
+}
+
+/// If the system refuses to set an affinity, that costs only speed.
 #[cfg(target_os = "linux")]
-fn keep_to_share(index: usize, threads: usize) {
+mod affinity {
+    use std::cell::Cell;
+
     use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-    let Ok(mut cpus) = sched_getaffinity(None) else { return };
-    let allowed: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&cpu| cpus.is_set(cpu)).collect();
-    if threads <= allowed.len() {
-        cpus.clear();
-        let share = index * allowed.len() / threads..(index + 1) * allowed.len() / threads;
-        allowed[share].iter().for_each(|&cpu| cpus.set(cpu));
-        // A refusal costs only speed.
-        let _ = sched_setaffinity(None, &cpus);
+    thread_local! {
+        /// The processors that this thread had before it was pinned.
+        static ORIGINAL: Cell<Option<CpuSet>> = const { Cell::new(None) };
+    }
+
+    /// Keeps the calling thread, number `index` of `threads`, to its share of the processors.
+    pub fn pin(index: usize, threads: usize) {
+        let Ok(original) = sched_getaffinity(None) else { return };
+        let allowed = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&cpu| original.is_set(cpu)));
+        if threads <= allowed.len() {
+            let mut cpus = CpuSet::new();
+            let share = index * allowed.len() / threads..(index + 1) * allowed.len() / threads;
+            allowed[share].iter().for_each(|&cpu| cpus.set(cpu));
+            ORIGINAL.set(Some(original));
+            let _ = sched_setaffinity(None, &cpus);
+        }
+    }
+
+    /// Undoes [`pin`] until it is dropped.
+    pub struct Unpinned {
+        share: CpuSet,
+    }
+
+    impl Unpinned {
+        pub fn new() -> Option<Self> {
+            let (original, share) = (ORIGINAL.get()?, sched_getaffinity(None).ok()?);
+            sched_setaffinity(None, &original).ok().map(|()| Self { share })
+        }
+    }
+
+    impl Drop for Unpinned {
+        fn drop(&mut self) {
+            let _ = sched_setaffinity(None, &self.share);
+        }
     }
 }
 
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
-    use rustix::thread::sched_getaffinity;
+    use super::*;
+
+    fn processors() -> u32 {
+        rustix::thread::sched_getaffinity(None).unwrap().count()
+    }
 
     #[test]
     fn the_threads_of_a_pool_divide_the_processors() {
-        let processors = sched_getaffinity(None).unwrap().count();
-        let pool = super::thread_pool(processors.min(2) as usize).unwrap();
-        let shares = pool.broadcast(|_| sched_getaffinity(None).unwrap().count());
-        assert_eq!(shares.iter().sum::<u32>(), processors);
+        let pool = thread_pool(processors().min(2) as usize).unwrap();
+        assert_eq!(pool.broadcast(|_| processors()).iter().sum::<u32>(), processors());
+    }
+
+    #[test]
+    fn a_pool_that_is_made_inside_another_has_all_the_processors() {
+        let outer = thread_pool(processors().min(2) as usize).unwrap();
+        let inner = outer.install(|| thread_pool(1).unwrap());
+        assert_eq!(inner.install(processors), processors());
+        assert_eq!(outer.broadcast(|_| processors()).iter().sum::<u32>(), processors());
     }
 }

@@ -23,7 +23,8 @@ pub fn advance_by_leaps(
     let mut done = Count::ZERO;
     control.set_progress(0.0);
     while done < *generations && !control.should_stop() {
-        done += &leap(&Count(&generations.0 - &done.0))?;
+        let left = Count(&generations.0 - &done.0);
+        done += &leap(&left).map_err(|error| error.after_generations(done.clone()))?;
         control.set_progress(done.to_f64());
     }
     Ok(done)

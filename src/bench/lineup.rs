@@ -9,6 +9,7 @@ use super::tasks::{Description, Profile, Stepping, Subject, Task};
 use super::{Origin, Peers, Report, Workload};
 use crate::as_text::Text;
 use crate::check::External;
+use crate::files::Scratch;
 use crate::{Control, Engine, ErrorKind, MemoryLimit, Result};
 
 pub enum Work<'a> {
@@ -47,6 +48,10 @@ impl Lineup {
 
         let children = self.child_command.as_ref().zip(workload);
         let has_guests = self.peers.is_some() || !self.programs.is_empty();
+        if children.is_some() || has_guests {
+            // A temporary directory that cannot be used is no fault of the engines.
+            Scratch::new()?;
+        }
         let prepared = match work {
             // The children read the input for themselves, and need the memory.
             Work::Workload(workload) if children.is_some() && !has_guests => {

@@ -8,12 +8,11 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use tempfile::TempDir;
-
 use super::Status;
 use super::runners::{Dropout, GraphProgram, LifeProgram, ReadClock, Runner, stated_seconds};
 use super::tasks::{GraphSubject, Search, Subject};
 use crate::check::{External, ExternalFormat, Shortfall};
+use crate::files::Scratch;
 use crate::graph::Moves;
 use crate::{Count, Error, MemoryLimit, Rule, Universe};
 
@@ -67,7 +66,7 @@ impl Peers {
         &self,
         name: &str,
         subject: &Subject<'a>,
-        arrays: &mut Option<Rc<TempDir>>,
+        arrays: &mut Option<Rc<Scratch>>,
         memory: MemoryLimit,
     ) -> Result<Box<dyn Runner + 'a>, Dropout> {
         match subject {
@@ -178,8 +177,8 @@ impl Peers {
     }
 }
 
-fn export(graph: &GraphSubject<'_>) -> Result<Rc<TempDir>, Error> {
-    let folder = tempfile::Builder::new().prefix("lifebench-").tempdir()?;
+fn export(graph: &GraphSubject<'_>) -> Result<Rc<Scratch>, Error> {
+    let folder = Scratch::new()?;
     (graph.export)(folder.path())?;
     Ok(Rc::new(folder))
 }

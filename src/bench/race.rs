@@ -62,7 +62,10 @@ pub fn run(
     let confirmed = confirmed.map(|answer| as_far_as_confirmed(answer, &entrants, expected));
     let rows = entrants.into_iter().filter_map(|entrant| entrant.into_row(&settings.name, &params));
     let rows = rows.collect();
-    Report::of_race(&settings.name, rows, confirmed, is_unanimous, Ticks::now().since(start))
+    let ticks = Ticks::now().since(start);
+    let mut report = Report::of_race(&settings.name, rows, confirmed, is_unanimous, ticks);
+    report.partial = control.should_stop();
+    report
 }
 
 /// Holds the answers against each other. Returns the one that counts, and whether it had no rival.

@@ -30,6 +30,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::backends::validate;
+use crate::files::Scratch;
 use crate::{Cells, Control, Count, Engine, Options, Result, Universe};
 pub use case::Case;
 pub use conformance::{assert_conforms, conformance};
@@ -137,6 +138,10 @@ impl<'a> Check<'a> {
         validate(start, &self.options)?;
         for program in &self.programs {
             program.accepts(&start.rule, &start.generation, &self.case.generations())?;
+        }
+        if !self.programs.is_empty() {
+            // A temporary directory that cannot be used is no fault of the programs.
+            Scratch::new()?;
         }
         let programs = External::named_apart(&self.programs, self.engines.iter().map(Engine::name));
         let steppers = self.engines.iter().cloned().map(Contender::Stepper);

@@ -9,6 +9,7 @@ use lifebench::check::{DEFAULT_TIME_LIMIT, External, ExternalFormat};
 use lifebench::{Backend, Engine};
 
 use crate::args::parse_time;
+use crate::destination::Destination;
 
 #[derive(Args)]
 pub struct Field {
@@ -54,6 +55,11 @@ impl Field {
             .iter()
             .map(|it| it.clone().with_format(format).with_gens_multiple(stride))
             .collect()
+    }
+
+    /// Refuses an output that would replace one of the programs, or a script that one of them runs.
+    pub fn protect_programs_from(&self, out: &Destination) -> Result<()> {
+        out.refuse_inputs("a file of --engine,", self.programs.iter().flat_map(External::words))
     }
 
     /// The default number of generations, rounded up to what the programs can take.

@@ -1,30 +1,37 @@
 //! The `lifebench` command. Each subcommand parses its flags, calls the library and prints.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod args;
 mod bench;
 mod check;
 mod compare;
 mod completions;
+mod destination;
 mod exit;
 mod field;
 mod graph;
+mod job;
 mod list;
 mod output;
+mod progress;
 mod rail;
 mod report;
 mod run;
 mod show;
+mod signals;
 mod simulation;
 mod soak;
 mod view;
-mod watch;
 mod zombies;
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use exit::Exit;
+use job::Job;
 
 /// Steps Game of Life patterns and searches graphs in many ways, checks the answers, and times them.
 #[derive(Parser)]
@@ -75,27 +82,36 @@ Exit status: 0 done, 1 the answer is no, 2 bad usage or input, 3 a limit was rea
                           interrupted";
 
 fn main() -> ExitCode {
-    let command = Command::parse();
-    let outcome = watch::Watch::install().and_then(|watch| match command {
-        Command::Run(args) => run::run(&args, &watch),
-        Command::Show(args) => show::run(&args, &watch),
-        Command::Check(args) => check::run(&args, &watch),
-        Command::Bench(args) => bench::run(&args, &watch),
-        Command::BenchWorker => bench::work(),
-        Command::Report(args) => report::run(&args, &watch),
-        Command::Compare(args) => compare::run(&args),
-        Command::Bfs(args) => graph::bfs::run(&args, &watch),
-        Command::Sssp(args) => graph::sssp::run(&args, &watch),
-        Command::View(args) => view::run(&args, &watch),
-        Command::Soak(args) => soak::run(&args, &watch),
-        Command::Zombies(args) => zombies::run(&args, &watch),
-        Command::Rail(args) => rail::run(&args, &watch),
-        Command::List(args) => list::run(&args),
-        Command::Completions(args) => completions::run(&args, &Command::command()),
-    });
-    let exit = outcome.unwrap_or_else(|error| {
-        output::note(format_args!("error: {error:#}"));
-        Exit::from(&error)
+    let exit = start().unwrap_or_else(|error| {
+        output::note(format_args!("error: the process could not be set up: {error:#}"));
+        Exit::Limit
     });
     ExitCode::from(exit as u8)
+}
+
+fn start() -> Result<Exit> {
+    #[cfg(target_os = "linux")]
+    allocator::install()?;
+    let (command, job) = (Command::parse(), Job::start()?);
+    Ok(job.end(run(command, &job)))
+}
+
+fn run(command: Command, job: &Job) -> Result<Exit> {
+    match command {
+        Command::Run(args) => run::run(&args, job),
+        Command::Show(args) => show::run(&args, job),
+        Command::Check(args) => check::run(&args, job),
+        Command::Bench(args) => bench::run(&args, job),
+        Command::BenchWorker => bench::work(),
+        Command::Report(args) => report::run(&args, job),
+        Command::Compare(args) => compare::run(&args),
+        Command::Bfs(args) => graph::bfs::run(&args, job),
+        Command::Sssp(args) => graph::sssp::run(&args, job),
+        Command::View(args) => view::run(&args, job),
+        Command::Soak(args) => soak::run(&args, job),
+        Command::Zombies(args) => zombies::run(&args, job),
+        Command::Rail(args) => rail::run(&args, job),
+        Command::List(args) => list::run(&args),
+        Command::Completions(args) => completions::run(&args, &Command::command()),
+    }
 }

@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use lifebench::{Bounds, Count, Error, ErrorKind, Rule, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -26,39 +25,6 @@ pub fn unless_closed<T>(written: lifebench::Result<T>) -> Result<Option<T>> {
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(None),
         written => Ok(Some(written.map_err(|error| error.in_file("standard output"))?)),
     }
-}
-
-/// Standard output for work that goes on when its reader has left.
-pub struct Stdout;
-
-impl Write for Stdout {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match io::stdout().write(bytes) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
-            written => written,
-        }
-    }
-
-    /// Each line leaves as it ends.
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-pub fn is_stdout(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-/// Fails if writing to `--out` is sure to, so that long work does not end in a refusal.
-pub fn check_destination(path: &Path, prints_json: bool) -> Result<()> {
-    if is_stdout(path) {
-        ensure!(!prints_json, "--json and `--out -` both need standard output; give --out a file");
-        return Ok(());
-    }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(folder.is_none_or(Path::is_dir), "the folder of {path:?} does not exist");
-    ensure!(!path.is_dir(), "{path:?} is a folder");
-    Ok(())
 }
 
 pub fn note(text: impl Display) {
@@ -87,6 +53,11 @@ pub fn merged(mut base: Value, more: Value) -> Value {
         base.extend(more);
     }
     base
+}
+
+/// Adds `"partial": true` to the JSON of work that ended before it was complete.
+pub fn marked(json: Value, is_complete: bool) -> Value {
+    if is_complete { json } else { merged(json, json!({ "partial": true })) }
 }
 
 /// A universe as `run` and `soak` report it.

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use lifebench::bench::Report;
 
+use crate::destination::Destination;
 use crate::exit::Exit;
-use crate::output;
-use crate::watch::Watch;
+use crate::job::Job;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,10 +21,14 @@ pub struct Args {
     out: Vec<PathBuf>,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let mut writers = Vec::new();
-    for path in args.out.iter().filter(|path| !output::is_stdout(path)) {
-        output::check_destination(path, false)?;
+    for path in &args.out {
+        let out = Destination::new("--out", path)?;
+        out.refuse_inputs("the results", [&args.results])?;
+        if out.is_stdout() && out.is_plain_stream() {
+            continue;
+        }
         let save = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             "html" | "htm" => Report::save_html,
             "md" | "markdown" => Report::save_markdown,
@@ -34,9 +38,12 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         writers.push((save, path));
     }
     let report = Report::read(&args.results)?;
+    job.begin_work();
     if writers.is_empty() || writers.len() < args.out.len() {
-        output::print(&report)?;
+        job.print(&report);
     }
-    watch.finishing(|| writers.into_iter().try_for_each(|(save, path)| save(&report, path)))?;
+    for (save, path) in writers {
+        job.attempt(save(&report, path));
+    }
     Ok(Exit::Done)
 }

@@ -7,9 +7,10 @@ use lifebench::{Area, render};
 use serde_json::json;
 
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
+use crate::signals::Phase;
 use crate::simulation::{self, Simulation};
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -35,7 +36,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     ensure!(
         !(args.step && args.simulation.pattern == "-"),
         "--step reads keys from standard input, so the pattern cannot come from there"
@@ -43,31 +44,31 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     args.simulation.processor.in_pool(|| {
         let mut simulation = Simulation::load(&args.simulation)?;
         let mut generations = args.simulation.generations();
-        while simulation.advance(&generations, watch)? {
-            let has_reader = draw(&simulation, args)?;
-            if !(has_reader && args.step && wants_another()?) {
+        loop {
+            let is_complete = simulation.advance(&generations, job)?;
+            let has_reader = job.print(drawing(&simulation, args, is_complete)?);
+            // All has been shown, so a signal need not wait for the next key.
+            job.signals.enter(Phase::Idle);
+            let goes_on = is_complete && has_reader && args.step && !job.is_interrupted();
+            if !(goes_on && wants_another()?) {
                 return Ok(Exit::Done);
             }
             generations = 1.into();
         }
-        Ok(Exit::Interrupted)
     })
 }
 
-/// Returns whether anybody is still reading.
-fn draw(simulation: &Simulation, args: &Args) -> Result<bool> {
+fn drawing(simulation: &Simulation, args: &Args, is_complete: bool) -> Result<String> {
     let Simulation { universe, options, .. } = simulation;
     let picture = render::text(simulation.cells(), &universe.rule, args.window, options.memory)?;
     let summary = simulation.summary()?;
     if args.json {
-        let picture = json!({ "picture": picture });
-        return output::print_json(&output::merged(simulation.json(&summary), picture));
+        let json = output::merged(simulation.json(&summary), json!({ "picture": picture }));
+        return Ok(output::marked(json, is_complete).to_string());
     }
     let bounds = output::describe_bounds(summary.bounds.as_ref(), universe.rule.dimensions());
-    output::print(format_args!(
-        "{picture}generation {}, population {}, bounds {bounds}",
-        universe.generation, summary.population
-    ))
+    let (generation, population) = (&universe.generation, summary.population);
+    Ok(format!("{picture}generation {generation}, population {population}, bounds {bounds}"))
 }
 
 fn wants_another() -> Result<bool> {

@@ -11,8 +11,8 @@ use lifebench::{
 use serde_json::Value;
 
 use crate::args::{PATTERN_HELP, Processor, Reading};
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,15 +69,16 @@ impl Simulation {
         })
     }
 
-    /// Returns false, having told the user, if a signal stopped it.
-    pub fn advance(&mut self, generations: &Count, watch: &Watch) -> Result<bool> {
+    /// Returns false, having told the user, if a signal or a limit stopped it on the way. The
+    /// simulation then stands at the generation that it reached.
+    pub fn advance(&mut self, generations: &Count, job: &Job) -> Result<bool> {
         // With no backend, a pattern too large for any can still be described and converted.
         if *generations == 0 && self.running.is_none() && self.chosen.is_none() {
             return Ok(true);
         }
-        self.drive(Some(generations), watch, |stepper, _| {
+        self.drive(Some(generations), job, |stepper, _| {
             let start = Instant::now();
-            Ok((stepper.advance(generations, &watch.control)?, start.elapsed()))
+            Ok((stepper.advance(generations, &job.control)?, start.elapsed()))
         })
     }
 
@@ -86,7 +87,7 @@ impl Simulation {
     pub fn drive(
         &mut self,
         generations: Option<&Count>,
-        watch: &Watch,
+        job: &Job,
         work: impl FnOnce(&mut dyn Stepper, &Universe) -> lifebench::Result<(Count, Duration)>,
     ) -> Result<bool> {
         let (backend, stepper) = match &mut self.running {
@@ -99,26 +100,41 @@ impl Simulation {
                 none.insert((backend, stepper))
             }
         };
-        let work = || work(&mut **stepper, &self.universe);
+        job.begin_work();
+        let (work, start) = (|| work(&mut **stepper, &self.universe), Instant::now());
         let outcome = match generations {
-            Some(generations) => watch.stepping(generations, |label| {
+            Some(generations) => job.stepping(generations, |label| {
                 label.set(backend.name());
                 work()
             }),
-            None => watch.waiting(backend.name(), || watch.finishing(work)),
+            None => job.waiting(backend.name(), work),
         };
-        let taken = watch.control.progress();
-        if outcome.is_err() && (1.0..2_f64.powi(53)).contains(&taken) {
-            let reached = &self.universe.generation + &(taken as u64).into();
-            output::note(format_args!("stopped at generation {reached}"));
-        }
-        let (done, time) = outcome?;
+        let (done, time, early_end) = match outcome {
+            Ok((done, time)) => {
+                let is_cut_short = job.is_interrupted() && generations != Some(&done);
+                (done, time, is_cut_short.then_some("interrupted"))
+            }
+            Err(error) => {
+                // An error before the first generation is a refusal, with no work to report.
+                let Some(done) = error.generations_taken().filter(|done| **done != 0).cloned()
+                else {
+                    return Err(error.into());
+                };
+                job.attempt(Err::<(), _>(error));
+                (done, start.elapsed(), Some("stopped"))
+            }
+        };
         self.step_time += time;
         self.universe.generation += &done;
-        if watch.is_interrupted() {
-            output::note(format_args!("interrupted at generation {}", self.universe.generation));
+        if let Some(how) = early_end {
+            output::note(format_args!("{how} at generation {}", self.universe.generation));
         }
-        Ok(!watch.is_interrupted())
+        Ok(early_end.is_none())
+    }
+
+    /// Whether a backend has taken over, so that there may be work to lose.
+    pub fn has_begun(&self) -> bool {
+        self.running.is_some()
     }
 
     pub fn cells(&self) -> &dyn Cells {

@@ -56,12 +56,20 @@ impl Read for Counted<'_> {
 }
 
 /// Blanks and comments take no memory, so only a limit on unpacking stops a bomb made of them.
-/// Patterns pack about 5 to 50 times, and a bomb about 1,000 times.
+/// Text packs about 5 to 50 times, and a bomb about 1,000 times.
 const MOST_EXPANSION: u64 = 200;
 const ALWAYS_UNPACKED: u64 = 32 << 20;
 
+/// A pattern that is regular or nearly empty packs as well as a bomb does. These are the symbols
+/// of its cells in plaintext, RLE, maps and MM2, and they do not count towards the limit.
+fn spells_cells(byte: u8) -> bool {
+    matches!(byte, b'.' | b'*' | b'O' | b'o' | b'b' | b'$' | b'/' | b'@' | b'0'..=b'9')
+        || matches!(byte, b'(' | b')' | b'S' | b'P')
+}
+
 struct Gunzip<'a> {
     decoder: MultiGzDecoder<Counted<'a>>,
+    /// The unpacked bytes that count towards the limit.
     unpacked: u64,
 }
 
@@ -75,10 +83,17 @@ impl Read for Gunzip<'_> {
             _ => error,
         })?;
         self.unpacked += read as u64;
-        if self.unpacked > ALWAYS_UNPACKED.max(MOST_EXPANSION * self.decoder.get_ref().bytes) {
+        let limit = ALWAYS_UNPACKED.max(MOST_EXPANSION * self.decoder.get_ref().bytes);
+        if self.unpacked > limit / 2 {
+            // Each symbol also pays for one blank or line end beside it.
+            let symbols = buffer[..read].iter().filter(|&&byte| spells_cells(byte)).count();
+            self.unpacked -= (2 * symbols).min(read) as u64;
+        }
+        if self.unpacked > limit {
             return Err(io::Error::other(Error::limit(format!(
-                "the gzip data unpacks to over {} MiB and over {MOST_EXPANSION} times its size, \
-                 which is the limit; if you trust the file, unpack it with gunzip first",
+                "the gzip data unpacks to over {} MiB of blanks or comments, and to over \
+                 {MOST_EXPANSION} times its size, which is the limit; if you trust the file, \
+                 unpack it with gunzip first",
                 ALWAYS_UNPACKED >> 20
             ))));
         }

@@ -6,7 +6,11 @@ use std::path::Path;
 
 use super::names::Naming;
 use super::network::{CELL_BYTES, SOURCE_BYTES, graph_bytes};
-use super::{Arcs, Distance, Distances, Grid, Names, Network, Scale, Vertex, check_sources};
+use super::{
+    Arcs, BellmanFordKernel, Distance, Distances, Grid, Names, Network, Outcome, Rounding,
+};
+use super::{Scale, Vertex, check_sources};
+use crate::Control;
 use crate::error::{Error, Result, spreadsheet_text};
 use crate::files::{self, Scanner};
 use crate::memory::MemoryLimit;
@@ -21,6 +25,8 @@ pub struct Loaded {
     pub names: Names,
     /// The decimal places of the weights.
     pub scale: Scale,
+    /// How the weights differ from those of the file, if they had too many digits to be exact.
+    pub rounding: Option<Rounding>,
     /// What was guessed, rounded or left out, to be shown to the user.
     pub warnings: Vec<String>,
 }
@@ -32,7 +38,8 @@ impl Loaded {
     }
 
     pub(super) fn new(network: Network, naming: Naming) -> Self {
-        Self { network, names: Names(naming), scale: Scale::default(), warnings: Vec::new() }
+        let (names, scale) = (Names(naming), Scale::default());
+        Self { network, names, scale, rounding: None, warnings: Vec::new() }
     }
 
     /// The scale of distances of type `D`: a count of arcs has no decimal places.
@@ -47,6 +54,27 @@ impl Loaded {
             check_sources(grid, &[vertex])?;
         }
         Ok(vertex)
+    }
+
+    /// Fails if [rounding](Rounding) hides a negative cycle from `sources`, so that every kernel
+    /// would give distances where there are none. It searches only if that is possible.
+    pub fn check_rounding(&self, sources: &[Vertex]) -> Result<()> {
+        let rounding = self.rounding.as_ref().filter(|rounding| rounding.can_hide_a_cycle());
+        let (Some(rounding), Network::Graph(graph)) = (rounding, &self.network) else {
+            return Ok(());
+        };
+        let (mut kernel, mut found) = (BellmanFordKernel::default().build(), Distances::new());
+        if kernel.search(graph, sources, &mut found, &Control::new())? == Outcome::Settled
+            && let Some(cycle) = rounding.hidden_cycle(sources, &found)?
+        {
+            return Err(Error::limit(format!(
+                "the weights have to be rounded to {} decimal places to fit in 64 bits, which \
+                 hides a negative cycle of weight {} from the kernels; `lifebench sssp` shows it",
+                self.scale.decimals(),
+                cycle.weight
+            )));
+        }
+        Ok(())
     }
 
     /// Reads sources, one a line. Blank lines and `#` comments are passed over.

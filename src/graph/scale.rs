@@ -12,13 +12,18 @@ impl Scale {
 
     /// A weight or a sum in the file's own unit, exactly and with no trailing zeros.
     pub fn spell(self, value: impl Into<i128>) -> String {
-        let (value, decimals) = (value.into(), self.0 as usize);
+        self.place_point(value.into().to_string())
+    }
+
+    /// Puts the decimal point into a whole number that is spelled out.
+    pub(super) fn place_point(self, number: String) -> String {
+        let decimals = self.0 as usize;
         if decimals == 0 {
-            return value.to_string();
+            return number;
         }
-        let digits = format!("{:01$}", value.unsigned_abs(), decimals + 1);
+        let (sign, digits) = number.split_at(number.starts_with('-').into());
+        let digits = format!("{digits:0>0$}", decimals + 1);
         let (whole, fraction) = digits.split_at(digits.len() - decimals);
-        let sign = if value < 0 { "-" } else { "" };
         match fraction.trim_end_matches('0') {
             "" => format!("{sign}{whole}"),
             fraction => format!("{sign}{whole}.{fraction}"),

@@ -185,6 +185,11 @@ impl Pattern {
         memory.check(blocks.saturating_mul(BYTES_PER_BLOCK.into()), "the pattern")
     }
 
+    /// How many blocks a pattern can have within `memory`.
+    pub(crate) fn blocks_within(memory: MemoryLimit) -> u64 {
+        memory.bytes() / BYTES_PER_BLOCK
+    }
+
     fn block_covering(&mut self, cell: Cell) -> &mut Block {
         self.blocks.entry(Block::corner_of(cell)).or_insert_with(|| Box::new(Block::covering(cell)))
     }

@@ -20,7 +20,8 @@ use crate::error::{Error, Result};
 pub trait Stepper: Cells {
     /// Steps `generations` times and returns how far it got.
     ///
-    /// When `control` stops it early, or it fails, it rests on a whole generation.
+    /// When `control` stops it early, or it fails, it rests on a whole generation. After a
+    /// failure, [`Error::generations_taken`] says which.
     fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count>;
 
     /// Steps `generations` times, with nothing to stop it.
@@ -48,11 +49,12 @@ pub fn advance_by_strides(
             "this backend takes fewer than 2^63 generations; ask for fewer, or on the unbounded \
              2D plane try hashlife",
         )
+        .after_generations(Count::ZERO)
     })?;
     let mut done = 0;
     control.set_progress(0.0);
     while done < total && !control.should_stop() {
-        done += stride(total - done)?;
+        done += stride(total - done).map_err(|error| error.after_generations(done.into()))?;
         control.set_progress(done as f64);
     }
     Ok(done.into())

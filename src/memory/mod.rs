@@ -12,10 +12,13 @@ use crate::error::{Error, Result, quoted};
 pub(crate) use allocate::*;
 pub(crate) use system::resident_bytes;
 
+static LEFT_BY_ULIMIT: LazyLock<u64> = LazyLock::new(system::left_by_ulimit);
+
 /// How much memory a piece of work may use.
 ///
 /// The default is three quarters of what the machine, the process's cgroups and its resource limits
-/// allow. It parses from text such as `2G`, `100MB` or `512MiB`.
+/// allow. It parses from text such as `2G`, `100MB` or `512MiB`. A size that `ulimit` would not
+/// let the process reach is lowered, so that work ends with an error before an allocation fails.
 ///
 /// ```
 /// use lifebench::{ErrorKind, MemoryLimit};
@@ -48,6 +51,13 @@ impl MemoryLimit {
         Self { total: self.total, taken: self.taken.saturating_add(bytes) }
     }
 
+    /// The limit on writing out cells that hold `bytes`. Work that has just reached the limit must
+    /// still be saved, so this leaves at least an eighth of the limit, and at least 1 MiB.
+    pub(crate) fn for_saving(self, bytes: u64) -> Self {
+        let least = (self.total / 8).max(1 << 20);
+        if self.less(bytes).bytes() >= least { self.less(bytes) } else { Self::new(least) }
+    }
+
     /// Fails with a limit error that names `what` unless `bytes` fit.
     pub fn check(self, bytes: u128, what: &str) -> Result<()> {
         if bytes <= u128::from(self.bytes()) {
@@ -60,8 +70,9 @@ impl MemoryLimit {
             Ok(needed) => needed,
             Err(_) => "over 18 EB".to_owned(),
         };
+        let remedy = if self.total == *LEFT_BY_ULIMIT { "ulimit" } else { "--memory" };
         Err(Error::out_of_memory(format!(
-            "{what} would need {needed} of memory and the limit is {limit}; raise it with --memory"
+            "{what} would need {needed} of memory and the limit is {limit}; raise it with {remedy}"
         )))
     }
 }
@@ -69,7 +80,7 @@ impl MemoryLimit {
 impl Default for MemoryLimit {
     fn default() -> Self {
         static AVAILABLE: LazyLock<u64> = LazyLock::new(system::available_bytes);
-        Self::new(*AVAILABLE / 4 * 3)
+        Self::new((*AVAILABLE / 4 * 3).min(*LEFT_BY_ULIMIT))
     }
 }
 
@@ -78,7 +89,7 @@ impl FromStr for MemoryLimit {
 
     fn from_str(text: &str) -> Result<Self> {
         match text.parse::<ByteSize>() {
-            Ok(ByteSize(bytes)) if bytes > 0 => Ok(Self::new(bytes)),
+            Ok(ByteSize(bytes)) if bytes > 0 => Ok(Self::new(bytes.min(*LEFT_BY_ULIMIT))),
             _ => Err(Error::invalid(format!("{} is not a size such as 500M or 2G", quoted(text)))),
         }
     }

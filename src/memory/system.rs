@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// The least of the machine's memory, the limits of our cgroups and the process's own limits.
 pub(super) fn available_bytes() -> u64 {
@@ -35,13 +35,23 @@ fn cgroup_limit(groups: &str, mount: &Path) -> Option<u64> {
     groups.lines().filter_map(limit_of).min()
 }
 
+/// How much more the process can allocate under `ulimit`, or `u64::MAX` if that sets no limit.
+///
+/// The program's code and the stacks of its threads count against the limit too. A sixteenth is
+/// kept back for buffers, which nothing counts.
+pub(super) fn left_by_ulimit() -> u64 {
+    let Some(limit) = process_limit() else { return u64::MAX };
+    (limit - limit / 16).saturating_sub(of_this_process(Process::virtual_memory).min(limit / 2))
+}
+
 /// What `ulimit -v` and `ulimit -d` allow.
 #[cfg(unix)]
 fn process_limit() -> Option<u64> {
     use rlimit::Resource;
     // Elsewhere the limit on data does not cover mapped memory, which large allocations are.
     let data = cfg!(target_os = "linux").then_some(Resource::DATA);
-    [Resource::AS].into_iter().chain(data).filter_map(|it| it.get_soft().ok()).min()
+    let limits = [Resource::AS].into_iter().chain(data).filter_map(|it| it.get_soft().ok());
+    limits.filter(|&limit| limit != rlimit::INFINITY).min()
 }
 
 #[cfg(not(unix))]
@@ -51,11 +61,15 @@ fn process_limit() -> Option<u64> {
 
 /// The memory that this process occupies now, or 0 if the system does not say.
 pub(crate) fn resident_bytes() -> u64 {
+    of_this_process(Process::memory)
+}
+
+fn of_this_process(measure: fn(&Process) -> u64) -> u64 {
     let Ok(own) = sysinfo::get_current_pid() else { return 0 };
     let mut system = System::new();
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
-    system.process(own).map_or(0, sysinfo::Process::memory)
+    system.process(own).map_or(0, measure)
 }
 
 #[cfg(test)]

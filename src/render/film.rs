@@ -137,9 +137,10 @@ impl Film {
         while done < *generations && !control.should_stop() {
             let next = Count((&generations.0 - &done.0).min(stride.clone()));
             let start = Instant::now();
-            done += &stepper.advance(&next, &control.counting_from(done.to_f64()))?;
+            let taken = stepper.advance(&next, &control.counting_from(done.to_f64()));
+            done += &taken.map_err(|error| error.after_earlier_calls(&done))?;
             time += start.elapsed();
-            self.add_cells(stepper, rule)?;
+            self.add_cells(stepper, rule).map_err(|error| error.after_generations(done.clone()))?;
         }
         Ok((done, time))
     }

@@ -1,6 +1,6 @@
 //! When a soak's timed duties fall due, and how long it has left.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +15,37 @@ pub struct Clock {
     first_age: f64,
     goal: Option<f64>,
     time_limit: f64,
+    deadline: Deadline,
     checkpoint_every: f64,
     check_every: Option<f64>,
     next_checkpoint: f64,
     next_check: f64,
     next_news: f64,
+}
+
+/// When the process will be killed, and what has to be done before then.
+#[derive(Clone, Copy)]
+pub struct Deadline {
+    /// It is a little early, to allow for clocks that differ and for the exit itself.
+    at: Option<Instant>,
+    /// The longest that a checkpoint has taken to write or to read.
+    checkpoint_time: Duration,
+}
+
+impl Deadline {
+    pub fn new(at: Option<SystemTime>, checkpoint_time: Duration) -> Self {
+        const MARGIN: Duration = Duration::from_secs(60);
+        let left = at.and_then(|at| at.duration_since(SystemTime::now()).ok());
+        let at = left.and_then(|left| Instant::now().checked_add(left - MARGIN.min(left / 4)));
+        Self { at, checkpoint_time }
+    }
+
+    /// The seconds from `start` until stepping has to stop. It leaves time for a checkpoint that
+    /// takes twice as long as any so far.
+    fn seconds_from(self, start: Instant) -> f64 {
+        let left = |at: Instant| at.saturating_duration_since(start).as_secs_f64();
+        self.at.map_or(f64::INFINITY, left) - 2.0 * self.checkpoint_time.as_secs_f64()
+    }
 }
 
 /// What one rank sees. Whatever is due on any rank is due on all.
@@ -49,13 +75,14 @@ fn duration(seconds: f64) -> Duration {
 }
 
 impl Clock {
-    pub fn start(plan: &Plan, age: &Count) -> Self {
+    pub fn start(plan: &Plan, age: &Count, deadline: Deadline) -> Self {
         let checkpoint_every = plan.checkpoint_every.unwrap_or(300.0);
         Self {
             began: Instant::now(),
             first_age: age.to_f64(),
             goal: plan.generations.as_ref().map(|goal| goal.0.to_f64()),
             time_limit: plan.time_limit.unwrap_or(f64::INFINITY),
+            deadline,
             checkpoint_every,
             check_every: plan.check_every,
             next_checkpoint: checkpoint_every,
@@ -68,11 +95,21 @@ impl Clock {
         self.began.elapsed().as_secs_f64()
     }
 
+    /// When the run has to stop stepping.
+    fn end(&self) -> f64 {
+        self.time_limit.min(self.deadline.seconds_from(self.began)).max(0.0)
+    }
+
+    /// Begins the run now.
+    pub fn restart(&mut self) {
+        self.began = Instant::now();
+    }
+
     pub fn read(&self, control: &Control, memory: u64) -> Reading {
         let now = self.now();
         Reading {
             is_stopped: control.should_stop(),
-            is_out_of_time: now >= self.time_limit,
+            is_out_of_time: now >= self.end(),
             wants_checkpoint: now >= self.next_checkpoint,
             wants_check: now >= self.next_check,
             memory,
@@ -84,16 +121,18 @@ impl Clock {
     pub fn pace(&self, control: &Control, is_checking: bool) -> Control {
         let duty = if is_checking { f64::INFINITY } else { self.next_check };
         let next = self.next_news.min(self.next_checkpoint).min(duty);
-        let control = control.with_time_limit(duration(self.time_limit - self.now()));
+        let control = control.with_time_limit(duration(self.end() - self.now()));
         control.pausing_after(duration(next - self.now()))
     }
 
     /// A control for work after the end of the run, which may pass the time limit by a moment.
     pub fn overtime(&self, control: &Control) -> Control {
-        control.with_time_limit(duration((self.time_limit - self.now()).max(1.0)))
+        control.with_time_limit(duration((self.end() - self.now()).max(1.0)))
     }
 
-    pub fn saved(&mut self) {
+    /// A checkpoint has been written, which took `cost`.
+    pub fn saved(&mut self, cost: Duration) {
+        self.deadline.checkpoint_time = self.deadline.checkpoint_time.max(cost);
         self.next_checkpoint = self.now() + self.checkpoint_every;
     }
 
@@ -118,12 +157,12 @@ impl Clock {
         let rate = (age - self.first_age) / now;
         let to_goal = self.goal.map_or(f64::INFINITY, |goal| (goal - age) / rate);
         let of_goal = self.goal.map_or(0.0, |goal| age / goal);
-        let left = to_goal.min(self.time_limit - now).max(0.0);
+        let left = to_goal.min(self.end() - now).max(0.0);
         Progress {
             generation: generation.clone(),
             rate: rate.max(0.0),
             memory,
-            fraction: of_goal.max(now / self.time_limit).min(1.0),
+            fraction: of_goal.max(now / self.end()).min(1.0),
             time_left: Duration::try_from_secs_f64(left).ok(),
         }
     }

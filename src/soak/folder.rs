@@ -57,6 +57,16 @@ impl Name {
     }
 }
 
+/// Whether `file` is one that a soak keeps in its folder, and that nothing else may write to.
+pub fn is_part_of_a_soak(file: &Path) -> bool {
+    let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let has_such_a_name = [HISTORY, PLOT, LOCK].contains(&name) || Name::parse(name).is_some();
+    let has_checkpoints = |folder: &Path| {
+        Folder(folder.to_owned()).checkpoints().is_ok_and(|checkpoints| !checkpoints.is_empty())
+    };
+    has_such_a_name && file.parent().is_some_and(has_checkpoints)
+}
+
 /// Names the file in an error.
 pub fn at<T, E: Into<Error>>(path: &Path, result: Result<T, E>) -> Result<T> {
     result.map_err(|error| error.into().in_file(path.display()))

@@ -62,12 +62,10 @@ impl Keeper {
 
     /// Adds a row that the next checkpoint will vouch for.
     pub fn record(&mut self, sample: &Sample) -> Result<()> {
+        self.with_history(|log, seen, _| log.add(sample).map(|()| seen.add(&sample.state)))?;
         self.head.samples += 1;
         self.head.last_sample = Some(Text(sample.state.generation.clone()));
-        self.with_history(|log, seen, _| {
-            seen.add(&sample.state);
-            log.add(sample)
-        })
+        Ok(())
     }
 
     /// Two generations whose samples were equal, if there are any yet.

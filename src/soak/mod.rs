@@ -20,6 +20,8 @@ mod state;
 mod team;
 
 pub use checkpoint::{load, open};
+#[doc(hidden)]
+pub use folder::is_part_of_a_soak;
 pub use observer::{Observed, Observer};
 pub use outcome::{Ending, Event, Mismatch, Progress, Repetition, Report};
 pub use session::Soak;

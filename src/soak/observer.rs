@@ -1,14 +1,13 @@
 //! A run without a folder that takes samples, or waits for the pattern to settle.
 
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use super::history::{Gauge, Schedule, write_header};
 use super::stability::{Settling, Stability};
 use super::state::{State, since};
 use crate::error::Result;
-use crate::{Control, Count, MemoryLimit, Stepper, Universe, files};
+use crate::{Control, Count, MemoryLimit, Stepper, Universe};
 
 /// Steps a universe and looks at it on the way.
 ///
@@ -51,7 +50,9 @@ pub struct Observed {
 
 impl Observer {
     /// Steps `stepper`, which has the rule and the generation of `start`, and writes its samples
-    /// to `history` as CSV. The last generation is always among them.
+    /// to `history` as CSV. Each row is flushed as it is taken, and the last generation always has
+    /// one. After an error, [`Error::generations_taken`](crate::Error::generations_taken) tells
+    /// how far it got.
     pub fn run(
         &self,
         stepper: &mut dyn Stepper,
@@ -59,35 +60,30 @@ impl Observer {
         history: Option<&mut dyn Write>,
         control: &Control,
     ) -> Result<Observed> {
-        let mut history = history.map(BufWriter::new);
-        history.iter_mut().try_for_each(|output| write_header(output))?;
+        let mut history = history.map(|output| History::begin(output, start)).transpose()?;
         let schedule =
             Schedule::new(self.sample_every.clone(), &start.rule, &stepper.population()?);
         let mut settling = (self.until_stable)
             .then(|| Settling::new(&start.rule, self.generations.is_none(), self.memory));
-        let (mut gauge, mut next_sample) = (Gauge::new(&start.generation), Count::ZERO);
-        let mut is_written = false;
+        let mut next_sample = Count::ZERO;
         let mut seen =
             Observed { generations: Count::ZERO, stepping: Duration::ZERO, stability: None };
-        loop {
+        let failure = loop {
             let age = &seen.generations;
             let is_at_limit = self.generations.as_ref() == Some(age);
             if let Some(settling) = &mut settling {
                 let at_the_limit =
                     |settling: &Settling| is_at_limit.then(|| settling.at_the_limit());
-                seen.stability = settling.add(stepper)?.or_else(|| at_the_limit(settling)?);
+                seen.stability = match settling.add(stepper) {
+                    Ok(stability) => stability.or_else(|| at_the_limit(settling)?),
+                    Err(error) => break error.after_generations(age.clone()),
+                };
             }
             let is_over = is_at_limit || seen.stability.is_some() || control.should_stop();
-            let is_due = !is_written && (is_over || *age == next_sample);
-            if let Some(output) = history.as_mut().filter(|_| is_due) {
-                is_written = true;
-                let state =
-                    State { generation: &start.generation + age, summary: stepper.summary()? };
-                let memory = gauge.memory();
-                gauge.sample(state, memory).write(output)?;
+            if let Some(history) = history.as_mut().filter(|_| is_over || *age == next_sample) {
+                history.add(stepper, age).map_err(|error| error.after_generations(age.clone()))?;
             }
             if is_over {
-                history.iter_mut().try_for_each(Write::flush)?;
                 return Ok(seen);
             }
             next_sample = schedule.after(age);
@@ -96,23 +92,47 @@ impl Observer {
             let rest = self.generations.as_ref().filter(|_| !self.until_stable);
             let rest = rest.map_or(0.0, |limit| since(next, limit).to_f64());
             let (began, control) = (Instant::now(), control.counting_from(age.to_f64()));
-            let done = stepper.advance(&wanted, &control.followed_by(rest))?;
+            let done = match stepper.advance(&wanted, &control.followed_by(rest)) {
+                Ok(done) => done,
+                Err(error) => break error.after_earlier_calls(age),
+            };
             seen.stepping += began.elapsed();
             seen.generations += &done;
             // A stop can come before any generation is taken, and then there is nothing new to see.
             settling.take_if(|_| done == 0);
-            is_written &= done == 0;
+        };
+        if let Some((history, age)) = history.as_mut().zip(failure.generations_taken()) {
+            // The first error is the one to report.
+            let _ = history.add(stepper, age);
         }
+        Err(failure)
+    }
+}
+
+/// The CSV output of an [`Observer`].
+struct History<'a> {
+    output: &'a mut dyn Write,
+    gauge: Gauge,
+    first_generation: Count,
+    /// The age of the last row.
+    written: Option<Count>,
+}
+
+impl<'a> History<'a> {
+    fn begin(output: &'a mut dyn Write, start: &Universe) -> Result<Self> {
+        write_header(output)?;
+        let (gauge, first_generation) = (Gauge::new(&start.generation), start.generation.clone());
+        Ok(Self { output, gauge, first_generation, written: None })
     }
 
-    /// [`Self::run`], with the history in a file that is written whole or not at all.
-    pub fn run_and_save(
-        &self,
-        stepper: &mut dyn Stepper,
-        start: &Universe,
-        path: &Path,
-        control: &Control,
-    ) -> Result<Observed> {
-        files::save(path, |file| self.run(stepper, start, Some(file), control))
+    /// Writes a row for `stepper`, which has taken `age` generations, unless that age has one.
+    fn add(&mut self, stepper: &dyn Stepper, age: &Count) -> Result<()> {
+        if self.written.replace(age.clone()).as_ref() == Some(age) {
+            return Ok(());
+        }
+        let state = State { generation: &self.first_generation + age, summary: stepper.summary()? };
+        let memory = self.gauge.memory();
+        self.gauge.sample(state, memory).write(self.output)?;
+        Ok(self.output.flush()?)
     }
 }

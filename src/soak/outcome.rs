@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::{Area, Count, Rule, Summary};
+use crate::{Area, Count, Error, Rule, Summary};
 
 /// News from a running soak. Every rank gets the same.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,8 @@ pub enum Event<'a> {
     Saved(&'a Progress),
     /// The universe has died, or its exact period has been found.
     Repeats(&'a Repetition),
+    /// The run is about to return an error, and has saved what it could. This is how it stands.
+    Failed(&'a Report),
 }
 
 /// How a soak stands.
@@ -65,18 +67,20 @@ pub struct Mismatch {
     pub evidence: Option<PathBuf>,
 }
 
-/// Why a run ended. Except after a mismatch, its last generation is in a checkpoint.
+/// Why a run ended. Except after a mismatch or a failure, its last generation is in a checkpoint.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Ending {
     /// It reached its goal.
     Goal,
-    /// It reached its time limit.
+    /// It reached its time limit, or the last moment to save before its deadline.
     TimeLimit,
     /// Its control stopped it.
     Stopped,
     /// A spot check failed.
     Mismatch(Box<Mismatch>),
+    /// It met an error, such as the memory limit or a full disk. Only [`Event::Failed`] has this.
+    Failed(Error),
 }
 
 /// The result of one run of a soak.

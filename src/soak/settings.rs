@@ -1,6 +1,6 @@
 //! What a caller asks of a soak, and the part of that which its folder remembers.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,9 @@ pub struct Settings {
     pub check_every: Option<Duration>,
     /// The generations between samples. By default they grow with the length of the run.
     pub sample_every: Option<Count>,
+    /// When the process will be killed, as at the end of a batch job. The soak stops early enough
+    /// to save before then. A deadline that has passed is ignored, since it has not come true.
+    pub deadline: Option<SystemTime>,
     /// What does the stepping.
     pub engine: Engine,
     /// What the engine may use.
@@ -41,6 +44,7 @@ impl Default for Settings {
             checkpoint_every: None,
             check_every: None,
             sample_every: None,
+            deadline: None,
             engine: Backend::default().into(),
             options: Options::default(),
             rule: None,

@@ -1,8 +1,10 @@
 //! Beginning a soak or taking it up again. Nothing in the folder changes until all refusals are past.
 
 use std::path::Path;
+use std::time::Instant;
 
 use super::checkpoint::{self, Head, Totals, VERSION};
+use super::clock::Deadline;
 use super::folder::{Folder, Lock};
 use super::keeper::Keeper;
 use super::session::Soak;
@@ -10,7 +12,7 @@ use super::settings::Plan;
 use super::state::{State, since};
 use super::{Event, Settings, Team};
 use crate::as_text::Text;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::life::Clipped;
 use crate::soak::history::Schedule;
 use crate::{Cells, Count, ReadOptions, Rule, Summary, Universe};
@@ -19,7 +21,8 @@ impl Soak {
     /// Resumes the soak in `folder`, or if there is none begins one from `pattern`.
     ///
     /// It refuses a folder that is in use, one whose soak began with another pattern or rule, and
-    /// one that has lost all its checkpoints. All ranks of a [`Team`] call it together.
+    /// one that has lost all its checkpoints. All ranks of a [`Team`] call it together, and all
+    /// refuse unless they have the same folder, pattern and settings.
     pub fn start(
         folder: &Path,
         pattern: Option<Universe>,
@@ -27,11 +30,9 @@ impl Soak {
         notify: &mut dyn FnMut(Event<'_>),
     ) -> Result<Self> {
         let team = &settings.team;
-        let mut start = Start { folder: Folder(folder.to_owned()), lock: None, settings, team };
-        let described = pattern.as_ref().map(|it| format!("{} at {}", it.rule, it.generation));
-        if team.gather(Ok(described.clone()))?.iter().any(|other| *other != described) {
-            return Err(Error::invalid("the ranks have been given different patterns"));
-        }
+        let (folder, began) = (Folder(folder.to_owned()), Instant::now());
+        let mut start = Start { folder, lock: None, settings, team, began };
+        team.require_same_work(pattern.as_ref(), settings)?;
         let checkpoints = team.ask(0, || {
             if start.folder.has_been_locked() || !start.folder.checkpoints()?.is_empty() {
                 start.lock = Some(start.folder.lock()?);
@@ -55,6 +56,7 @@ struct Start<'a> {
     lock: Option<Lock>,
     settings: &'a Settings,
     team: &'a Team,
+    began: Instant,
 }
 
 /// The state of the whole universe, from the summary of each rank's part.
@@ -67,6 +69,11 @@ pub fn pooled_state(own: Result<Summary>, generation: &Count, team: &Team) -> Re
 }
 
 impl Start<'_> {
+    /// Starting has written or read a checkpoint, so it tells how long one takes.
+    fn deadline(&self) -> Deadline {
+        Deadline::new(self.settings.deadline, self.began.elapsed())
+    }
+
     fn begin(mut self, pattern: Universe) -> Result<Soak> {
         let Self { settings, team, .. } = self;
         team.share_of(&pattern.rule)?;
@@ -85,6 +92,7 @@ impl Start<'_> {
             totals: Totals::default(),
             parts: Vec::new(),
         };
+        team.require_shared_folder(&self.folder)?;
         team.ask(0, || {
             if self.lock.is_none() {
                 self.lock = Some(self.folder.lock()?);
@@ -94,8 +102,9 @@ impl Start<'_> {
             self.folder.prune(|_| false)
         })?;
         checkpoint::write(&self.folder, 1, &mut head, &*stepper, || Ok(origin), team)?;
+        let deadline = self.deadline();
         let (keeper, _) = Keeper::open(self.folder, self.lock, 1, head, team)?;
-        Ok(Soak::new(stepper, engine, keeper, false))
+        Ok(Soak::new(stepper, engine, keeper, deadline, false))
     }
 
     fn resume(
@@ -105,6 +114,7 @@ impl Start<'_> {
         notify: &mut dyn FnMut(Event<'_>),
     ) -> Result<Soak> {
         let Self { settings, team, ref folder, .. } = self;
+        team.require_shared_folder(folder)?;
         let options = ReadOptions { memory: settings.options.memory, ..ReadOptions::default() };
         // The newest sound head has the latest goal, even if its cells are damaged.
         let mut latest_plan = None;
@@ -135,10 +145,11 @@ impl Start<'_> {
         let is_replanned = std::mem::replace(&mut head.plan, plan) != head.plan;
         // So that a crash before the next checkpoint does not bring back the old goal.
         team.ask(0, || if is_replanned { head.write(folder, checkpoint) } else { Ok(()) })?;
+        let deadline = self.deadline();
         let (keeper, warnings) = Keeper::open(self.folder, self.lock, checkpoint, head, team)?;
         warnings.iter().for_each(|warning| notify(Event::Warning(warning)));
         notify(Event::Resumed(&keeper.head.state.generation));
-        Ok(Soak::new(stepper, engine, keeper, true))
+        Ok(Soak::new(stepper, engine, keeper, deadline, true))
     }
 
     /// Fails if the soak of `head` is not the one that was asked for.

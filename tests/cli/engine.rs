@@ -248,3 +248,36 @@ fn golly_agrees_on_random_cases() {
         );
     }
 }
+
+#[cfg(target_os = "linux")]
+#[rstest]
+fn an_engine_may_use_all_of_the_users_processors(
+    #[values("check glider", "check --random 3", "bench --runs 1 --pattern glider")] line: &str,
+) {
+    let place = crate::place::Place::new();
+    let engine = script("grep Cpus_allowed_list /proc/self/status >> seen; exit 1");
+    exits(1, place.command(line).args(["--threads", "2", "--engine", &engine]));
+    let own = place.shell(0, "grep Cpus_allowed_list /proc/self/status").stdout;
+    assert!(
+        place.read("seen").lines().all(|seen| seen == own.trim_end()),
+        "{}",
+        place.read("seen")
+    );
+}
+
+#[test]
+fn a_placeholder_in_the_temporary_folders_name_is_left_as_it_is() {
+    let place = crate::place::Place::new();
+    fs::create_dir(place.path("{output}")).unwrap();
+    let mut command = place.command("check blinker --gens 2 --engine");
+    exits(0, command.arg(script("cp $1 $3")).env("TMPDIR", place.path("{output}")));
+}
+
+#[rstest]
+fn a_missing_temporary_folder_is_not_blamed_on_the_engine(
+    #[values("check blinker", "check --random 3", "bench --pattern blinker")] line: &str,
+) {
+    let mut command = lifebench(line);
+    command.args(["--engine", &script("cp $1 $3")]).env("TMPDIR", "/no/such/folder");
+    assert_has(&exits(2, &mut command).stderr, "set TMPDIR");
+}

@@ -182,3 +182,25 @@ fn bench_has_a_row_for_each_kernel_and_thread_count() {
     assert!(rows.iter().all(|row| fields(row, ["status", "params"]) == json!(["ok", params])));
     assert_has(&stdout("bench --graph grid:50x50 --runs 1"), "verified: reached 2500,");
 }
+
+#[test]
+fn a_negative_cycle_that_rounding_would_hide_is_found() {
+    let (arcs, place) = ("a b 1e-12\nb a -2e-12\na c 1e9\n", crate::place::Place::new());
+    place.write("g.txt", arcs);
+    let report = place.exits(1, "sssp g.txt --source a --verify --json").json();
+    assert_eq!(report["cycle_weight"], "-0.000000000001");
+    assert_eq!(report["negative_cycle"].as_array().unwrap().len(), 2);
+    for command in ["check", "bench"] {
+        let printed = place.exits(3, &format!("{command} --graph g.txt --source a"));
+        assert_has(&printed.stderr, "hides a negative cycle");
+    }
+
+    place.write("g.txt", &arcs.replace("-2e-12", "-1e-12"));
+    let report = place.json("sssp g.txt --source a --to b --verify");
+    let number = |value: &serde_json::Value| value.as_str().unwrap().parse::<f64>().unwrap();
+    let error = number(&report["distance"]) - 1e-12;
+    assert!((0.0..number(&report["rounding"]["max_error"])).contains(&error));
+
+    place.write("g.txt", "a b 0.1\n");
+    assert_eq!(place.json("sssp g.txt --source a").get("rounding"), Some(&serde_json::Value::Null));
+}

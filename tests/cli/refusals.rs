@@ -74,7 +74,10 @@ fn the_default_memory_limit_follows_ulimit(#[values("-v", "-d")] resource: &str)
     let line = "run soup:200000x200000 --gens 1 --backend dense --threads 1";
     let mut command = assert_cmd::Command::new("sh");
     command.args(["-c", &format!("ulimit {resource} 500000; exec \"$0\" {line}")]);
-    assert_has(&exits(3, command.arg(crate::support::BINARY)).stderr, "the limit is 384.0 MB");
+    let message = exits(3, command.arg(crate::support::BINARY)).stderr;
+    let limit = message.split("the limit is ").nth(1).unwrap().split(" MB").next().unwrap();
+    // It is three quarters of the 512 MB, or less if the program itself takes over a quarter.
+    assert!((200.0..=384.0).contains(&limit.parse::<f64>().unwrap()), "{message}");
 }
 
 #[test]

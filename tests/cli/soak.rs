@@ -4,14 +4,13 @@
 mod crashes;
 #[cfg(all(feature = "mpi", target_os = "linux"))]
 mod mpi;
-mod support;
 
 use std::fs;
 
 use rstest::rstest;
 
+use crate::place::{Place, TORUS, state};
 use crate::support::{assert_has, json};
-use support::{Place, TORUS, state};
 
 #[test]
 fn a_soak_resumes_by_the_same_command_or_by_its_folder_and_opens_as_a_pattern() {
@@ -295,6 +294,41 @@ fn under_a_launcher_it_refuses_to_run_as_copies(
     let printed =
         crate::support::exits(2, place.command("soak acorn --dir d --gens 1").env(variable, "4"));
     assert_has(&printed.stderr, "--features mpi");
+    assert_has(&printed.stderr, variable);
     assert!(place.files(".").is_empty());
     crate::support::exits(0, place.command("soak acorn --dir d --gens 1").env(variable, "1"));
+}
+
+#[test]
+fn it_runs_in_an_interactive_slurm_shell() {
+    let shell = [("SLURM_STEP_NUM_TASKS", "2"), ("SLURM_PROCID", "0"), ("SLURM_PTY_PORT", "40123")];
+    let place = Place::new();
+    let mut command = place.command("soak acorn --dir d --gens 5206 --json");
+    let report = crate::support::exits(0, command.envs(shell)).json();
+    assert_eq!((&report["population"], &report["ranks"]), (&"633".into(), &1.into()));
+}
+
+#[test]
+fn it_saves_and_stops_before_slurm_ends_the_job() {
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let place = Place::new();
+    let mut command = place.command(&format!("soak {TORUS} --dir d --json"));
+    // A deadline that has passed is ignored, so this one leaves time for a slow start.
+    command.env("SLURM_JOB_END_TIME", (now + 6).to_string());
+    let printed = crate::support::exits(0, command.timeout(std::time::Duration::from_secs(300)));
+    assert_has(&printed.stderr, "resume with: lifebench soak --dir d");
+    assert_eq!(printed.json()["ended"], "time");
+    assert_eq!(state(&place.json("run d")), state(&printed.json()));
+}
+
+#[test]
+fn at_the_memory_limit_it_saves_the_generation_that_it_reached() {
+    let place = Place::new();
+    let line = "soak gosper-gun --backend tiles --dir d --gens 1e7 --memory 1M --json";
+    let report = place.exits(3, line).json();
+    let generation = report["generation"].as_str().unwrap();
+    assert!(generation.parse::<u64>().unwrap() > 10_000);
+    assert_eq!((&report["ended"], &report["checkpoint"]), (&"limit".into(), &generation.into()));
+    let expected = json(&format!("run gosper-gun --gens {generation} --backend hashlife"));
+    assert_eq!(state(&place.json("run d")), state(&expected));
 }

@@ -7,6 +7,7 @@ mod graphs;
 mod grids;
 mod published;
 mod reading;
+mod rounding;
 mod support;
 mod verifier;
 mod workspace;

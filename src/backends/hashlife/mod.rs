@@ -172,10 +172,12 @@ impl HashLife {
 
     /// Ends a call to `advance`, leaving memory for the copy through which the cells are read.
     pub fn rest_after(&mut self, done: Result<Count>) -> Result<Count> {
-        if self.store.bytes() > self.memory.bytes() / 2 {
-            self.store.shrink_to(&mut self.root.id, self.memory)?;
-        }
-        done
+        let shrunk = match self.store.bytes() > self.memory.bytes() / 2 {
+            true => self.store.shrink_to(&mut self.root.id, self.memory),
+            false => Ok(()),
+        };
+        let done = done?;
+        shrunk.map_err(|error| error.after_generations(done.clone())).map(|()| done)
     }
 
     fn tree(&self) -> Result<&Quadtree> {

@@ -77,6 +77,9 @@ impl Report {
     /// share such as 0.1. The default is 0.2, or more if the machine's speed is seen to have wandered.
     pub fn compare(&self, new: &Self, threshold: Option<f64>) -> Result<Comparison> {
         let mut warnings = self.differences_from(new);
+        for (age, _) in [("old", self), ("new", new)].iter().filter(|(_, report)| report.partial) {
+            warnings.push(format!("the {age} results are partial: their run ended early"));
+        }
         let wander =
             self.wander(new).filter(|&wander| threshold.is_none() && wander > USUAL_THRESHOLD);
         warnings.extend(wander.map(|wander| {

@@ -21,6 +21,9 @@ pub use row::{Origin, Params, Row, Status, Timing};
 
 const FORMAT_VERSION: u32 = 1;
 
+/// What every view of a [partial](Report::partial) report says.
+const PARTIAL: &str = "these results are partial: the run ended before it had measured everything";
+
 /// The outcome of one [`Benchmark`](super::Benchmark) or several. It prints as ranked tables, and
 /// serialises to the JSON of `lifebench bench`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +36,9 @@ pub struct Report {
     /// False if two answers differed, or an engine failed.
     #[serde(default = "stored::yes")]
     pub agree: bool,
+    /// Whether the run ended before it had measured all that it was asked to.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// Reasons to doubt the times, such as a noisy machine.
     #[serde(default)]
     pub warnings: Vec<String>,
@@ -52,6 +58,7 @@ impl Default for Report {
             format_version: FORMAT_VERSION,
             machine: Machine::detect(),
             agree: true,
+            partial: false,
             warnings: Vec::new(),
             answers: BTreeMap::new(),
             results: Vec::new(),
@@ -79,6 +86,7 @@ impl Report {
     /// Adds the rows of another benchmark of the same run.
     pub fn append(&mut self, other: Self) {
         self.agree &= other.agree;
+        self.partial |= other.partial;
         self.answers.extend(other.answers);
         self.results.extend(other.results);
         self.ticks = self.ticks + other.ticks;

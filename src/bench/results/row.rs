@@ -87,6 +87,9 @@ pub struct Params {
     /// The number of sources.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sources: Option<u64>,
+    /// If the weights were [rounded](crate::graph::Rounding), the most that a distance can be too large.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_error: Option<String>,
     /// The turns of a pursuit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turns: Option<u64>,

@@ -22,6 +22,7 @@ impl fmt::Display for Report {
             parts.push(format!("{title}\n{}{}", aligned(&lines, 1), self.verification(rows)));
         }
         parts.extend(self.results.is_empty().then(|| "nothing was measured".to_owned()));
+        parts.extend(self.partial.then(|| super::PARTIAL.to_owned()));
         f.write_str(&parts.join("\n\n"))
     }
 }

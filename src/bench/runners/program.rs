@@ -4,14 +4,13 @@ use std::ffi::OsString;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use tempfile::TempDir;
-
 use super::{Dropout, Lap, Runner};
 use crate::bench::{Answer, Timing};
 use crate::check::external::Exchange;
 use crate::check::external::process::{self, Finished};
 use crate::check::{External, Finding, Shortfall};
 use crate::error::quoted;
+use crate::files::Scratch;
 use crate::graph::{Scale, Totals};
 use crate::{Control, Count, MemoryLimit, Universe};
 
@@ -76,7 +75,7 @@ impl Runner for LifeProgram<'_> {
 /// A driver that reads arrays from a folder, and prints its seconds and its totals.
 pub struct GraphProgram {
     pub words: Vec<OsString>,
-    pub folder: Rc<TempDir>,
+    pub folder: Rc<Scratch>,
     pub scale: Scale,
     pub memory: MemoryLimit,
 }

@@ -45,11 +45,13 @@ pub struct Searching<'a, G> {
     kernels: Vec<Searcher<G>>,
     /// The kind of search and the unit of its distances, where the kernels are all ours.
     kind: Option<(Search, Scale)>,
+    /// See [`Params::max_error`].
+    max_error: Option<String>,
 }
 
 impl<'a, G: Arcs + 'a> Searching<'a, G> {
     pub fn borrowing(graph: &'a G, sources: Vec<Vertex>, kernels: Vec<Searcher<G>>) -> Self {
-        Self { graph: Box::new(graph), sources, kernels, kind: None }
+        Self { graph: Box::new(graph), sources, kernels, kind: None, max_error: None }
     }
 
     pub fn owning(graph: G, sources: Vec<Vertex>, search: Search, scale: Scale) -> Self {
@@ -58,7 +60,12 @@ impl<'a, G: Arcs + 'a> Searching<'a, G> {
             sources,
             kernels: search.kernels(),
             kind: Some((search, scale)),
+            max_error: None,
         }
+    }
+
+    pub fn with_max_error(self, max_error: Option<String>) -> Self {
+        Self { max_error, ..self }
     }
 }
 
@@ -128,6 +135,7 @@ impl<G: Arcs> Task for Searching<'_, G> {
             vertices: Some(graph.as_grid().map_or(graph.vertex_count(), Grid::free_count) as u64),
             edges: Some(graph.arc_count() as u64),
             sources: Some(self.sources.len() as u64),
+            max_error: self.max_error.clone(),
             ..Params::default()
         }
     }

@@ -142,11 +142,17 @@ impl GraphWork {
         loaded.network.draw_sources(&mut sources, self.random_sources, self.seed, memory)?;
         match search {
             Search::Bfs => loaded.network.index_tails()?,
-            Search::Sssp => loaded.network.check_room_for_bellman_ford(memory)?,
+            Search::Sssp => {
+                loaded.network.check_room_for_bellman_ford(memory)?;
+                loaded.check_rounding(&sources).map_err(|it| it.in_file(self.graph.display()))?;
+            }
         }
+        let max_error = loaded.rounding.as_ref().map(graph::Rounding::max_error);
         let task: Box<dyn Task> = match loaded.network {
             Network::Grid(grid) => Box::new(Searching::owning(grid, sources, search, scale)),
-            Network::Graph(graph) => Box::new(Searching::owning(graph, sources, search, scale)),
+            Network::Graph(graph) => {
+                Box::new(Searching::owning(graph, sources, search, scale).with_max_error(max_error))
+            }
         };
         Ok((task, loaded.warnings))
     }

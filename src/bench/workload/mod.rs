@@ -107,6 +107,13 @@ impl Workload {
         self.definition.life.is_some()
     }
 
+    /// For the command: the workload file that defines it, and the file or generator that it reads.
+    #[doc(hidden)]
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let file = self.defined_at.iter().map(|(file, _)| file.clone());
+        file.chain(self.definition.clone().input().cloned()).collect()
+    }
+
     /// The stored answer.
     pub fn expected(&self) -> Option<&Answer> {
         self.expected.as_ref()

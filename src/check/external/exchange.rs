@@ -5,18 +5,17 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tempfile::TempDir;
-
 use super::process::{self, Finished};
 use super::{External, ExternalFormat, pbm};
 use crate::check::Shortfall;
+use crate::files::Scratch;
 use crate::{Area, Cells, Control, Count, Error, Format, MemoryLimit, ReadOptions, Result, Rule};
 use crate::{Universe, WriteOptions};
 
 /// A folder with an engine's input in it. It can be run many times.
 pub(crate) struct Exchange {
     program: External,
-    folder: TempDir,
+    folder: Scratch,
     generations: Count,
     /// The grid or, if that is infinite, the box of the cells.
     frame: Area,
@@ -44,7 +43,7 @@ impl Exchange {
                 start.cells.outline().unwrap_or_default().hull.unwrap_or(Area::new((0, 0), (0, 0)))
             }
         };
-        let folder = tempfile::Builder::new().prefix("lifebench-").tempdir()?;
+        let folder = Scratch::new()?;
         let (program, generations) = (program.clone(), generations.clone());
         let exchange = Self { program, folder, generations, frame, memory };
         exchange.write(&start.clone().at_generation(Count::ZERO))?;
@@ -74,19 +73,16 @@ impl Exchange {
 
     fn command_line(&self, threads: usize) -> Vec<OsString> {
         let [width, height, _] = self.frame.size();
-        let values = [
-            ("{gens}", self.generations.to_string()),
-            ("{width}", width.to_string()),
-            ("{height}", height.to_string()),
-            ("{threads}", threads.to_string()),
-            ("{input}", self.path("input").display().to_string()),
-            ("{output}", self.path("output").display().to_string()),
+        let values: [(&str, OsString); 6] = [
+            ("{gens}", self.generations.to_string().into()),
+            ("{width}", width.to_string().into()),
+            ("{height}", height.to_string().into()),
+            ("{threads}", threads.to_string().into()),
+            ("{input}", self.path("input").into()),
+            ("{output}", self.path("output").into()),
         ];
-        let fill = |text: &str| {
-            values.iter().fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
-        };
         let words = self.program.words.iter();
-        words.map(|word| word.to_str().map_or(word.clone(), |text| fill(text).into())).collect()
+        words.map(|word| word.to_str().map_or(word.clone(), |text| filled(text, &values))).collect()
     }
 
     /// `None` for PBM, which is no pattern format.
@@ -129,4 +125,19 @@ impl Exchange {
         };
         Ok((loaded.universe.cells, file.split(|&byte| byte == b'\n').any(is_position)))
     }
+}
+
+/// Replaces each placeholder in `word` by its value. It makes one pass, so that a value may itself
+/// contain the name of a placeholder.
+fn filled(word: &str, values: &[(&str, OsString)]) -> OsString {
+    let mut filled = OsString::new();
+    for piece in word.split_inclusive('}') {
+        let placeholder =
+            values.iter().find_map(|(name, value)| Some((piece.strip_suffix(name)?, value)));
+        match placeholder {
+            Some((before, value)) => filled.extend([before.as_ref(), value.as_os_str()]),
+            None => filled.push(piece),
+        }
+    }
+    filled
 }

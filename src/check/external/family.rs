@@ -9,6 +9,8 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use crate::threads::unpinned;
+
 /// Descendants inherit this variable, which finds those that leave the process group.
 const MARK: &str = "LIFEBENCH_RUN";
 
@@ -41,7 +43,7 @@ impl Family {
         #[cfg(unix)]
         command.process_group(guardian.as_ref().map_or(0, |leader| leader.id() as i32));
         let started = Instant::now();
-        match command.spawn() {
+        match unpinned(|| command.spawn()) {
             Ok(child) => Ok(Self { child, guardian, mark: None, started }),
             Err(error) => {
                 guardian.into_iter().for_each(|mut guardian| end(&mut guardian));

@@ -87,6 +87,12 @@ impl External {
         Self { only_rule: Some(rule), ..self }
     }
 
+    /// For the command: the program and its arguments, any of which may name a file of the user's.
+    #[doc(hidden)]
+    pub fn words(&self) -> &[OsString] {
+        &self.words
+    }
+
     /// The kind of file that it reads and writes.
     pub fn format(&self) -> ExternalFormat {
         self.format

@@ -139,7 +139,7 @@ impl RandomCheck {
             let (threads, simd) = (self.threads.unwrap_or(threads), self.simd.unwrap_or(simd));
             let pool = match pools.entry(threads) {
                 Entry::Occupied(pool) => pool.into_mut(),
-                Entry::Vacant(place) => place.insert(crate::thread_pool(threads)?),
+                Entry::Vacant(place) => place.insert(crate::threads::unpinned_pool(threads)?),
             };
             let fault = pool.install(|| self.run_case(&mut dice, simd, &mut report, control))?;
             report.failure = fault.map(|fault| Failure { seed: Some(seed), threads, simd, fault });

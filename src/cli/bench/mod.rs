@@ -1,6 +1,7 @@
 //! `lifebench bench`: verify and time engines on the suite, a file of workloads, a pattern or a graph.
 
 mod plan;
+mod results_file;
 
 use std::ffi::OsString;
 use std::io;
@@ -13,11 +14,13 @@ use lifebench::bench::{Benchmark, Peers, Report, Workload};
 use lifebench::{Count, Simd};
 
 use crate::args::{PATTERN_HELP, Reading, parse_threads};
+use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::field::Field;
-use crate::watch::Watch;
+use crate::job::Job;
 use crate::{graph, output};
 use plan::Plan;
+use results_file::ResultsFile;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("one_input").args(["pattern", "graph"])))]
@@ -77,7 +80,7 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     simd: Vec<Simd>,
 
-    /// Save the results as JSON, after every workload
+    /// Save the results as JSON; until they are complete, an older file stays as it is
     #[arg(long, value_name = "FILE.json")]
     out: Option<PathBuf>,
 
@@ -97,18 +100,23 @@ pub fn work() -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
-    let prints_json = args.json || args.out.as_ref().is_some_and(|path| output::is_stdout(path));
-    let out = args.out.as_deref().filter(|path| !output::is_stdout(path));
-    if let Some(path) = out {
-        output::check_destination(path, false)?;
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
+    let out = args.out.as_deref().map(|path| Destination::new("--out", path)).transpose()?;
+    let prints_json = args.json || out.as_ref().is_some_and(Destination::is_stdout);
+    let out = out.filter(|out| !out.is_stdout());
+    if let Some(path) = out.as_ref().map(Destination::path) {
         let is_page = |extension| ["html", "md", "csv"].iter().any(|page| extension == *page);
         ensure!(
             !path.extension().is_some_and(is_page),
             "--out is JSON; `lifebench report` makes {path:?} from that"
         );
     }
-    let plan = Plan::new(args, watch)?;
+    let refuse_inputs = |inputs: Vec<PathBuf>| {
+        out.iter().try_for_each(|out| out.refuse_inputs("the input", &inputs))
+    };
+    refuse_inputs(plan::named_inputs(args))?;
+    out.iter().try_for_each(|out| args.field.protect_programs_from(out))?;
+    let plan = Plan::new(args, job)?;
     if args.list {
         let names = Vec::from_iter(plan.workloads.iter().map(Workload::name));
         let lines = Vec::from_iter(names.iter().map(|name| name.escape_debug().to_string()));
@@ -119,40 +127,41 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         })?;
         return Ok(Exit::Done);
     }
+    refuse_inputs(plan.workloads.iter().flat_map(Workload::inputs).collect())?;
     args.simd.iter().try_for_each(|simd| simd.require())?;
 
     let (mut all, peers) = (Report::default(), plan.has_peers.then(Peers::default));
-    if !prints_json {
-        output::print(&all.machine)?;
-    }
-    watch.finishing(|| {
-        for (done, workload) in plan.workloads.iter().enumerate() {
-            let benchmark =
-                || anyhow::Ok(args.benchmark(workload, &plan, peers.clone())?.run(&watch.control)?);
-            watch.control.set_progress(done as f64);
-            let report = match plan.workloads.len() {
-                1 => watch.waiting("measuring", benchmark),
-                all => watch.counting(all as u64, "workloads", benchmark),
-            }?;
-            if report.results.is_empty() {
-                continue;
-            }
-            if !prints_json {
-                output::print(format_args!("\n{report:#}"))?;
-            }
+    let (mut file, mut is_complete) = (out.map(ResultsFile::new), true);
+    job.begin_work();
+    let mut prints_tables = !prints_json && job.print(&all.machine);
+    all.partial = true;
+    for (done, workload) in plan.workloads.iter().enumerate() {
+        let benchmark =
+            || anyhow::Ok(args.benchmark(workload, &plan, peers.clone())?.run(&job.control)?);
+        job.control.set_progress(done as f64);
+        let report = match plan.workloads.len() {
+            1 => job.waiting("measuring", benchmark),
+            all => job.counting(all as u64, "workloads", benchmark),
+        };
+        // An error before the first row is a refusal. After a later one, the rows so far are kept.
+        let report = if all.results.is_empty() { Some(report?) } else { job.attempt(report) };
+        is_complete = report.as_ref().is_some_and(|report| !report.partial);
+        if let Some(report) = report.filter(|report| !report.results.is_empty()) {
+            prints_tables = prints_tables && job.print(format_args!("\n{report:#}"));
             all.append(report);
-            out.map_or(Ok(()), |path| all.save(path))?;
-            if watch.is_interrupted() {
-                break;
-            }
+            file.iter_mut().for_each(|file| file.save_progress(&all, job));
         }
-        anyhow::Ok(())
-    })?;
+        if !is_complete {
+            break;
+        }
+    }
+    all.partial = !is_complete;
+    file.into_iter().for_each(|file| file.finish(&all, job));
     if prints_json {
-        output::print_json(&all)?;
+        job.print(serde_json::to_string(&all)?);
     }
     output::warn(&all.warnings);
-    Ok(conclude(&all, watch))
+    Ok(conclude(&all, job))
 }
 
 impl Args {
@@ -192,8 +201,8 @@ impl Args {
     }
 }
 
-fn conclude(report: &Report, watch: &Watch) -> Exit {
-    let (exit, message) = if watch.is_interrupted() {
+fn conclude(report: &Report, job: &Job) -> Exit {
+    let (exit, message) = if job.is_interrupted() {
         (Exit::Interrupted, "interrupted")
     } else if !report.agree {
         (

@@ -9,12 +9,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lifebench::bench::{Peers, Workload};
 use lifebench::check::{External, ExternalFormat};
+use lifebench::files::Scratch;
 use lifebench::{Error, MemoryLimit};
-use tempfile::{NamedTempFile, TempPath};
 
 use super::Args;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
+
+/// The name of the input's copy in its scratch folder.
+const COPY: &str = "input";
 
 pub struct Plan {
     pub workloads: Vec<Workload>,
@@ -23,11 +26,11 @@ pub struct Plan {
     pub names: Vec<String>,
     pub has_peers: bool,
     /// Keeps a copy of the input alive.
-    _copy: Option<TempPath>,
+    _copy: Option<Scratch>,
 }
 
 impl Plan {
-    pub fn new(args: &Args, watch: &Watch) -> Result<Self> {
+    pub fn new(args: &Args, job: &Job) -> Result<Self> {
         let programs = programs(args)?;
         let names = Vec::from_iter(args.field.names.iter().map(|name| name.to_ascii_lowercase()));
         let given = args.pattern.as_deref().or(args.contest.graph.as_deref());
@@ -37,7 +40,7 @@ impl Plan {
             .flatten();
         let mut workloads = match given {
             Some(input) => {
-                let path = copy.as_deref().unwrap_or(Path::new(input));
+                let path = &copy.as_ref().map_or(input.into(), |folder| folder.path().join(COPY));
                 // The copy's name means nothing to the user.
                 let shown =
                     if input == "-" { "standard input".into() } else { input.to_string_lossy() };
@@ -49,9 +52,9 @@ impl Plan {
                     .into(),
                     _ => error,
                 };
-                of_input(args, &input.to_string_lossy(), path, &names, watch).map_err(rename)?
+                of_input(args, &input.to_string_lossy(), path, &names, job).map_err(rename)?
             }
-            None => of_files(args, watch)?,
+            None => of_files(args, job)?,
         };
 
         let mut known =
@@ -74,6 +77,18 @@ impl Plan {
         );
         Ok(Self { workloads, programs, names, has_peers, _copy: copy })
     }
+}
+
+/// The files that the flags themselves name.
+pub fn named_inputs(args: &Args) -> Vec<PathBuf> {
+    let workloads = args.filters.iter().filter(|it| is_workload_file(it)).map(Path::new);
+    let others = args.pattern.iter().map(Path::new).chain(args.contest.inputs());
+    workloads.chain(others).map(Path::to_owned).chain(args.workloads.iter().cloned()).collect()
+}
+
+/// `bench mine.toml` can only mean one thing.
+fn is_workload_file(filter: &str) -> bool {
+    filter.to_lowercase().ends_with(".toml")
 }
 
 fn is_peer(name: &str) -> bool {
@@ -105,23 +120,22 @@ fn of_input(
     name: &str,
     path: &Path,
     names: &[String],
-    watch: &Watch,
+    job: &Job,
 ) -> Result<Vec<Workload>> {
     if args.pattern.is_none() {
         let kernels = Vec::from_iter(names.iter().filter(|name| !is_peer(name)).cloned());
-        return args.contest.workloads(name, path, &kernels, &args.reading, watch);
+        return args.contest.workloads(name, path, &kernels, &args.reading, job);
     }
     let options = args.reading.read_options()?;
     let generations = args.gens.clone().unwrap_or(args.field.usual_generations(1000).into());
     let workload = Workload::of_pattern(name, path, &options, generations);
-    output::warn(&watch.waiting("loading", || workload.validate(args.reading.memory()))?);
+    output::warn(&job.waiting("loading", || workload.validate(args.reading.memory()))?);
     Ok(vec![workload])
 }
 
-fn of_files(args: &Args, watch: &Watch) -> Result<Vec<Workload>> {
-    // `bench mine.toml` can only mean one thing.
+fn of_files(args: &Args, job: &Job) -> Result<Vec<Workload>> {
     let (files, filters): (Vec<_>, Vec<_>) =
-        args.filters.iter().partition(|it| it.to_lowercase().ends_with(".toml"));
+        args.filters.iter().partition(|it| is_workload_file(it));
     let files =
         Vec::from_iter(files.into_iter().map(PathBuf::from).chain(args.workloads.iter().cloned()));
     let passes = |it: &Workload| {
@@ -133,9 +147,7 @@ fn of_files(args: &Args, watch: &Watch) -> Result<Vec<Workload>> {
     for file in &files {
         for workload in narrowed(Workload::read(file)?, passes, args.quick) {
             if !args.list {
-                output::warn(
-                    &watch.waiting("loading", || workload.validate(args.reading.memory()))?,
-                );
+                output::warn(&job.waiting("loading", || workload.validate(args.reading.memory()))?);
             }
             chosen.push(workload);
         }
@@ -167,7 +179,7 @@ fn narrowed(
 
 /// Every measurement reads the input again, in a process of its own. So standard input, a pipe or
 /// a name that only this process can use is copied to a file.
-fn copy_if_fleeting(input: &OsStr, memory: MemoryLimit) -> Result<Option<TempPath>> {
+fn copy_if_fleeting(input: &OsStr, memory: MemoryLimit) -> Result<Option<Scratch>> {
     let is_private = input.to_str().is_none()
         || ["/dev", "/proc"].iter().any(|top| Path::new(input).starts_with(top));
     let source: Box<dyn Read> = match fs::metadata(input) {
@@ -177,9 +189,10 @@ fn copy_if_fleeting(input: &OsStr, memory: MemoryLimit) -> Result<Option<TempPat
         }
         _ => return Ok(None),
     };
-    let mut copy = NamedTempFile::with_prefix("lifebench-").map_err(Error::from)?;
+    let folder = Scratch::new()?;
+    let mut copy = File::create(folder.path().join(COPY)).map_err(Error::from)?;
     let copied = io::copy(&mut source.take(memory.bytes().saturating_add(1)), &mut copy)
         .map_err(Error::from)?;
     memory.check(copied.into(), "the input")?;
-    Ok(Some(copy.into_temp_path()))
+    Ok(Some(folder))
 }

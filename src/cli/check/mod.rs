@@ -14,9 +14,10 @@ use lifebench::{Count, Engine, Format, WriteOptions};
 use serde_json::{Value, json};
 
 use crate::args::{PATTERN_HELP, Processor, Reading, parse_time};
+use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::field::Field;
-use crate::watch::Watch;
+use crate::job::Job;
 use crate::{graph, output};
 
 #[derive(clap::Args)]
@@ -73,25 +74,18 @@ struct Outcome {
     counterexample: Option<Case>,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     if let Some(graph) = &args.contest.graph {
-        return graph::check::run(args, graph, watch);
+        return graph::check::run(args, graph, job);
     }
-    if let Some(path) = args.out.as_deref().filter(|path| !output::is_stdout(path)) {
-        output::check_destination(path, false)?;
-        Format::from_path(path)?;
-    }
+    let out = args.destination()?;
     let outcome = match &args.pattern {
-        Some(pattern) => pattern::check(args, pattern, watch)?,
-        None => random::check(args, watch)?,
+        Some(pattern) => pattern::check(args, pattern, job)?,
+        None => random::check(args, job)?,
     };
-    let is_faulty = matches!(outcome.verdict, Verdict::Disagree | Verdict::Broken);
-    // A random check that is interrupted has still checked its cases so far.
-    if is_faulty || args.pattern.is_none() || !watch.is_interrupted() {
-        args.present(&outcome, watch)?;
-    }
+    args.present(&outcome, out.as_ref(), job)?;
     Ok(match outcome.verdict {
-        _ if watch.is_interrupted() => {
+        _ if job.is_interrupted() => {
             output::note("interrupted");
             Exit::Interrupted
         }
@@ -109,6 +103,18 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
 }
 
 impl Args {
+    /// `None` also for standard output, where the counterexample is printed anyway.
+    fn destination(&self) -> Result<Option<Destination>> {
+        let Some(path) = &self.out else { return Ok(None) };
+        let out = Destination::new("--out", path)?;
+        out.refuse_inputs("the pattern", &self.pattern)?;
+        self.field.protect_programs_from(&out)?;
+        if !out.is_plain_stream() {
+            Format::from_path(path)?;
+        }
+        Ok((!out.is_stdout()).then_some(out))
+    }
+
     fn engines(&self) -> Result<Vec<Engine>> {
         let engines = self.field.engines()?;
         let are_several = engines.iter().any(|engine| engine.name() != engines[0].name());
@@ -119,7 +125,7 @@ impl Args {
         Ok(engines)
     }
 
-    fn present(&self, outcome: &Outcome, watch: &Watch) -> Result<()> {
+    fn present(&self, outcome: &Outcome, out: Option<&Destination>, job: &Job) -> Result<()> {
         let agree =
             (outcome.verdict != Verdict::Inconclusive).then_some(outcome.verdict == Verdict::Agree);
         let (mut text, mut json) =
@@ -140,18 +146,17 @@ impl Args {
             });
             json = output::merged(json, fields);
         }
-        output::print(if self.json { json.to_string() } else { text })?;
-
-        // For `-` it has just been printed.
-        let path = self.out.as_deref().filter(|path| !output::is_stdout(path));
-        if let Some((path, case)) = path.zip(outcome.counterexample.as_ref()) {
+        if let Some((out, Case { start, .. })) = out.zip(outcome.counterexample.as_ref()) {
             // The extension was chosen before anybody knew that the case would be 3D.
-            let holds_it = Format::from_path(path)?.check_can_hold(&case.start.rule).is_ok();
-            let format = (!holds_it).then(|| Format::usual_for(&case.start.rule));
-            output::warn(&watch.finishing(|| {
-                lifebench::save(&case.start, path, format, &WriteOptions::default())
-            })?);
+            let format = Format::from_path(out.path()).ok();
+            let format = format.filter(|format| format.check_can_hold(&start.rule).is_ok());
+            let format = format.unwrap_or(Format::usual_for(&start.rule));
+            let options = WriteOptions::default();
+            let saved = out.save(|file| lifebench::write(start, format, &options, file));
+            output::warn(&job.attempt(saved).flatten().unwrap_or_default());
         }
+        let json = output::marked(json, !job.is_interrupted());
+        job.print(if self.json { json.to_string() } else { text });
         Ok(())
     }
 }

@@ -8,10 +8,10 @@ use lifebench::check::{Check, Report, Run, Verdict};
 use serde_json::{Value, json};
 
 use super::{Args, Outcome, disagreement_json};
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
-pub(super) fn check(args: &Args, pattern: &OsStr, watch: &Watch) -> Result<Outcome> {
+pub(super) fn check(args: &Args, pattern: &OsStr, job: &Job) -> Result<Outcome> {
     let (engines, options) = (args.engines()?, args.processor.options(args.reading.memory())?);
     let universe = args.reading.load(pattern)?.universe;
     let calls = match &args.calls[..] {
@@ -19,15 +19,16 @@ pub(super) fn check(args: &Args, pattern: &OsStr, watch: &Watch) -> Result<Outco
         calls => calls.to_vec(),
     };
     let generations = calls.iter().fold(Count::ZERO, |sum, call| &sum + call);
+    job.begin_work();
     let report = args.processor.in_pool(|| {
-        watch.stepping(&generations, |label| {
+        job.stepping(&generations, |label| {
             let check = Check::in_calls(universe.clone(), calls)
                 .engines(engines)
                 .programs(args.field.programs())
                 .options(options)
                 .time_limit(args.field.time_limit())
                 .on_run(|backend| label.set(backend));
-            Ok(check.run(&watch.control)?)
+            Ok(check.run(&job.control)?)
         })
     })?;
     let end = &universe.generation + &generations;

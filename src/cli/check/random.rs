@@ -5,13 +5,13 @@ use lifebench::check::{Failure, Fault, RandomCheck, RandomReport};
 use serde_json::{Value, json};
 
 use super::{Args, Outcome, disagreement_json};
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
-pub(super) fn check(args: &Args, watch: &Watch) -> Result<Outcome> {
+pub(super) fn check(args: &Args, job: &Job) -> Result<Outcome> {
     let random = configure(args)?;
-    let run = || watch.finishing(|| random.run(&watch.control));
-    let report = watch.waiting("checking", run)?;
+    job.begin_work();
+    let report = job.waiting("checking", || random.run(&job.control))?;
     let replay = report.failure.as_ref().and_then(|failure| failure.seed);
     let replay = replay.map(|seed| {
         format!("\n\nto replay it, use --random 1 --seed {seed} with the same other flags")

@@ -9,8 +9,8 @@ use super::report::{Report, describe_totals, route, totals_json};
 use super::search::{self, Search};
 use super::with_graph;
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
 /// What `--each` keeps for each vertex of a graph, beyond what one search does.
 const LANE_BYTES: u128 = 128;
@@ -32,12 +32,12 @@ pub struct Args {
     search: search::Args,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let simd = args.search.processor.simd()?;
     let tails = args.kernel == BfsKernel::Parallel;
     let needs = Needs { weights: false, tails, memory: args.search.memory() };
     args.search.processor.in_pool(|| {
-        let search = args.search.prepare(needs, watch)?;
+        let search = args.search.prepare(needs, job)?;
         with_graph!(search.loaded, |graph| {
             let mut kernel = args.kernel.build_with_simd(simd)?;
             let report = search.report(args.kernel.name(), graph);
@@ -55,8 +55,8 @@ fn together<G: Arcs>(
 ) -> Result<Exit> {
     let mut found = Distances::new();
     let ((), time) = search.timed(|| kernel.search(graph, &search.sources, &mut found))?;
-    search.present(graph, &found, &mut report)?;
-    search.conclude(report, time, Exit::Done)
+    search.present(graph, &found, &mut report);
+    Ok(search.conclude(report, time, Exit::Done))
 }
 
 fn separately<G: Arcs>(
@@ -86,5 +86,5 @@ fn separately<G: Arcs>(
         }
         report.add_proof(proof);
     }
-    search.conclude(report, time, Exit::Done)
+    Ok(search.conclude(report, time, Exit::Done))
 }

@@ -8,35 +8,36 @@ use lifebench::check::{self, Finding, SearchReport, Verdict};
 use serde_json::{Value, json};
 
 use super::contest::Lineup;
-use super::report::{describe_totals, totals_json};
+use super::report::{describe_totals, rounding_json, totals_json};
 use super::with_graph;
 use crate::check::Args;
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
-pub fn run(args: &Args, graph: &OsStr, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, graph: &OsStr, job: &Job) -> Result<Exit> {
     let (simd, limit) = (args.processor.simd()?, args.field.time_limit());
     args.processor.in_pool(|| {
-        let lineup = args.contest.lineup(graph, &args.field.names, &args.reading, watch)?;
+        let lineup = args.contest.lineup(graph, &args.field.names, &args.reading, job)?;
         let mut reports = Vec::new();
+        job.begin_work();
         for &kind in &lineup.kinds {
-            let report = watch.waiting(kind.name(), || {
+            let report = job.waiting(kind.name(), || {
                 with_graph!(lineup.loaded, |graph| {
                     let kernels = lineup.kernels(kind);
                     check::SearchCheck::new(graph, &lineup.sources, kernels)
                         .simd(simd)
                         .time_limit(limit)
-                        .run(&watch.control)
+                        .run(&job.control)
                 })
             });
             reports.push((kind, report?));
         }
-        conclude(&lineup, &reports, args.json)
+        Ok(conclude(&lineup, &reports, args.json, job))
     })
 }
 
-fn conclude(lineup: &Lineup, reports: &[(Search, SearchReport)], as_json: bool) -> Result<Exit> {
+fn conclude(lineup: &Lineup, reports: &[(Search, SearchReport)], as_json: bool, job: &Job) -> Exit {
     let (mut lines, mut results, mut proved) = (Vec::new(), Vec::new(), Vec::new());
     for (kind, report) in reports {
         for (kernel, outcome) in &report.runs {
@@ -70,11 +71,14 @@ fn conclude(lineup: &Lineup, reports: &[(Search, SearchReport)], as_json: bool) 
     };
     if as_json {
         let (cases, results) = (reports.len(), Value::Array(results));
-        output::print_json(
-            &json!({ "agree": agree, "cases": cases, "backends": proved, "results": results }),
-        )?;
+        let mut json =
+            json!({ "agree": agree, "cases": cases, "backends": proved, "results": results });
+        if lineup.kinds.contains(&Search::Sssp) {
+            json["rounding"] = rounding_json(&lineup.loaded);
+        }
+        job.print(output::marked(json, !job.is_interrupted()));
     } else {
-        output::print(format_args!("{}\n\n{verdict}", output::aligned("", lines)))?;
+        job.print(format_args!("{}\n\n{verdict}", output::aligned("", lines)));
     }
-    Ok(exit)
+    exit
 }

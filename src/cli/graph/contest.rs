@@ -11,7 +11,7 @@ use lifebench::graph::{Arcs, BellmanFordKernel, BfsKernel, Loaded, Network, Scal
 
 use super::input::{GRAPH_HELP, Input, Needs};
 use crate::args::Reading;
-use crate::watch::Watch;
+use crate::job::Job;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -42,6 +42,11 @@ impl Contest {
         self.input.seed
     }
 
+    /// The files that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.graph.iter().map(Path::new).chain(self.input.sources_file())
+    }
+
     /// A workload for each kind of search, with its sources settled.
     pub fn workloads(
         &self,
@@ -49,10 +54,10 @@ impl Contest {
         graph: &Path,
         kernels: &[String],
         reading: &Reading,
-        watch: &Watch,
+        job: &Job,
     ) -> Result<Vec<Workload>> {
         let Lineup { loaded, sources, kinds, .. } =
-            self.lineup(graph.as_os_str(), kernels, reading, watch)?;
+            self.lineup(graph.as_os_str(), kernels, reading, job)?;
         let (options, moves) = (self.input.options(reading.format()?), self.input.moves()?);
         let workload = |kind: Search| {
             let sources = sources.iter().map(|&source| loaded.names.name(source));
@@ -73,7 +78,7 @@ impl Contest {
         graph: &OsStr,
         names: &[String],
         reading: &Reading,
-        watch: &Watch,
+        job: &Job,
     ) -> Result<Lineup> {
         let allows = |kind| self.search.is_none_or(|only| only == kind);
         let bfs_names =
@@ -96,14 +101,15 @@ impl Contest {
 
         let needs =
             Needs { weights: !sssp.is_empty(), tails: !bfs.is_empty(), memory: reading.memory() };
-        let loaded =
-            watch.waiting("loading", || self.input.load(graph, reading.format()?, needs))?;
+        let loaded = job.waiting("loading", || self.input.load(graph, reading.format()?, needs))?;
         let sources = self.input.sources(&loaded, graph, needs.memory)?;
         let is_weighted = matches!(&loaded.network, Network::Graph(graph) if graph.is_weighted());
         let is_asked_for = bfs.is_empty() || names.len() > bfs.len();
         let mut kinds = Vec::from_iter((!bfs.is_empty()).then_some(Search::Bfs));
         if !sssp.is_empty() && (is_weighted || is_asked_for) {
             loaded.network.check_room_for_bellman_ford(needs.memory)?;
+            let rounding = job.waiting("loading", || loaded.check_rounding(&sources));
+            rounding.map_err(|error| error.in_file(Path::new(graph).display()))?;
             kinds.push(Search::Sssp);
         }
         Ok(Lineup { loaded, sources, kinds, bfs, sssp })

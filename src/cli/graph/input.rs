@@ -77,6 +77,10 @@ impl Input {
         !self.source.is_empty() || self.sources.is_some() || self.random_sources.is_some()
     }
 
+    pub fn sources_file(&self) -> Option<&Path> {
+        self.sources.as_deref()
+    }
+
     pub fn moves(&self) -> Result<Moves> {
         Moves::new(self.moves.unwrap_or(4), self.cut_corners)
             .context("--cut-corners needs --moves 8")

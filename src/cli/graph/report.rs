@@ -1,6 +1,6 @@
 //! What a search found, as text and as JSON.
 
-use lifebench::graph::{Flaw, Scale, Totals};
+use lifebench::graph::{Flaw, Loaded, Scale, Totals};
 use serde_json::{Map, Value, json};
 
 use crate::output;
@@ -45,6 +45,13 @@ impl Report {
 
 pub fn totals_json(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> Value {
     json!({ "reached": reached, "max_distance": scale.spell(max), "sum_distance": scale.spell(sum) })
+}
+
+/// `null` if the weights are exact.
+pub fn rounding_json(loaded: &Loaded) -> Value {
+    loaded.rounding.as_ref().map_or(Value::Null, |rounding| {
+        json!({ "decimal_places": rounding.decimal_places(), "max_error": rounding.max_error() })
+    })
 }
 
 pub fn describe_totals(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> String {

@@ -1,21 +1,22 @@
 //! What `bfs` and `sssp` share: their flags, and the steps around a search.
 
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
+use lifebench::MemoryLimit;
 use lifebench::graph::{Arcs, Distance, Distances, Format, Grid, Loaded, Network, Vertex};
-use lifebench::{MemoryLimit, render};
-use serde_json::json;
+use lifebench::render::{self, PictureFormat};
+use serde_json::{Value, json};
 
 use super::input::{GRAPH_HELP, Input, Needs};
 use super::report::{Report, route};
 use crate::args::Processor;
+use crate::destination::{Destination, print_report};
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
 /// A vertex's name, as it is held for the report in words and in JSON.
 const BYTES_PER_NAME: u128 = 200;
@@ -57,20 +58,14 @@ pub struct Args {
     input: Input,
 }
 
-enum Destination<'a> {
-    Stdout,
-    Csv(&'a Path),
-    HeatMap(&'a Path),
-}
-
 /// A graph that is ready to be searched.
 pub struct Search<'a> {
     pub args: &'a Args,
     pub loaded: Loaded,
     pub sources: Vec<Vertex>,
-    watch: &'a Watch,
+    pub job: &'a Job,
     target: Option<Vertex>,
-    destination: Option<Destination<'a>>,
+    out: Option<Destination>,
     load_time: Duration,
 }
 
@@ -80,45 +75,51 @@ impl Args {
     }
 
     /// Everything that can be refused is refused here, before the search.
-    pub fn prepare<'a>(&'a self, needs: Needs, watch: &'a Watch) -> Result<Search<'a>> {
+    pub fn prepare<'a>(&'a self, needs: Needs, job: &'a Job) -> Result<Search<'a>> {
         ensure!(
             self.input.has_sources(),
             "say where to start with --source, --sources or --random-sources"
         );
-        let destination = self.out.as_deref().map(|path| self.destination(path)).transpose()?;
+        let out = self.out.as_deref().map(|path| self.destination(path)).transpose()?;
         let start = Instant::now();
-        let loaded =
-            watch.waiting("loading", || self.input.load(&self.graph, self.format, needs))?;
+        let loaded = job.waiting("loading", || self.input.load(&self.graph, self.format, needs))?;
         let load_time = start.elapsed();
-        if let (Some(Destination::HeatMap(_)), Network::Graph(_)) = (&destination, &loaded.network)
-        {
+        if out.as_ref().is_some_and(is_heat_map) && matches!(loaded.network, Network::Graph(_)) {
             bail!("only a grid has a heat map; write this graph's distances to a .csv file");
         }
         let sources = self.input.sources(&loaded, &self.graph, needs.memory)?;
         let target = self.to.as_deref().map(|name| loaded.names.vertex(name)).transpose();
         let target = target.map_err(|error| error.in_file(Path::new(&self.graph).display()))?;
-        Ok(Search { args: self, loaded, sources, watch, target, destination, load_time })
+        Ok(Search { args: self, loaded, sources, job, target, out, load_time })
     }
 
-    fn destination<'a>(&self, path: &'a Path) -> Result<Destination<'a>> {
-        output::check_destination(path, self.json)?;
-        let name = path.to_string_lossy().to_ascii_lowercase();
-        Ok(match name.strip_suffix(".gz").unwrap_or(&name) {
-            "-" => Destination::Stdout,
-            _ if name.ends_with(".png") => Destination::HeatMap(path),
-            name if name.ends_with(".csv") => Destination::Csv(path),
-            _ => bail!("{path:?} does not end in .csv, .csv.gz or .png"),
-        })
+    fn destination(&self, path: &Path) -> Result<Destination> {
+        let out = Destination::new("--out", path)?;
+        out.refuse_json(self.json)?;
+        out.refuse_inputs("the graph", [&self.graph])?;
+        out.refuse_inputs("the sources", self.input.sources_file())?;
+        ensure!(
+            out.is_plain_stream() || is_heat_map(&out) || out.ends_in(".csv"),
+            "{path:?} does not end in .csv, .csv.gz or .png"
+        );
+        Ok(out)
     }
 }
 
+fn is_heat_map(out: &Destination) -> bool {
+    PictureFormat::from_path(out.path()) == Some(PictureFormat::Png)
+}
+
 impl Search<'_> {
-    /// Returns what `search` does, and the time that it took.
+    /// Returns what `search` does, and the time that it took. Half a search is of no use, so until
+    /// it is over a signal ends the process at once.
     pub fn timed<T>(&self, search: impl FnOnce() -> lifebench::Result<T>) -> Result<(T, Duration)> {
-        self.watch.waiting("searching", || {
+        let timed = self.job.waiting("searching", || {
             let start = Instant::now();
             Ok((search()?, start.elapsed()))
-        })
+        });
+        self.job.begin_work();
+        timed
     }
 
     /// A report that names the kernel and gives the size of the graph.
@@ -137,37 +138,38 @@ impl Search<'_> {
         graph: &impl Arcs,
         found: &Distances<D>,
         report: &mut Report,
-    ) -> Result<()> {
+    ) {
         let scale = self.loaded.scale_of::<D>();
         report.add_totals(found.totals(), scale);
         if let Some(target) = self.target {
             let distance = found.distance(target).map(|distance| scale.spell(distance.into()));
             let text = distance.clone().unwrap_or_else(|| "unreachable".to_owned());
             report.add(json!({ "distance": distance }), "distance", text);
-            let path = found.path_to(graph, target)?;
-            let path = path.map(|path| self.names(&path, "printing the path")).transpose()?;
-            let text = path.as_deref().map_or_else(|| "none".to_owned(), route);
-            report.add(json!({ "path": path }), "path", text);
+            if let Some(path) = self.job.attempt(self.path_to(target, graph, found)) {
+                let text = path.as_deref().map_or_else(|| "none".to_owned(), route);
+                report.add(json!({ "path": path }), "path", text);
+            }
         }
         if self.args.verify {
-            report
-                .add_proof(self.watch.waiting("verifying", || found.verify(graph, &self.sources)));
+            report.add_proof(self.job.waiting("verifying", || found.verify(graph, &self.sources)));
         }
-        // Ending the process during a save would leave a temporary file behind.
-        match (&self.destination, graph.as_grid()) {
-            _ if report.is_wrong => {}
-            (Some(Destination::Stdout), _) => {
-                output::unless_closed(self.loaded.write_csv(found, io::stdout().lock()))?;
-            }
-            (Some(Destination::Csv(path)), _) => {
-                self.watch.finishing(|| self.loaded.save_csv(found, path))?
-            }
-            (Some(Destination::HeatMap(path)), Some(grid)) => {
-                self.watch.finishing(|| render::save_heat_map(grid, found, path))?;
-            }
-            _ => {}
+        if let Some(out) = self.out.as_ref().filter(|_| !report.is_wrong) {
+            self.job.attempt(out.save(|file| match graph.as_grid() {
+                Some(grid) if is_heat_map(out) => render::heat_map(grid, found, file),
+                _ => self.loaded.write_csv(found, file),
+            }));
         }
-        Ok(())
+    }
+
+    /// The names along a shortest path, if there is one.
+    fn path_to<D: Distance>(
+        &self,
+        target: Vertex,
+        graph: &impl Arcs,
+        found: &Distances<D>,
+    ) -> Result<Option<Vec<String>>> {
+        let path = found.path_to(graph, target)?;
+        path.map(|path| self.names(&path, "printing the path")).transpose()
     }
 
     pub fn memory_left(&self) -> MemoryLimit {
@@ -180,21 +182,15 @@ impl Search<'_> {
     }
 
     /// Prints the report. Returns `exit`, unless something went worse.
-    pub fn conclude(&self, mut report: Report, time: Duration, exit: Exit) -> Result<Exit> {
+    pub fn conclude(&self, mut report: Report, time: Duration, exit: Exit) -> Exit {
         let times =
             json!({ "seconds": time.as_secs_f64(), "load_seconds": self.load_time.as_secs_f64() });
         report.add(times, "time", format!("{time:.2?} searching, {:.2?} loading", self.load_time));
-        if self.args.json {
-            output::print_json(&report.fields)?;
-        } else if matches!(self.destination, Some(Destination::Stdout)) {
-            output::note(output::aligned("", report.lines));
-        } else {
-            output::print(output::aligned("", report.lines))?;
-        }
-        Ok(match exit {
-            _ if self.watch.is_interrupted() => Exit::Interrupted,
-            _ if report.is_wrong => Exit::No,
-            exit => exit,
-        })
+        let text = match self.args.json {
+            true => Value::Object(report.fields).to_string(),
+            false => output::aligned("", report.lines),
+        };
+        print_report(self.job, &self.out, self.args.json, text);
+        if report.is_wrong { Exit::No } else { exit }
     }
 }

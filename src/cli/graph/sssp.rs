@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 use lifebench::Control;
-use lifebench::graph::{Arcs, BellmanFordKernel, Distances, NegativeCycle, Outcome};
+use lifebench::graph::{Arcs, BellmanFordKernel, Distances, HiddenCycle, Outcome, Vertex};
 use serde_json::json;
 
 use super::input::Needs;
-use super::report::{Report, route};
+use super::report::{Report, rounding_json, route};
 use super::search::{self, Search};
 use super::with_graph;
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -24,11 +24,11 @@ pub struct Args {
     search: search::Args,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     args.search.processor.simd()?;
     let needs = Needs { weights: true, tails: false, memory: args.search.memory() };
     args.search.processor.in_pool(|| {
-        let search = args.search.prepare(needs, watch)?;
+        let search = args.search.prepare(needs, job)?;
         with_graph!(search.loaded, |graph| by_weight(&search, graph, args.kernel))
     })
 }
@@ -39,33 +39,54 @@ fn by_weight(search: &Search<'_>, graph: &impl Arcs, kernel: BellmanFordKernel) 
     let mut kernel = kernel.build();
     let (outcome, time) =
         search.timed(|| kernel.search(graph, &search.sources, &mut found, &Control::new()))?;
-    match outcome {
-        Outcome::Settled => {
-            search.present(graph, &found, &mut report)?;
-            report.add_fields(json!({ "negative_cycle": null }));
-            search.conclude(report, time, Exit::Done)
-        }
+    let (loaded, sources, verifies) = (&search.loaded, &search.sources, search.args.verify);
+    let has_cycle = match outcome {
         Outcome::NegativeCycle(cycle) => {
-            present_cycle(search, graph, &cycle, &mut report)?;
-            search.conclude(report, time, Exit::No)
+            let weight = loaded.scale.spell(cycle.weight());
+            present_cycle(search, cycle.vertices(), &weight, &mut report)?;
+            verifies.then(|| report.add_proof(cycle.verify(graph, sources)));
+            true
         }
+        Outcome::Settled => match hidden_cycle(search, &found)? {
+            Some(cycle) => {
+                present_cycle(search, &cycle.vertices, &cycle.weight, &mut report)?;
+                // Its weight was added up from the file's own. The distances show that it is reached.
+                verifies.then(|| report.add_proof(found.verify(graph, sources)));
+                true
+            }
+            None => {
+                search.present(graph, &found, &mut report);
+                report.add_fields(json!({ "negative_cycle": null }));
+                false
+            }
+        },
+    };
+    report.add_fields(json!({ "rounding": rounding_json(loaded) }));
+    if let Some(rounding) = &loaded.rounding {
+        let (places, error) = (rounding.decimal_places(), rounding.max_error());
+        let text =
+            format!("up to {places} places, so a distance can be too large by up to {error}");
+        report.add_line("rounded", text);
     }
+    Ok(search.conclude(report, time, if has_cycle { Exit::No } else { Exit::Done }))
+}
+
+/// A negative cycle that the kernel could not see, because the weights were rounded.
+fn hidden_cycle(search: &Search<'_>, found: &Distances<i64>) -> Result<Option<HiddenCycle>> {
+    let Some(rounding) = &search.loaded.rounding else { return Ok(None) };
+    Ok(search.job.waiting("searching", || rounding.hidden_cycle(&search.sources, found))?)
 }
 
 fn present_cycle(
     search: &Search<'_>,
-    graph: &impl Arcs,
-    cycle: &NegativeCycle,
+    cycle: &[Vertex],
+    weight: &str,
     report: &mut Report,
 ) -> Result<()> {
     output::note("a negative cycle can be reached, so there are no shortest paths");
     report.add_fields(json!({ "reached": null, "max_distance": null, "sum_distance": null }));
-    let names = search.names(cycle.vertices(), "printing the cycle")?;
-    let weight = search.loaded.scale.spell(cycle.weight());
+    let names = search.names(cycle, "printing the cycle")?;
     let text = format!("{} -> {}, of weight {weight}", route(&names), route(&names[..1]));
     report.add(json!({ "negative_cycle": names, "cycle_weight": weight }), "negative cycle", text);
-    if search.args.verify {
-        report.add_proof(cycle.verify(graph, &search.sources));
-    }
     Ok(())
 }

@@ -6,15 +6,15 @@ use std::ffi::OsString;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use lifebench::MemoryLimit;
 use lifebench::games::rail::{Board, Player, Standings, Tournament, built_in_player};
 use lifebench::graph::BellmanFordKernel;
+use lifebench::{ErrorKind, MemoryLimit};
 use serde_json::json;
 
 use crate::args::parse_threads;
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 use crate::zombies::parse_count;
 use report::Report;
 
@@ -68,11 +68,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let players = args.players().context("--players")?;
     ensure!(args.games > 0, "--games must be at least 1");
     let start = Instant::now();
-    let mut board = watch.waiting("loading", || args.board())?;
+    let mut board = job.waiting("loading", || args.board())?;
     if let [from, to] = &args.route[..] {
         return print_route(&board, from, to, args.json).map(|()| Exit::Done);
     }
@@ -82,23 +82,38 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
     let tournament = Tournament::new(&board, players, args.seed).with_kernel(args.kernel);
     lifebench::thread_pool(args.threads.unwrap_or(0))?.install(|| {
         let start = Instant::now();
+        job.begin_work();
         let (mut standings, mut game) = (Standings::default(), None);
         if args.games == 1 {
             standings.add(game.insert(tournament.table()?.play(0)?.clone()));
         } else {
-            let play = || tournament.play(args.games, &watch.control);
-            standings = watch.counting(args.games, "games", play)?;
+            let play = || tournament.play_until_stopped(args.games, &job.control);
+            standings = job.counting(args.games, "games", play)?;
         }
         let time = start.elapsed();
-        let verify = || tournament.verify(&standings, &watch.control);
-        let proof = args.verify.then(|| watch.counting(args.games, "games", verify));
+        if job.is_interrupted() {
+            output::note(format_args!("interrupted after {} games", standings.games()));
+        }
+        if standings.games() == 0 {
+            return Ok(Exit::Interrupted);
+        }
+        let verify = || tournament.verify(&standings, &job.control);
+        let proof = args.verify.then(|| job.counting(args.games, "games", verify));
+        // A proof that a signal has cut short says nothing either way.
+        let proof = proof.filter(|proof| {
+            !proof.as_ref().is_err_and(|it| it.kind() == ErrorKind::Limit && job.is_interrupted())
+        });
+        let is_complete = standings.games() == args.games && proof.is_some() == args.verify;
         if let Some(Err(flaw)) = &proof {
             output::note(format_args!("error: the answer is wrong: {flaw}"));
         }
         let verified = proof.map(|proof| proof.is_ok());
         let names = players.map(Player::name);
         let report = Report { board: &board, names, standings, game, verified, time, load_time };
-        output::print(if args.json { report.json().to_string() } else { report.text() })?;
+        job.print(match args.json {
+            true => output::marked(report.json(), is_complete).to_string(),
+            false => report.text(),
+        });
         Ok(if verified == Some(false) { Exit::No } else { Exit::Done })
     })
 }

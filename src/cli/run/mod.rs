@@ -2,8 +2,9 @@
 
 mod stability;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use lifebench::render::{Film, PictureFormat};
@@ -12,11 +13,12 @@ use lifebench::{Count, Format, Summary, Universe};
 use serde_json::json;
 
 use crate::args::parse_interval;
+use crate::destination::{Destination, print_report};
 use crate::exit::Exit;
-use crate::output::{self, is_stdout};
+use crate::job::Job;
+use crate::output;
 use crate::simulation::{self, Simulation};
 use crate::view::picture;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -52,50 +54,78 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
-    args.check_destinations()?;
+/// A result that took longer than this is saved in another format if it cannot be saved as asked.
+const WORTH_RESCUING: Duration = Duration::from_secs(1);
+
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
+    let [out, history] = &args.destinations()?;
     args.simulation.processor.in_pool(|| {
         let mut simulation = Simulation::load(&args.simulation)?;
-        let destination = args.destination(&simulation.universe)?;
+        let format = args.format(out.as_ref(), &simulation.universe)?;
         let mut film = args.picture.film(args.picture_format(), simulation.options.memory)?;
         let mut stability = None;
-        let has_finished = match &mut film {
-            Some(film) if args.is_animated() => args.record(film, &mut simulation, watch)?,
-            _ if args.is_observed() => args.observe(&mut simulation, &mut stability, watch)?,
-            _ => simulation.advance(&args.simulation.generations(), watch)?,
+        let is_complete = match &mut film {
+            Some(film) if args.is_animated() => args.record(film, &mut simulation, job)?,
+            _ if args.is_observed() => {
+                args.observe(&mut simulation, history.as_ref(), &mut stability, job)?
+            }
+            _ => simulation.advance(&args.simulation.generations(), job)?,
         };
-        if !has_finished {
-            return Ok(Exit::Interrupted);
-        }
-        let summary = simulation.summary()?;
-        let report = args.report(&simulation, &summary, stability.as_ref());
-        if film.is_some() && summary.bounds.is_some_and(|bounds| bounds.to_area().is_none()) {
+        let summary = match simulation.has_begun() {
+            true => job.attempt(simulation.summary()),
+            false => Some(simulation.summary()?),
+        };
+        let report = (summary.as_ref())
+            .map(|summary| args.report(&simulation, summary, stability.as_ref(), is_complete));
+        let bounds = summary.and_then(|summary| summary.bounds);
+        if film.is_some() && bounds.is_some_and(|bounds| bounds.to_area().is_none()) {
             output::warn(&["the picture shows only the cells with 64-bit coordinates".to_owned()]);
         }
-        if let Some((path, format)) = destination {
-            write(simulation, path, format, watch)?;
-        } else if let (Some(mut film), Some(format), Some(path)) =
-            (film, args.picture_format(), &args.out)
-        {
-            if !args.is_animated() {
-                film.add_cells(simulation.cells(), &simulation.universe.rule)?;
-            }
-            picture::save(&film, format, path, watch)?;
+        job.begin_work();
+        if let Some(asked) = out {
+            let out = asked.for_result(is_complete);
+            let drawn = film.and_then(|film| job.attempt(args.draw(film, &simulation, &out, job)));
+            let saved = drawn.or_else(|| save_cells(simulation, &out, format, job));
+            saved.inspect(|()| out.explain_move_from(asked));
         }
-        if args.writes_to_stdout() {
-            output::note(report);
-        } else {
-            output::print(report)?;
+        if let Some(report) = report {
+            print_report(job, out.iter().chain(history), args.json, report);
         }
-        Ok(if watch.is_interrupted() { Exit::Interrupted } else { Exit::Done })
+        Ok(Exit::Done)
     })
 }
 
-impl Args {
-    fn writes_to_stdout(&self) -> bool {
-        self.out.iter().chain(&self.history).any(|path| is_stdout(path))
+/// Saves the cells in `format`. If that fails after long work, or if there is no format because a
+/// picture was wanted and could not be drawn, it tries the formats that hold most.
+fn save_cells(
+    simulation: Simulation,
+    out: &Destination,
+    format: Option<Format>,
+    job: &Job,
+) -> Option<()> {
+    let is_worth_rescuing = out.is_file() && simulation.step_time > WORTH_RESCUING;
+    let options = simulation.write_options.clone();
+    let universe = simulation.into_universe();
+    let save = |out: &Destination, format| {
+        let warnings = out.save(|file| lifebench::write(&universe, format, &options, file))?;
+        output::warn(&warnings.unwrap_or_default());
+        anyhow::Ok(())
+    };
+    let saved = format.and_then(|format| job.attempt(save(out, format)));
+    if saved.is_none() && is_worth_rescuing {
+        let others = [Format::usual_for(&universe.rule), Format::Macrocell];
+        for other in others.into_iter().filter(|&other| Some(other) != format) {
+            let rescue = out.beside("", format!(".{}", other.extensions()[0]).as_ref());
+            if save(&rescue, other).is_ok() {
+                output::note(format_args!("the result is saved in {:?} instead", rescue.path()));
+                break;
+            }
+        }
     }
+    saved
+}
 
+impl Args {
     fn is_observed(&self) -> bool {
         self.history.is_some() || self.until_stable
     }
@@ -109,41 +139,55 @@ impl Args {
     }
 
     /// Steps as [`Simulation::advance`] does, and adds frames on the way.
-    fn record(&self, film: &mut Film, simulation: &mut Simulation, watch: &Watch) -> Result<bool> {
+    fn record(&self, film: &mut Film, simulation: &mut Simulation, job: &Job) -> Result<bool> {
         let (gens, frames) = (&self.simulation.generations(), self.picture.frames());
         if *gens == 0 {
             output::warn(&["without --gens, the GIF has one frame".to_owned()]);
         }
-        simulation.drive(Some(gens), watch, |stepper, start| {
-            film.record(stepper, &start.rule, gens, frames, &watch.control)
+        simulation.drive(Some(gens), job, |stepper, start| {
+            film.record(stepper, &start.rule, gens, frames, &job.control)
         })
     }
 
-    fn check_destinations(&self) -> Result<()> {
+    fn draw(&self, mut film: Film, of: &Simulation, out: &Destination, job: &Job) -> Result<()> {
+        if !self.is_animated() {
+            film.add_cells(of.cells(), &of.universe.rule)?;
+        }
+        let format = if self.is_animated() { PictureFormat::Gif } else { PictureFormat::Png };
+        picture::save(&film, format, out, job)
+    }
+
+    /// Those of `--out` and `--history`.
+    fn destinations(&self) -> Result<[Option<Destination>; 2]> {
         ensure!(
             !(self.is_animated() && self.is_observed()),
             "a GIF cannot be made together with --history or --until-stable; a PNG can"
         );
-        if let Some(path) = &self.history {
-            let is_pattern = path.is_file() && is_same_file(path, self.simulation.pattern.as_ref());
-            ensure!(!is_pattern, "--history would overwrite the pattern {path:?}");
-            let is_out = self.out.as_ref().is_some_and(|out| is_same_file(path, out));
-            ensure!(!is_out, "--history and --out both name {path:?}");
-            ensure!(
-                !(self.json && is_stdout(path)),
-                "--json and `--history -` both need standard output; give --history a file"
-            );
+        let check = |flag, path: &Option<PathBuf>, may_replace_pattern: bool| {
+            let Some(path) = path else { return Ok(None) };
+            let destination = Destination::new(flag, path)?;
+            destination.refuse_json(self.json)?;
+            if !may_replace_pattern {
+                destination.refuse_inputs("the pattern", [&self.simulation.pattern])?;
+            }
+            anyhow::Ok(Some(destination))
+        };
+        // Stepping a pattern's file in place is a fair use.
+        let out = check("--out", &self.out, self.picture_format().is_none())?;
+        let history = check("--history", &self.history, false)?;
+        if let (Some(history), Some(out)) = (&history, &out) {
+            history.refuse_sharing(out)?;
         }
-        let mut paths = self.out.iter().chain(&self.history);
-        paths.try_for_each(|path| output::check_destination(path, self.json))
+        Ok([out, history])
     }
 
     /// Steps as [`Simulation::advance`] does, and looks at the cells on the way.
     fn observe(
         &self,
         simulation: &mut Simulation,
+        history: Option<&Destination>,
         stability: &mut Option<Stability>,
-        watch: &Watch,
+        job: &Job,
     ) -> Result<bool> {
         let mut observer = Observer::default();
         let has_limit = self.simulation.gens.is_some() || !self.until_stable;
@@ -151,32 +195,31 @@ impl Args {
         observer.sample_every = self.every.clone();
         observer.until_stable = self.until_stable;
         observer.memory = simulation.options.memory;
-        simulation.drive(observer.generations.as_ref(), watch, |stepper, start| {
-            let control = &watch.control;
-            let observed = match self.history.as_deref() {
-                None => observer.run(stepper, start, None, control),
-                Some(path) if is_stdout(path) => {
-                    observer.run(stepper, start, Some(&mut output::Stdout), control)
-                }
-                Some(path) => observer.run_and_save(stepper, start, path, control),
-            }?;
+        simulation.drive(observer.generations.as_ref(), job, |stepper, start| {
+            // It is opened only now, so that a refusal leaves an old history as it is.
+            let mut log = history.map(|history| history.open_log(job)).transpose()?;
+            let log = log.as_mut().map(|log| log as &mut dyn Write);
+            let observed = observer.run(stepper, start, log, &job.control)?;
             *stability = observed.stability;
             Ok((observed.generations, observed.stepping))
         })
     }
 
     /// Settled before stepping, so that hours of work do not end in a refusal.
-    fn destination(&self, Universe { rule, .. }: &Universe) -> Result<Option<(&Path, Format)>> {
-        let path = self.out.as_deref().filter(|_| self.picture_format().is_none());
-        let Some(path) = path else { return Ok(None) };
+    fn format(
+        &self,
+        out: Option<&Destination>,
+        Universe { rule, .. }: &Universe,
+    ) -> Result<Option<Format>> {
+        let Some(out) = out.filter(|_| self.picture_format().is_none()) else { return Ok(None) };
         let format = match self.out_format {
             Some(format) => format,
-            None if is_stdout(path) => Format::usual_for(rule),
-            None => Format::from_path(path)
+            None if out.is_plain_stream() => Format::usual_for(rule),
+            None => Format::from_path(out.path())
                 .map_err(|error| anyhow!("{error}, or .png or .gif for a picture"))?,
         };
         format.check_can_hold(rule)?;
-        Ok(Some((path, format)))
+        Ok(Some(format))
     }
 
     fn report(
@@ -184,6 +227,7 @@ impl Args {
         simulation: &Simulation,
         summary: &Summary,
         stability: Option<&Stability>,
+        is_complete: bool,
     ) -> String {
         let Simulation { universe: Universe { rule, generation, .. }, .. } = simulation;
         let state =
@@ -194,8 +238,8 @@ impl Args {
                 json!({ "seconds": stepping.as_secs_f64(), "load_seconds": loading.as_secs_f64() });
             let stability =
                 self.until_stable.then(|| stability::json(stability, rule.dimensions()));
-            return output::merged(output::merged(state.json(), times), stability.into())
-                .to_string();
+            let json = output::merged(output::merged(state.json(), times), stability.into());
+            return output::marked(json, is_complete).to_string();
         }
         let mut lines = state.lines();
         if self.until_stable {
@@ -204,30 +248,4 @@ impl Args {
         lines.push(("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")));
         output::aligned("", lines)
     }
-}
-
-/// However the two are spelled, and whether or not the file exists yet.
-fn is_same_file(first: &Path, second: &Path) -> bool {
-    let resolve = |path: &Path| {
-        let in_folder = || {
-            let folder = Path::new(".").join(path.parent()?).canonicalize().ok()?;
-            Some(folder.join(path.file_name()?))
-        };
-        path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
-    };
-    resolve(first) == resolve(second)
-}
-
-fn write(simulation: Simulation, path: &Path, format: Format, watch: &Watch) -> Result<()> {
-    let options = simulation.write_options.clone();
-    let universe = simulation.into_universe();
-    let warnings = if is_stdout(path) {
-        let written = lifebench::write(&universe, format, &options, io::stdout().lock());
-        output::unless_closed(written)?.unwrap_or_default()
-    } else {
-        // Ending the process now would leave a temporary file behind.
-        watch.finishing(|| lifebench::save(&universe, path, Some(format), &options))?
-    };
-    output::warn(&warnings);
-    Ok(())
 }

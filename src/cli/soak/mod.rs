@@ -1,12 +1,11 @@
 //! `lifebench soak`: step a pattern for a long time, in a folder that it can be resumed from.
 
-mod hang_up;
 mod report;
 mod screen;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, ensure};
 use lifebench::soak::{Ending, Event, Report, Settings, Soak, Team};
@@ -14,8 +13,8 @@ use lifebench::{Backend, Count, Error, ErrorKind, Universe};
 
 use crate::args::{PATTERN_HELP, Processor, Reading, parse_interval, parse_time};
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 use screen::Screen;
 
 #[derive(clap::Args)]
@@ -62,58 +61,69 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     args.processor.in_pool(|| {
         let team = Team::join()?;
         let refusal = |error| Error::new(ErrorKind::Invalid, format!("{error:#}"));
         let settings =
             team.agree(args.settings(&team).map_err(refusal)).map_err(anyhow::Error::from);
-        let outcome = settings.and_then(|settings| args.soak(&settings, watch));
+        let outcome = settings.and_then(|settings| args.soak(&settings, job));
         // The launcher kills all ranks when one exits, so rank 0 must speak before the team parts.
-        Ok(outcome.unwrap_or_else(|error| {
-            if team.rank() == 0 {
-                output::note(format_args!("error: {error:#}"));
-            }
-            Exit::from(&error)
-        }))
+        Ok(match outcome {
+            Err(error) if team.rank() != 0 => Exit::from(&error),
+            outcome => job.attempt(outcome).unwrap_or(Exit::Done),
+        })
     })
 }
 
 impl Args {
-    fn soak(&self, settings: &Settings, watch: &Watch) -> Result<Exit> {
+    fn soak(&self, settings: &Settings, job: &Job) -> Result<Exit> {
         let team = &settings.team;
         let (began, screen) = (Instant::now(), Screen::new(team.rank() == 0));
         let pattern = self.load(team, &screen)?;
-        let notify = &mut |event: Event<'_>| screen.show(event);
+        let mut failed = None;
+        let notify = &mut |event: Event<'_>| match event {
+            Event::Failed(report) => failed = Some(report.clone()),
+            event => screen.show(event),
+        };
         let soak = Soak::start(&self.dir, pattern, settings, notify)?;
         let loading = began.elapsed();
-        hang_up::stop_on(&watch.control);
-        let report = watch.finishing(|| soak.run(&watch.control, notify));
+        job.begin_work();
+        let outcome = soak.run(&job.control, notify);
         screen.clear();
-        let report = report?;
-        if team.rank() == 0 {
-            self.explain(&report);
-            let text = report::describe(&report, self.json, team, loading, began.elapsed());
-            let printed = output::print(text);
-            // After a hang-up there is no terminal to print to.
-            if !matches!(report.ending, Ending::Stopped) {
-                printed?;
-            }
+        if let Some(report) = outcome.as_ref().ok().or(failed.as_ref())
+            && team.rank() == 0
+        {
+            self.explain(report, settings);
+            job.print(report::describe(report, self.json, team, loading, began.elapsed()));
         }
-        Ok(match report.ending {
+        Ok(match outcome?.ending {
             Ending::Mismatch(_) => Exit::No,
             Ending::Stopped => Exit::Interrupted,
             _ => Exit::Done,
         })
     }
 
+    /// It makes every refusal that one rank could make alone.
     fn settings(&self, team: &Team) -> Result<Settings> {
+        if let Some(pattern) = &self.pattern {
+            ensure!(
+                pattern != "-" || team.size() == 1,
+                "only one rank can read standard input; give a file"
+            );
+            let is_named = lifebench::builtins().iter().any(|builtin| pattern == builtin.name);
+            ensure!(
+                *pattern != self.dir || is_named || !self.dir.is_dir(),
+                "{pattern:?} is the soak's own folder; to resume, give only --dir"
+            );
+        }
         let mut settings = Settings::default();
         settings.generations = self.gens.clone();
         settings.time_limit = self.time_limit;
         settings.checkpoint_every = self.checkpoint_every;
         settings.check_every = self.check_every;
         settings.sample_every = self.every.clone();
+        settings.deadline = end_of_slurm_job();
         settings.engine = self.backend.unwrap_or_default().into();
         settings.options = self.processor.options(self.reading.memory())?;
         settings.rule = self.reading.read_options()?.rule;
@@ -122,34 +132,35 @@ impl Args {
     }
 
     fn load(&self, team: &Team, screen: &Screen) -> Result<Option<Universe>> {
-        let Some(pattern) = &self.pattern else { return Ok(None) };
-        ensure!(
-            pattern != "-" || team.size() == 1,
-            "only one rank can read standard input; give a file"
-        );
-        let is_named = lifebench::builtins().iter().any(|builtin| pattern == builtin.name);
-        ensure!(
-            *pattern != self.dir || is_named || !self.dir.is_dir(),
-            "{pattern:?} is the soak's own folder; to resume, give only --dir"
-        );
-        let loaded = team.load(&self.reading.read_options()?, |options| {
+        let (source, options) = (self.pattern.as_deref(), self.reading.read_options()?);
+        let loaded = team.load(source, &options, |pattern, options| {
             // `soak acorn --dir acorn` means the same the second time.
-            match *pattern == self.dir {
+            match pattern == self.dir {
                 true => lifebench::load(pattern, options),
                 false => lifebench::soak::load(pattern, options),
             }
         })?;
+        let Some(loaded) = loaded else { return Ok(None) };
         loaded.warnings.iter().for_each(|warning| screen.show(Event::Warning(warning)));
         Ok(Some(loaded.universe))
     }
 
-    fn explain(&self, Report { ending, generation, checkpoint, .. }: &Report) {
+    fn explain(&self, Report { ending, generation, checkpoint, .. }: &Report, settings: &Settings) {
+        let how_to_resume = |what_happened: &str| {
+            output::note(format_args!(
+                "{what_happened} at generation {checkpoint}; resume with: lifebench soak --dir {}",
+                shell_word(&self.dir)
+            ));
+        };
         match ending {
-            Ending::Stopped => output::note(format_args!(
-                "interrupted and saved at generation {checkpoint}; resume with: lifebench soak \
-                 --dir {}",
-                shell_words::quote(&self.dir.to_string_lossy())
-            )),
+            Ending::Stopped => how_to_resume("interrupted and saved"),
+            Ending::TimeLimit if settings.deadline.is_some() => {
+                how_to_resume("out of time and saved")
+            }
+            Ending::Failed(_) if checkpoint == generation => how_to_resume("stopped and saved"),
+            Ending::Failed(_) => {
+                how_to_resume("the cells could not be saved; the last checkpoint is")
+            }
             Ending::Mismatch(mismatch) => {
                 output::note(format_args!(
                     "error: a spot check failed: between generations {} and {generation}, {} \
@@ -161,7 +172,7 @@ impl Args {
                     mismatch.window.max()
                 ));
                 if let Some(path) = &mismatch.evidence {
-                    output::note(format_args!("the evidence is in {}", path.display()));
+                    output::note(format_args!("the evidence is in {}", shell_word(path)));
                 }
             }
             Ending::Goal if self.gens.is_none() && self.time_limit.is_some() => output::note(
@@ -169,6 +180,21 @@ impl Args {
             ),
             _ => {}
         }
+    }
+}
+
+/// Slurm gives the time at which it will kill the job, in seconds since 1970.
+fn end_of_slurm_job() -> Option<SystemTime> {
+    let seconds = std::env::var("SLURM_JOB_END_TIME").ok()?.parse().ok()?;
+    SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(seconds))
+}
+
+/// A path as it can be pasted into a shell. Control characters and bytes that are not UTF-8 are
+/// spelled out inside `$'...'`, so that they cannot drive the terminal.
+fn shell_word(path: &Path) -> String {
+    match path.to_str().filter(|text| lifebench::printable(text) == *text) {
+        Some(text) => shell_words::quote(text).into_owned(),
+        None => format!("$'{}'", path.as_os_str().as_encoded_bytes().escape_ascii()),
     }
 }
 
@@ -192,7 +218,7 @@ mod tests {
             universe.rule = "B36/S23:T64,64".parse()?;
             Backend::default().build(&universe, options)
         });
-        let exit = args.soak(&settings, &Watch::install().unwrap()).unwrap();
+        let exit = args.soak(&settings, &Job::start().unwrap()).unwrap();
         assert_eq!(exit as u8, 1);
         assert!(folder.path().join("mismatch-1/found.rle").exists());
     }

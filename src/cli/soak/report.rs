@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use lifebench::Count;
 use lifebench::soak::{Ending, Repetition, Report, Team};
+use lifebench::{Count, ErrorKind};
 use serde_json::{Value, json};
 
 use crate::output;
@@ -47,6 +47,8 @@ fn soak_json(report: &Report) -> Value {
         Ending::Goal => ("goal", None),
         Ending::TimeLimit => ("time", None),
         Ending::Mismatch(mismatch) => ("mismatch", mismatch.evidence.as_ref()),
+        Ending::Failed(error) if error.kind() == ErrorKind::Limit => ("limit", None),
+        Ending::Failed(_) => ("error", None),
         _ => ("interrupted", None),
     };
     json!({

@@ -34,7 +34,7 @@ impl Screen {
                 self.bar.set_message(status(progress));
                 return self.bar.set_position((progress.fraction * Self::BAR_STEPS as f64) as u64);
             }
-            Event::Warning(warning) => format!("warning: {warning}"),
+            Event::Warning(warning) => format!("warning: {}", lifebench::printable(warning)),
             Event::Resumed(generation) => format!("resuming at generation {generation}"),
             Event::Saved(progress) if self.bar.is_hidden() => format!("saved {}", status(progress)),
             Event::Repeats(repetition) => describe_repetition(repetition),

@@ -15,8 +15,8 @@ use super::screen::picture_size;
 use super::terminal::Terminal;
 use super::world::{Traits, World};
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
-use crate::watch::Watch;
 
 /// How often a signal or a hang-up is looked for.
 const TICK: Duration = Duration::from_millis(50);
@@ -45,8 +45,8 @@ pub struct App {
 }
 
 impl App {
-    pub fn run(world: Box<dyn World>, pace: Pace, pool: ThreadPool, watch: &Watch) -> Result<Exit> {
-        let (traits, extent) = (world.traits(), watch.waiting("measuring", || world.extent())?);
+    pub fn run(world: Box<dyn World>, pace: Pace, pool: ThreadPool, job: &Job) -> Result<Exit> {
+        let (traits, extent) = (world.traits(), job.waiting("measuring", || world.extent())?);
         let (sender, reports) = mpsc::sync_channel(BACKLOG);
         let mut app = Self {
             camera: Camera::new(&traits.rule, [0; 2]),
@@ -65,11 +65,11 @@ impl App {
             exit: None,
             last_frame: Instant::now(),
         };
-        let exit = watch.holding_signals(|| {
+        let exit = job.signals.holding_terminal(|| {
             let mut terminal = Terminal::open(sender)?;
             app.camera.resize(picture_size(terminal.size()?));
             app.open_on(extent);
-            let exit = app.show(&mut terminal, &reports, watch);
+            let exit = app.show(&mut terminal, &reports, job);
             exit.or_else(|error| terminal.has_hung_up().then_some(Exit::Interrupted).ok_or(error))
         })?;
         if !matches!(exit, Ok(Exit::Done)) {
@@ -84,11 +84,11 @@ impl App {
         &mut self,
         terminal: &mut Terminal,
         reports: &Receiver<Report>,
-        watch: &Watch,
+        job: &Job,
     ) -> Result<Exit> {
         let (mut asked_for, mut has_changed) = (None, true);
         loop {
-            let is_interrupted = watch.is_interrupted() || terminal.has_hung_up();
+            let is_interrupted = job.is_interrupted() || terminal.has_hung_up();
             if let Some(exit) = self.exit.or(is_interrupted.then_some(Exit::Interrupted)) {
                 return Ok(exit);
             }

@@ -33,7 +33,7 @@ use rayon::ThreadPool;
 
 use crate::args::{PATTERN_HELP, Processor, Reading, parse_time};
 use crate::exit::Exit;
-use crate::watch::Watch;
+use crate::job::Job;
 use app::App;
 use life::Life;
 use pursuit::Chase;
@@ -80,17 +80,17 @@ pub struct Args {
     processor: Processor,
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     require_terminal(
         "`view` needs a terminal; `show` prints a pattern as text, and `run --out x.png` draws it",
     )?;
     let (pool, options) = (pool(&args.processor)?, args.processor.options(args.reading.memory())?);
     let (start, write_options) = args.load()?;
     let build = || Life::new(start, args.backend.unwrap_or_default(), options, write_options);
-    let mut life = watch.waiting("loading", || pool.install(build))?;
+    let mut life = job.waiting("loading", || pool.install(build))?;
     life.marks_changes = args.changes;
-    watch.stepping(&args.gens, |_| pool.install(|| life.run_for(&args.gens, &watch.control)))?;
-    if watch.is_interrupted() {
+    job.stepping(&args.gens, |_| pool.install(|| life.run_for(&args.gens, &job.control)))?;
+    if job.is_interrupted() {
         return Ok(Exit::Interrupted);
     }
     let pace = Pace {
@@ -98,7 +98,7 @@ pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
         stride: args.stride,
         is_playing: !args.paused && args.pattern.is_some(),
     };
-    App::run(Box::new(life), pace, pool, watch)
+    App::run(Box::new(life), pace, pool, job)
 }
 
 /// `zombies --view`. It opens paused, so that the map can be set up first.
@@ -107,16 +107,16 @@ pub fn run_pursuit(
     field: Option<Kind>,
     interval: Option<Duration>,
     processor: &Processor,
-    watch: &Watch,
+    job: &Job,
 ) -> Result<Exit> {
     require_terminal(
         "--view needs a terminal; without it the map is printed as text, and `--out x.png` draws \
          it",
     )?;
     let pool = pool(processor)?;
-    let chase = Chase::new(watch.waiting("loading", || pool.install(load))?, field);
+    let chase = Chase::new(job.waiting("loading", || pool.install(load))?, field);
     let pace = Pace { interval: interval.unwrap_or(USUAL_INTERVAL), stride: 1, is_playing: false };
-    App::run(Box::new(chase), pace, pool, watch)
+    App::run(Box::new(chase), pace, pool, job)
 }
 
 impl Args {

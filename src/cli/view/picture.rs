@@ -8,7 +8,8 @@ use lifebench::render::{Film, FilmOptions, PictureFormat, parse_window};
 use lifebench::{Area, Count, MemoryLimit};
 
 use super::{USUAL_INTERVAL, parse_seconds};
-use crate::watch::Watch;
+use crate::destination::Destination;
+use crate::job::Job;
 
 const USUAL_FRAMES: u64 = 101;
 const USUAL_GIF_SIZE: [usize; 2] = [512; 2];
@@ -86,9 +87,8 @@ impl Args {
     }
 }
 
-/// Ending the process during a save would leave a temporary file behind.
-pub fn save(film: &Film, format: PictureFormat, path: &Path, watch: &Watch) -> Result<()> {
-    Ok(watch.waiting("drawing", || watch.finishing(|| film.save(format, path)))?)
+pub fn save(film: &Film, format: PictureFormat, out: &Destination, job: &Job) -> Result<()> {
+    job.waiting("drawing", || out.save(|file| film.write(format, file))).map(drop)
 }
 
 /// Saves the one frame that `add` adds, and returns true, if `path` names a picture.

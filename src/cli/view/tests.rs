@@ -71,7 +71,7 @@ impl World for Faulty {
 
 fn view_faulty() -> Result<Exit> {
     let pace = Pace { interval: USUAL_INTERVAL, stride: 1, is_playing: false };
-    App::run(Box::new(Faulty), pace, lifebench::thread_pool(1)?, &Watch::install()?)
+    App::run(Box::new(Faulty), pace, lifebench::thread_pool(1)?, &Job::start()?)
 }
 
 /// A message that was printed too early would have gone with the viewer's screen.

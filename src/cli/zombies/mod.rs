@@ -3,7 +3,6 @@
 mod report;
 mod setup;
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -12,10 +11,11 @@ use lifebench::Count;
 use lifebench::games::zombies::{History, Kind, MapStyle, Pursuit};
 use lifebench::render::{Film, PictureFormat};
 
+use crate::destination::{Destination, ends_in, print_report};
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::output;
 use crate::view::{self, picture};
-use crate::watch::Watch;
 use report::Report;
 use setup::Setup;
 
@@ -57,117 +57,133 @@ pub struct Args {
     json: bool,
 }
 
-enum Destination<'a> {
-    Stdout,
-    Map(&'a Path, MapStyle),
-    History(&'a Path, History),
-    Picture(&'a Path, PictureFormat, Box<Film>),
+/// What `--out` gets.
+enum Product {
+    Map(MapStyle),
+    History(History),
+    Picture(PictureFormat, Box<Film>),
 }
 
-pub fn run(args: &Args, watch: &Watch) -> Result<Exit> {
+pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     if args.view {
         let Args { setup, field, picture, .. } = args;
         let load = || setup.pursuit();
-        return view::run_pursuit(load, *field, picture.interval, &setup.processor, watch);
+        return view::run_pursuit(load, *field, picture.interval, &setup.processor, job);
     }
     args.picture.check(args.out.as_deref().and_then(PictureFormat::from_path))?;
-    let mut destination = args.out.as_deref().map(|path| args.destination(path)).transpose()?;
+    let (out, mut product) = args.out.as_deref().map(|path| args.output(path)).transpose()?.unzip();
     args.setup.processor.in_pool(|| {
         let start = Instant::now();
-        let mut pursuit = watch.waiting("loading", || args.setup.pursuit())?;
+        let mut pursuit = job.waiting("loading", || args.setup.pursuit())?;
         let load_time = start.elapsed();
-        args.check_memory(&pursuit, destination.as_ref())?;
+        args.check_memory(&pursuit, product.as_ref())?;
 
         let reference = args.verify.then(|| pursuit.clone());
         let mut time = Duration::ZERO;
-        args.add_frame_if_due(&mut pursuit, &mut destination)?;
-        take_turns(args.turns, watch, || {
+        args.add_frame_if_due(&mut pursuit, &mut product, false)?;
+        job.begin_work();
+        job.attempt(take_turns(args.turns, job, || {
             let start = Instant::now();
             let bites = pursuit.turn()?;
             time += start.elapsed();
-            if let Some(Destination::History(_, history)) = &mut destination {
+            if let Some(Product::History(history)) = &mut product {
                 history.record(&pursuit, bites);
             }
-            args.add_frame_if_due(&mut pursuit, &mut destination)
-        })?;
+            args.add_frame_if_due(&mut pursuit, &mut product, false)
+        }));
+        let has_all_turns = pursuit.turns() == args.turns;
+        if !has_all_turns {
+            output::note(format_args!("stopped after {} turns", pursuit.turns()));
+            job.attempt(args.add_frame_if_due(&mut pursuit, &mut product, true));
+        }
         let field_time = pursuit.field_time();
-        let verified = reference.map(|start| leads_to(start, &pursuit, watch)).transpose()?;
+        let verified = reference.and_then(|start| leads_to(start, &pursuit, job));
 
         let is_wrong = verified == Some(false);
         if is_wrong {
             output::note("error: the answer is wrong: the reference turns end in another state");
-        } else if let Some(destination) = &destination {
-            destination.write(&pursuit, watch)?;
+        } else if let Some((asked, product)) = out.as_ref().zip(product.as_ref()) {
+            let out = asked.for_result(has_all_turns);
+            let saved = job.attempt(product.save(&pursuit, &out, job));
+            saved.inspect(|()| out.explain_move_from(asked));
         }
         // The distances are in the picture, and would bury the figures if they were printed too.
-        let is_drawn = matches!(destination, Some(Destination::Picture(..))) && !args.json;
+        let is_drawn = matches!(product, Some(Product::Picture(..))) && !args.json;
         let field = args.field.filter(|_| !is_drawn);
-        let report = Report { field, verified, time, field_time, load_time };
-        match destination {
-            _ if args.json => output::print(report.json(&mut pursuit)?).map(drop)?,
-            Some(Destination::Stdout) => output::note(report.figures(&pursuit)),
-            _ => output::print(report.text(&mut pursuit)?).map(drop)?,
-        }
-        Ok(match is_wrong {
-            _ if watch.is_interrupted() => Exit::Interrupted,
-            true => Exit::No,
-            false => Exit::Done,
-        })
+        let partial = !has_all_turns || verified.is_some() != args.verify;
+        let report = Report { field, verified, partial, time, field_time, load_time };
+        let text = match &out {
+            _ if args.json => report.json(&mut pursuit)?,
+            Some(out) if out.is_stdout() => report.figures(&pursuit),
+            _ => report.text(&mut pursuit)?,
+        };
+        print_report(job, &out, args.json, text);
+        Ok(if is_wrong { Exit::No } else { Exit::Done })
     })
 }
 
-fn take_turns(turns: u64, watch: &Watch, mut turn: impl FnMut() -> Result<()>) -> Result<()> {
-    watch.counting(turns, "turns", || {
-        (0..turns).try_for_each(|done| {
-            watch.control.set_progress(done as f64);
+/// Calls `turn` for each of `turns`, or until a signal comes.
+fn take_turns(turns: u64, job: &Job, mut turn: impl FnMut() -> Result<()>) -> Result<()> {
+    job.counting(turns, "turns", || {
+        (0..turns).take_while(|_| !job.is_interrupted()).try_for_each(|done| {
+            job.control.set_progress(done as f64);
             turn()
         })
     })
 }
 
-fn leads_to(mut start: Pursuit, end: &Pursuit, watch: &Watch) -> Result<bool> {
-    take_turns(end.turns(), watch, || {
+/// Whether the reference turns lead from `start` to `end`, or `None` if a signal has stopped them.
+fn leads_to(mut start: Pursuit, end: &Pursuit, job: &Job) -> Option<bool> {
+    job.attempt(take_turns(end.turns(), job, || {
         start.reference_turn();
         Ok(())
-    })?;
-    Ok(start == *end)
+    }))?;
+    (start.turns() == end.turns()).then(|| start == *end)
 }
 
 impl Args {
-    fn destination<'a>(&self, path: &'a Path) -> Result<Destination<'a>> {
-        output::check_destination(path, self.json)?;
-        if let Some(format) = PictureFormat::from_path(path) {
-            let film = Film::new(self.picture.options(format, self.setup.memory()))?;
-            return Ok(Destination::Picture(path, format, film.into()));
-        }
-        Ok(match map_style(path) {
-            Some(style) => Destination::Map(path, style),
-            _ if output::is_stdout(path) => {
-                let cause = "--field and `--out -` both need standard output; give --out a file";
-                ensure!(self.field.is_none(), cause);
-                Destination::Stdout
+    fn output(&self, path: &Path) -> Result<(Destination, Product)> {
+        let out = Destination::new("--out", path)?;
+        out.refuse_json(self.json)?;
+        let product = match (PictureFormat::from_path(path), map_style(path)) {
+            (Some(format), _) => {
+                let film = Film::new(self.picture.options(format, self.setup.memory()))?;
+                Product::Picture(format, film.into())
             }
-            _ if ends_in(path, ".csv") => Destination::History(path, History::default()),
+            (_, Some(style)) => Product::Map(style),
+            _ if out.is_plain_stream() => Product::Map(MapStyle::Rows),
+            _ if out.ends_in(".csv") => Product::History(History::default()),
             _ => bail!("{path:?} does not end in .map, .txt, .csv, .png or .gif"),
-        })
+        };
+        ensure!(
+            self.field.is_none() || !out.is_stdout(),
+            "--field and `--out -` both need standard output; give --out a file"
+        );
+        // Playing on a map's file in place is a fair use.
+        if !matches!(product, Product::Map(_)) {
+            out.refuse_inputs("the map", &self.setup.map)?;
+        }
+        Ok((out, product))
     }
 
     /// A picture has the last turn, and an animation also evenly spaced ones from the start.
     fn add_frame_if_due(
         &self,
         pursuit: &mut Pursuit,
-        destination: &mut Option<Destination<'_>>,
+        product: &mut Option<Product>,
+        ends_early: bool,
     ) -> Result<()> {
-        let Some(Destination::Picture(_, format, film)) = destination else { return Ok(()) };
+        let Some(Product::Picture(format, film)) = product else { return Ok(()) };
         let (turn, stride) = (pursuit.turns(), self.turns.div_ceil(self.picture.frames() - 1));
-        if turn == self.turns || *format == PictureFormat::Gif && turn.is_multiple_of(stride) {
+        let is_last = ends_early || turn == self.turns;
+        if is_last || *format == PictureFormat::Gif && turn.is_multiple_of(stride) {
             film.add_pursuit(pursuit, self.field)?;
         }
         Ok(())
     }
 
-    fn check_memory(&self, pursuit: &Pursuit, destination: Option<&Destination<'_>>) -> Result<()> {
-        let has_history = matches!(destination, Some(Destination::History(..)));
+    fn check_memory(&self, pursuit: &Pursuit, product: Option<&Product>) -> Result<()> {
+        let has_history = matches!(product, Some(Product::History(..)));
         let history = u128::from(has_history) * u128::from(self.turns) * BYTES_PER_TURN;
         let agents = (pursuit.count(Kind::Human) + pursuit.count(Kind::Zombie)) as u128;
         let playing = setup::bytes_needed(pursuit, agents) * if self.verify { 2 } else { 1 };
@@ -176,34 +192,25 @@ impl Args {
     }
 }
 
-impl Destination<'_> {
-    fn write(&self, pursuit: &Pursuit, watch: &Watch) -> Result<()> {
-        // Ending the process during a save would leave a temporary file behind.
-        let left_out = match self {
-            Self::Stdout => {
-                let written = pursuit.write_map(MapStyle::Rows, io::stdout().lock());
-                output::unless_closed(written)?.unwrap_or(0)
+impl Product {
+    fn save(&self, pursuit: &Pursuit, out: &Destination, job: &Job) -> Result<()> {
+        match self {
+            Self::Map(style) => {
+                let left_out = out.save(|file| pursuit.write_map(*style, file))?;
+                if let Some(warning) = left_out.and_then(left_out_warning) {
+                    output::warn(&[warning + "; --json lists them all"]);
+                }
+                Ok(())
             }
-            Self::Map(path, style) => watch.finishing(|| pursuit.save_map(*style, path))?,
-            Self::History(path, history) => return Ok(watch.finishing(|| history.save_csv(path))?),
-            Self::Picture(path, format, film) => return picture::save(film, *format, path, watch),
-        };
-        if let Some(warning) = left_out_warning(left_out) {
-            output::warn(&[warning + "; --json lists them all"]);
+            Self::History(history) => out.save(|file| history.write_csv(file)).map(drop),
+            Self::Picture(format, film) => picture::save(film, *format, out, job),
         }
-        Ok(())
     }
 }
 
 pub fn map_style(path: &Path) -> Option<MapStyle> {
     let styles = [(".map", MapStyle::MovingAi), (".txt", MapStyle::Rows)];
     styles.into_iter().find(|(extension, _)| ends_in(path, extension)).map(|(_, style)| style)
-}
-
-/// A further `.gz` is passed over.
-fn ends_in(path: &Path, extension: &str) -> bool {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    name.strip_suffix(".gz").unwrap_or(&name).ends_with(extension)
 }
 
 pub fn left_out_warning(agents: usize) -> Option<String> {

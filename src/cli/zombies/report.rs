@@ -18,6 +18,8 @@ const WIDEST_SHOWN: usize = 250;
 pub struct Report {
     pub field: Option<Kind>,
     pub verified: Option<bool>,
+    /// Whether the turns or their proof were cut short.
+    pub partial: bool,
     pub time: Duration,
     pub field_time: Duration,
     pub load_time: Duration,
@@ -36,6 +38,8 @@ struct Json {
     field: Option<Vec<Vec<String>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<bool>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
     seconds: f64,
     field_seconds: f64,
     load_seconds: f64,
@@ -59,6 +63,7 @@ impl Report {
             digest: digest(pursuit),
             field: self.field.map(|kind| field_rows(pursuit, kind)).transpose()?,
             verified: self.verified,
+            partial: self.partial,
             seconds: self.time.as_secs_f64(),
             field_seconds: self.field_time.as_secs_f64(),
             load_seconds: self.load_time.as_secs_f64(),

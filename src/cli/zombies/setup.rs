@@ -20,7 +20,7 @@ type Cell = (usize, usize);
 #[derive(clap::Args)]
 pub struct Setup {
     /// A map file, - for standard input, or grid:WxH[,obstacles=P] [default: grid:40x30]
-    map: Option<OsString>,
+    pub map: Option<OsString>,
 
     /// Add so many humans on random free cells [default: 20 with no map and no other agents]
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]

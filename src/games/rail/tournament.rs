@@ -42,6 +42,13 @@ impl<'a> Tournament<'a> {
     /// Plays the first `games` in the current rayon pool, and counts them in `control`. It fails if
     /// that stops it.
     pub fn play(&self, games: u64, control: &Control) -> Result<Standings> {
+        let standings = self.play_until_stopped(games, control)?;
+        if standings.games() < games { Err(stopped()) } else { Ok(standings) }
+    }
+
+    /// Like [`Self::play`], but if `control` stops it, it returns the standings so far. Those are
+    /// of the first [`Standings::games`] games, with none left out.
+    pub fn play_until_stopped(&self, games: u64, control: &Control) -> Result<Standings> {
         // Threads share only this counter, which guards no other data.
         let next_batch = AtomicU64::new(0);
         let play_batches = |_| {
@@ -49,19 +56,19 @@ impl<'a> Tournament<'a> {
             let board = self.board.clone();
             let mut table = Tournament { board: &board, ..*self }.table()?;
             let mut standings = Standings::default();
-            loop {
+            while !control.should_stop() {
                 let first = next_batch.fetch_add(1, Relaxed).saturating_mul(BATCH).min(games);
                 control.set_progress(first as f64);
                 if first == games {
-                    return Ok(standings);
+                    break;
                 }
                 for number in first..first.saturating_add(BATCH).min(games) {
-                    let game = obey(control).and_then(|()| table.play(number));
                     // A failure leaves no batches for the other threads.
                     let give_up = |_: &Error| next_batch.store(games.div_ceil(BATCH), Relaxed);
-                    standings.add(game.inspect_err(give_up)?);
+                    standings.add(table.play(number).inspect_err(give_up)?);
                 }
             }
+            Ok(standings)
         };
         let tables = games.div_ceil(BATCH).min(rayon::current_num_threads() as u64) as usize;
         let each = (0..tables).into_par_iter().map(play_batches);
@@ -74,7 +81,9 @@ impl<'a> Tournament<'a> {
         let mut table = self.with_kernel(BellmanFordKernel::Classic).table()?;
         let mut expected = Standings::default();
         for number in 0..standings.games() {
-            obey(control)?;
+            if control.should_stop() {
+                return Err(stopped());
+            }
             control.set_progress(number as f64);
             let game = table.play(number)?;
             game.verify(self.board)?;
@@ -88,8 +97,8 @@ impl<'a> Tournament<'a> {
     }
 }
 
-fn obey(control: &Control) -> Result<()> {
-    if control.should_stop() { Err(Error::limit("the tournament was stopped")) } else { Ok(()) }
+fn stopped() -> Error {
+    Error::limit("the tournament was stopped")
 }
 
 impl fmt::Debug for Tournament<'_> {

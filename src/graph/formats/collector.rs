@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::graph::csr::ArcList;
 use crate::graph::loaded::check_graph;
 use crate::graph::names::Naming;
-use crate::graph::{Graph, Loaded, Network, Vertex};
+use crate::graph::{Graph, Loaded, Network, Rounding, Scale, Vertex};
 use crate::memory::{MemoryLimit, reserve};
 
 const ARCS_BETWEEN_CHECKS: usize = 1 << 12;
@@ -55,7 +55,8 @@ impl<'a, Id> Collector<'a, Id> {
     /// Fails unless the arcs so far would fit, in a graph of so many vertices.
     pub fn check(&self, vertices: u64) -> Result<()> {
         let arcs = self.ends.len() as u128 * (1 + u128::from(self.is_mirrored));
-        let memory = self.memory.less(size_of_val(&self.ends[..]) as u64);
+        let memory =
+            self.memory.less((size_of_val(&self.ends[..]) + self.weights.bytes_of_long()) as u64);
         check_graph(memory, vertices.into(), arcs, !self.weights.is_empty())
     }
 
@@ -66,14 +67,15 @@ impl<'a, Id> Collector<'a, Id> {
         vertex_of: impl Fn(Id) -> Vertex,
     ) -> Result<Loaded> {
         self.check(vertices)?;
-        let (weights, scale, warning) = self.weights.scaled(vertices as usize);
-        let ends = self.ends.into_iter().map(|ends| ends.map(&vertex_of)).collect();
-        let graph = Graph::build(
-            vertices as usize,
-            &ArcList { ends, weights, is_mirrored: self.is_mirrored },
-        )?;
-        let warnings = warning.into_iter().collect();
-        Ok(Loaded { scale, warnings, ..Loaded::new(Network::Graph(graph), naming) })
+        let (vertices, is_mirrored) = (vertices as usize, self.is_mirrored);
+        let scale = Scale(self.weights.places(vertices));
+        let ends = Vec::from_iter(self.ends.into_iter().map(|ends| ends.map(&vertex_of)));
+        let mut list = ArcList { ends, weights: Vec::new(), is_mirrored };
+        let rounding = Rounding::of(vertices, &list, &self.weights, scale, self.memory)?;
+        list.weights = self.weights.scaled(scale.decimals());
+        let graph = Graph::build(vertices, &list)?;
+        let warnings = rounding.iter().map(Rounding::to_string).collect();
+        Ok(Loaded { scale, rounding, warnings, ..Loaded::new(Network::Graph(graph), naming) })
     }
 }
 

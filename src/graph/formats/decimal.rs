@@ -2,15 +2,14 @@
 
 use super::fields::{digits, shown};
 use crate::error::{Error, Result};
-use crate::graph::Scale;
 
 /// More places than a double has, and few enough to print.
 const MOST_DECIMALS: u32 = 400;
 
-/// `units` times 10^-`decimals`.
+/// `units` times 10^-`decimals`. It has up to 36 digits, and the part before the point fits 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decimal {
-    pub units: i64,
+    pub units: i128,
     pub decimals: u16,
     /// False if digits were rounded off, always upwards.
     pub is_exact: bool,
@@ -18,7 +17,17 @@ pub struct Decimal {
 
 impl Decimal {
     pub const fn whole(units: i64) -> Self {
-        Self { units, decimals: 0, is_exact: true }
+        Self { units: units as i128, decimals: 0, is_exact: true }
+    }
+
+    /// The value in units of 10^-`places`, rounded up.
+    fn at_places(self, places: u32) -> i64 {
+        let decimals = u32::from(self.decimals);
+        let units = match decimals.checked_sub(places) {
+            Some(excess @ 1..) => divided_rounding_up(self.units, excess),
+            _ => self.units.saturating_mul(10i128.saturating_pow(places - decimals)),
+        };
+        units.clamp(i64::MIN.into(), i64::MAX.into()) as i64
     }
 
     /// Reads `-12`, `.5` or `1.25e-3`, with `point` as the decimal point.
@@ -89,19 +98,17 @@ impl<'a> Spelling<'a> {
             units = units.checked_mul(10i128.checked_pow((-decimals).try_into().ok()?)?)?;
             decimals = 0;
         }
-        while decimals > 0 && (units % 10 == 0 || i64::try_from(units).is_err()) && units != 0 {
-            is_exact &= units % 10 == 0;
-            (units, decimals) = (divided_rounding_up(units, 1), decimals - 1);
+        while decimals > 0 && units % 10 == 0 {
+            (units, decimals) = (units / 10, decimals - 1);
         }
         if let Ok(excess @ 1..) = u32::try_from(decimals - i64::from(MOST_DECIMALS)) {
             (units, decimals, is_exact) =
                 (divided_rounding_up(units, excess), MOST_DECIMALS.into(), false);
         }
-        Some(Decimal {
-            units: units.try_into().ok()?,
-            decimals: decimals.try_into().ok()?,
-            is_exact,
-        })
+        let decimals = u16::try_from(decimals).ok()?;
+        let fits = i64::try_from(units).is_ok()
+            || i64::try_from(divided_rounding_up(units, decimals.into())).is_ok();
+        fits.then_some(Decimal { units, decimals, is_exact })
     }
 }
 
@@ -119,7 +126,8 @@ pub struct Weights {
     units: Vec<i64>,
     /// Stops after the last weight that has any.
     decimals: Vec<u16>,
-    is_rounded: bool,
+    /// The weights that have too many digits for `units`, with their indices, in order.
+    long: Vec<(usize, Decimal)>,
 }
 
 impl Weights {
@@ -129,47 +137,74 @@ impl Weights {
             self.decimals.resize(self.units.len(), 0);
             self.decimals.push(weight.decimals);
         }
-        self.units.push(weight.units);
-        self.is_rounded |= !weight.is_exact;
+        let units = i64::try_from(weight.units).ok().filter(|_| weight.is_exact);
+        if units.is_none() {
+            self.long.push((self.units.len(), weight));
+        }
+        self.units.push(units.unwrap_or(0));
     }
 
     pub fn is_empty(&self) -> bool {
         self.units.is_empty()
     }
 
-    /// The weights at one scale: the finest at which no path through `vertices` can overflow.
-    /// Also a warning, if that loses digits.
-    pub fn scaled(mut self, vertices: usize) -> (Vec<i64>, Scale, Option<String>) {
-        let mut places = 0;
-        if let Some(&finest) = self.decimals.iter().max() {
-            self.decimals.resize(self.units.len(), 0);
-            places = u32::from(finest).min(self.room(vertices));
-        }
-        for (units, &decimals) in self.units.iter_mut().zip(&self.decimals) {
-            *units = match u32::from(decimals).checked_sub(places) {
-                Some(excess @ 1..) => {
-                    self.is_rounded = true;
-                    divided_rounding_up((*units).into(), excess) as i64
-                }
-                _ => units.saturating_mul(10i64.saturating_pow(places - u32::from(decimals))),
-            };
-        }
-        let warning =
-            format!("the weights are rounded up to {places} decimal places, to fit in 64 bits");
-        (self.units, Scale(places), self.is_rounded.then_some(warning))
+    /// The memory of the weights that have more than 18 digits.
+    pub fn bytes_of_long(&self) -> usize {
+        2 * size_of_val(&self.long[..])
     }
 
-    /// How many places the heaviest possible path can have within 63 bits.
-    fn room(&self, vertices: usize) -> u32 {
-        let weights = || self.units.iter().zip(&self.decimals).filter(|&(&units, _)| units != 0);
+    /// The weights as they were written.
+    pub fn iter(&self) -> impl Iterator<Item = Decimal> + '_ {
+        let mut long = self.long.iter().peekable();
+        self.units.iter().enumerate().map(move |(index, &units)| {
+            let decimals = self.decimals.get(index).copied().unwrap_or(0);
+            let short = Decimal { decimals, ..Decimal::whole(units) };
+            long.next_if(|(at, _)| *at == index).map_or(short, |&(_, weight)| weight)
+        })
+    }
+
+    /// The most decimal places that any weight has.
+    pub fn finest(&self) -> u32 {
+        self.decimals.iter().copied().max().unwrap_or(0).into()
+    }
+
+    /// The places to scale to: the most at which no path through `vertices` can overflow.
+    pub fn places(&self, vertices: usize) -> u32 {
+        if self.decimals.is_empty() {
+            return 0;
+        }
+        let weights = || self.iter().filter(|weight| weight.units != 0);
         // Sizes are in units of the coarsest place, because a float cannot hold 1e-400.
-        let coarsest = weights().map(|(_, &decimals)| decimals).min().unwrap_or(0);
-        let sizes = weights().map(|(&units, &decimals)| {
+        let coarsest = weights().map(|weight| weight.decimals).min().unwrap_or(0);
+        let sizes = weights().map(|Decimal { units, decimals, .. }| {
             units.unsigned_abs() as f64 * 0.1f64.powi((decimals - coarsest).into())
         });
         let (sum, largest) =
             sizes.fold((0.0, 0.0), |(sum, largest), size| (sum + size, size.max(largest)));
         let heaviest = f64::min(sum, largest * vertices as f64);
-        (9e18f64.log10() - heaviest.log10() + f64::from(coarsest)) as u32
+        self.finest().min((9e18f64.log10() - heaviest.log10() + f64::from(coarsest)) as u32)
+    }
+
+    /// How many weights change when they are scaled to `places`.
+    pub fn count_rounded(&self, places: u32) -> usize {
+        if self.decimals.is_empty() && self.long.is_empty() {
+            return 0;
+        }
+        let is_rounded = |weight: &Decimal| u32::from(weight.decimals) > places || !weight.is_exact;
+        self.iter().filter(is_rounded).count()
+    }
+
+    /// The weights in units of 10^-`places`, rounded up.
+    pub fn scaled(mut self, places: u32) -> Vec<i64> {
+        if !self.decimals.is_empty() {
+            self.decimals.resize(self.units.len(), 0);
+        }
+        for (units, &decimals) in self.units.iter_mut().zip(&self.decimals) {
+            *units = Decimal { decimals, ..Decimal::whole(*units) }.at_places(places);
+        }
+        for (index, weight) in self.long {
+            self.units[index] = weight.at_places(places);
+        }
+        self.units
     }
 }

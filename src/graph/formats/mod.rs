@@ -1,7 +1,7 @@
 //! Graph files: one module a format, and what they share.
 
 mod collector;
-mod decimal;
+pub(super) mod decimal;
 mod detect;
 mod dimacs;
 mod edge_list;

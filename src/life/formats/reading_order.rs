@@ -1,58 +1,74 @@
 //! Cells in the order that files list them, from a source that streams them in any order.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use crate::bits::set_bits;
 use crate::error::Result;
-use crate::life::{Area, Cell, Cells, Pattern};
+use crate::life::{Area, Block, Cell, Cells, Pattern};
 use crate::memory::MemoryLimit;
 
-/// Each band costs a pass over the source, and fewer bands are larger copies.
-const MOST_BANDS: u64 = 8;
-const FEWEST_BLOCKS_IN_A_BAND: u64 = 1 << 13;
+/// Each band costs a pass over the source, and fewer bands are larger copies. There are more bands
+/// only if memory is short.
+const USUAL_BANDS: u64 = 8;
+const USUAL_BLOCKS_IN_A_BAND: u64 = 1 << 13;
 /// An entry of a B-tree whose nodes are half full.
-const BYTES_PER_SLAB: u128 = 144;
+const BYTES_PER_STRIP: u128 = 160;
 
 /// Sorts cells by copying one band of rows at a time, so that a universe is not held twice.
 pub(super) struct ReadingOrder<'a> {
     cells: &'a dyn Cells,
-    memory: MemoryLimit,
     bounds: Option<Area>,
-    /// In reading order. A band lies in one plane, or is made of whole planes.
-    bands: Vec<Area>,
+    /// In reading order.
+    bands: Vec<Band>,
+    /// How many blocks a copy has room for.
+    most_blocks: u64,
+}
+
+/// The z and y of a strip, which is a row of blocks.
+type Strip = [i64; 2];
+
+fn strip_of(block: &Block) -> Strip {
+    [block.corner().z, block.corner().y]
+}
+
+/// Strips that follow each other in reading order.
+struct Band {
+    strips: RangeInclusive<Strip>,
+    /// The box of their live cells.
+    hull: Area,
+    blocks: u64,
 }
 
 impl<'a> ReadingOrder<'a> {
     pub fn new(cells: &'a dyn Cells, memory: MemoryLimit) -> Result<Self> {
-        let outline = cells.outline()?;
-        let band_blocks = (outline.blocks / MOST_BANDS).max(FEWEST_BLOCKS_IN_A_BAND);
-        let copied = band_blocks.min(outline.blocks);
-        let room = memory.less(cells.bytes_held());
-        Pattern::check_room(copied.into(), room)?;
+        let all_blocks = cells.outline()?.blocks;
+        // A small tree can stand for more cells than could ever be listed.
+        Pattern::check_room((all_blocks / USUAL_BANDS).into(), memory)?;
 
-        // A slab is a strip of blocks in 2D, and a plane in 3D.
-        let is_flat = outline.hull.is_none_or(|hull| hull.size()[2] == 1);
-        let mut slabs = BTreeMap::<i64, (Area, u64)>::new();
+        let mut strips = BTreeMap::<Strip, (Area, u64)>::new();
         cells.blocks(Area::EVERYWHERE, &mut |block| {
             if let Some(bounds) = block.bounds() {
-                let key = if is_flat { block.corner().y } else { block.corner().z };
-                let (hull, blocks) = slabs.entry(key).or_insert((bounds, 0));
+                let (hull, blocks) = strips.entry(strip_of(block)).or_insert((bounds, 0));
                 (*hull, *blocks) = (hull.hull(bounds), *blocks + 1);
             }
-            room.check(slabs.len() as u128 * BYTES_PER_SLAB, "sorting the cells")
+            memory.check(strips.len() as u128 * BYTES_PER_STRIP, "sorting the cells")
         })?;
 
-        let (mut bands, mut band, mut filled) = (Vec::new(), None, 0);
-        for (hull, blocks) in slabs.into_values() {
-            hull.add_to(&mut band);
-            filled += blocks;
-            if filled >= band_blocks {
-                bands.extend(band.take());
-                filled = 0;
+        let most_blocks = Pattern::blocks_within(memory.for_saving(cells.bytes_held()));
+        let band_blocks = (all_blocks / USUAL_BANDS).max(USUAL_BLOCKS_IN_A_BAND).min(most_blocks);
+        let mut bands = Vec::<Band>::new();
+        for (strip, (hull, blocks)) in strips {
+            match bands.last_mut() {
+                Some(band) if band.blocks + blocks <= band_blocks => {
+                    band.strips = *band.strips.start()..=strip;
+                    (band.hull, band.blocks) = (band.hull.hull(hull), band.blocks + blocks);
+                }
+                _ => bands.push(Band { strips: strip..=strip, hull, blocks }),
             }
         }
-        bands.extend(band);
-        Ok(Self { cells, memory, bounds: bands.iter().copied().reduce(Area::hull), bands })
+        let bounds = bands.iter().map(|band| band.hull).reduce(Area::hull);
+        Ok(Self { cells, bounds, bands, most_blocks })
     }
 
     /// The least box that holds the live cells.
@@ -96,9 +112,34 @@ impl<'a> ReadingOrder<'a> {
     }
 
     fn for_each_word(&self, mut visit: impl FnMut(Cell, u64) -> Result<()>) -> Result<()> {
-        self.bands.iter().try_for_each(|&band| {
-            let copy = self.cells.snapshot(band, self.memory)?;
-            copy.words().try_for_each(|(start, word)| visit(start, word))
+        for band in &self.bands {
+            if band.blocks <= self.most_blocks {
+                let mut copy = Pattern::new();
+                self.for_each_block(band, |block| copy.insert_block(block))?;
+                copy.words().try_for_each(|(start, word)| visit(start, word))?;
+                continue;
+            }
+            // The band is one strip that is too long to copy, so it is copied a row at a time.
+            for row in 0..64 {
+                let mut words = Vec::new();
+                self.for_each_block(band, |block| {
+                    words
+                        .push((block.corner().plus(Cell::new(0, row)), block.rows()[row as usize]));
+                })?;
+                words.sort_unstable();
+                words.into_iter().try_for_each(|(start, word)| visit(start, word))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn for_each_block(&self, band: &Band, mut visit: impl FnMut(&Block)) -> Result<()> {
+        self.cells.blocks(band.hull, &mut |block| {
+            // In 3D, the box of a band can also hold parts of the bands before and after it.
+            if band.strips.contains(&strip_of(block)) {
+                visit(block);
+            }
+            Ok(())
         })
     }
 }

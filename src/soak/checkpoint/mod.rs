@@ -46,7 +46,7 @@ fn inconsistent() -> Error {
 }
 
 /// The checksum of all that is left of `file`.
-fn checksum_of(file: &mut impl std::io::Read) -> std::io::Result<u64> {
+pub fn checksum_of(file: &mut impl std::io::Read) -> std::io::Result<u64> {
     let (mut hasher, mut buffer) = (xxhash_rust::xxh3::Xxh3::new(), vec![0; 1 << 16]);
     loop {
         match file.read(&mut buffer)? {

@@ -114,10 +114,14 @@ impl Log {
         Ok(warning)
     }
 
+    /// Adds a whole row. If the disk fills in the middle of one, that part is cut off again.
     pub fn add(&mut self, sample: &Sample) -> Result<()> {
+        let length = at(&self.path, self.file.seek(SeekFrom::End(0)))?;
+        let written = sample.write(&mut self.file);
+        at(&self.path, written.inspect_err(|_| drop(self.file.set_len(length))))?;
         #[cfg(feature = "report")]
         self.plot.add(sample);
-        at(&self.path, sample.write(&mut self.file))
+        Ok(())
     }
 
     pub fn sync(&self) -> Result<()> {

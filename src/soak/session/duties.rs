@@ -58,7 +58,7 @@ impl Soak {
         Ok(None)
     }
 
-    fn conclude(
+    pub(super) fn conclude(
         &mut self,
         (check, cost): (Check, Duration),
         notify: &mut Notify<'_>,
@@ -119,11 +119,12 @@ impl Soak {
     }
 
     pub(super) fn save(&mut self, reading: Reading, notify: &mut Notify<'_>) -> Result<()> {
+        let began = Instant::now();
         if self.keeper.head.state.generation != self.generation {
             self.keeper.save(&*self.stepper, &self.generation, &mut self.known)?;
             notify(Event::Saved(&self.progress(reading)));
         }
-        self.clock.saved();
+        self.clock.saved(began.elapsed());
         Ok(())
     }
 

@@ -3,9 +3,12 @@
 //! Every rank runs the same code. Whatever could differ between them, such as a clock, a signal or
 //! an error, goes through [`Team::gather`] before it is acted on, so none is ever left waiting.
 
+mod agreement;
+mod launcher;
 #[cfg(feature = "mpi")]
 mod world;
 
+use std::ffi::OsStr;
 use std::fmt;
 
 use serde::Serialize;
@@ -14,6 +17,7 @@ use serde::de::DeserializeOwned;
 use crate::error::{Error, Result};
 use crate::life::Edge;
 use crate::{Area, Backend, Engine, Options, ReadOptions, Rule, Stepper, Universe};
+use launcher::Launch;
 
 /// The processes that run a soak together. The default is this process alone.
 #[derive(Clone, Default)]
@@ -28,33 +32,25 @@ impl fmt::Debug for Team {
     }
 }
 
-/// How many processes a launcher says that it has started, unless it says that this is the only
-/// one. PMIx alone gives no more than a lower bound.
-fn launched() -> Option<usize> {
-    let number = |name| std::env::var(name).ok()?.parse::<usize>().ok();
-    let sizes = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
-    match sizes.into_iter().find_map(number) {
-        Some(size) => (size > 1).then_some(size),
-        None => number("PMIX_RANK").map(|rank| rank.saturating_add(1)),
-    }
-}
-
 impl Team {
     /// The ranks that `mpirun` or `srun` has started, or else this process alone.
     ///
     /// Under a launcher it starts MPI, so it can be called only once, and the team must then be
     /// used by one thread at a time. It refuses several ranks without the Cargo feature `mpi`.
     pub fn join() -> Result<Self> {
-        let Some(expected) = launched() else { return Ok(Self::default()) };
+        let Some(Launch { variable, processes }) = Launch::detect() else {
+            return Ok(Self::default());
+        };
         let team = Self {
             #[cfg(feature = "mpi")]
             world: Some(world::World::join()?.into()),
         };
-        if expected == 1 || team.size() > 1 {
+        if processes == 1 || team.size() > 1 {
             return Ok(team);
         }
         Err(Error::unsupported(format!(
-            "this is one of {expected} processes that would each run the whole soak, because {}",
+            "by the variable {variable}, this is one of {processes} processes that would each run \
+             the whole soak, because {}; to run alone, unset {variable}",
             match cfg!(feature = "mpi") {
                 true => "the launcher does not belong to the MPI that lifebench was built with",
                 false => "this build has no MPI; build it with `--features mpi`",
@@ -80,16 +76,20 @@ impl Team {
         self.place().1
     }
 
-    /// For the command: calls `load` with options under which a reader keeps only this rank's
-    /// cells. If it fails on any rank, it fails on all.
+    /// For the command: calls `load` on `source`, if there is one, with options under which a
+    /// reader keeps only this rank's cells. It fails on all ranks if it fails on any, or if they
+    /// have different sources.
     #[doc(hidden)]
     pub fn load<T>(
         &self,
+        source: Option<&OsStr>,
         options: &ReadOptions,
-        load: impl FnOnce(&ReadOptions) -> Result<T>,
-    ) -> Result<T> {
+        load: impl FnOnce(&OsStr, &ReadOptions) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.require_same_source(source)?;
         let slab = (self.size() > 1).then(|| self.place());
-        self.agree(load(&ReadOptions { slab, ..options.clone() }))
+        let options = ReadOptions { slab, ..options.clone() };
+        self.agree(source.map(|source| load(source, &options)).transpose())
     }
 
     /// Every rank's value, in order, or the first rank's error.
@@ -137,6 +137,14 @@ impl Team {
         })
     }
 
+    fn check_engine(&self, engine: &Engine) -> Result<()> {
+        let name = engine.name();
+        if self.size() > 1 && !["tiles", Backend::default().name()].contains(&name) {
+            return Err(Error::unsupported(format!("several ranks run on tiles, not on {name}")));
+        }
+        Ok(())
+    }
+
     /// A stepper for this rank's share, and the engine whose code it runs.
     pub(super) fn build(
         &self,
@@ -144,10 +152,6 @@ impl Team {
         engine: &Engine,
         options: &Options,
     ) -> Result<(Box<dyn Stepper>, Engine)> {
-        if self.size() > 1 && !["tiles", Backend::default().name()].contains(&engine.name()) {
-            let name = engine.name();
-            return Err(Error::unsupported(format!("several ranks run on tiles, not on {name}")));
-        }
         #[cfg(feature = "mpi")]
         if let Some(world) = self.world.clone().filter(|world| world.size > 1) {
             let slab = self.agree(crate::backends::Slab::build(universe, options, world))?;

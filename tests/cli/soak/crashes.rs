@@ -7,7 +7,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use rstest::rstest;
 
-use super::support::{Place, Running, TORUS, state};
+use crate::place::{Place, Running, TORUS, state};
 use crate::support::{BINARY, assert_has, exits, json};
 
 fn endless(place: &Place, checkpoint_every: &str) -> Running {
@@ -16,7 +16,7 @@ fn endless(place: &Place, checkpoint_every: &str) -> Running {
 }
 
 fn rows(place: &Place) -> usize {
-    std::fs::read_to_string(place.path("d/history.csv")).unwrap_or_default().lines().count()
+    place.lines_in("d/history.csv")
 }
 
 /// Ends the soak a little further on, and compares its result and its history with a plain run's.
@@ -57,6 +57,7 @@ fn fifty_kills_end_in_the_digest_of_an_unbroken_run() {
 #[rstest]
 #[case(Signal::SIGINT)]
 #[case(Signal::SIGTERM)]
+#[case(Signal::SIGUSR1)]
 #[cfg_attr(target_os = "linux", case(Signal::SIGHUP))]
 fn a_signal_saves_and_exits_130(#[case] signal: Signal) {
     // If these tests run under `nohup`, a child would inherit that. It does not inherit a handler.
@@ -69,6 +70,52 @@ fn a_signal_saves_and_exits_130(#[case] signal: Signal) {
     let last_row = place.history("d/history.csv").pop().unwrap();
     assert_eq!(place.json("run d")["generation"], last_row[0]);
     assert_unbroken(&place);
+}
+
+/// `timeout` sends its signal twice in a row.
+#[test]
+fn a_signal_that_is_repeated_at_once_is_one_request() {
+    let place = Place::new();
+    let mut soak =
+        place.start("soak soup:4096x4096 --rule B34/S34:T4096,4096 --dir d --every 8 --json");
+    soak.wait_until(|| rows(&place) > 3);
+    for signal in [Signal::SIGTERM, Signal::SIGINT, Signal::SIGTERM] {
+        soak.signal(signal);
+    }
+    assert_eq!(soak.status(), Some(130));
+    assert_eq!(state(&place.json("run d")), state(&place.printed_json()));
+}
+
+#[test]
+fn at_the_limit_on_processor_time_it_saves_and_exits_3() {
+    let place = Place::new();
+    let line =
+        format!("ulimit -t 2; lifebench soak {TORUS} --dir d --every 50000 --threads 1 --json");
+    let printed = place.shell(3, &line);
+    assert_has(&printed.stderr, "ulimit -t");
+    assert_ne!(printed.json()["generation"], "0");
+    assert_eq!(state(&place.json("run d")), state(&printed.json()));
+}
+
+#[test]
+fn a_history_that_cannot_grow_does_not_cost_the_cells() {
+    let (place, work) = (Place::new(), "glider --rule B3/S23:T64,64");
+    let line = format!("ulimit -f 16; lifebench soak {work} --dir d --gens 1000 --every 1 --json");
+    let report = place.shell(3, &line).json();
+    assert_ne!(report["generation"], "0");
+    assert_eq!(state(&place.json("run d")), state(&report));
+    place.exits(0, "soak --dir d");
+    place.exits(0, &format!("run {work} --gens 1000 --every 1 --history h.csv"));
+    assert_eq!(place.history("d/history.csv"), place.history("h.csv"));
+}
+
+#[test]
+fn the_hint_for_resuming_spells_out_control_characters() {
+    let place = Place::new();
+    let mut command = place.command("soak gosper-gun --backend tiles --gens 1e7 --memory 1M --dir");
+    let printed = exits(3, command.arg("a\x1b[2J'b"));
+    assert_has(&printed.stderr, r"--dir $'a\x1b[2J\'b'");
+    assert!(!printed.stderr.contains('\x1b'));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use nix::unistd::Pid;
 use rstest::rstest;
 
 use super::crashes::assert_unbroken;
-use super::support::{Place, Running, TORUS, state};
+use crate::place::{Place, Running, TORUS, state};
 use crate::support::{BINARY, Printed, assert_has, exits, json};
 
 fn mpirun(place: &Place, ranks: usize, line: &str) -> Command {
@@ -120,4 +120,29 @@ fn mpi_ranks_refuse_with_one_voice(#[case] work: &str, #[case] cause: &str) {
     let printed = soak(&place, 2, 3, &format!("{work} --dir d --gens 1"));
     assert_eq!(printed.stderr.matches(cause).count(), 1, "{}", printed.stderr);
     assert!(!place.path("d").exists());
+}
+
+#[rstest]
+#[case("soup:64x64,seed=1 --dir d --gens 9", "different patterns")]
+#[case("soup:64x64 --dir e --gens 9", "different folders")]
+#[case("soup:64x64 --dir d --gens 10", "different goals")]
+#[case("soup:64x64 --dir d --gens 9 --every 2", "different intervals")]
+fn mpi_ranks_with_different_work_are_refused(#[case] second: &str, #[case] cause: &str) {
+    let (place, rule) = (Place::new(), "--rule B3/S23:T64,64");
+    let line = format!("soup:64x64 --dir d --gens 9 {rule} : -n 1 {BINARY} soak {second} {rule}");
+    assert_has(&soak(&place, 2, 1, &line).stderr, cause);
+    assert!(!place.path("d").exists() && !place.path("e").exists());
+}
+
+#[test]
+fn sigusr1_to_mpirun_saves_every_rank() {
+    let place = Place::new();
+    let line = format!("{TORUS} --dir d --every 50 --threads 1");
+    let mut launcher = place.spawn(&mut mpirun(&place, 3, &line));
+    launcher.wait_until(|| place.lines_in("d/history.csv") > 3);
+    launcher.signal(Signal::SIGUSR1);
+    assert_eq!(launcher.status(), Some(130));
+    let last_row = place.history("d/history.csv").pop().unwrap();
+    assert_eq!(place.json("run d")["generation"], last_row[0]);
+    assert_unbroken(&place);
 }

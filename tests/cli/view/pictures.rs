@@ -129,7 +129,7 @@ fn zombies_are_red_humans_green_and_both_purple() {
 #[case(2, "run glider --out x.rle --window 0..1,0..1", "--window needs")]
 #[case(2, "run glider --out x.gif --until-stable", "a PNG can")]
 #[case(2, "zombies --interval 1", "need --out FILE.gif")]
-#[case(3, "run soup:500x500 --gens 99 --out x.gif --memory 6M", "--frames")]
+#[case(3, "run soup:500x500 --gens 99 --out x.gif --memory 1M", "--frames")]
 fn a_refusal_gives_its_cause_and_leaves_no_file(
     #[case] status: i32,
     #[case] line: &str,

@@ -4,6 +4,7 @@ use super::curves::{SERIES, Series, crossovers, scaling};
 use super::plot::{self, Axis};
 use super::{Block, Estimate, advice, families, ranking};
 use crate::Result;
+use crate::bench::results::PARTIAL;
 use crate::bench::results::table::{HEADINGS, lines};
 use crate::bench::{Report, Row, Status};
 use crate::error::printable;
@@ -40,8 +41,9 @@ impl Page {
         let faulty = rows.iter().filter(|row| row.status.is_faulty());
         let faulty = faulty
             .map(|row| format!("{} on {}: {}.", row.label(), printable(&row.workload), row.status));
-        let warnings =
-            report.warnings.iter().map(|warning| format!("Warning: {}.", printable(warning)));
+        let warnings = report.warnings.iter().map(String::as_str);
+        let warnings = (report.partial.then_some(PARTIAL).into_iter().chain(warnings))
+            .map(|warning| format!("Warning: {}.", printable(warning)));
         self.list(warnings.chain(faulty).collect());
 
         let advice = advice::sentences(report);

@@ -1,4 +1,5 @@
-//! A scratch folder to run soaks in.
+//! A scratch folder to run commands in, and processes that run in the background.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Printed, exits, lifebench};
+use crate::support::{BINARY, Printed, exits, lifebench};
 
 /// A universe that stays chaotic for ever, so that any lost or repeated step shows.
 pub const TORUS: &str = "soup:300x203 --rule B34/S34:T300,203";
@@ -46,6 +47,28 @@ impl Place {
         self.exits(0, &format!("{line} --json")).json()
     }
 
+    /// Runs a line of `sh`, in which `lifebench` is the command under test.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn shell(&self, status: i32, script: &str) -> Printed {
+        let mut shell = assert_cmd::Command::new("sh");
+        shell.args(["-c", &script.replace("lifebench", "\"$0\""), BINARY]);
+        exits(status, shell.current_dir(&self.0).timeout(Duration::from_secs(300)))
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    /// How many lines a file has so far. It need not exist yet.
+    pub fn lines_in(&self, name: &str) -> usize {
+        fs::read_to_string(self.path(name)).unwrap_or_default().lines().count()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.files(".").into_keys().collect()
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -73,6 +96,19 @@ impl Place {
         names.filter_map(number).max().unwrap_or(0)
     }
 
+    /// Starts the command in the background, with its standard output going to the file `stdout`.
+    pub fn start(&self, line: &str) -> Running {
+        let mut command = Command::new(BINARY);
+        command.args(line.split_whitespace()).current_dir(&self.0).stdin(Stdio::null());
+        command.stdout(fs::File::create(self.path("stdout")).unwrap());
+        Running(command.stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    /// The JSON that a command from [`Self::start`] has printed.
+    pub fn printed_json(&self) -> Value {
+        serde_json::from_str(&self.read("stdout")).unwrap()
+    }
+
     pub fn spawn(&self, command: &mut Command) -> Running {
         let command = command.current_dir(&self.0).stdin(Stdio::null()).stdout(Stdio::null());
         Running(command.stderr(Stdio::null()).spawn().unwrap())
@@ -83,6 +119,16 @@ impl Place {
 pub struct Running(pub Child);
 
 impl Running {
+    #[cfg(unix)]
+    pub fn signal(&self, signal: nix::sys::signal::Signal) {
+        nix::sys::signal::kill(nix::unistd::Pid::from_raw(self.0.id() as i32), signal).unwrap();
+    }
+
+    /// Waits for it to end. It is `None` if a signal killed it.
+    pub fn status(&mut self) -> Option<i32> {
+        self.0.wait().unwrap().code()
+    }
+
     #[track_caller]
     pub fn wait_until(&mut self, mut is_ready: impl FnMut() -> bool) {
         let began = Instant::now();

@@ -1,0 +1,191 @@
+//! Signals that ask the process to stop.
+//!
+//! A thread receives them. What it does depends on the [`Phase`] that the command is in: before
+//! there is any work to lose it exits, and after that it only sets the flag that stops the work.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use lifebench::Control;
+use signal_hook::consts::signal::*;
+
+use crate::exit::Exit;
+use crate::output;
+
+/// `timeout` signals its child and then its whole process group, so one request can arrive twice.
+const SAME_REQUEST: Duration = Duration::from_secs(1);
+
+/// What the command is doing, as far as a signal is concerned.
+#[derive(Clone, Copy, Default)]
+pub enum Phase {
+    /// It has nothing to save, so a signal ends it at once.
+    #[default]
+    Idle,
+    /// A signal asks it to stop and save. A second request ends it at once.
+    Working,
+    /// It has to restore the terminal, so no number of signals ends it at once.
+    HoldingTerminal,
+}
+
+/// Why the process has been asked to stop.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(unix), allow(dead_code))]
+pub enum Request {
+    /// SIGINT or SIGTERM. Only these can be repeated to end the process at once.
+    Interrupt,
+    /// SIGHUP: the terminal has gone.
+    HangUp,
+    /// SIGUSR1, which `mpirun` forwards and which batch systems send ahead of a job's end.
+    Warning,
+    /// SIGXCPU: the limit of `ulimit -t` is near.
+    ProcessorTime,
+}
+
+/// A handle on the signal thread's state.
+#[derive(Clone, Default)]
+pub struct Signals {
+    stop: Arc<AtomicBool>,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    phase: Phase,
+    first_request: Option<Request>,
+    first_interrupt: Option<Instant>,
+}
+
+impl Signals {
+    pub fn install() -> Result<Self> {
+        let signals = Self::default();
+        listen(signals.clone())?;
+        Ok(signals)
+    }
+
+    /// A control that every request stops.
+    pub fn control(&self) -> Control {
+        Control::with_stop_flag(Arc::clone(&self.stop))
+    }
+
+    pub fn enter(&self, phase: Phase) {
+        self.state().phase = phase;
+    }
+
+    /// Does `work`, which has to restore the terminal. From now on SIGQUIT also only asks it to stop.
+    pub fn holding_terminal<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        #[cfg(unix)]
+        signal_hook::flag::register(SIGQUIT, Arc::clone(&self.stop))?;
+        self.enter(Phase::HoldingTerminal);
+        let result = work();
+        self.enter(Phase::Working);
+        Ok(result)
+    }
+
+    pub fn first_request(&self) -> Option<Request> {
+        self.state().first_request
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn receive(&self, request: Request) {
+        let mut state = self.state();
+        state.first_request.get_or_insert(request);
+        let is_second_request = request == Request::Interrupt
+            && state.first_interrupt.get_or_insert_with(Instant::now).elapsed() >= SAME_REQUEST;
+        let exits_now = match state.phase {
+            Phase::Idle => true,
+            Phase::Working => is_second_request,
+            Phase::HoldingTerminal => false,
+        };
+        if exits_now {
+            lifebench::files::remove_temporary_files();
+            signal_hook::low_level::exit(request.explain() as i32);
+        }
+        self.stop.store(true, SeqCst);
+    }
+}
+
+impl Request {
+    /// Tells the user of a cause that they cannot know, and returns the exit status.
+    pub fn explain(self) -> Exit {
+        if self != Self::ProcessorTime {
+            return Exit::Interrupted;
+        }
+        output::note("error: the limit on processor time was reached; raise it with ulimit -t");
+        Exit::Limit
+    }
+}
+
+#[cfg(unix)]
+fn listen(signals: Signals) -> Result<()> {
+    // A limit on the size of files then gives an error, as a full disk does.
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    let hang_up = (!ignores_hang_up()).then_some(SIGHUP);
+    let wanted = [SIGINT, SIGTERM, SIGUSR1, SIGXCPU].into_iter().chain(hang_up);
+    let mut incoming = signal_hook::iterator::Signals::new(wanted)?;
+    ask_for_notice_of_processor_time();
+    spawn(move || {
+        for signal in incoming.forever() {
+            signals.receive(match signal {
+                SIGHUP => Request::HangUp,
+                SIGUSR1 => Request::Warning,
+                SIGXCPU => Request::ProcessorTime,
+                _ => Request::Interrupt,
+            });
+        }
+    })
+}
+
+/// Here signal-hook cannot wait for a signal, so the thread looks at a flag.
+#[cfg(not(unix))]
+fn listen(signals: Signals) -> Result<()> {
+    let has_come = Arc::<AtomicBool>::default();
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&has_come))?;
+    }
+    spawn(move || {
+        loop {
+            std::thread::sleep(Duration::from_millis(50));
+            if has_come.swap(false, SeqCst) {
+                signals.receive(Request::Interrupt);
+            }
+        }
+    })
+}
+
+fn spawn(listener: impl FnOnce() + Send + 'static) -> Result<()> {
+    std::thread::Builder::new().name("signals".into()).spawn(listener)?;
+    Ok(())
+}
+
+/// SIGXCPU comes at the soft limit and SIGKILL at the hard one. `ulimit -t` sets both alike, which
+/// would leave no time to save, so the soft limit is lowered by a tenth.
+#[cfg(unix)]
+fn ask_for_notice_of_processor_time() {
+    use rlimit::{INFINITY, Resource};
+    if let Ok((soft, hard)) = Resource::CPU.get()
+        && soft == hard
+        && (2..INFINITY).contains(&hard)
+    {
+        // If this is refused, the limit costs what any crash does.
+        let _ = Resource::CPU.set(hard - hard.div_ceil(10), hard);
+    }
+}
+
+/// Whether the process was started to outlive its terminal, as by `nohup`.
+#[cfg(unix)]
+fn ignores_hang_up() -> bool {
+    use std::io::{IsTerminal, stderr};
+    // Linux has a bit here for each ignored signal. Asking `sigaction` would take `unsafe`.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    match mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()) {
+        Some(mask) => mask >> (SIGHUP - 1) & 1 == 1,
+        // Elsewhere, a terminal shows that `nohup` has not redirected the output.
+        None => !stderr().is_terminal(),
+    }
+}
