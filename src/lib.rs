@@ -26,36 +26,35 @@
 //! Work runs in the rayon pool that it is called in, and no answer depends on the number of threads.
 //! Without the default feature `cli`, none of the command's dependencies is built.
 
-mod as_text;
 mod backends;
 pub mod bench;
-mod bits;
 pub mod check;
-mod control;
-mod error;
+mod common;
 #[doc(hidden)]
 pub mod files;
 pub mod games;
 pub mod graph;
 mod kernel;
 mod life;
-mod memory;
-mod number;
-mod random;
+mod load;
 pub mod render;
 pub mod soak;
-#[cfg(feature = "report")]
-mod svg;
-mod threads;
 
-pub use backends::{Backend, ChangeList, Device, Engine, Options};
-#[doc(hidden)]
-pub use error::printable;
-pub use error::{Error, ErrorKind, Result};
+pub use backends::{Backend, ChangeList, Engine, Options};
+pub use common::capabilities::Device;
+pub use common::error::{Error, ErrorKind, Result};
+pub use common::memory::MemoryLimit;
+pub use common::threads::thread_pool;
 pub use kernel::Simd;
 pub use life::*;
-pub use memory::MemoryLimit;
-pub use threads::thread_pool;
+pub use load::load;
+// These serve the command, and are no part of the library's promise.
+#[doc(hidden)]
+pub use common::{
+    error::Hint,
+    names::find_by_name,
+    text::{columns, printable},
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -14,11 +14,24 @@ use super::driver::{
 };
 use super::law::Law;
 use super::{Options, validate};
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
 use crate::{
     Area, Cell, Cells, Control, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit,
 };
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "changes",
+    description: "neighbour counts, updated around each change",
+    capabilities: Capabilities {
+        estimate_seconds: |work| work.live_updates * 350e-9,
+        ..Capabilities::PLAIN
+    },
+    can_run: |_| true,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Driver::<Changes>::new(universe, options)?))
 }
 

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Backend, Device, Options};
-use crate::{Result, Stepper, Universe};
+use super::{Backend, Options};
+use crate::common::capabilities::Capabilities;
+use crate::{Device, Result, Stepper, Universe};
 
 type Build = dyn Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync;
 
@@ -24,10 +25,9 @@ type Build = dyn Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sy
 #[derive(Clone)]
 pub struct Engine {
     name: String,
-    uses_threads: bool,
-    uses_simd: bool,
-    draws_on: &'static [&'static str],
-    find_device: Option<fn() -> Option<Device>>,
+    pub(crate) capabilities: Capabilities,
+    /// The backend that it was made from, if it is one of ours.
+    pub(crate) backend: Option<Backend>,
     build: Arc<Build>,
 }
 
@@ -41,20 +41,14 @@ impl Engine {
         build: impl Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync + 'static,
     ) -> Self {
         let (name, build) = (name.into(), Arc::new(build));
-        Self {
-            name,
-            uses_threads: false,
-            uses_simd: false,
-            draws_on: &[],
-            find_device: None,
-            build,
-        }
+        Self { name, capabilities: Capabilities::PLAIN, backend: None, build }
     }
 
     /// Declares that it uses the current rayon pool, so that it is timed at each thread count.
     #[must_use]
-    pub fn with_threads(self) -> Self {
-        Self { uses_threads: true, ..self }
+    pub fn with_threads(mut self) -> Self {
+        self.capabilities.uses_threads = true;
+        self
     }
 
     /// An engine for each backend.
@@ -76,20 +70,20 @@ impl Engine {
 
     /// See [`Backend::device`].
     pub fn device(&self) -> Option<Device> {
-        self.find_device?()
+        self.capabilities.find_device?()
     }
 
     /// Whether it may be running the very code of `other`, so that their agreement proves nothing.
     pub(crate) fn draws_on(&self, other: &Self) -> bool {
-        self.draws_on.contains(&other.name())
+        self.capabilities.delegates_to.contains(&other.name())
     }
 
     pub(crate) fn uses_threads(&self) -> bool {
-        self.uses_threads
+        self.capabilities.uses_threads
     }
 
     pub(crate) fn uses_simd(&self) -> bool {
-        self.uses_simd
+        self.capabilities.uses_simd
     }
 
     /// A stepper that starts from `universe`.
@@ -101,10 +95,8 @@ impl Engine {
 impl From<Backend> for Engine {
     fn from(backend: Backend) -> Self {
         Self {
-            uses_threads: backend.uses_threads(),
-            uses_simd: backend.uses_simd(),
-            draws_on: backend.draws_on,
-            find_device: backend.find_device,
+            capabilities: backend.capabilities,
+            backend: Some(backend),
             ..Self::new(backend.name(), move |universe, options| backend.build(universe, options))
         }
     }

@@ -3,7 +3,6 @@
 mod auto;
 mod changes;
 mod dense;
-mod device;
 mod driver;
 mod engine;
 #[cfg(feature = "gpu")]
@@ -18,10 +17,11 @@ mod tiles;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result, quoted};
-use crate::{MemoryLimit, Rule, Simd, Stepper, Universe};
+use crate::common::capabilities::Capabilities;
+use crate::common::error::{Error, Result};
+use crate::common::names::find_by_name;
+use crate::{Device, MemoryLimit, Rule, Simd, Stepper, Universe};
 pub use changes::ChangeList;
-pub use device::Device;
 pub use engine::Engine;
 use hashlife::HashLife;
 use pacing::{advance_by_leaps, in_pool_if_long};
@@ -30,39 +30,31 @@ pub(crate) use tiles::slab::{Neighbours, Slab};
 
 /// A backend that is listed here is tested, checked, benchmarked and offered by the command.
 const REGISTRY: &[Backend] = &[
-    Backend::new("dense", "a byte a cell, over the box of the live cells", dense::build),
-    Backend::new("sparse-set", "a hash set of the live cells", sparse_set::build),
-    Backend::new(
-        "sparse-count",
-        "a hash map of neighbour counts, made afresh",
-        sparse_count::build,
-    ),
-    Backend::new("changes", "neighbour counts, updated around each change", changes::build),
-    Backend::new("tiles", "a bit a cell, in vectors, on every core", tiles::build)
-        .with_threads_and_simd(),
-    Backend {
-        can_run: HashLife::can_run,
-        ..Backend::new(
-            "hashlife",
-            "a quadtree that remembers each square's future",
-            hashlife::build,
-        )
-        .with_threads_and_simd()
-    },
+    dense::BACKEND,
+    sparse_set::BACKEND,
+    sparse_count::BACKEND,
+    changes::BACKEND,
+    tiles::BACKEND,
+    hashlife::BACKEND,
     #[cfg(feature = "gpu")]
-    Backend {
-        find_device: Some(gpu::device),
-        can_run: gpu::Gpu::can_run,
-        ..Backend::new("gpu", "a bit a cell, in a compute shader", gpu::build)
-    },
-    AUTO,
+    gpu::BACKEND,
+    auto::BACKEND,
 ];
 
-const AUTO: Backend = Backend {
-    draws_on: &["tiles", "hashlife", "gpu"],
-    ..Backend::new("auto", "the default: the fastest of the tuned backends", auto::build)
-        .with_threads_and_simd()
-};
+/// The backends that only some builds have, each with the Cargo feature of the same name.
+pub(crate) const OPTIONAL: &[&str] = &["gpu"];
+
+/// The plainest backend and the most tuned one. They share no stepping code, so together they can
+/// outvote an engine that is under test.
+pub(crate) const JUDGES: [Backend; 2] = [dense::BACKEND, tiles::BACKEND];
+
+/// The plain backends that check a small window of a soak. The first is faster, but has to span
+/// the window's whole grid. The others cope with a window that wraps around a large one.
+pub(crate) const REFEREES: [Backend; 3] =
+    [dense::BACKEND, sparse_set::BACKEND, sparse_count::BACKEND];
+
+/// The backend whose code runs when several MPI ranks share a grid.
+pub(crate) const DISTRIBUTED: Backend = tiles::BACKEND;
 
 type Build = fn(&Universe, &Options) -> Result<Box<dyn Stepper>>;
 
@@ -83,12 +75,7 @@ type Build = fn(&Universe, &Options) -> Result<Box<dyn Stepper>>;
 pub struct Backend {
     name: &'static str,
     description: &'static str,
-    uses_threads: bool,
-    uses_simd: bool,
-    /// The backends that it hands its work to. It cannot confirm their answers.
-    draws_on: &'static [&'static str],
-    /// Looks for the adapter, if it needs one.
-    find_device: Option<fn() -> Option<Device>>,
+    pub(crate) capabilities: Capabilities,
     can_run: fn(&Rule) -> bool,
     build: Build,
 }
@@ -118,29 +105,12 @@ impl Options {
 }
 
 impl Backend {
-    const fn new(name: &'static str, description: &'static str, build: Build) -> Self {
-        Self {
-            name,
-            description,
-            uses_threads: false,
-            uses_simd: false,
-            draws_on: &[],
-            find_device: None,
-            can_run: |_| true,
-            build,
-        }
-    }
-
-    const fn with_threads_and_simd(self) -> Self {
-        Self { uses_threads: true, uses_simd: true, ..self }
-    }
-
     /// Every backend, from the plainest to the most tuned.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         REGISTRY.iter().copied()
     }
 
-    /// The name that `--backend` takes.
+    /// Its name, such as `tiles`.
     pub fn name(self) -> &'static str {
         self.name
     }
@@ -152,24 +122,24 @@ impl Backend {
 
     /// Whether it spreads its work over the current rayon pool.
     pub fn uses_threads(self) -> bool {
-        self.uses_threads
+        self.capabilities.uses_threads
     }
 
     /// Whether [`Options::simd`] changes how it works.
     pub fn uses_simd(self) -> bool {
-        self.uses_simd
+        self.capabilities.uses_simd
     }
 
     /// Whether it runs on a graphics adapter and not on the processor.
     pub fn uses_device(self) -> bool {
-        self.find_device.is_some()
+        self.capabilities.find_device.is_some()
     }
 
     /// The adapter that it runs on, or `None` if it uses none or the machine has none.
     ///
     /// The first call starts the driver, which can take a second.
     pub fn device(self) -> Option<Device> {
-        self.find_device?()
+        self.capabilities.find_device?()
     }
 
     /// Whether it takes this rule, with its lattice and edges, and has any adapter that it needs.
@@ -187,7 +157,7 @@ impl Backend {
         (self.build)(universe, options).map_err(|error| {
             let is_tree =
                 universe.cells.as_quadtree().is_some() && HashLife::can_run(&universe.rule);
-            match is_tree && !["hashlife", "auto"].contains(&self.name) {
+            match is_tree && ![hashlife::BACKEND, auto::BACKEND].contains(&self) {
                 true => error.with_advice_at_limit("hashlife runs it without expanding it"),
                 false => error,
             }
@@ -215,7 +185,7 @@ pub(crate) fn validate(Universe { cells, rule, .. }: &Universe, options: &Option
 /// `auto`.
 impl Default for Backend {
     fn default() -> Self {
-        AUTO
+        auto::BACKEND
     }
 }
 
@@ -223,12 +193,13 @@ impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::all().find(|backend| backend.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
-            if text.eq_ignore_ascii_case("gpu") {
-                return Error::invalid("this build has no gpu backend; build with --features gpu");
+        find_by_name(Self::all(), Self::name, text).map_err(|error| {
+            match OPTIONAL.iter().find(|name| name.eq_ignore_ascii_case(text)) {
+                Some(name) => Error::invalid(format!(
+                    "this build has no {name} backend; build with --features {name}"
+                )),
+                None => error,
             }
-            let names = Self::all().map(Self::name).collect::<Vec<_>>().join(", ");
-            Error::invalid(format!("{} is not one of {names}", quoted(text)))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! How the parallel backends get through a call to `advance`.
 
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::{Control, Count};
 
 /// Handing work to the pool costs microseconds from outside it, and far less from inside. A long

@@ -11,9 +11,22 @@ use super::driver::{
     Algorithm, Driver, expected_population, for_each_cell, list_bytes, table_bytes,
 };
 use super::law::Law;
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
 use crate::{Area, Cell, Cells, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit};
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "sparse-count",
+    description: "a hash map of neighbour counts, made afresh",
+    capabilities: Capabilities {
+        estimate_seconds: |work| work.live_updates * 350e-9,
+        ..Capabilities::PLAIN
+    },
+    can_run: |_| true,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Driver::<SparseCount>::new(universe, options)?))
 }
 

@@ -9,9 +9,22 @@ use super::Options;
 use super::driver::table::{self, Table};
 use super::driver::{Algorithm, Driver, expected_population, for_each_cell, table_bytes};
 use super::law::Law;
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
 use crate::{Area, Cell, Cells, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit};
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "sparse-set",
+    description: "a hash set of the live cells",
+    capabilities: Capabilities {
+        estimate_seconds: |work| work.live_updates * 850e-9,
+        ..Capabilities::PLAIN
+    },
+    can_run: |_| true,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Driver::<SparseSet>::new(universe, options)?))
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::joined;
 use crate::check::Finding;
-use crate::error::printable;
+use crate::common::text::printable;
 use crate::graph::Scale;
 use crate::{Area, Cell, Summary};
 

@@ -7,8 +7,8 @@ use super::race::{self, Settings};
 use super::runners::{Dropout, Job, LifeProgram, Remote, local_entrants, stated_seconds};
 use super::tasks::{Description, Profile, Stepping, Subject, Task};
 use super::{Origin, Peers, Report, Workload};
-use crate::as_text::Text;
 use crate::check::External;
+use crate::common::as_text::Text;
 use crate::files::Scratch;
 use crate::{Control, Engine, ErrorKind, MemoryLimit, Result};
 

@@ -3,12 +3,10 @@
 use super::random::{Scope, record};
 use super::{Case, Check, Failure, Fault, RandomCheck, RandomReport, Shortfall};
 use super::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
-use crate::random::Dice;
-use crate::{Area, Backend, Cell, Cells, Control, Count, Engine, Error, Options, Pattern};
+use crate::backends::JUDGES;
+use crate::common::random::Rng;
+use crate::{Area, Cell, Cells, Control, Count, Engine, Error, Options, Pattern};
 use crate::{ReadOptions, Result, Rule, Simd, builtins};
-
-/// The plainest backend and the most tuned share no stepping code, so together they can outvote.
-const JUDGES: [&str; 2] = ["dense", "tiles"];
 
 /// Runs the conformance suite on `engine`, and panics with a small counterexample if it fails.
 ///
@@ -30,9 +28,8 @@ pub fn assert_conforms(engine: impl Into<Engine>) {
 /// an error if it declines all. For one that takes a single size of grid, use [`RandomCheck::rule`].
 pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
     let (engine, control) = (engine.into(), Control::new());
-    let others = JUDGES.into_iter().filter(|&name| name != engine.name());
-    let judges =
-        others.map(|name| Ok(name.parse::<Backend>()?.into())).collect::<Result<Vec<_>>>()?;
+    let judges = JUDGES.into_iter().filter(|judge| judge.name() != engine.name());
+    let judges = Vec::from_iter(judges.map(Engine::from));
     let field = Vec::from_iter(judges.iter().chain([&engine]).cloned());
 
     let mut totals = RandomReport::default();
@@ -59,7 +56,7 @@ pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
     for seed in 0..40 {
         let rule = (seed % 4 == 0).then(Rule::life);
         let scope = Scope { rule, most_generations: Some(6), ..Scope::ANYTHING };
-        let case = scope.case(&mut Dice::new(seed))?;
+        let case = scope.case(&mut Rng::new(seed))?;
         if let Err(Shortfall::Failed(error)) =
             catching_panics(|| keeps_promises(&engine, &judges[0], &case))
         {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Case;
 use super::locate::{Dispute, Witness};
 use super::shrink::shrink;
-use crate::error::printable;
+use crate::common::text::printable;
 use crate::{Area, Cell, Count, MemoryLimit, Pattern, render};
 
 /// Three pictures of so many cells a side fit in 100 columns.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
-use crate::error::printable;
+use crate::common::text::printable;
 use crate::graph::Flaw;
 use crate::{Control, Count, Error, ErrorKind, Stepper};
 

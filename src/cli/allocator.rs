@@ -57,7 +57,7 @@ pub fn install() -> Result<()> {
     // glibc gives each thread an arena of 64 MiB of address space, which `ulimit -v` counts whether
     // or not it is used. Under that limit, the threads share one.
     #[cfg(target_env = "gnu")]
-    if rlimit::Resource::AS.get_soft().is_ok_and(|limit| limit != rlimit::INFINITY) {
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
         // SAFETY: it only sets a parameter of the allocator, under the allocator's own lock.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use lifebench::{Count, Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd, soak};
+use lifebench::{Count, Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, Simd};
 
 use crate::output;
 
@@ -41,7 +41,7 @@ impl Reading {
 
     /// Loads a pattern, and tells the user what was guessed or dropped.
     pub fn load(&self, pattern: &OsStr) -> Result<Loaded> {
-        let loaded = soak::load(pattern, &self.read_options()?)?;
+        let loaded = lifebench::load(pattern, &self.read_options()?)?;
         output::warn(&loaded.warnings);
         Ok(loaded)
     }

@@ -41,7 +41,7 @@ impl Job {
     /// now and the exit status will say so.
     pub fn attempt<T>(&self, step: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
         let fail = |error: anyhow::Error| {
-            output::note(format_args!("error: {error:#}"));
+            output::note(format_args!("error: {}", crate::hints::describe(&error)));
             self.failure.get_or_init(|| Exit::from(&error));
         };
         step.map_err(|error| fail(error.into())).ok()

@@ -11,6 +11,7 @@ mod destination;
 mod exit;
 mod field;
 mod graph;
+mod hints;
 mod job;
 mod list;
 mod output;

@@ -41,10 +41,8 @@ pub fn aligned<Name: AsRef<str>>(
     indent: &str,
     lines: impl IntoIterator<Item = (Name, String)>,
 ) -> String {
-    let lines: Vec<_> = lines.into_iter().collect();
-    let width = lines.iter().map(|(name, _)| name.as_ref().len()).max().unwrap_or(0);
-    let line = |(name, text): &(Name, String)| format!("{indent}{:width$}  {text}", name.as_ref());
-    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+    let rows = lines.into_iter().map(|(name, text)| [format!("{indent}{}", name.as_ref()), text]);
+    lifebench::columns(&Vec::from_iter(rows), &[])
 }
 
 /// Adds the fields of `more` to the object `base`.

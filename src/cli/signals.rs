@@ -166,13 +166,13 @@ fn spawn(listener: impl FnOnce() + Send + 'static) -> Result<()> {
 /// would leave no time to save, so the soft limit is lowered by a tenth.
 #[cfg(unix)]
 fn ask_for_notice_of_processor_time() {
-    use rlimit::{INFINITY, Resource};
-    if let Ok((soft, hard)) = Resource::CPU.get()
-        && soft == hard
-        && (2..INFINITY).contains(&hard)
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    if let limit @ Rlimit { current: Some(seconds @ 2..), maximum } = getrlimit(Resource::Cpu)
+        && maximum == Some(seconds)
     {
+        let current = Some(seconds - seconds.div_ceil(10));
         // If this is refused, the limit costs what any crash does.
-        let _ = Resource::CPU.set(hard - hard.div_ceil(10), hard);
+        let _ = setrlimit(Resource::Cpu, Rlimit { current, ..limit });
     }
 }
 

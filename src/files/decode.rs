@@ -6,7 +6,7 @@ use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 pub(crate) type Input<'a> = Box<dyn Read + 'a>;
 

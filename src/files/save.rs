@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 
 use super::Target;
 use super::temporary::Temporary;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 /// Saves what `fill` writes. A file that is there already stays as it is unless all goes well.
 ///

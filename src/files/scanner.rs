@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::decode::{Input, decode, read_more};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 /// A longer line comes in pieces.
 const BUFFER: usize = 1 << 20;

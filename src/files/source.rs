@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io::{self, StdinLock};
 use std::path::Path;
 
-use crate::error::Result;
+use crate::common::error::Result;
 
 /// Reads standard input if `source` is `-`, and otherwise loads what it names. An error says which.
 pub(crate) fn load_source<T>(

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tempfile::TempDir;
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 /// Every [`Temporary`] that is alive.
 static ALL: Mutex<Vec<Weak<dyn Discard>>> = Mutex::new(Vec::new());

@@ -1,7 +1,7 @@
 //! Chance, as a tree of numbered throws. Any throw can be made without the others, so an outcome
 //! depends neither on the threads nor on the release.
 
-use crate::random::mix;
+use crate::common::random::mix;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dice(u64);

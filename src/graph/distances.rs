@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::iter::Sum;
 
 use super::{Arcs, Grid, Tree, Vertex};
-use crate::error::{Error, Result};
-use crate::memory::resize;
+use crate::common::error::{Error, Result};
+use crate::common::memory::resize;
 
 /// The length of a path: `u32` counts its arcs, and `i64` adds up their weights.
 pub trait Distance:

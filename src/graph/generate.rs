@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::csr::ArcList;
 use super::{Arcs, BfsKernel, Distances, Graph, Grid, Tree, Vertex};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::{reserve, zeroed};
 use crate::graph::dice::Dice;
-use crate::memory::{reserve, zeroed};
 
 /// A Kronecker graph has so many edges for each vertex.
 pub(super) const KRONECKER_EDGES: u64 = 16;

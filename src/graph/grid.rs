@@ -4,8 +4,8 @@ use seq_macro::seq;
 
 use super::csr::check_size;
 use super::{Arcs, Vertex};
-use crate::error::{Error, Result};
-use crate::memory::zeroed;
+use crate::common::error::{Error, Result};
+use crate::common::memory::zeroed;
 
 /// The steps that lead from a cell to its neighbours. Each has length 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

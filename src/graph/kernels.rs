@@ -1,123 +1,82 @@
-//! The registry: every kernel by name.
+//! The registry of graph kernels. A kernel that is listed here is tested, checked, benchmarked and
+//! offered by the command.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::bellman_ford::{self, Auto, Classic, Kernel, Tarjan};
+use super::bellman_ford::{self, Kernel};
 use super::{Arcs, BellmanFord, Bfs, bfs};
 use crate::Simd;
-use crate::error::{Error, Result, quoted};
+use crate::common::capabilities::Capabilities;
+use crate::common::error::{Error, Result};
+use crate::common::names::find_by_name;
 
-/// The built-in breadth-first searches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BfsKernel {
-    /// The textbook search.
-    Queue,
-    /// Bit-parallel on grids, and direction-optimising on other graphs.
-    #[default]
-    Parallel,
-}
-
-/// The built-in searches by weight.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BellmanFordKernel {
-    /// The textbook algorithm.
-    Classic,
-    /// Scans only the vertices that have got nearer, on every thread.
-    Parallel,
-    /// One thread, with Tarjan's subtree disassembly.
-    Tarjan,
-    /// `Parallel` where paths have few arcs, and otherwise `Tarjan`.
-    #[default]
-    Auto,
-}
-
-impl BfsKernel {
-    /// Every kernel, the reference first.
-    pub const ALL: &[Self] = &[Self::Queue, Self::Parallel];
-
-    /// A search that runs in the current rayon pool, with the widest instruction set.
-    pub fn build<G: Arcs>(self) -> Box<dyn Bfs<G>> {
-        self.build_unchecked(Simd::default())
-    }
-
-    /// A search with another instruction set, which matters only on grids.
-    pub fn build_with_simd<G: Arcs>(self, simd: Simd) -> Result<Box<dyn Bfs<G>>> {
-        simd.require().map(|()| self.build_unchecked(simd))
-    }
-
-    fn build_unchecked<G: Arcs>(self, simd: Simd) -> Box<dyn Bfs<G>> {
-        match self {
-            Self::Queue => Box::new(bfs::Queue::default()),
-            Self::Parallel => Box::new(bfs::Parallel::new(simd)),
+/// Defines an enum with a variant for each kernel, and all its methods, from one entry a kernel.
+/// It is a macro because a kernel is generic over its graph, so no table can point to its builder.
+macro_rules! registry {
+    (
+        $(#[$attribute:meta])* enum $kernels:ident: $search:ident;
+        $($(#[$default:ident])? $variant:ident {
+            name: $name:literal,
+            description: $description:literal,
+            capabilities: $capabilities:expr,
+            build: $build:expr,
+        })*
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $kernels {
+            $(#[doc = concat!("`", $name, "`: ", $description, ".")] $(#[$default])? $variant,)*
         }
-    }
 
-    /// The name, the description, and whether it uses threads.
-    fn entry(self) -> (&'static str, &'static str, bool) {
-        match self {
-            Self::Queue => ("queue", "the textbook search, with a queue", false),
-            Self::Parallel => {
-                ("parallel", "bit-parallel on grids, direction-optimising on graphs", true)
-            }
-        }
-    }
-}
+        impl $kernels {
+            /// Every kernel, with the textbook one first.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-impl BellmanFordKernel {
-    /// Every kernel, the reference first.
-    pub const ALL: &[Self] = &[Self::Classic, Self::Parallel, Self::Tarjan, Self::Auto];
-
-    /// A search that runs in the current rayon pool.
-    pub fn build<G: Arcs>(self) -> Box<dyn BellmanFord<G>> {
-        match self {
-            Self::Classic => Box::new(Kernel(Classic::default())),
-            Self::Parallel => Box::new(Kernel(bellman_ford::Parallel::default())),
-            Self::Tarjan => Box::new(Kernel(Tarjan::default())),
-            Self::Auto => Box::new(Kernel(Auto::default())),
-        }
-    }
-
-    fn entry(self) -> (&'static str, &'static str, bool) {
-        match self {
-            Self::Classic => ("classic", "the textbook algorithm: every arc, every round", false),
-            Self::Parallel => ("parallel", "only vertices that got nearer, on every thread", true),
-            Self::Tarjan => ("tarjan", "skips vertices that are about to get nearer", false),
-            Self::Auto => ("auto", "parallel where paths have few arcs, otherwise tarjan", true),
-        }
-    }
-}
-
-macro_rules! named {
-    ($kernel:ty) => {
-        impl $kernel {
-            /// The name that `--kernel` takes.
+            /// Its name, such as `parallel`.
             pub fn name(self) -> &'static str {
-                self.entry().0
+                match self { $(Self::$variant => $name,)* }
             }
 
-            /// What it does, in a line.
+            /// What it does, in one line.
             pub fn description(self) -> &'static str {
-                self.entry().1
+                match self { $(Self::$variant => $description,)* }
             }
 
             /// Whether more threads can make it faster.
             pub fn uses_threads(self) -> bool {
-                self.entry().2
+                self.capabilities().uses_threads
+            }
+
+            /// A search that runs in the current rayon pool, with the widest instruction set.
+            pub fn build<G: Arcs>(self) -> Box<dyn $search<G>> {
+                self.build_unchecked(Simd::default())
+            }
+
+            /// A search with another instruction set. Fails if the processor does not have it.
+            pub fn build_with_simd<G: Arcs>(self, simd: Simd) -> Result<Box<dyn $search<G>>> {
+                simd.require().map(|()| self.build_unchecked(simd))
+            }
+
+            fn build_unchecked<G: Arcs>(self, simd: Simd) -> Box<dyn $search<G>> {
+                match self { $(Self::$variant => Box::new($build(simd)),)* }
+            }
+
+            pub(crate) fn capabilities(self) -> Capabilities {
+                match self { $(Self::$variant => $capabilities,)* }
             }
         }
 
-        impl FromStr for $kernel {
+        impl FromStr for $kernels {
             type Err = Error;
 
             fn from_str(text: &str) -> Result<Self> {
-                by_name(Self::ALL, Self::name, text)
+                find_by_name(Self::ALL.iter().copied(), Self::name, text)
             }
         }
 
-        impl fmt::Display for $kernel {
+        impl fmt::Display for $kernels {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.pad(self.name())
             }
@@ -125,13 +84,58 @@ macro_rules! named {
     };
 }
 
-named!(BfsKernel);
-named!(BellmanFordKernel);
+const THREADED: Capabilities = Capabilities { uses_threads: true, ..Capabilities::PLAIN };
 
-/// The one of `all` whose name is `text`, in either case.
-pub(crate) fn by_name<T: Copy>(all: &[T], name: fn(T) -> &'static str, text: &str) -> Result<T> {
-    all.iter().copied().find(|&one| name(one).eq_ignore_ascii_case(text)).ok_or_else(|| {
-        let names = Vec::from_iter(all.iter().copied().map(name)).join(", ");
-        Error::invalid(format!("{} is not one of {names}", quoted(text)))
-    })
+registry! {
+    /// The built-in breadth-first searches.
+    enum BfsKernel: Bfs;
+
+    Queue {
+        name: "queue",
+        description: "the textbook search, with a queue",
+        capabilities: Capabilities::PLAIN,
+        build: |_| bfs::Queue::default(),
+    }
+    #[default]
+    Parallel {
+        name: "parallel",
+        description: "bit-parallel on grids, direction-optimising on graphs",
+        capabilities: Capabilities::PARALLEL,
+        build: bfs::Parallel::new,
+    }
+}
+
+registry! {
+    /// The built-in searches by weight.
+    enum BellmanFordKernel: BellmanFord;
+
+    Classic {
+        name: "classic",
+        description: "the textbook algorithm: every arc, every round",
+        capabilities: Capabilities {
+            // A mesh takes about as many rounds as it is wide.
+            estimate_seconds: |work| work.arcs * work.vertices.sqrt() * 1.8e-9,
+            ..Capabilities::PLAIN
+        },
+        build: |_| Kernel(bellman_ford::Classic::default()),
+    }
+    Parallel {
+        name: "parallel",
+        description: "only vertices that got nearer, on every thread",
+        capabilities: THREADED,
+        build: |_| Kernel(bellman_ford::Parallel::default()),
+    }
+    Tarjan {
+        name: "tarjan",
+        description: "skips vertices that are about to get nearer",
+        capabilities: Capabilities::PLAIN,
+        build: |_| Kernel(bellman_ford::Tarjan::default()),
+    }
+    #[default]
+    Auto {
+        name: "auto",
+        description: "parallel where paths have few arcs, otherwise tarjan",
+        capabilities: Capabilities { delegates_to: &["parallel", "tarjan"], ..THREADED },
+        build: |_| Kernel(bellman_ford::Auto::default()),
+    }
 }

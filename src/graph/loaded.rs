@@ -11,9 +11,10 @@ use super::{
 };
 use super::{Scale, Vertex, check_sources};
 use crate::Control;
-use crate::error::{Error, Result, spreadsheet_text};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
+use crate::common::text::spreadsheet_text;
 use crate::files::{self, Scanner};
-use crate::memory::MemoryLimit;
 
 /// What [`load`](super::load) and [`read`](super::read) return.
 #[derive(Clone, Debug)]

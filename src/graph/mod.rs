@@ -52,5 +52,4 @@ pub use verify::Flaw;
 use arcs::NO_VERTEX;
 pub(crate) use distances::check_sources;
 pub(crate) use formats::{headings, read_marked_map};
-pub(crate) use kernels::by_name;
 pub(crate) use names::{decoded, lookalikes, tidied};

@@ -7,7 +7,8 @@ use encoding_rs::WINDOWS_1252;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Vertex;
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 
 /// The names of a graph's vertices: numbers, text, or `x,y` on a grid.
 #[derive(Clone, Debug)]

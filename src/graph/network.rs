@@ -1,8 +1,8 @@
 //! A grid or a graph, and getting either ready for a search.
 
 use super::{Arcs, Graph, Grid, Moves, Vertex, random_sources};
-use crate::error::{Error, Result};
-use crate::memory::MemoryLimit;
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 
 /// What a grid, a breadth-first search of it, a path and a proof take for each cell.
 pub(super) const CELL_BYTES: u128 = 16;

@@ -19,7 +19,7 @@ use num_bigint::{BigInt, Sign};
 use super::csr::ArcList;
 use super::formats::decimal::{Decimal, Weights};
 use super::{BellmanFordKernel, Distances, Graph, Outcome, Scale, Vertex};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::{Control, MemoryLimit};
 
 /// An arc as it was written, and its reduced weight with the allocation behind that.

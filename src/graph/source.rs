@@ -11,7 +11,8 @@ use super::loaded::{check_graph, check_grid};
 use super::names::Naming;
 use super::{Loaded, Network, ReadOptions, read};
 use crate::Count;
-use crate::error::{Error, ErrorKind, Result, quoted};
+use crate::common::error::{Error, ErrorKind, Result};
+use crate::common::text::quoted;
 use crate::files::load_source;
 
 /// Generated weights and potentials stay within this, far from any overflow.

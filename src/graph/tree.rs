@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::iter;
 
 use super::{Arcs, Distance, Distances, NO_VERTEX, Vertex};
-use crate::error::{Error, Result};
-use crate::memory::refill;
+use crate::common::error::{Error, Result};
+use crate::common::memory::refill;
 
 /// A shortest path to every vertex that a search reached: the BFS tree, or the shortest-path tree.
 ///

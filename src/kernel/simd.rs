@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 
 /// An instruction set for the bit-packed kernels. The default is the widest that the processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! The unit in which cells stream between readers, backends and writers.
 
 use super::{Area, Cell};
-use crate::bits::set_bits;
+use crate::common::bits::set_bits;
 
 /// A square of 64 x 64 cells in one plane, whose corner's x and y are multiples of 64.
 ///

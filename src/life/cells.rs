@@ -1,10 +1,10 @@
 //! The trait for anything that holds cells.
 
 use super::quadtree::Quadtree;
-use super::summary::Tally;
+use super::summary::SummaryBuilder;
 use super::{Area, Block, Count, Density, Pattern, Summary};
-use crate::error::Result;
-use crate::memory::MemoryLimit;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
 
 /// Receives blocks one at a time. An error ends the stream and is passed on.
 pub type Visit<'a> = dyn FnMut(&Block) -> Result<()> + 'a;
@@ -42,7 +42,7 @@ pub trait Cells: Send + Sync {
 
     /// Population, bounds and digest.
     fn summary(&self) -> Result<Summary> {
-        let mut tally = Tally::default();
+        let mut tally = SummaryBuilder::default();
         self.blocks(Area::EVERYWHERE, &mut |block| {
             tally.add(block);
             Ok(())
@@ -89,6 +89,53 @@ pub trait Cells: Send + Sync {
     #[doc(hidden)]
     fn as_quadtree(&self) -> Option<&Quadtree> {
         None
+    }
+}
+
+/// A type whose cells are those of a value inside it. It gets every method of [`Cells`] from that
+/// value, so it cannot forget to forward one and silently fall back to the slow default.
+pub(crate) trait WrapsCells: Send + Sync {
+    fn inner(&self) -> &dyn Cells;
+
+    /// The memory that the wrapper holds on top of what the inner value does.
+    fn extra_bytes(&self) -> u64 {
+        0
+    }
+}
+
+#[diagnostic::do_not_recommend]
+#[deny(clippy::missing_trait_methods)]
+impl<T: WrapsCells> Cells for T {
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        self.inner().blocks(area, visit)
+    }
+
+    fn population(&self) -> Result<Count> {
+        self.inner().population()
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        self.inner().summary()
+    }
+
+    fn outline(&self) -> Result<Outline> {
+        self.inner().outline()
+    }
+
+    fn density(&self, area: Area, scale: u32) -> Result<Density> {
+        self.inner().density(area, scale)
+    }
+
+    fn bytes_held(&self) -> u64 {
+        self.inner().bytes_held() + self.extra_bytes()
+    }
+
+    fn snapshot(&self, area: Area, memory: MemoryLimit) -> Result<Pattern> {
+        self.inner().snapshot(area, memory.less(self.extra_bytes()))
+    }
+
+    fn as_quadtree(&self) -> Option<&Quadtree> {
+        self.inner().as_quadtree()
     }
 }
 

@@ -3,7 +3,7 @@
 //! Everywhere else a hexagon is a [`Cell`] of the sheared square grid: x = q + r, y = r.
 
 use super::Cell;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 /// A hexagon in cube coordinates, whose sum is the same all over the lattice.
 ///

@@ -21,8 +21,8 @@ mod summary;
 mod topology;
 mod universe;
 
-pub use crate::control::Control;
-pub use crate::number::{Coordinate, Count};
+pub use crate::common::control::Control;
+pub use crate::common::number::{Coordinate, Count};
 pub use block::Block;
 pub use builtin::{Builtin, builtins};
 pub use cells::{Cells, Outline, Visit};
@@ -35,15 +35,17 @@ pub use neighbourhood::Neighbourhood;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub use soup::Soup;
-pub use source::load;
+#[doc(hidden)]
+pub use source::load_pattern;
 pub use stepper::{Stepper, advance_by_strides};
-pub(crate) use summary::Tally;
+pub(crate) use summary::SummaryBuilder;
 pub use summary::{Bounds, Summary};
 pub use topology::Topology;
 pub use universe::Universe;
 
+pub(crate) use cells::WrapsCells;
 pub(crate) use density::Raster;
-pub(crate) use formats::clipping_warning;
+pub(crate) use formats::{Region, clipping_warning};
 pub(crate) use parts::{Clipped, join_blocks, summary_in_slices};
 pub(crate) use rule::Transition;
 pub(crate) use stepper::out_of_coordinates;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Area, Bounds, Cells, Pattern, Summary, Topology, Visit};
-use crate::error::Result;
+use crate::common::error::Result;
 
 impl Area {
     /// Slice `index` of `count` that are nearly equal, along `axis`. It is `None` if it is empty.

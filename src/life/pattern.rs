@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Area, Block, Cell, Cells, Visit};
-use crate::bits::set_bits;
-use crate::error::{Error, Result};
-use crate::memory::MemoryLimit;
+use crate::common::bits::set_bits;
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 
 /// A finite set of live cells, kept as a map of bit blocks: distance between cells costs nothing.
 ///

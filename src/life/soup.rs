@@ -1,8 +1,8 @@
 //! Random patterns of which any part can be made without the rest.
 
 use super::{Area, Block, Cell, Cells, Count, Outline, Visit};
-use crate::error::{Error, Result};
-use crate::random::mix;
+use crate::common::error::{Error, Result};
+use crate::common::random::mix;
 
 /// A box of random cells that takes no memory: each word is a hash of the seed and its position.
 ///

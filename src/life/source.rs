@@ -8,21 +8,12 @@ use std::path::Path;
 use super::formats::{Context, clipping_warning, is_apgcode};
 use super::{Area, Builtin, Cell, Count, Format, Loaded, ReadOptions, Soup, Universe};
 use super::{builtins, read};
-use crate::error::{Error, ErrorKind, Result, quoted};
+use crate::common::error::{Error, ErrorKind, Result};
+use crate::common::text::quoted;
 use crate::files::load_source;
 
-/// Loads a file, `-` for standard input, a built-in name, an apgcode, or a soup:
-/// `soup:WxH[xD][,density=P][,seed=S]`. A file that exists comes first.
-///
-/// ```
-/// use lifebench::{ReadOptions, load};
-///
-/// for source in ["glider", "xq4_153", "soup:5x1,density=1"] {
-///     assert_eq!(load(source, &ReadOptions::default())?.universe.cells.population()?, 5);
-/// }
-/// # Ok::<(), lifebench::Error>(())
-/// ```
-pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
+/// Does what [`load`](crate::load) does, except that it knows nothing of a soak's folder.
+pub fn load_pattern(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
     load_source(source.as_ref(), |input| read(input, options), |path| load_named(path, options))
 }
 

@@ -1,7 +1,7 @@
 //! The trait that every backend implements.
 
 use super::{Cells, Control, Count};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 /// Cells that can be stepped under a rule.
 ///
@@ -29,6 +29,11 @@ pub trait Stepper: Cells {
         self.advance(&generations.into(), &Control::new()).map(drop)
     }
 
+    /// Says that the run will go on for `generations` more after the next call of `advance`.
+    ///
+    /// It is only advice. `auto` uses it to judge whether a change of backend would pay.
+    fn plan_ahead(&mut self, _generations: &Count) {}
+
     /// For a stepper that hands its work to others, as `auto` does: their names, in order of use.
     fn backends_used(&self) -> &[&'static str] {
         &[]
@@ -46,8 +51,8 @@ pub fn advance_by_strides(
 ) -> Result<Count> {
     let total = generations.to_u64().filter(|&total| total < 1 << 63).ok_or_else(|| {
         Error::limit(
-            "this backend takes fewer than 2^63 generations; ask for fewer, or on the unbounded \
-             2D plane try hashlife",
+            "this backend takes fewer than 2^63 generations; on the unbounded 2D plane, the \
+             default backend takes any number",
         )
         .after_generations(Count::ZERO)
     })?;

@@ -16,13 +16,13 @@ pub struct Summary {
 
 /// A summary in machine words, for cells that can be listed one block at a time.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct SummaryBuilder {
     population: u64,
     bounds: Option<Area>,
     digest: Digest,
 }
 
-impl Tally {
+impl SummaryBuilder {
     pub fn add(&mut self, block: &Block) {
         self.add_moved(block, Cell::default());
     }
@@ -37,8 +37,8 @@ impl Tally {
     }
 }
 
-impl From<Tally> for Summary {
-    fn from(Tally { population, bounds, digest }: Tally) -> Self {
+impl From<SummaryBuilder> for Summary {
+    fn from(SummaryBuilder { population, bounds, digest }: SummaryBuilder) -> Self {
         Self { population: population.into(), bounds: bounds.map(Bounds::from), digest }
     }
 }

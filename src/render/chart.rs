@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::ink::{self, Ink};
 use super::viewport::Viewport;
 use super::{Canvas, pursuit_extent};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::games::zombies::{Kind, Pursuit};
 use crate::life::{Area, Cell, Cells, Raster};
 

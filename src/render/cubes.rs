@@ -6,7 +6,7 @@
 use super::Canvas;
 use super::ink::{self, Ink};
 use super::orbit::{Orbit, Vector, combine, dot, focal_length, length};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::{Area, Cells, Density, Raster};
 
 /// Along each axis. A larger box of cells is drawn with cubes of 2^scale cells.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Canvas;
 use super::ink::{self, Rgb};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::life::{Area, Cell};
 
 /// Each of the `pixels` is a place in the palette.

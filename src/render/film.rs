@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::encode::{write_gif, write_png};
 use super::{Camera, Scene, extent, ink, pursuit_extent};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::files;
 use crate::games::zombies::{Kind, Pursuit};
 use crate::life::{Area, Cell, Cells, Clipped, Control, Count, Density, Rule, Stepper, Visit};
-use crate::memory::MemoryLimit;
 
 const LONGEST_SIDE: usize = 8000;
 /// In pixels. A cube may be twice as wide.
@@ -182,7 +182,7 @@ impl Film {
         let taken = camera.fit(area, LARGEST_CELL * if camera.is_flat() { 1 } else { 2 });
         let drawing = (taken[0] * taken[1]) as u128 * BYTES_PER_PIXEL;
         let room = self.options.memory.less(bytes_held).check(self.bytes + drawing, "the picture");
-        room.map_err(|error| error.with_advice_at_limit("or lower --size or --frames"))?;
+        room.map_err(|error| error.with_hint(crate::Hint::SmallerPicture))?;
         camera.resize(taken);
 
         let mut scene = look(&camera)?;

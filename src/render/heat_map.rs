@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::encode::write_png;
 use super::ink::shade;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::files;
 use crate::graph::{Arcs, Distance, Distances, Grid, Vertex};
 

@@ -13,6 +13,8 @@ mod heat_map;
 mod ink;
 mod orbit;
 mod scene;
+#[cfg(feature = "report")]
+pub(crate) mod svg;
 mod text;
 mod viewport;
 mod window;

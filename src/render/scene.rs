@@ -3,7 +3,7 @@
 use super::chart::Chart;
 use super::cubes::Cubes;
 use super::{Camera, Canvas};
-use crate::error::{ErrorKind, Result};
+use crate::common::error::{ErrorKind, Result};
 use crate::games::zombies::{Kind, Pursuit};
 use crate::life::{Area, Cell, Cells, Rule};
 

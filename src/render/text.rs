@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::life::{Area, Cell, Cells, Neighbourhood, Pattern, Rule};
-use crate::memory::MemoryLimit;
 
 /// Far more than a screen, and still few enough to print in a moment.
 const MOST_CHARACTERS: u128 = 1 << 26;
@@ -31,7 +31,7 @@ pub fn text(
     let window = match window {
         Some(window) => window,
         None => {
-            let advise = |error: Error| error.with_advice_at_limit("pick a part with --window");
+            let advise = |error: Error| error.with_hint(crate::Hint::SmallerWindow);
             cells.outline().map_err(advise)?.hull.unwrap_or(Cell::default().into())
         }
     };
@@ -76,9 +76,9 @@ impl Frame {
         let characters = characters.into_iter().fold(1, u128::saturating_mul);
         if characters > MOST_CHARACTERS {
             return Err(Error::limit(format!(
-                "a picture of {width} x {height} cells is over the limit of 2^26 characters; \
-                 choose a part with --window"
-            )));
+                "a picture of {width} x {height} cells is over the limit of 2^26 characters"
+            ))
+            .with_hint(crate::Hint::SmallerWindow));
         }
         memory.check(characters * '■'.len_utf8() as u128, "the picture")
     }

@@ -1,6 +1,7 @@
 //! The part of a universe to look at.
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::life::Area;
 
 /// Parses `X0..X1,Y0..Y1` or `X0..X1,Y0..Y1,Z0..Z1`. Both ends of a range are in the window.

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::checkpoint::Kind;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 pub const HISTORY: &str = "history.csv";
 pub const PLOT: &str = "history.svg";

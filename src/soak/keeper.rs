@@ -7,8 +7,8 @@ use super::history::{Log, Sample};
 use super::repeats::Seen;
 use super::start::pooled_state;
 use super::state::State;
-use crate::as_text::Text;
-use crate::error::Result;
+use crate::common::as_text::Text;
+use crate::common::error::Result;
 use crate::{Cells, Count};
 
 pub struct Keeper {

@@ -19,7 +19,8 @@ mod start;
 mod state;
 mod team;
 
-pub use checkpoint::{load, open};
+pub(crate) use checkpoint::is_folder;
+pub use checkpoint::open;
 #[doc(hidden)]
 pub use folder::is_part_of_a_soak;
 pub use observer::{Observed, Observer};

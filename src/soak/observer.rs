@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::history::{Gauge, Schedule, write_header};
 use super::stability::{Settling, Stability};
 use super::state::{State, since};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::{Control, Count, MemoryLimit, Stepper, Universe};
 
 /// Steps a universe and looks at it on the way.
@@ -90,9 +90,9 @@ impl Observer {
             let next = self.generations.iter().fold(&next_sample, Ord::min);
             let wanted = if self.until_stable { 1.into() } else { since(age, next) };
             let rest = self.generations.as_ref().filter(|_| !self.until_stable);
-            let rest = rest.map_or(0.0, |limit| since(next, limit).to_f64());
+            stepper.plan_ahead(&rest.map(|limit| since(next, limit)).unwrap_or_default());
             let (began, control) = (Instant::now(), control.counting_from(age.to_f64()));
-            let done = match stepper.advance(&wanted, &control.followed_by(rest)) {
+            let done = match stepper.advance(&wanted, &control) {
                 Ok(done) => done,
                 Err(error) => break error.after_earlier_calls(age),
             };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Team;
 use super::history::Schedule;
-use crate::as_text::Text;
+use crate::common::as_text::Text;
 use crate::{Backend, Count, Engine, Options, Rule};
 
 /// How to run a soak. The folder remembers the first five, so `None` means "as before".

@@ -5,7 +5,7 @@
 //! heuristic: has the population been periodic all through it?
 
 use super::repeats::alternates;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::{Cell, Cells, MemoryLimit, Rule, Summary};
 
 /// How and when a pattern settled.

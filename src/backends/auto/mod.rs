@@ -15,7 +15,9 @@ use std::time::Instant;
 use super::hashlife::HashLife;
 use super::tiles::Tiles;
 use super::{Options, advance_by_leaps, in_pool_if_long};
-use crate::error::Result;
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
+use crate::common::error::Result;
 use crate::life::quadtree::Quadtree;
 use crate::life::{
     Area, Cells, Control, Count, Density, Outline, Rule, Stepper, Summary, Universe, Visit,
@@ -55,9 +57,22 @@ struct Auto {
     blocks: f64,
     /// The generation at which a backend last reached a limit. If both do there, the run ends.
     failed_at: Option<Count>,
+    /// The generations that will follow the current call.
+    planned: f64,
 }
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "auto",
+    description: "the default: the fastest of the tuned backends",
+    capabilities: Capabilities {
+        delegates_to: &["tiles", "hashlife", "gpu"],
+        ..Capabilities::PARALLEL
+    },
+    can_run: |_| true,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     #[cfg(feature = "gpu")]
     if super::gpu::Gpu::check_rule(&universe.rule).is_ok() {
         return Ok(Box::new(offload::Offload::new(universe, options)?));
@@ -86,6 +101,7 @@ pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn St
         options: *options,
         time_on_tiles: 0.0,
         failed_at: None,
+        planned: 0.0,
         blocks: outline.map_or(f64::INFINITY, |outline| outline.blocks as f64),
     }))
 }
@@ -135,7 +151,7 @@ impl Auto {
         /// A tile covers about a block.
         const BYTES_PER_TILE: f64 = 1000.0;
         let longest = FIRST_TRIAL.max(TRIAL_SHARE * self.time_on_tiles);
-        let foreseen = left.to_f64() + control.to_follow().min(MOST_CALLS * left.to_f64());
+        let foreseen = left.to_f64() + self.planned.min(MOST_CALLS * left.to_f64());
         let allowed = (TRIAL_SHARE * pace * foreseen).min(longest);
         let blocks = self.bytes_held() as f64 / BYTES_PER_TILE;
         let is_settling = (self.settling.as_ref())
@@ -193,6 +209,10 @@ impl Stepper for Auto {
             Running::Tiles(_) => done,
             Running::HashLife(hashlife) => hashlife.rest_after(done),
         }
+    }
+
+    fn plan_ahead(&mut self, generations: &Count) {
+        self.planned = generations.to_f64();
     }
 
     fn backends_used(&self) -> &[&'static str] {

@@ -10,7 +10,7 @@ use super::{COPYING_A_BLOCK, TRIAL_SHARE};
 use crate::backends::gpu::{self, Gpu};
 use crate::backends::tiles::Tiles;
 use crate::backends::{Device, Options, in_pool_if_long};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::{
     Area, Cells, Control, Count, Density, Rule, Stepper, Universe, Visit, advance_by_strides,
 };

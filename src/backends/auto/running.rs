@@ -3,9 +3,9 @@
 use crate::backends::Options;
 use crate::backends::hashlife::HashLife;
 use crate::backends::tiles::Tiles;
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
 use crate::life::{Cells, Count, Rule};
-use crate::memory::MemoryLimit;
 
 pub enum Running {
     Tiles(Box<Tiles>),

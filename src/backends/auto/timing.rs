@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::backends::hashlife::HashLife;
 use crate::backends::tiles::Tiles;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::{Control, Count};
 
 /// The pace of `tiles` is taken over this long, and a trial needs at least as long to learn.

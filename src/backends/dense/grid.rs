@@ -1,6 +1,6 @@
 //! A box of cells at a byte each, which knows where it is.
 
-use crate::memory::refused_by_system;
+use crate::common::memory::refused_by_system;
 use crate::{Area, Block, Cell, Result, Visit};
 
 /// A live cell has every bit set, so that `cell & weight` is what it adds to a tally.

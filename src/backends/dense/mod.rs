@@ -11,11 +11,24 @@ use std::array::from_fn;
 use super::Options;
 use super::driver::{Algorithm, Driver, for_each_cell};
 use super::law::Law;
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
 use crate::life::Edge;
 use crate::{Area, Cell, Cells, Density, MemoryLimit, Result, Stepper, Universe, Visit};
 use grid::{ALIVE, Grid, RUN, rows};
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "dense",
+    description: "a byte a cell, over the box of the live cells",
+    capabilities: Capabilities {
+        estimate_seconds: |work| work.box_updates * 0.6e-9,
+        ..Capabilities::PLAIN
+    },
+    can_run: |_| true,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Driver::<Dense>::new(universe, options)?))
 }
 

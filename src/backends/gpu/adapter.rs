@@ -6,7 +6,8 @@ use pollster::block_on;
 use wgpu::DeviceType;
 
 use crate::backends::Device;
-use crate::error::{Error, Result, printable, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::{printable, quoted};
 
 /// The same one for as long as the process runs.
 pub fn adapter() -> Result<&'static wgpu::Adapter> {

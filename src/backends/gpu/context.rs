@@ -13,7 +13,8 @@ use wgpu::{BufferUsages, ErrorFilter};
 
 use super::adapter::adapter;
 use super::shader::{Kernel, binding_layout};
-use crate::error::{Error, ErrorKind, Result, printable, quoted};
+use crate::common::error::{Error, ErrorKind, Result};
+use crate::common::text::{printable, quoted};
 
 /// Systems reset a GPU whose dispatch takes a few seconds, so a piece is never larger than this.
 const LARGEST_BINDING: u64 = 1 << 30;

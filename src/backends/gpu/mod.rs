@@ -15,7 +15,9 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use super::Options;
-use crate::error::{Error, Result};
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
+use crate::common::error::{Error, Result};
 use crate::life::{
     Area, Cells, Control, Count, Density, Edge, Rule, Stepper, Summary, Transition, Universe,
     Visit, advance_by_strides, summary_in_slices,
@@ -50,7 +52,15 @@ pub(super) struct Gpu {
     strides: u64,
 }
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "gpu",
+    description: "a bit a cell, in a compute shader",
+    capabilities: Capabilities { find_device: Some(device), ..Capabilities::PLAIN },
+    can_run: Gpu::can_run,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Gpu::new(&*universe.cells, &universe.rule, &universe.generation, options)?))
 }
 

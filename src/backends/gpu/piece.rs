@@ -9,7 +9,7 @@ use super::dispatch;
 use super::plan::transfers;
 use super::shader::{Kernel, TALLIES, WORKGROUP};
 use super::strips::{self, HALO, STRIP_BYTES, STRIP_CELLS, strips_across};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::{Area, Cells, Visit};
 
 pub const TALLY_BYTES: u64 = TALLIES * size_of::<u32>() as u64;

@@ -4,8 +4,8 @@ use std::iter::successors;
 use std::ops::RangeInclusive;
 
 use super::strips::{HALO, STRIP_BYTES, STRIP_CELLS, strips_across};
+use crate::common::memory::MemoryLimit;
 use crate::life::{Area, Block};
-use crate::memory::MemoryLimit;
 
 /// The most that moves between host and device at once, unless one row of blocks is larger.
 pub const TRANSFER_BYTES: u64 = 4 << 20;

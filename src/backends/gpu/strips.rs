@@ -2,9 +2,9 @@
 
 use std::array::from_fn;
 
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::zeroed;
 use crate::life::{Area, Block, Cells, Visit};
-use crate::memory::zeroed;
 
 /// 128 places in a row. Place `p` is bit `p / 4` of word `p % 4`.
 pub type Strip = [u32; 4];

@@ -5,10 +5,10 @@ use ahash::AHashMap;
 use super::evolve::{BASE_LEVEL, Root};
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, row};
 use super::store::{EMPTY, Id, Store};
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
 use crate::life::quadtree::{self, NodeId, Nodes, Quadtree, Squares};
 use crate::life::{Area, Cells, Visit};
-use crate::memory::MemoryLimit;
 
 /// A copy that can be counted, drawn and written at any size.
 pub fn export(store: &Store, root: Root, memory: MemoryLimit) -> Result<Quadtree> {

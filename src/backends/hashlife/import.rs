@@ -8,10 +8,10 @@ use super::evolve::{BASE_LEVEL, Root};
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, add_row};
 use super::store::{Claims, EMPTY, Id, Quarters, Store};
 use super::table::Full;
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::{MemoryLimit, return_freed_memory};
 use crate::life::quadtree::{NodeId, Quadtree};
 use crate::life::{Area, Cells};
-use crate::memory::{MemoryLimit, return_freed_memory};
 
 /// The squares of one level, by column and row.
 type Layer<T> = AHashMap<[i64; 2], T>;

@@ -20,13 +20,15 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use num_bigint::BigUint;
 
 use super::{Options, advance_by_leaps, in_pool_if_long};
-use crate::error::{Error, Result};
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::kernel::CompiledRule;
 use crate::life::quadtree::{MOST_LEVELS, Quadtree};
 use crate::life::{
     Area, Cells, Control, Count, Density, Outline, Rule, Stepper, Summary, Universe, Visit,
 };
-use crate::memory::MemoryLimit;
 use evolve::{BASE_LEVEL, Halt, Leap, Root, Worker};
 use export::Listed;
 use store::{EMPTY, Id, Store};
@@ -50,7 +52,19 @@ pub(super) struct HashLife {
     tree: OnceLock<Result<Quadtree>>,
 }
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "hashlife",
+    description: "a quadtree that remembers each square's future",
+    capabilities: Capabilities {
+        leaps: true,
+        estimate_seconds: |work| work.chaotic_updates * 0.35e-9,
+        ..Capabilities::PARALLEL
+    },
+    can_run: HashLife::can_run,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(HashLife::new(&*universe.cells, &universe.rule, &universe.generation, options)?))
 }
 
@@ -126,8 +140,9 @@ impl HashLife {
             }
         }
         Err(Error::out_of_memory(
-            "hashlife has too little memory to remember its work; raise the limit with --memory",
-        ))
+            "hashlife has too little memory to remember its work within the limit",
+        )
+        .with_hint(crate::Hint::RaiseMemoryLimit))
     }
 
     /// How far a leap of 2^`power` generations goes past [`DEEP`].

@@ -2,8 +2,8 @@
 
 use super::marks::Marks;
 use super::store::{Branches, EMPTY, FUTURE_WORD, Id, LEAF, Leaves, Quarters, Store};
-use crate::error::Result;
-use crate::memory::MemoryLimit;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
 
 /// A number of branches and a number of leaves.
 type Sizes = [usize; 2];

@@ -10,9 +10,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
 use super::marks::Marks;
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::{prefer_huge_pages, refused_by_system, return_freed_memory, zeroed};
 use crate::kernel::prefetch;
-use crate::memory::{prefer_huge_pages, refused_by_system, return_freed_memory, zeroed};
 
 /// There is no room for another item.
 pub struct Full;

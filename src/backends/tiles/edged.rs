@@ -6,9 +6,9 @@
 
 use super::Layout;
 use super::plane::{HALO, Plane};
-use crate::bits::set_bits;
-use crate::error::Result;
-use crate::life::{Area, Cell, Cells, Density, Summary, Topology, Visit};
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
+use crate::life::{Area, Cell, Cells, Topology, WrapsCells};
 
 pub struct Edged {
     plane: Plane,
@@ -67,20 +67,8 @@ impl Layout for Edged {
     }
 }
 
-impl Cells for Edged {
-    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        self.plane.blocks(area, visit)
-    }
-
-    fn summary(&self) -> Result<Summary> {
-        self.plane.summary()
-    }
-
-    fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        self.plane.density(area, scale)
-    }
-
-    fn bytes_held(&self) -> u64 {
-        self.plane.bytes_held()
+impl WrapsCells for Edged {
+    fn inner(&self) -> &dyn Cells {
+        &self.plane
     }
 }

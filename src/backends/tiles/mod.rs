@@ -11,12 +11,14 @@ mod plane;
 pub(super) mod slab;
 
 use super::{Options, in_pool_if_long};
-use crate::error::Result;
+use crate::Backend;
+use crate::common::capabilities::Capabilities;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
 use crate::life::{
     Area, Cells, Control, Count, Density, Rule, Stepper, Summary, Transition, Universe, Visit,
     advance_by_strides,
 };
-use crate::memory::MemoryLimit;
 use bands::Bands;
 use bricks::Bricks;
 use edged::Edged;
@@ -45,7 +47,18 @@ pub(super) struct Tiles {
     options: Options,
 }
 
-pub(super) fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
+pub(super) const BACKEND: Backend = Backend {
+    name: "tiles",
+    description: "a bit a cell, in vectors, on every core",
+    capabilities: Capabilities {
+        estimate_seconds: |work| (work.box_updates * 0.012e-9).min(work.lasting_updates * 1.3e-9),
+        ..Capabilities::PARALLEL
+    },
+    can_run: |_| true,
+    build,
+};
+
+fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
     Ok(Box::new(Tiles::new(&*universe.cells, &universe.rule, &universe.generation, options)?))
 }
 

@@ -11,13 +11,13 @@ use rayon::prelude::*;
 use super::bands::piece::Rows;
 use super::bricks::piece::Planes;
 use crate::backends::{Options, validate};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::zeroed;
 use crate::kernel::Lanes;
 use crate::life::{
     Area, Cells, Clipped, Control, Count, Edge, Stepper, Summary, Topology, Transition, Universe,
     Visit, join_blocks,
 };
-use crate::memory::zeroed;
 
 /// The processes that hold the slabs, which form a ring. All make the same calls in the same order.
 pub trait Neighbours: Send + Sync {

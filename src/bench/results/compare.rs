@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::row::quantile;
 use super::table::{aligned, duration, factor};
 use super::{Report, Row, Status};
-use crate::error::{printable, quoted};
+use crate::common::text::{printable, quoted};
 use crate::{Error, Result, Simd};
 
 const USUAL_THRESHOLD: f64 = 0.2;

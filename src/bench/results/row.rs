@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Simd;
-use crate::error::printable;
+use crate::common::text::printable;
 
 /// One engine on one workload, at one thread count and instruction set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

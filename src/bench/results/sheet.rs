@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Origin, Report, Row, Timing};
 use crate::bench::joined;
-use crate::error::spreadsheet_text;
+use crate::common::text::spreadsheet_text;
 use crate::{Result, Simd, files};
 
 type Column = (&'static str, fn(&Row) -> Option<String>);

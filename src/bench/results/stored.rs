@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{FORMAT_VERSION, Report, Row, Status, rank};
 use crate::bench::text_file;
-use crate::error::{printable, quoted};
+use crate::common::text::{printable, quoted};
 use crate::{Error, Result, files};
 
 /// Read first, because a later format may have fields that this one would stumble on.

@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 
 use super::{Report, Row, Timing};
 use crate::Simd;
-use crate::error::printable;
+use crate::common::text::printable;
 
 pub const HEADINGS: [&str; 9] =
     ["engine", "threads", "simd", "median", "interval", "runs", "speed-up", "memory", "status"];

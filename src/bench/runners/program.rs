@@ -9,7 +9,7 @@ use crate::bench::{Answer, Timing};
 use crate::check::external::Exchange;
 use crate::check::external::process::{self, Finished};
 use crate::check::{External, Finding, Shortfall};
-use crate::error::quoted;
+use crate::common::text::quoted;
 use crate::files::Scratch;
 use crate::graph::{Scale, Totals};
 use crate::{Control, Count, MemoryLimit, Universe};

@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Dropout, Lap, Local, Runner};
-use crate::as_text::Text;
 use crate::bench::workload::Definition;
 use crate::check::external::peak_resident_bytes;
+use crate::common::as_text::Text;
 use crate::{Control, Engine, Error, MemoryLimit, Result, Simd};
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +62,7 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write) -> Result<()> {
 
 /// What it took to read the input is not the engine's.
 fn forget_peak_memory() {
-    crate::memory::return_freed_memory(u64::MAX);
+    crate::common::memory::return_freed_memory(u64::MAX);
     if cfg!(target_os = "linux") {
         // If this is refused, the peak only includes the reading.
         let _ = fs::write("/proc/self/clear_refs", "5");

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::as_text::Text;
 use crate::bench::tasks::{Rail, Search, Searching, Stepping, Task, Zombies};
+use crate::common::as_text::Text;
 use crate::games::rail::{Board, built_in_player};
 use crate::games::zombies::{Kind, Pursuit};
 use crate::graph::{self, Moves, Network, Scale, WeightColumn};
@@ -112,7 +112,7 @@ impl Definition {
 impl LifeWork {
     fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
         let (rule, format) = (self.rule.clone().map(|it| it.0), self.format.clone().map(|it| it.0));
-        let loaded = crate::soak::load(
+        let loaded = crate::load(
             &self.pattern,
             &ReadOptions { rule, format, memory, ..ReadOptions::default() },
         )?;

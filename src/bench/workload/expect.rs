@@ -2,7 +2,7 @@
 
 use super::Definition;
 use crate::bench::{Answer, joined};
-use crate::error::quoted;
+use crate::common::text::quoted;
 use crate::{Count, Error, Result};
 
 pub fn answer_of(definition: &Definition) -> Result<Option<Answer>> {

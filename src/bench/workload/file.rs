@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::{Definition, Workload, expect};
 use crate::bench::Peers;
-use crate::error::{printable, quoted};
+use crate::common::text::{printable, quoted};
 use crate::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;

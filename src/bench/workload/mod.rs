@@ -9,9 +9,9 @@ use std::sync::OnceLock;
 
 use super::tasks::{Description, Rail, Search, Subject, Zombies};
 use super::{Answer, text_file};
-use crate::as_text::Text;
+use crate::common::as_text::Text;
 use crate::graph::{self, Moves, WeightColumn};
-use crate::{Backend, Count, Engine, Error, MemoryLimit, ReadOptions, Result};
+use crate::{Backend, Count, Engine, MemoryLimit, ReadOptions, Result};
 pub(super) use definition::Definition;
 use definition::{GraphWork, LifeWork, Prepared};
 
@@ -37,7 +37,7 @@ impl Workload {
         read.map_err(|error| error.in_file(path.display()))
     }
 
-    /// For the command: stepping what [`load`](crate::soak::load) makes of `pattern`, with the rule and format of `options`.
+    /// For the command: stepping what [`load`](crate::load) makes of `pattern`, with the rule and format of `options`.
     #[doc(hidden)]
     pub fn of_pattern(
         name: &str,
@@ -172,7 +172,7 @@ impl Workload {
     pub(super) fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
         self.definition.load(engines, memory).map_err(|error| match &self.defined_at {
             Some((file, line)) => {
-                Error::new(error.kind(), error.to_string()).in_file(file.display()).at_line(*line)
+                error.clone().reworded(error.to_string()).in_file(file.display()).at_line(*line)
             }
             None => error,
         })

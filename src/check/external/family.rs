@@ -9,7 +9,7 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::threads::unpinned;
+use crate::common::threads::unpinned;
 
 /// Descendants inherit this variable, which finds those that leave the process group.
 const MARK: &str = "LIFEBENCH_RUN";
@@ -62,13 +62,13 @@ impl Drop for Family {
     fn drop(&mut self) {
         #[cfg(unix)]
         {
-            use nix::sys::signal::{SIGKILL, kill, killpg};
-            use nix::unistd::Pid;
+            use rustix::process::{Pid, Signal, kill_process, kill_process_group};
             // Each of these fails only if its target has gone already.
             let leader = self.guardian.as_ref().unwrap_or(&self.child);
-            let _ = killpg(Pid::from_raw(leader.id() as i32), SIGKILL);
-            for stray in self.mark.iter().flat_map(|mark| processes_with(mark)) {
-                let _ = kill(Pid::from_raw(stray), SIGKILL);
+            let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
+            let strays = self.mark.iter().flat_map(|mark| processes_with(mark));
+            for stray in strays.filter_map(Pid::from_raw) {
+                let _ = kill_process(stray, Signal::KILL);
             }
         }
         self.guardian.iter_mut().chain([&mut self.child]).for_each(end);

@@ -12,7 +12,8 @@ use std::str::FromStr;
 
 use num_bigint::BigUint;
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::{Count, Rule, Topology};
 pub(crate) use exchange::Exchange;
 pub(crate) use family::{Family, peak_resident_bytes};

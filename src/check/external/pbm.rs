@@ -3,7 +3,7 @@
 
 use std::io::Write;
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::{Area, Cell, Cells, MemoryLimit, Pattern};
 
 /// The bytes of a row, and of all rows.
@@ -21,7 +21,7 @@ pub fn write(
     file: &mut dyn Write,
 ) -> Result<()> {
     let (row, all) = sizes(grid, memory)?;
-    let mut bits = crate::memory::zeroed::<u8>(all)?;
+    let mut bits = crate::common::memory::zeroed::<u8>(all)?;
     cells.blocks(grid, &mut |block| {
         for Cell { x, y, .. } in block.clipped(grid).cells().map(|cell| cell.minus(grid.min())) {
             bits[y as usize * row + x as usize / 8] |= 0x80 >> (x % 8);

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::Family;
 use crate::check::Shortfall;
-use crate::error::{printable, quoted};
+use crate::common::text::{printable, quoted};
 use crate::{Control, Error, MemoryLimit};
 
 const MOST_PRINTED: u64 = 64 << 20;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Dice;
+use super::Rng;
 use crate::check::{Finding, SearchCheck, Searcher, Shortfall};
 use crate::graph::{self, Arcs, BellmanFordKernel, BfsKernel, Loaded, Moves, Network, Vertex};
 use crate::{Control, Result, Simd};
@@ -18,13 +18,13 @@ pub struct GraphCase {
 pub type Runs = Vec<(String, Result<Finding, Shortfall>)>;
 
 impl GraphCase {
-    pub fn new(dice: &mut Dice) -> Result<Self> {
-        let generator = generator(dice);
+    pub fn new(rng: &mut Rng) -> Result<Self> {
+        let generator = generator(rng);
         let mut loaded = graph::load(&generator, &graph::ReadOptions::default())?;
         let mut flags = format!("--graph {generator}");
         let candidates = match &mut loaded.network {
             Network::Grid(grid) => {
-                let (moves, flag) = dice.pick(&[
+                let (moves, flag) = rng.pick(&[
                     (Moves::Four, ""),
                     (Moves::Eight, " --moves 8"),
                     (Moves::EightCuttingCorners, " --moves 8 --cut-corners"),
@@ -39,9 +39,9 @@ impl GraphCase {
             }
         };
         if candidates.is_empty() {
-            return Self::new(dice);
+            return Self::new(rng);
         }
-        let sources = Vec::from_iter((0..dice.size_up_to(8)).map(|_| dice.pick(&candidates)));
+        let sources = Vec::from_iter((0..rng.size_up_to(8)).map(|_| rng.pick(&candidates)));
         flags.extend(sources.iter().map(|&at| format!(" --source {}", loaded.names.name(at))));
         Ok(Self { flags, loaded, sources })
     }
@@ -73,26 +73,26 @@ impl GraphCase {
 }
 
 /// Some are large enough for the kernels to use their threads.
-fn generator(dice: &mut Dice) -> String {
-    let seed = dice.word() as u32;
-    let (width, height) = (dice.size_up_to(150), dice.size_up_to(150));
-    let (shape, may_have_cycle) = match dice.within(0..=4) {
+fn generator(rng: &mut Rng) -> String {
+    let seed = rng.word() as u32;
+    let (width, height) = (rng.size_up_to(150), rng.size_up_to(150));
+    let (shape, may_have_cycle) = match rng.within(0..=4) {
         0 | 1 => {
-            let (scale, obstacles) = (dice.pick(&[1, 1, 3]), dice.pick(&[0.0, 0.1, 0.3, 0.4, 0.6]));
+            let (scale, obstacles) = (rng.pick(&[1, 1, 3]), rng.pick(&[0.0, 0.1, 0.3, 0.4, 0.6]));
             let (width, height) = (width * scale, height * scale);
             return format!("grid:{width}x{height},obstacles={obstacles},seed={seed}");
         }
         2 => (format!("mesh:{width}x{height}"), (2..=1000).contains(&(width * height))),
         3 => {
-            let vertices = dice.size_up_to(20_000);
-            let arcs = dice.size_up_to(8 * vertices);
+            let vertices = rng.size_up_to(20_000);
+            let arcs = rng.size_up_to(8 * vertices);
             (format!("random:{vertices},{arcs}"), (2..=1000).contains(&vertices))
         }
-        _ => (format!("kron:{}", dice.within(1..=12)), false),
+        _ => (format!("kron:{}", rng.within(1..=12)), false),
     };
-    let weights = dice.pick(&["0..1", "1..255", "1..1e12"]);
-    let potential = dice.pick(&["0", "1000", "1e12"]);
+    let weights = rng.pick(&["0..1", "1..255", "1..1e12"]);
+    let potential = rng.pick(&["0", "1000", "1e12"]);
     // The classic kernel takes a round for each vertex to be sure of a cycle.
-    let cycle = if may_have_cycle && dice.one_in(2) { ",cycle" } else { "" };
+    let cycle = if may_have_cycle && rng.one_in(2) { ",cycle" } else { "" };
     format!("{shape},weights={weights},potential={potential}{cycle},seed={seed}")
 }

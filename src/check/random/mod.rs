@@ -9,7 +9,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::time::{Duration, Instant};
 
 use super::{Case, Check, DEFAULT_TIME_LIMIT, External, Report, Shortfall, Verdict};
-use crate::random::{Dice, mix};
+use crate::common::random::{Rng, mix};
 use crate::{Control, Engine, Error, MemoryLimit, Options, Result, Rule, Simd};
 use graphs::GraphCase;
 pub(super) use patterns::Scope;
@@ -134,14 +134,16 @@ impl RandomCheck {
         let (mut report, mut pools, mut seed) =
             (RandomReport::default(), HashMap::new(), self.seed);
         while report.cases < self.cases.unwrap_or(usual) && report.failure.is_none() {
-            let mut dice = Dice::new(seed);
-            let (threads, simd) = (dice.within(1..=4) as usize, dice.pick(&available));
+            let mut rng = Rng::new(seed);
+            let (threads, simd) = (rng.within(1..=4) as usize, rng.pick(&available));
             let (threads, simd) = (self.threads.unwrap_or(threads), self.simd.unwrap_or(simd));
             let pool = match pools.entry(threads) {
                 Entry::Occupied(pool) => pool.into_mut(),
-                Entry::Vacant(place) => place.insert(crate::threads::unpinned_pool(threads)?),
+                Entry::Vacant(place) => {
+                    place.insert(crate::common::threads::unpinned_pool(threads)?)
+                }
             };
-            let fault = pool.install(|| self.run_case(&mut dice, simd, &mut report, control))?;
+            let fault = pool.install(|| self.run_case(&mut rng, simd, &mut report, control))?;
             report.failure = fault.map(|fault| Failure { seed: Some(seed), threads, simd, fault });
             if control.should_stop() || self.duration.is_some_and(|most| start.elapsed() >= most) {
                 break;
@@ -153,19 +155,19 @@ impl RandomCheck {
 
     fn run_case(
         &self,
-        dice: &mut Dice,
+        rng: &mut Rng,
         simd: Simd,
         report: &mut RandomReport,
         control: &Control,
     ) -> Result<Option<Fault>> {
         let is_narrowed =
             self.engines.is_some() || self.scope.is_for_programs || self.scope.rule.is_some();
-        if dice.one_in(5) && !is_narrowed {
-            let case = GraphCase::new(dice)?;
+        if rng.one_in(5) && !is_narrowed {
+            let case = GraphCase::new(rng)?;
             let runs = case.run(simd, self.time_limit, control)?;
             return Ok(record_searches(report, runs, case.flags));
         }
-        let case = self.scope.case(dice)?;
+        let case = self.scope.case(rng)?;
         let check =
             Check { is_random: true, ..Check::in_calls(case.start.clone(), case.calls.clone()) }
                 .engines(self.engines.clone().unwrap_or_else(Engine::all))
@@ -230,10 +232,10 @@ mod tests {
     #[test]
     fn every_seed_makes_a_case_that_can_be_run() {
         for seed in 0..400 {
-            let case = Scope::ANYTHING.case(&mut Dice::new(seed)).unwrap();
+            let case = Scope::ANYTHING.case(&mut Rng::new(seed)).unwrap();
             crate::backends::validate(&case.start, &Options::default()).unwrap();
             assert_ne!(case.generations(), 0);
-            GraphCase::new(&mut Dice::new(seed)).unwrap();
+            GraphCase::new(&mut Rng::new(seed)).unwrap();
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Random cells and run lengths for a rule, small enough for the slowest backend.
 
-use super::{Dice, rules};
+use super::{Rng, rules};
 use crate::check::Case;
 use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Rule, Soup, Universe};
 
@@ -19,60 +19,60 @@ impl Scope {
     pub const ANYTHING: Self =
         Self { rule: None, most_generations: None, stride: 1, is_for_programs: false };
 
-    pub fn case(&self, dice: &mut Dice) -> Result<Case> {
-        let is_large = dice.one_in(40) && !self.is_for_programs;
+    pub fn case(&self, rng: &mut Rng) -> Result<Case> {
+        let is_large = rng.one_in(40) && !self.is_for_programs;
         let rule = match &self.rule {
             Some(rule) => rule.clone(),
             None if self.is_for_programs => Rule::life(),
-            None => rules::rule(dice, is_large)?,
+            None => rules::rule(rng, is_large)?,
         };
-        let cells = self.cells(dice, &rule, is_large)?;
+        let cells = self.cells(rng, &rule, is_large)?;
         let most = self.most_generations.unwrap_or_else(|| affordable_generations(&cells, &rule));
-        let strides = dice.size_up_to((most / self.stride).clamp(1, 1 << 62) as i64);
+        let strides = rng.size_up_to((most / self.stride).clamp(1, 1 << 62) as i64);
         let calls =
-            split(dice, strides).into_iter().map(|call| Count(Count::from(call).0 * self.stride));
+            split(rng, strides).into_iter().map(|call| Count(Count::from(call).0 * self.stride));
         let calls = calls.collect();
-        let parity = u64::from(dice.one_in(4) && !self.is_for_programs);
+        let parity = u64::from(rng.one_in(4) && !self.is_for_programs);
         Ok(Case { start: Universe::new(cells, rule).at_generation(parity.into()), calls })
     }
 
-    fn cells(&self, dice: &mut Dice, rule: &Rule, is_large: bool) -> Result<Pattern> {
+    fn cells(&self, rng: &mut Rng, rule: &Rule, is_large: bool) -> Result<Pattern> {
         let grid = rule.topology().area();
-        if grid.volume() <= if is_large { 1 << 19 } else { 1 << 14 } && dice.one_in(2) {
-            return soup(dice, grid);
+        if grid.volume() <= if is_large { 1 << 19 } else { 1 << 14 } && rng.one_in(2) {
+            return soup(rng, grid);
         }
         let is_flat = rule.dimensions() == 2;
         let (clumps, spread, widest) = match (is_large, is_flat) {
             (true, true) => (200, 450, 12),
             (true, false) => (20, 70, 5),
-            (false, true) => (dice.size_up_to(4), dice.size_up_to(70), 40),
-            (false, false) => (dice.size_up_to(2), dice.size_up_to(10), 8),
+            (false, true) => (rng.size_up_to(4), rng.size_up_to(70), 40),
+            (false, false) => (rng.size_up_to(2), rng.size_up_to(10), 8),
         };
         let axes = [0, 1, 2].map(|axis| Axis::new(grid, axis));
-        let centre = axes.map(|axis| self.centre(dice, axis));
+        let centre = axes.map(|axis| self.centre(rng, axis));
         let mut cells = Pattern::new();
         for _ in 0..clumps {
-            let size = axes.map(|axis| dice.within(1..=widest).min(axis.length.unwrap_or(widest)));
+            let size = axes.map(|axis| rng.within(1..=widest).min(axis.length.unwrap_or(widest)));
             let corner =
-                [0, 1, 2].map(|at| centre[at] + dice.within(-spread..=spread) - size[at] / 2);
+                [0, 1, 2].map(|at| centre[at] + rng.within(-spread..=spread) - size[at] / 2);
             let area = Area::new(corner, Cell::from(corner).plus(size.map(|side| side - 1).into()));
             let wrap = |cell: Cell| [0, 1, 2].map(|at| axes[at].wrap(cell.to_array()[at]));
-            cells.extend(soup(dice, area)?.iter().map(wrap));
+            cells.extend(soup(rng, area)?.iter().map(wrap));
         }
         Ok(cells)
     }
 
     /// Faults gather at edges, at the seams between words, and where integers run out of bits.
-    fn centre(&self, dice: &mut Dice, axis: Axis) -> i64 {
-        let choice = dice.within(0..=if self.is_for_programs { 2 } else { 4 });
+    fn centre(&self, rng: &mut Rng, axis: Axis) -> i64 {
+        let choice = rng.within(0..=if self.is_for_programs { 2 } else { 4 });
         match (axis.length, choice) {
             (_, 0) => 0,
             (Some(_), 1) => axis.least,
-            (Some(length), _) => axis.least + dice.within(0..=length - 1),
-            (None, 1) => 64 * dice.within(-3..=3),
-            (None, 2) => dice.within(-300..=300),
-            (None, 3) => dice.pick(&[1, -1]) << dice.pick(&[15, 16, 31, 32, 53, 62]),
-            (None, _) => dice.pick(&[1, -1]) * dice.size_up_to(1 << 62),
+            (Some(length), _) => axis.least + rng.within(0..=length - 1),
+            (None, 1) => 64 * rng.within(-3..=3),
+            (None, 2) => rng.within(-300..=300),
+            (None, 3) => rng.pick(&[1, -1]) << rng.pick(&[15, 16, 31, 32, 53, 62]),
+            (None, _) => rng.pick(&[1, -1]) * rng.size_up_to(1 << 62),
         }
     }
 }
@@ -94,9 +94,9 @@ impl Axis {
     }
 }
 
-fn soup(dice: &mut Dice, area: Area) -> Result<Pattern> {
-    let density = dice.pick(&[0.1, 0.2, 0.3, 0.35, 0.4, 0.5, 0.5, 0.65, 0.85, 1.0]);
-    Soup::new(area, density, dice.word())?.snapshot(Area::EVERYWHERE, MemoryLimit::default())
+fn soup(rng: &mut Rng, area: Area) -> Result<Pattern> {
+    let density = rng.pick(&[0.1, 0.2, 0.3, 0.35, 0.4, 0.5, 0.5, 0.65, 0.85, 1.0]);
+    Soup::new(area, density, rng.word())?.snapshot(Area::EVERYWHERE, MemoryLimit::default())
 }
 
 /// Any other rule may fill its light cone. Life thins out, and spreads at a quarter of that speed.
@@ -113,9 +113,9 @@ fn affordable_generations(cells: &Pattern, rule: &Rule) -> u64 {
 }
 
 /// One call, or several that add up to `total`. Some may be of no generations.
-fn split(dice: &mut Dice, total: i64) -> Vec<u64> {
-    let cuts = dice.pick(&[0, 0, 0, 1, 2, 5]);
-    let mut ends = Vec::from_iter((0..cuts).map(|_| dice.within(0..=total)).chain([0, total]));
+fn split(rng: &mut Rng, total: i64) -> Vec<u64> {
+    let cuts = rng.pick(&[0, 0, 0, 1, 2, 5]);
+    let mut ends = Vec::from_iter((0..cuts).map(|_| rng.within(0..=total)).chain([0, total]));
     ends.sort_unstable();
     ends.windows(2).map(|pair| pair[1].abs_diff(pair[0])).collect()
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Simd;
 use crate::check::{Case, Disagreement, Verdict};
-use crate::error::printable;
+use crate::common::text::printable;
 
 /// The outcome of a [`RandomCheck`](super::RandomCheck) check. It prints as a summary, or as the failure.
 #[derive(Clone, Debug, Default)]

@@ -45,11 +45,10 @@ impl Plan {
                 let shown =
                     if input == "-" { "standard input".into() } else { input.to_string_lossy() };
                 let rename = |error: anyhow::Error| match error.downcast_ref::<Error>() {
-                    Some(cause) if copy.is_some() => Error::new(
-                        cause.kind(),
-                        cause.to_string().replace(&*path.to_string_lossy(), &shown),
-                    )
-                    .into(),
+                    Some(cause) if copy.is_some() => cause
+                        .clone()
+                        .reworded(cause.to_string().replace(&*path.to_string_lossy(), &shown))
+                        .into(),
                     _ => error,
                 };
                 of_input(args, &input.to_string_lossy(), path, &names, job).map_err(rename)?

@@ -64,7 +64,7 @@ pub struct Args {
 pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     args.processor.in_pool(|| {
         let team = Team::join()?;
-        let refusal = |error| Error::new(ErrorKind::Invalid, format!("{error:#}"));
+        let refusal = |error| Error::new(ErrorKind::Invalid, crate::hints::describe(&error));
         let settings =
             team.agree(args.settings(&team).map_err(refusal)).map_err(anyhow::Error::from);
         let outcome = settings.and_then(|settings| args.soak(&settings, job));
@@ -136,8 +136,8 @@ impl Args {
         let loaded = team.load(source, &options, |pattern, options| {
             // `soak acorn --dir acorn` means the same the second time.
             match pattern == self.dir {
-                true => lifebench::load(pattern, options),
-                false => lifebench::soak::load(pattern, options),
+                true => lifebench::load_pattern(pattern, options),
+                false => lifebench::load(pattern, options),
             }
         })?;
         let Some(loaded) = loaded else { return Ok(None) };

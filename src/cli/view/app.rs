@@ -119,7 +119,9 @@ impl App {
 
     /// Returns whether the screen may have changed.
     fn receive(&mut self, report: Report) -> Result<bool> {
-        let tell = |outcome: Result<String>| outcome.unwrap_or_else(|error| format!("{error:#}"));
+        let tell = |outcome: Result<String>| {
+            outcome.unwrap_or_else(|error| crate::hints::describe(&error))
+        };
         match report {
             Report::Input(event) => return Ok(self.handle(event.context("the terminal")?)),
             Report::Frame(scene, status) => {

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use ahash::AHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::graph::{Arcs, Vertex, tidied};
 
 /// The greatest length, and the most points. It keeps every total far from overflowing.

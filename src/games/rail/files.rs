@@ -8,10 +8,11 @@ use std::path::Path;
 
 use super::Board;
 use super::sheet::{Layout, Sheet};
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
+use crate::common::text::quoted;
 use crate::files::load_source;
 use crate::graph::lookalikes;
-use crate::memory::MemoryLimit;
 
 const ROUTES: Layout = Layout {
     rows: "routes",

@@ -1,6 +1,6 @@
 //! The record of a game.
 
-use crate::random::mix;
+use crate::common::random::mix;
 
 /// Who was dealt what, every move, and the scores. The players are 0 and 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

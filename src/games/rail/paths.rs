@@ -2,7 +2,7 @@
 
 use super::Board;
 use crate::Control;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::graph::{BellmanFordKernel, BfsKernel, Distances, Outcome, Tree, Vertex};
 
 impl Board {

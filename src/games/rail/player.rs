@@ -1,8 +1,8 @@
 //! The strategies.
 
 use super::Turn;
-use crate::error::Result;
-use crate::graph::by_name;
+use crate::common::error::Result;
+use crate::common::names::find_by_name;
 
 /// A strategy. It takes `&self` because one player sits at many tables at once. All that it may
 /// want to remember is in the [`Turn`], and so a seed fixes the result on any number of threads.
@@ -60,5 +60,6 @@ impl Player for TicketsPlayer {
 
 /// The player called `random` or `tickets`.
 pub fn built_in_player(name: &str) -> Result<&'static dyn Player> {
-    by_name::<&'static dyn Player>(&[&RandomPlayer, &TicketsPlayer], |player| player.name(), name)
+    let players: [&'static dyn Player; 2] = [&RandomPlayer, &TicketsPlayer];
+    find_by_name(players, |player| player.name(), name)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Board, Game, Hand, Route};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::graph::Vertex;
 
 impl Game {

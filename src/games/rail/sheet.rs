@@ -5,10 +5,11 @@ use std::io::Read;
 use ahash::AHashSet;
 
 use super::board::LARGEST;
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
+use crate::common::text::quoted;
 use crate::files::Scanner;
 use crate::graph::{decoded, headings};
-use crate::memory::MemoryLimit;
 
 /// The separator is guessed from so many lines, and a header is looked for in so many rows.
 const SAMPLE_LINES: usize = 100;

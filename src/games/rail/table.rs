@@ -1,7 +1,8 @@
 //! Dealing, playing and scoring one game after another.
 
 use super::{Dealt, Game, Tournament, Turn};
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::graph::dice::Dice;
 
 /// Plays single games of a [`Tournament`]. With the built-in players and the default kernel, a game

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Board, Player, Standings, Table};
 use crate::Control;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::graph::BellmanFordKernel;
 
 /// A thread takes so many games at a time.

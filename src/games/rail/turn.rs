@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::network::{Network, Searches};
 use super::{Board, Game, Ticket};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::graph::dice::Dice;
 use crate::graph::{BellmanFordKernel, Vertex};
 

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::reserve;
 use crate::graph::Vertex;
-use crate::memory::reserve;
 
 /// Nobody gets far in so many moves, so neighbours in the list are still near each other.
 const MOVES_BETWEEN_SORTS: u64 = 32;

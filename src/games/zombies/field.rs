@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::Kind;
 use super::world::World;
 use crate::Simd;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::graph::{Bfs, BfsKernel, Distances, Grid};
 
 /// The steps up, left, right and down from each cell to the nearest agent of one kind.

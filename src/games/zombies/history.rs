@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::{Kind, Pursuit};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::files;
 
 const HEADER: &str = "turn,humans,zombies,human_cells,zombie_cells,bites,total_bites";

@@ -6,10 +6,10 @@ use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 use super::{Content, Kind, Pursuit};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::files::{self, Scanner};
 use crate::graph::{self, Network, ReadOptions};
-use crate::memory::MemoryLimit;
 
 /// How a map is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,9 +11,9 @@ use super::field::Fields;
 use super::world::World;
 use super::{Content, Field, Kind, reference, step};
 use crate::Simd;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::{reserve, resize};
 use crate::graph::{Arcs, BfsKernel, Grid, Moves, Vertex};
-use crate::memory::{reserve, resize};
 
 /// A grid with obstacles, humans and zombies. Any number may share a free cell.
 ///

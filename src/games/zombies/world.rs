@@ -3,7 +3,7 @@
 use bitvec::vec::BitVec;
 
 use super::crowd::Crowd;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::graph::dice::Dice;
 use crate::graph::{Arcs, Grid, Vertex};
 

@@ -2,8 +2,8 @@
 
 use super::{Halt, NegativeCycle, Relax, UNREACHED, extended, obey};
 use crate::Control;
+use crate::common::memory::refill;
 use crate::graph::{Arcs, NO_VERTEX, Vertex};
-use crate::memory::refill;
 
 #[derive(Default)]
 pub struct Classic {

@@ -8,7 +8,7 @@ mod tarjan;
 
 use super::{Arcs, Distances, Vertex};
 use crate::Control;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 pub(super) use auto::Auto;
 pub(super) use classic::Classic;
 pub use cycle::NegativeCycle;

@@ -15,10 +15,10 @@ use rayon::prelude::*;
 
 use super::{Halt, NegativeCycle, Relax, Tarjan, UNREACHED, extended, obey};
 use crate::Control;
-use crate::bits::set_bits;
-use crate::error::Result;
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
+use crate::common::memory::reserve;
 use crate::graph::{Arcs, NO_VERTEX, Vertex};
-use crate::memory::reserve;
 
 /// The vertices in a block.
 const BLOCK: usize = 64;

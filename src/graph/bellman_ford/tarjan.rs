@@ -9,9 +9,9 @@ use std::collections::VecDeque;
 
 use super::{Halt, NegativeCycle, Relax, UNREACHED, extended, obey};
 use crate::Control;
-use crate::error::Error;
+use crate::common::error::Error;
+use crate::common::memory::{refill, zeroed};
 use crate::graph::{Arcs, Vertex};
-use crate::memory::{refill, zeroed};
 
 const SCANS_BETWEEN_STOPS: u32 = 1 << 14;
 

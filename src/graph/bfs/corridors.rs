@@ -5,9 +5,9 @@
 //! there is no telling which way a corridor goes on. This one has none.
 
 use super::UNREACHED;
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::refill;
 use crate::graph::{Grid, Moves, Vertex};
-use crate::memory::refill;
 
 /// So many rows are looked at to tell a maze.
 const SAMPLE_ROWS: usize = 16;

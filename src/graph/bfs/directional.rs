@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::UNREACHED;
-use crate::bits::set_bits;
-use crate::error::Result;
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
+use crate::common::memory::resize;
 use crate::graph::{Arcs, Vertex};
-use crate::memory::resize;
 
 /// Bottom-up starts when the frontier has more than one arc in this many of those left.
 const BOTTOM_UP_SHARE: usize = 20;

@@ -8,10 +8,10 @@ use std::array;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use crate::bits::set_bits;
-use crate::error::Result;
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
+use crate::common::memory::refill;
 use crate::graph::{Arcs, Totals, Vertex};
-use crate::memory::refill;
 
 const WORDS: usize = 4;
 pub const LANES: usize = 64 * WORDS;

@@ -8,7 +8,7 @@ mod queue;
 mod tiles;
 
 use super::{Arcs, Distances, Totals, Vertex};
-use crate::error::Result;
+use crate::common::error::Result;
 pub(super) use parallel::Parallel;
 pub(super) use queue::Queue;
 

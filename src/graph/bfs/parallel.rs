@@ -6,7 +6,7 @@ use super::lanes::{LANES, Lanes};
 use super::tiles::Tiles;
 use super::{Bfs, Queue, one_by_one};
 use crate::Simd;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::graph::{Arcs, Distances, Totals, Vertex, check_sources};
 
 /// On a narrower grid, tiles would be mostly padding.

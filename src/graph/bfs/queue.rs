@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Bfs, UNREACHED};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::graph::{Arcs, Distances, Vertex};
 
 #[derive(Default)]

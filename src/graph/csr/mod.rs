@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{Arcs, NO_VERTEX, Vertex};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::kernel::prefetch;
 pub(super) use sort::ArcList;
 use sort::{Reversed, sort_by_tail, table};

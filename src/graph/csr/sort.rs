@@ -4,10 +4,10 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::Rows;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::{prefer_huge_pages, zeroed};
 use crate::graph::Vertex;
 use crate::kernel::prefetch;
-use crate::memory::{prefer_huge_pages, zeroed};
 
 /// Each thread that fills rows goes through all the arcs, so more would gain little.
 const MOST_SHARES: usize = 4;

@@ -3,12 +3,12 @@
 use super::ReadOptions;
 use super::decimal::{Decimal, Weights};
 use super::fields::{digits, shown};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::{MemoryLimit, reserve};
 use crate::graph::csr::ArcList;
 use crate::graph::loaded::check_graph;
 use crate::graph::names::Naming;
 use crate::graph::{Graph, Loaded, Network, Rounding, Scale, Vertex};
-use crate::memory::{MemoryLimit, reserve};
 
 const ARCS_BETWEEN_CHECKS: usize = 1 << 12;
 

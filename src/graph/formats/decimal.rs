@@ -1,7 +1,7 @@
 //! Weights as they are written, and their exact scaling to whole numbers.
 
 use super::fields::{digits, shown};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 /// More places than a double has, and few enough to print.
 const MOST_DECIMALS: u32 = 400;

@@ -2,7 +2,7 @@
 
 use super::fields::{sample_lines, words};
 use super::{Format, map};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 
 pub fn detect(head: &[u8]) -> Result<Format> {
     let lines = || sample_lines(head).map(<[u8]>::trim_ascii);

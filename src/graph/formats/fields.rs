@@ -1,6 +1,7 @@
 //! The small pieces of syntax that several formats share.
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::files::Scanner;
 
 /// The lines at the start of a file that are not blank.

@@ -4,11 +4,11 @@ use bitvec::vec::BitVec;
 
 use super::ReadOptions;
 use super::fields::{count, sample_lines, shown, whole_line, words};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::files::Scanner;
 use crate::graph::loaded::check_grid;
 use crate::graph::{Grid, Loaded, Vertex};
-use crate::memory::MemoryLimit;
 
 /// Ground and swamp can be walked on. Walls, trees and water cannot.
 fn is_free(cell: u8) -> Option<bool> {

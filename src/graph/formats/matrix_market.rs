@@ -4,7 +4,7 @@ use super::ReadOptions;
 use super::collector::Declared;
 use super::decimal::Decimal;
 use super::fields::{count, exactly, shown, whole_line};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::graph::Loaded;
 

@@ -15,10 +15,11 @@ use std::io::Read;
 use std::str::FromStr;
 
 use super::Loaded;
-use super::kernels::by_name;
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
+use crate::common::names::find_by_name;
+use crate::common::text::quoted;
 use crate::files::Scanner;
-use crate::memory::MemoryLimit;
 pub(crate) use map::read_marked as read_marked_map;
 
 /// A kind of graph file.
@@ -121,7 +122,7 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        by_name(Self::ALL, Self::name, text)
+        find_by_name(Self::ALL.iter().copied(), Self::name, text)
     }
 }
 

@@ -4,7 +4,7 @@ mod raster;
 mod sample;
 
 use super::{Area, Block, Cell, Cells};
-use crate::error::Result;
+use crate::common::error::Result;
 pub(crate) use raster::Raster;
 
 /// How many cells are alive in each square of side 2^scale. See [`Cells::density`].

@@ -1,7 +1,7 @@
 //! A value for each square or cube of one size.
 
 use super::Density;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::life::{Area, Cell};
 
 /// A value for each aligned cube of side 2^`scale` that meets an area, in reading order. In one

@@ -5,8 +5,8 @@
 //! the same in every frame, so that a still picture does not flicker.
 
 use super::Density;
+use crate::common::random::mix;
 use crate::life::{Area, Cell};
-use crate::random::mix;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {

@@ -3,8 +3,9 @@
 use super::builder::Builder;
 use super::context::Context;
 use super::fields::unexpected;
-use crate::bits::set_bits;
-use crate::error::{Error, Result, quoted};
+use crate::common::bits::set_bits;
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::files::Scanner;
 use crate::life::Universe;
 

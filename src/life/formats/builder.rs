@@ -5,9 +5,9 @@ use std::collections::hash_map::Entry;
 use ahash::AHashMap;
 
 use super::context::{Context, clipping_warning};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::life::{Area, Block, Cell, Pattern, Rule, Universe};
-use crate::memory::MemoryLimit;
 
 /// A position that may not fit 64 bits. That is an error only once a live cell is put there.
 pub(super) type Position = [i128; 3];

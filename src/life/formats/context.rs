@@ -1,7 +1,7 @@
 //! What a reader learns besides the cells: the rule, the generation, and things to warn of.
 
 use super::{Loaded, ReadOptions, WriteOptions};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::life::{Count, Rule, Universe};
 
 /// The caller's options, and what a file has said besides its cells.

@@ -6,7 +6,8 @@ use super::context::Context;
 use super::coordinates::{Axes, names_axes};
 use super::fields::{after, after_tag, is_integer, words};
 use super::rle::is_header;
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 
 /// Files that people mistake for patterns, by their first bytes.
 const OTHER_FILES: &[(&[u8], &str)] = &[

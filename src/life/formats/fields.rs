@@ -2,7 +2,8 @@
 
 use std::num::IntErrorKind::{NegOverflow, PosOverflow};
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 
 /// What follows `prefix`, which may be in either case.
 pub(super) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::rle3;
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::life::{Neighbourhood, Rule};
 
 /// A pattern file format. `docs/formats.md` describes each.

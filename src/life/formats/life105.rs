@@ -5,7 +5,7 @@ use super::context::Context;
 use super::fields::{after_tag, integers};
 use super::pen::Pen;
 use super::plaintext::draw_row;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::Universe;
 

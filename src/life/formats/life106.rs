@@ -7,7 +7,7 @@ use super::context::Context;
 use super::fields::{after_tag, integers};
 use super::reading_order::ReadingOrder;
 use super::write::Output;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::files::Scanner;
 use crate::life::{Cell, Universe};
 

@@ -6,7 +6,7 @@ use super::WriteOptions;
 use super::context::{Context, clipping_warning};
 use super::fields::{after, after_tag, integers, unexpected};
 use super::write::{Output, off_the_grid};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
 use crate::life::{Bounds, Cells, Count, Pattern, Rule, Universe};

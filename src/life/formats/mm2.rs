@@ -8,7 +8,7 @@ use super::coordinates::{Axes, cube_cell, read_comment};
 use super::fields::integer;
 use super::reading_order::ReadingOrder;
 use super::write::Output;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::Universe;
 use crate::life::hex::Cube;

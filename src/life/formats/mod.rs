@@ -30,3 +30,4 @@ pub use write::{WriteOptions, save, write};
 pub(super) use apgcode::is_apgcode;
 pub(super) use context::Context;
 pub(crate) use context::clipping_warning;
+pub(crate) use read::Region;

@@ -1,7 +1,7 @@
 //! A cursor for the formats that list cells from left to right and from the top down.
 
 use super::builder::{Builder, Position};
-use crate::error::Result;
+use crate::common::error::Result;
 
 /// Gathers short runs into a word, so that the builder is called once for dozens of cells.
 pub(super) struct Pen {

@@ -8,7 +8,7 @@ use super::fields::unexpected;
 use super::pen::Pen;
 use super::reading_order::ReadingOrder;
 use super::write::Output;
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::{Cell, Universe};
 

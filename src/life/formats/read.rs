@@ -1,16 +1,18 @@
 //! Reading a pattern in any format.
 
+use std::fmt;
 use std::io::Read;
+use std::sync::Arc;
 
 use super::context::Context;
 use super::coordinates::{self, Axes};
 use super::detect::detect;
 use super::{Format, WriteOptions};
 use super::{apgcode, life105, life106, macrocell, mm2, plaintext, rle, rle3};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::files::Scanner;
 use crate::life::{Area, Rule, Universe};
-use crate::memory::MemoryLimit;
 
 /// How to read a pattern.
 ///
@@ -31,15 +33,24 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// What the cells may take up.
     pub memory: MemoryLimit,
-    /// Where several processes share a grid: which this is, and of how many.
-    pub(crate) slab: Option<(usize, usize)>,
+    /// The part of the grid whose cells are needed. Without it, all of them are.
+    pub(crate) region: Option<Region>,
+}
+
+/// Chooses a part of the grid. It is a function because the file may be the first to name the grid.
+#[derive(Clone)]
+pub(crate) struct Region(pub Arc<dyn Fn(&Rule) -> Area + Send + Sync>);
+
+impl fmt::Debug for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Region")
+    }
 }
 
 impl ReadOptions {
-    /// The part of a grid whose cells must be kept. The others may be.
+    /// The part of the grid whose cells must be kept. A reader may keep other cells too.
     pub(crate) fn wanted(&self, rule: &Rule) -> Area {
-        let slab = self.slab.and_then(|(index, count)| rule.topology().slab(index, count));
-        slab.unwrap_or(Area::EVERYWHERE)
+        self.region.as_ref().map_or(Area::EVERYWHERE, |Region(choose)| choose(rule))
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::bits::set_bits;
-use crate::error::Result;
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
 use crate::life::{Area, Block, Cell, Cells, Pattern};
-use crate::memory::MemoryLimit;
 
 /// Each band costs a pass over the source, and fewer bands are larger copies. There are more bands
 /// only if memory is short.

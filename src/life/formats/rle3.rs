@@ -10,7 +10,8 @@ use super::pen::Pen;
 use super::reading_order::ReadingOrder;
 use super::runs;
 use super::write::Output;
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::files::Scanner;
 use crate::life::{Area, Edge, Rule, Topology, Universe};
 

@@ -6,10 +6,10 @@ use std::path::Path;
 use super::coordinates::{self, Axes};
 use super::reading_order::ReadingOrder;
 use super::{Format, life106, macrocell, mm2, plaintext, rle, rle3};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::files;
 use crate::life::{Cell, Rule, Universe};
-use crate::memory::MemoryLimit;
 
 /// How to write a pattern.
 #[derive(Clone, Debug, Default)]

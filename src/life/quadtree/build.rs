@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::expand::BLOCK_LEVEL;
 use super::{EMPTY, LEAF_LEVEL, NodeId, Nodes, Quadtree};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::memory::MemoryLimit;
 use crate::life::{Area, Block, Cell, Cells};
-use crate::memory::MemoryLimit;
 
 /// The squares of one level, by row and column. Their order fixes that of the file.
 type Layer = BTreeMap<[i64; 2], NodeId>;

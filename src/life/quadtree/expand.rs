@@ -5,7 +5,7 @@
 //! neighbour along.
 
 use super::{EMPTY, LEAF_LEVEL, NodeId, Quadtree};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::{Area, Block, Cell, Visit};
 
 pub(super) const BLOCK_LEVEL: u32 = 6;

@@ -5,8 +5,8 @@ use num_bigint::{BigInt, BigUint};
 
 use super::expand::{BLOCK_LEVEL, VIEW_LEVEL};
 use super::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square};
-use crate::bits::set_bits;
-use crate::error::Result;
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
 use crate::life::digest::Shift;
 use crate::life::{Area, Block, Bounds, Coordinate, Count, Digest};
 

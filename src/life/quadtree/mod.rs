@@ -15,8 +15,8 @@ pub(crate) use nodes::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Square};
 pub(crate) use weigh::Weights;
 
 use super::{Area, Cells, Count, Density, Outline, Summary, Visit};
-use crate::bits::set_bits;
-use crate::error::{Error, Result};
+use crate::common::bits::set_bits;
+use crate::common::error::{Error, Result};
 
 /// A square of side 2^`level`, centred on the origin.
 pub struct Quadtree {

@@ -2,8 +2,8 @@
 
 use ahash::AHashMap;
 
-use crate::error::{Error, Result};
-use crate::memory::{MemoryLimit, return_freed_memory};
+use crate::common::error::{Error, Result};
+use crate::common::memory::{MemoryLimit, return_freed_memory};
 
 /// A square's place in the store. Children come before their parents.
 pub(crate) type NodeId = u32;

@@ -7,7 +7,7 @@ use ahash::AHashMap;
 
 use super::expand::{BLOCK_LEVEL, VIEW_LEVEL};
 use super::{EMPTY, NodeId, Squares};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::{Area, Cell, Density};
 
 /// The live cells of a square.

@@ -11,7 +11,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Count, Neighbourhood, Topology};
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 pub(crate) use transition::Transition;
 
 /// A two-state rule, with its lattice and its edges.

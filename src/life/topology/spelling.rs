@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{Edge, LONGEST_SIDE, Topology};
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 
 impl Topology {
     /// Reads what follows the colon of a rule.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{Kind, codec, damaged, inconsistent};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::soak::folder::at;
 use crate::soak::state::corners;
 use crate::{Area, Cell, Cells, Outline, Visit};

@@ -1,6 +1,6 @@
 //! Blocks as bytes: only the rows that hold cells, and of those only the bytes that any of them uses.
 
-use crate::bits::set_bits;
+use crate::common::bits::set_bits;
 use crate::{Block, Cell};
 
 /// A block's position counted in blocks, which is stored as the step from the block before.

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Kind, damaged, inconsistent};
-use crate::as_text::Text;
-use crate::error::{Error, Result, printable};
+use crate::common::as_text::Text;
+use crate::common::error::{Error, Result};
+use crate::common::text::printable;
 use crate::soak::folder::{Folder, Name, at};
 use crate::soak::settings::Plan;
 use crate::soak::state::{Corners, State};

@@ -8,10 +8,10 @@ mod write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use crate::common::error::Error;
 use crate::life::quadtree::Quadtree;
 pub use head::{Head, Totals, VERSION};
-pub use read::{Found, load, newest_good, open};
+pub use read::{Found, is_folder, newest_good, open};
 pub use write::write;
 
 /// The kinds of file.

@@ -1,6 +1,5 @@
 //! Finding the newest checkpoint that is whole, and reading its cells from the disk on demand.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
@@ -9,28 +8,15 @@ use std::sync::Arc;
 use super::blocks::BlockFile;
 use super::head::Part;
 use super::{Head, Kind, checksum_of, damaged, inconsistent};
-use crate::error::{Error, ErrorKind, Result};
+use crate::common::error::{Error, ErrorKind, Result};
 use crate::life::{Clipped, clipping_warning, join_blocks};
 use crate::soak::Team;
 use crate::soak::folder::{Folder, Name, at};
 use crate::{Area, Cells, Format, Loaded, Outline, ReadOptions, Universe, Visit, WriteOptions};
 
 /// Whether `path` is a folder that holds the files of a checkpoint, sound or not.
-fn is_folder(path: &Path) -> bool {
+pub fn is_folder(path: &Path) -> bool {
     path.is_dir() && Folder(path.to_owned()).names().is_ok_and(|names| !names.is_empty())
-}
-
-/// Like [`crate::load`], but `source` may also be a soak's folder. That does not hide a built-in
-/// pattern of the same name.
-pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
-    let (loaded, path) = (crate::load(&source, options), Path::new(&source));
-    if !is_folder(path) {
-        return loaded;
-    }
-    let Ok(mut loaded) = loaded else { return open(path, options) };
-    let name = path.display();
-    loaded.warnings.push(format!("`{name}` is taken as a pattern; for the soak, write ./{name}"));
-    Ok(loaded)
 }
 
 /// The newest good checkpoint of a soak, as a pattern. The soak may be running.
@@ -109,7 +95,12 @@ fn load_one(
 ) -> Result<Loaded> {
     // The usual limit of 1,024 open files is too low for the parts of a thousand ranks.
     #[cfg(unix)]
-    let _ = rlimit::increase_nofile_limit(head.parts.len() as u64 + 256);
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let (limit, wanted) = (getrlimit(Resource::Nofile), head.parts.len() as u64 + 256);
+        let raise = |current: u64| current.max(wanted).min(limit.maximum.unwrap_or(u64::MAX));
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(raise), ..limit });
+    }
     let rule = options.rule.clone().unwrap_or_else(|| head.rule.0.clone());
     let whole = head.rule.0.topology().area();
     let mut stored = Stored { parts: Vec::new(), whole, kept: rule.topology().area() };

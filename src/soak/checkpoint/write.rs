@@ -6,7 +6,7 @@ use std::io::{BufWriter, Seek, Write};
 use super::head::{Part, spell};
 use super::{Head, Kind, blocks, checksum_of};
 use crate::Cells;
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::quadtree::Quadtree;
 use crate::soak::Team;
 use crate::soak::folder::{Folder, Name, at, syncing};

@@ -8,7 +8,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use super::{COLUMNS, Sample, write_header};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::soak::checkpoint::Head;
 use crate::soak::folder::{Folder, HISTORY, at};
 

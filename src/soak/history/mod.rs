@@ -11,9 +11,9 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use super::state::{Spelled, State};
-use crate::as_text::Text;
-use crate::error::Result;
-use crate::memory::resident_bytes;
+use crate::common::as_text::Text;
+use crate::common::error::Result;
+use crate::common::memory::resident_bytes;
 use crate::{Count, Rule};
 pub use log::Log;
 

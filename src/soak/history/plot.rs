@@ -3,8 +3,8 @@
 use plotters::prelude::*;
 
 use super::Sample;
+use crate::render::svg::{Canvas, Drawn, svg};
 use crate::soak::state::since;
-use crate::svg::{Canvas, Drawn, svg};
 use crate::{Count, Result};
 
 const MOST_POINTS: usize = 2048;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Notify, Soak};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::soak::clock::Reading;
 use crate::soak::keeper::Keeper;
 use crate::soak::repeats::Probe;
@@ -142,7 +142,7 @@ impl Soak {
 
     /// Asking for its tree would tell too, but that makes a copy.
     fn leaps(&self) -> bool {
-        self.backend() == "hashlife"
+        self.backend().parse().is_ok_and(|it: crate::Backend| it.capabilities.leaps)
     }
 
     fn progress(&self, reading: Reading) -> Progress {

@@ -13,7 +13,7 @@ use super::repeats::Probe;
 use super::spot::{Check, Checker};
 use super::start::pooled_state;
 use super::state::{State, since};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::{Control, Count, Engine, Stepper};
 
 type Notify<'a> = dyn FnMut(Event<'_>) + 'a;
@@ -133,7 +133,8 @@ impl Soak {
                 None => {}
             }
             let (stop, paced) = (self.next_stop(), self.clock.pace(control, self.check.is_some()));
-            self.advance_to(&stop, &paced.followed_by(since(&stop, &self.goal).to_f64()))?;
+            self.stepper.plan_ahead(&since(&stop, &self.goal));
+            self.advance_to(&stop, &paced)?;
         }
     }
 

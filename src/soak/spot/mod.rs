@@ -11,8 +11,9 @@ use super::Team;
 use super::folder::{Folder, at};
 use super::outcome::Mismatch;
 use super::state::{State, corners, since};
-use crate::error::{Error, ErrorKind, Result};
-use crate::random::Dice;
+use crate::backends::REFEREES;
+use crate::common::error::{Error, ErrorKind, Result};
+use crate::common::random::Rng;
 use crate::{
     Area, Backend, Bounds, Cell, Cells, Coordinate, Count, Engine, Format, MemoryLimit, Options,
     Pattern, Rule, Universe, WriteOptions,
@@ -26,7 +27,7 @@ pub struct Checker {
     /// The backends that share no stepping code with the soak's, the plainest first.
     referees: Vec<Backend>,
     rule: Rule,
-    dice: Dice,
+    rng: Rng,
     begun: usize,
 }
 
@@ -52,13 +53,9 @@ pub struct Evidence {
 
 impl Checker {
     pub fn new(engine: &Engine, rule: &Rule) -> Self {
-        let is_independent = |&backend: &Backend| {
-            let other = Engine::from(backend);
-            other.name() != engine.name() && !other.draws_on(engine) && !engine.draws_on(&other)
-        };
-        let referees = Backend::all().filter(is_independent).collect();
-        let dice = Dice::new(RandomState::new().hash_one(0));
-        Self { referees, rule: rule.clone(), dice, begun: 0 }
+        let referees = REFEREES.into_iter().filter(|it| it.name() != engine.name()).collect();
+        let rng = Rng::new(RandomState::new().hash_one(0));
+        Self { referees, rule: rule.clone(), rng, begun: 0 }
     }
 
     /// The ranks take turns to choose a window, in their own share. `known` is a recent state.
@@ -71,8 +68,8 @@ impl Checker {
     ) -> Result<Check> {
         let ([min, max], depth) = team.ask(self.begun % team.size(), || {
             let region = self.region(known, generation, team.share_of(&self.rule)?);
-            let centre = centre(&mut self.dice, cells, region, &self.rule)?;
-            let has_plainest = self.referees.first().copied() == Backend::all().next();
+            let centre = centre(&mut self.rng, cells, region, &self.rule)?;
+            let has_plainest = self.referees.contains(&REFEREES[0]);
             let (window, depth) = window_at(centre, &self.rule, has_plainest);
             Ok((corners(window), depth))
         })?;

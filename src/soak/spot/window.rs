@@ -1,8 +1,8 @@
 //! Choosing the window of a spot check, and finding the cells that its future depends on.
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::common::random::Rng;
 use crate::life::{Clipped, Edge};
-use crate::random::Dice;
 use crate::{Area, Cell, Cells, Pattern, Rule, Topology};
 
 /// Windows stay within this, so that no light cone comes near the end of the coordinates.
@@ -10,35 +10,35 @@ pub fn within_reach() -> Area {
     Area::new([-(1 << 62); 3], [1 << 62; 3])
 }
 
-fn cell_in(dice: &mut Dice, area: Area) -> [i64; 3] {
+fn cell_in(rng: &mut Rng, area: Area) -> [i64; 3] {
     let (min, max) = (area.min().to_array(), area.max().to_array());
-    [0, 1, 2].map(|axis| dice.within(min[axis]..=max[axis]))
+    [0, 1, 2].map(|axis| rng.within(min[axis]..=max[axis]))
 }
 
 /// A window's centre in `region`. Half are at live cells, a quarter are on the region's rim, where
 /// edges and ranks meet, and a quarter are anywhere, in case cells appear from nothing.
-pub fn centre(dice: &mut Dice, cells: &dyn Cells, region: Area, rule: &Rule) -> Result<Cell> {
-    let mut centre = cell_in(dice, region);
-    match dice.within(0..=3) {
+pub fn centre(rng: &mut Rng, cells: &dyn Cells, region: Area, rule: &Rule) -> Result<Cell> {
+    let mut centre = cell_in(rng, region);
+    match rng.within(0..=3) {
         0 => {}
         1 => {
-            let axis = dice.pick(&[0, 1, 2][..rule.dimensions()]);
-            centre[axis] = dice.pick(&[region.min(), region.max()]).to_array()[axis];
+            let axis = rng.pick(&[0, 1, 2][..rule.dimensions()]);
+            centre[axis] = rng.pick(&[region.min(), region.max()]).to_array()[axis];
         }
         _ if has_life(cells, Area::from(Cell::from(centre)).padded([2; 3].into()))? => {}
-        _ => return live_cell(dice, cells, region),
+        _ => return live_cell(rng, cells, region),
     }
     Ok(centre.into())
 }
 
 /// Halves the region again and again, keeping a random half that has life.
-fn live_cell(dice: &mut Dice, cells: &dyn Cells, mut region: Area) -> Result<Cell> {
+fn live_cell(rng: &mut Rng, cells: &dyn Cells, mut region: Area) -> Result<Cell> {
     loop {
         let axis = (0..3).max_by_key(|&axis| region.size()[axis]).unwrap_or(0);
         if region.size()[axis] <= 4 {
-            return Ok(cell_in(dice, region).into());
+            return Ok(cell_in(rng, region).into());
         }
-        let first = dice.pick(&[0, 1]);
+        let first = rng.pick(&[0, 1]);
         let half = |index| region.slice(axis, index, 2).expect("it is over four cells long");
         region = if has_life(cells, half(first))? { half(first) } else { half(1 - first) };
     }

@@ -10,7 +10,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::Team;
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 use crate::life::Clipped;
 use crate::soak::Settings;
 use crate::soak::checkpoint::checksum_of;

@@ -14,7 +14,8 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result};
+use crate::backends::DISTRIBUTED;
+use crate::common::error::{Error, Result};
 use crate::life::Edge;
 use crate::{Area, Backend, Engine, Options, ReadOptions, Rule, Stepper, Universe};
 use launcher::Launch;
@@ -87,8 +88,10 @@ impl Team {
         load: impl FnOnce(&OsStr, &ReadOptions) -> Result<T>,
     ) -> Result<Option<T>> {
         self.require_same_source(source)?;
-        let slab = (self.size() > 1).then(|| self.place());
-        let options = ReadOptions { slab, ..options.clone() };
+        let (rank, size) = self.place();
+        let share = move |rule: &Rule| rule.topology().slab(rank, size).unwrap_or(Area::EVERYWHERE);
+        let region = (size > 1).then(|| crate::life::Region(std::sync::Arc::new(share)));
+        let options = ReadOptions { region, ..options.clone() };
         self.agree(source.map(|source| load(source, &options)).transpose())
     }
 
@@ -139,8 +142,11 @@ impl Team {
 
     fn check_engine(&self, engine: &Engine) -> Result<()> {
         let name = engine.name();
-        if self.size() > 1 && !["tiles", Backend::default().name()].contains(&name) {
-            return Err(Error::unsupported(format!("several ranks run on tiles, not on {name}")));
+        if self.size() > 1 && ![DISTRIBUTED, Backend::default()].map(Backend::name).contains(&name)
+        {
+            return Err(Error::unsupported(format!(
+                "several ranks run on {DISTRIBUTED}, not on {name}"
+            )));
         }
         Ok(())
     }
@@ -155,7 +161,7 @@ impl Team {
         #[cfg(feature = "mpi")]
         if let Some(world) = self.world.clone().filter(|world| world.size > 1) {
             let slab = self.agree(crate::backends::Slab::build(universe, options, world))?;
-            return Ok((slab, "tiles".parse::<Backend>()?.into()));
+            return Ok((slab, DISTRIBUTED.into()));
         }
         Ok((engine.build(universe, options)?, engine.clone()))
     }

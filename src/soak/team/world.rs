@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::backends::Neighbours;
-use crate::error::{Error, ErrorKind, Result};
+use crate::common::error::{Error, ErrorKind, Result};
 
 /// MPI, from its start to its end.
 pub struct World {
@@ -43,15 +43,16 @@ impl World {
     /// See [`super::Team::gather`].
     pub fn gather<T: Serialize + DeserializeOwned>(&self, own: Result<T>) -> Result<Vec<T>> {
         let own = own.map_err(|error| {
-            (KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0), error.to_string())
+            let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0);
+            (kind, error.to_string(), error.hint())
         });
         let message = serde_json::to_vec(&own).expect("these types are all plain data");
         let read = |(rank, message): (usize, Vec<u8>)| match serde_json::from_slice(&message) {
             Ok(Ok(value)) => Ok(value),
-            Ok(Err::<T, (usize, String)>((kind, cause))) if rank == 0 => {
-                Err(Error::new(KINDS[kind], cause))
+            Ok(Err::<T, (usize, String, Option<crate::Hint>)>((kind, cause, hint))) => {
+                let cause = if rank == 0 { cause } else { format!("rank {rank}: {cause}") };
+                Err(hint.into_iter().fold(Error::new(KINDS[kind], cause), Error::with_hint))
             }
-            Ok(Err((kind, cause))) => Err(Error::new(KINDS[kind], format!("rank {rank}: {cause}"))),
             Err(_) => Err(Error::invalid(format!("rank {rank} runs another build or command"))),
         };
         self.gather_bytes(&message).into_iter().enumerate().map(read).collect()

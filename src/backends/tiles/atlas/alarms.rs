@@ -1,7 +1,7 @@
 //! Which tiles must be stepped in the next pass.
 
-use crate::bits::set_bits;
-use crate::error::Result;
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
 use crate::kernel::Lanes;
 use crate::life::Cell;
 

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::{Atlas, Store, Tiling};
 use crate::backends::tiles::{low_bits, shifted};
-use crate::error::Result;
-use crate::life::{Area, Block, Cell, Cells, Summary, Tally, Visit, out_of_coordinates};
-use crate::memory::MemoryLimit;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
+use crate::life::{Area, Block, Cell, Cells, Summary, SummaryBuilder, Visit, out_of_coordinates};
 
 impl<S: Store, const N: usize> Atlas<S, N> {
     /// Tiles that hold `cells`, all awake.
@@ -82,7 +82,7 @@ impl<S: Store, const N: usize> Atlas<S, N> {
         /// Fewer tiles are not worth a thread.
         const SHARE: usize = 128;
         let of_share = |first: usize| {
-            let mut tally = Tally::default();
+            let mut tally = SummaryBuilder::default();
             for (id, place) in self.tiles_among(first..self.links.len().min(first + SHARE)) {
                 let (corner, size) = (self.tiling.area(place).min(), self.tiling.size(place));
                 let mut layer = Block::covering(Cell::default());

@@ -16,10 +16,10 @@ use std::sync::Mutex;
 use ahash::AHashMap;
 use bytemuck::Zeroable;
 
-use crate::bits::set_bits;
-use crate::error::{Error, Result};
+use crate::common::bits::set_bits;
+use crate::common::error::{Error, Result};
+use crate::common::memory::{MemoryLimit, refused_by_system, return_freed_memory};
 use crate::life::{Cell, out_of_coordinates};
-use crate::memory::{MemoryLimit, refused_by_system, return_freed_memory};
 pub use alarms::{Alarms, Links, directions};
 pub use pass::Share;
 pub use tiling::Tiling;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::{Alarms, Atlas, Links, Store};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::life::Cell;
 
 /// With several shares each, a thread that runs ahead can take work from one that falls behind.

@@ -2,9 +2,9 @@
 
 use super::{Atlas, Links, Store};
 use crate::backends::tiles::{low_bits, shifted};
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::random::mix;
 use crate::life::{Area, Cell, Density};
-use crate::random::mix;
 
 /// Finding the tile at a place costs as much as reading this many rows.
 const LOOK_UP: u64 = 4;

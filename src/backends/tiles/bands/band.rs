@@ -7,10 +7,10 @@ use super::row::{RowShape, add_word_at};
 use super::sweep::SWEEP;
 use super::wavefront::Wavefront;
 use crate::backends::tiles::shifted;
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::zeroed;
 use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{self, Area, Cells};
-use crate::memory::zeroed;
 
 /// Where the rows of a ring start, in vectors.
 #[derive(Clone, Copy)]

@@ -14,13 +14,13 @@ mod wavefront;
 use rayon::prelude::*;
 
 use super::{Layout, Options, shifted};
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::{MemoryLimit, zeroed};
 use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{
     Area, Block, Cell, Cells, Density, Edge, Summary, Topology, Transition, Visit,
     summary_in_slices,
 };
-use crate::memory::{MemoryLimit, zeroed};
 use band::{Band, Ring};
 use row::{RowShape, word_at};
 

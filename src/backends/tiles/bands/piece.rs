@@ -3,7 +3,7 @@
 use super::{Band, Bands, Plan, RowShape};
 use crate::backends::Options;
 use crate::backends::tiles::slab::{Piece, Source};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{Area, Cells, Edge, Topology, Visit};
 

@@ -3,10 +3,10 @@
 use super::row::{RowShape, word_at};
 use super::{Bands, row};
 use crate::backends::tiles::low_bits;
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::zeroed;
 use crate::kernel::Lanes;
 use crate::life::{Area, Cell, Density};
-use crate::memory::zeroed;
 
 impl Bands {
     /// A whole row is put back in order far faster than its cells can be picked out. So rows are

@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 
 use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::kernel::{self, Job, Portable, Program, Simd, Vector, each};
 use crate::life::{
     Area, Cell, Cells, Count, Density, Neighbourhood, Summary, Topology, Transition, Visit,

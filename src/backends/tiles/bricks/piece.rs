@@ -10,7 +10,7 @@ use super::brick::{Layer, SIZE};
 use crate::backends::Options;
 use crate::backends::tiles::Layout;
 use crate::backends::tiles::slab::{Piece, Source};
-use crate::error::Result;
+use crate::common::error::Result;
 use crate::kernel::Lanes;
 use crate::life::{Area, Block, Cell, Cells, Clipped, Edge, Outline, Topology, Visit};
 

@@ -5,10 +5,10 @@ mod tile;
 
 use super::atlas::{Atlas, Share, Store, Tiling, grow};
 use super::{Layout, Options};
-use crate::error::Result;
+use crate::common::error::Result;
+use crate::common::memory::MemoryLimit;
 use crate::kernel::{Circuit, CompiledRule, Portable, RuleJob, Vector, square_scratch};
 use crate::life::{Area, Cell, Cells, Count, Density, Summary, Topology, Transition, Visit};
-use crate::memory::MemoryLimit;
 use tile::{Border, Tile, directions_seeing};
 pub use tile::{HALO, SIDE};
 

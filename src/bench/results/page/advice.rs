@@ -6,7 +6,7 @@ use super::{families, fastest, group};
 use crate::bench::distinct;
 use crate::bench::results::table::factor;
 use crate::bench::{Origin, Report, Row, Workload};
-use crate::error::printable;
+use crate::common::text::printable;
 
 /// What the groups of the built-in suite stand for.
 const TOPICS: [(&str, &str); 10] = [

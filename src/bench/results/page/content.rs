@@ -7,7 +7,7 @@ use crate::Result;
 use crate::bench::results::PARTIAL;
 use crate::bench::results::table::{HEADINGS, lines};
 use crate::bench::{Report, Row, Status};
-use crate::error::printable;
+use crate::common::text::printable;
 
 const TIME: Axis<'static> = Axis { title: "time", spell: |seconds| scaled(seconds, " ", "s") };
 const MEMORY: Axis<'static> = Axis { title: "peak memory", spell: |bytes| scaled(bytes, " ", "B") };

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::plot::Curve;
 use super::{Estimate, fastest, group};
 use crate::bench::{Origin, Params, Report, Row};
-use crate::error::printable;
+use crate::common::text::printable;
 
 /// Workloads whose names start with `group` and a `/` make a series along this quantity.
 pub struct Series {

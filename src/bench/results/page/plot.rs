@@ -8,8 +8,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Estimate;
-use crate::error::Result;
-use crate::svg::{Canvas, Drawn, svg};
+use crate::common::error::Result;
+use crate::render::svg::{Canvas, Drawn, svg};
 
 /// A line of a dot plot.
 pub struct Dot {

@@ -6,7 +6,7 @@ use super::plot::Dot;
 use super::{Estimate, fastest};
 use crate::bench::results::table::{duration, factor};
 use crate::bench::{Origin, Report, Row};
-use crate::error::printable;
+use crate::common::text::printable;
 
 /// Each engine's time as a multiple of the fastest's: the geometric mean over the workloads that
 /// it finished.

@@ -13,11 +13,11 @@ mod unpack;
 use rayon::prelude::*;
 
 use crate::Simd;
-use crate::bits::set_bits;
-use crate::error::Result;
+use crate::common::bits::set_bits;
+use crate::common::error::Result;
+use crate::common::memory::resize;
 use crate::graph::{Grid, Moves, Vertex};
 use crate::kernel::{self, Job, Vector};
-use crate::memory::resize;
 use tile::{Around, CENTRE, Cells, NO_CELLS, SIDE, Tile};
 use unpack::Unpack;
 

@@ -12,7 +12,7 @@ use super::collector::Collector;
 use super::decimal::Decimal;
 use super::fields::{digits, sample_lines, shown, whole_line, words};
 use super::{ReadOptions, WeightColumn};
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::graph::Loaded;
 use layout::Layout;

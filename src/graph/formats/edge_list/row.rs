@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Result};
 use crate::graph::formats::fields::shown;
 
 /// As a separator, it stands for any run of spaces and tabs.

@@ -6,13 +6,14 @@
 use ahash::AHashMap;
 use rayon::prelude::*;
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::memory::zeroed;
+use crate::common::text::quoted;
 use crate::graph::formats::collector::Collector;
 use crate::graph::formats::decimal::{Decimal, Spelling};
 use crate::graph::formats::fields::{digits, shown};
 use crate::graph::names::{Naming, decoded, lookalikes, tidied};
 use crate::graph::{Loaded, Vertex};
-use crate::memory::zeroed;
 
 pub enum Vertices {
     Numbered,

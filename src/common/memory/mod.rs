@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 
 use bytesize::ByteSize;
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Hint, Result};
+use crate::common::text::quoted;
 pub(crate) use allocate::*;
 pub(crate) use system::resident_bytes;
 
@@ -70,10 +71,11 @@ impl MemoryLimit {
             Ok(needed) => needed,
             Err(_) => "over 18 EB".to_owned(),
         };
-        let remedy = if self.total == *LEFT_BY_ULIMIT { "ulimit" } else { "--memory" };
-        Err(Error::out_of_memory(format!(
-            "{what} would need {needed} of memory and the limit is {limit}; raise it with {remedy}"
-        )))
+        let cause = format!("{what} would need {needed} of memory and the limit is {limit}");
+        Err(match self.total == *LEFT_BY_ULIMIT {
+            true => Error::out_of_memory(format!("{cause}; raise it with ulimit")),
+            false => Error::out_of_memory(cause).with_hint(Hint::RaiseMemoryLimit),
+        })
     }
 }
 

@@ -47,11 +47,10 @@ pub(super) fn left_by_ulimit() -> u64 {
 /// What `ulimit -v` and `ulimit -d` allow.
 #[cfg(unix)]
 fn process_limit() -> Option<u64> {
-    use rlimit::Resource;
+    use rustix::process::{Resource, getrlimit};
     // Elsewhere the limit on data does not cover mapped memory, which large allocations are.
-    let data = cfg!(target_os = "linux").then_some(Resource::DATA);
-    let limits = [Resource::AS].into_iter().chain(data).filter_map(|it| it.get_soft().ok());
-    limits.filter(|&limit| limit != rlimit::INFINITY).min()
+    let data = cfg!(target_os = "linux").then_some(Resource::Data);
+    [Resource::As].into_iter().chain(data).filter_map(|it| getrlimit(it).current).min()
 }
 
 #[cfg(not(unix))]

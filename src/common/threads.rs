@@ -2,7 +2,7 @@
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Hint, Result};
 
 /// A rayon pool of so many threads, or of rayon's default number if `threads` is 0.
 ///
@@ -26,7 +26,7 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
 /// A pool whose threads may run on any processor, and so may the threads that they start.
 pub(crate) fn unpinned_pool(threads: usize) -> Result<ThreadPool> {
     unpinned(|| ThreadPoolBuilder::new().num_threads(threads).build()).map_err(|error| {
-        Error::limit(format!("cannot start the threads ({error}); ask for fewer with --threads"))
+        Error::limit(format!("cannot start the threads ({error})")).with_hint(Hint::FewerThreads)
     })
 }
 

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::error::{Error, Result, quoted};
+use crate::common::error::{Error, Result};
+use crate::common::text::quoted;
 
 /// A number of generations or of cells.
 ///

@@ -3,9 +3,10 @@
 use std::fmt::{self, Display};
 use std::io;
 
-use unicode_normalization::char::is_combining_mark;
+use serde::{Deserialize, Serialize};
 
-use crate::number::Count;
+use super::number::Count;
+use super::text::printable;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -42,6 +43,21 @@ pub struct Error {
     cause: String,
     is_out_of_memory: bool,
     generations_taken: Option<Box<Count>>,
+    hint: Option<Hint>,
+}
+
+/// A change of settings that may avoid an error or a warning.
+///
+/// The library's messages name no flag, because a program or a workload file has none. They carry
+/// a hint instead, and the command turns that into advice such as "raise it with --memory".
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Hint {
+    RaiseMemoryLimit,
+    LowerMemoryLimit,
+    FewerThreads,
+    SmallerWindow,
+    SmallerPicture,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,7 +70,7 @@ impl Error {
     /// An error of the given kind. `cause` starts in lower case and has no full stop.
     pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
         let (place, cause) = (Place::default(), cause.into());
-        Self { kind, place, cause, is_out_of_memory: false, generations_taken: None }
+        Self { kind, place, cause, is_out_of_memory: false, generations_taken: None, hint: None }
     }
 
     pub(crate) fn invalid(cause: impl Into<String>) -> Self {
@@ -84,6 +100,22 @@ impl Error {
             self.cause = format!("{}; {advice}", self.cause);
         }
         self
+    }
+
+    pub(crate) fn with_hint(self, hint: Hint) -> Self {
+        Self { hint: Some(hint), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn hint(&self) -> Option<Hint> {
+        self.hint
+    }
+
+    /// The same error with another message, which replaces the file and the line too.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reworded(self, message: String) -> Self {
+        Self { place: Place::default(), cause: message, ..self }
     }
 
     /// Names the file at fault, unless one is named already.
@@ -148,34 +180,4 @@ impl Display for Place {
         }
         self.line.map_or(Ok(()), |line| write!(f, "line {line}: "))
     }
-}
-
-/// Spells out control characters, so that text from a user's file cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::new();
-    for character in text.chars() {
-        match character {
-            '\'' | '"' | '\\' => safe.push(character),
-            // An accent that is stored apart from its letter, as macOS does.
-            _ if is_combining_mark(character) && !safe.is_empty() => safe.push(character),
-            _ => safe.extend(character.escape_debug()),
-        }
-    }
-    safe
-}
-
-/// A user's text as a field of a CSV file, which a spreadsheet will not run as a formula.
-pub(crate) fn spreadsheet_text(text: &str) -> String {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i128>().is_err();
-    let text = if text.contains(char::is_control) { printable(text) } else { text.to_owned() };
-    if is_formula { format!("'{text}") } else { text }
-}
-
-/// A user's text as it appears in a message: quoted, printable and of bounded length.
-pub(crate) fn quoted(text: &str) -> String {
-    const LONGEST: usize = 100;
-    let head: String = text.chars().take(LONGEST).collect();
-    let ellipsis = if head.len() < text.len() { "..." } else { "" };
-    format!("`{}{ellipsis}`", printable(&head))
 }

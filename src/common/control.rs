@@ -23,8 +23,6 @@ pub struct Control {
     progress: Arc<AtomicU64>,
     /// The generations of earlier calls, where several make up one run.
     done_before: f64,
-    /// And those of the later ones.
-    to_follow: f64,
     pause: Option<Arc<Pause>>,
 }
 
@@ -58,15 +56,6 @@ impl Control {
     pub(crate) fn pausing_after(&self, wait: Duration) -> Self {
         let pause = Instant::now().checked_add(wait).map(|at| Pause { at, has_come: false.into() });
         Self { pause: pause.map(Arc::new), ..self.clone() }
-    }
-
-    /// A clone for a call after which the run goes on for so many `generations`.
-    pub(crate) fn followed_by(&self, generations: f64) -> Self {
-        Self { to_follow: generations, ..self.clone() }
-    }
-
-    pub(crate) fn to_follow(&self) -> f64 {
-        self.to_follow
     }
 
     /// A clone whose progress counts on from `generations`.

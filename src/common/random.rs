@@ -11,12 +11,12 @@ pub(crate) fn mix(key: u64, counter: u64) -> u64 {
 }
 
 /// A stream of draws that depend on nothing but a seed.
-pub(crate) struct Dice {
+pub(crate) struct Rng {
     seed: u64,
     thrown: u64,
 }
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64) -> Self {
         Self { seed, thrown: 0 }
     }

@@ -4,7 +4,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::error::{Error, Result};
+use crate::common::error::{Error, Hint, Result};
 
 /// A vector of zeros, or a limit error where `vec!` would abort the process.
 pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
@@ -63,7 +63,5 @@ pub(crate) fn return_freed_memory(bytes_freed: u64) {
 }
 
 pub(crate) fn refused_by_system() -> Error {
-    Error::out_of_memory(
-        "the system has no more memory to give; try a smaller input or a lower --memory",
-    )
+    Error::out_of_memory("the system has no more memory to give").with_hint(Hint::LowerMemoryLimit)
 }

@@ -1,0 +1,66 @@
+//! Showing a user's text safely, and laying text out in columns.
+
+use unicode_normalization::char::is_combining_mark;
+
+/// Spells out control characters, so that text from a user's file cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars() {
+        match character {
+            '\'' | '"' | '\\' => safe.push(character),
+            // An accent that is stored apart from its letter, as macOS does.
+            _ if is_combining_mark(character) && !safe.is_empty() => safe.push(character),
+            _ => safe.extend(character.escape_debug()),
+        }
+    }
+    safe
+}
+
+/// A user's text as a field of a CSV file, which a spreadsheet will not run as a formula.
+pub(crate) fn spreadsheet_text(text: &str) -> String {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i128>().is_err();
+    let text = if text.contains(char::is_control) { printable(text) } else { text.to_owned() };
+    if is_formula { format!("'{text}") } else { text }
+}
+
+/// A user's text as it appears in a message: quoted, printable and of bounded length.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 100;
+    let head: String = text.chars().take(LONGEST).collect();
+    let ellipsis = if head.len() < text.len() { "..." } else { "" };
+    format!("`{}{ellipsis}`", printable(&head))
+}
+
+/// Joins `values` with `separator` between them.
+pub(crate) fn joined(values: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(separator)
+}
+
+/// A count and its noun, such as `1 cell` or `3 cells`.
+pub(crate) fn counted(count: impl ToString, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// Lays out `rows` as lines, with two spaces between columns. The columns whose indices are in
+/// `right_aligned` are padded on the left, and the others on the right.
+pub fn columns<Row: AsRef<[String]>>(rows: &[Row], right_aligned: &[usize]) -> String {
+    let width = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.as_ref().get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let count = rows.iter().map(|row| row.as_ref().len()).max().unwrap_or(0);
+    let widths = Vec::from_iter((0..count).map(width));
+    let pad = |(column, (cell, &width)): (usize, (&String, &usize))| {
+        if right_aligned.contains(&column) {
+            format!("{cell:>width$}")
+        } else {
+            format!("{cell:width$}")
+        }
+    };
+    let line = |row: &Row| {
+        joined(row.as_ref().iter().zip(&widths).enumerate().map(pad), "  ").trim_end().to_owned()
+    };
+    joined(rows.iter().map(line), "\n")
+}
