@@ -40,7 +40,7 @@ mod load;
 pub mod render;
 pub mod soak;
 
-pub use backends::{Backend, ChangeList, Engine, Options};
+pub use backends::{Backend, ChangeList, Engine, Options, Simulation};
 pub use common::capabilities::Device;
 pub use common::error::{Error, ErrorKind, Result};
 pub use common::memory::MemoryLimit;

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::{Loaded, ReadOptions, Result, load_pattern, soak};
+use crate::{Loaded, ReadOptions, Result, Simulation, load_pattern, soak};
 
 /// Loads a pattern from any of these sources:
 ///
@@ -31,4 +31,12 @@ pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> 
     let name = path.display();
     loaded.warnings.push(format!("`{name}` is taken as a pattern; for the soak, write ./{name}"));
     Ok(loaded)
+}
+
+impl Simulation {
+    /// Starts from anything that [`load`] takes, on the default backend. To replace the rule or to
+    /// see the reader's warnings, call [`load`] and then [`Simulation::new`].
+    pub fn load(source: impl AsRef<OsStr>) -> Result<Self> {
+        Self::new(&load(source, &ReadOptions::default())?.universe)
+    }
 }

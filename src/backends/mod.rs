@@ -10,6 +10,7 @@ mod gpu;
 mod hashlife;
 mod law;
 mod pacing;
+mod simulation;
 mod sparse_count;
 mod sparse_set;
 mod tiles;
@@ -25,6 +26,7 @@ pub use changes::ChangeList;
 pub use engine::Engine;
 use hashlife::HashLife;
 use pacing::{advance_by_leaps, in_pool_if_long};
+pub use simulation::Simulation;
 #[cfg(feature = "mpi")]
 pub(crate) use tiles::slab::{Neighbours, Slab};
 
