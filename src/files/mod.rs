@@ -10,7 +10,7 @@ mod target;
 mod temporary;
 
 pub use save::{check_writable, open_log, save};
-pub(crate) use scanner::Scanner;
+pub(crate) use scanner::{Scanner, read_text};
 pub(crate) use source::load_source;
 pub use target::Target;
 pub use temporary::{Scratch, remove_temporary_files};

@@ -1,13 +1,32 @@
 //! A stream of text as numbered lines, in a fixed amount of memory.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::ops::Range;
+use std::path::Path;
 
 use super::decode::{Input, decode, read_more};
 use crate::common::error::{Error, Result};
 
 /// A longer line comes in pieces.
 const BUFFER: usize = 1 << 20;
+
+/// Reads the whole of a small text file, such as a workload. The file may be gzipped, and a byte
+/// order mark is obeyed. Every line of the result ends in `\n`.
+///
+/// It fails if the file is empty or holds more than 64 MiB of text. The caller names the file.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    const MAX_BYTES: usize = 64 << 20;
+    let (mut scanner, mut text) = (Scanner::non_empty(Box::new(File::open(path)?))?, Vec::new());
+    while scanner.next_piece()? || scanner.next_line()? {
+        text.extend(scanner.piece());
+        text.extend(scanner.ends_line().then_some(b'\n'));
+        if text.len() > MAX_BYTES {
+            return Err(Error::invalid("at over 64 MiB, it is too large to be such a file"));
+        }
+    }
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
 
 /// Lines that end in LF, CRLF or CR.
 pub(crate) struct Scanner<'a> {
@@ -36,6 +55,12 @@ impl<'a> Scanner<'a> {
         };
         scanner.refill()?;
         Ok(scanner)
+    }
+
+    /// Like [`Self::new`], but refuses a file that has nothing but blanks in it.
+    pub fn non_empty(input: Input<'a>) -> Result<Self> {
+        let scanner = Self::new(input)?;
+        if scanner.is_blank() { Err(Error::invalid("the file is empty")) } else { Ok(scanner) }
     }
 
     /// The start of the text. Only for use before the first line is taken.

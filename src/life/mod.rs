@@ -40,7 +40,7 @@ pub use source::load_pattern;
 pub use stepper::{Stepper, advance_by_strides};
 pub(crate) use summary::SummaryBuilder;
 pub use summary::{Bounds, Summary};
-pub use topology::Topology;
+pub use topology::{GridKind, Topology};
 pub use universe::Universe;
 
 pub(crate) use cells::WrapsCells;

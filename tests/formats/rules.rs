@@ -1,7 +1,8 @@
 //! Every spelling of a rule, and the rules that are refused.
 
-use lifebench::Rule;
+use lifebench::{Cell, Count, GridKind, Rule};
 use proptest::prelude::*;
+use rstest::rstest;
 
 use crate::support::{rule, seeded};
 
@@ -72,6 +73,71 @@ fn refusals_say_why() {
         for spelling in spellings {
             let message = spelling.parse::<Rule>().expect_err(spelling).to_string();
             assert!(message.contains(cause), "{message}");
+        }
+    }
+}
+
+#[rstest]
+#[case("B3/S23", GridKind::Unbounded, [None, None, Some(1)])]
+#[case("B3/S23:T0,0", GridKind::Unbounded, [None, None, Some(1)])]
+#[case("3D4,5/5", GridKind::Unbounded, [None; 3])]
+#[case("B3/S23:P30,20", GridKind::Box, [30, 20, 1].map(Some))]
+#[case("B3/S23:T0,68", GridKind::Torus, [None, Some(68), Some(1)])]
+#[case("3D4,5/5:T4,5,6", GridKind::Torus, [4, 5, 6].map(Some))]
+#[case("B3/S23:T30+5,20", GridKind::ShiftedTorus, [30, 20, 1].map(Some))]
+#[case("B3/S23:K30*+1,20", GridKind::KleinBottle, [30, 20, 1].map(Some))]
+#[case("B3/S23:C30,20", GridKind::CrossSurface, [30, 20, 1].map(Some))]
+#[case("B3/S23:S30", GridKind::Sphere, [30, 30, 1].map(Some))]
+fn a_rule_tells_its_grid(
+    #[case] spelling: &str,
+    #[case] kind: GridKind,
+    #[case] size: [Option<u64>; 3],
+) {
+    assert_eq!((rule(spelling).grid_kind(), rule(spelling).grid_size()), (kind, size));
+}
+
+/// Each answer follows from the rule's definition. The offsets are those of the live neighbours.
+#[rstest]
+#[case::birth("B3/S23", false, &[[-1, -1, 0], [1, 0, 0], [0, 1, 0]], true)]
+#[case::too_few_for_birth("B3/S23", false, &[[-1, -1, 0], [1, 0, 0]], false)]
+#[case::survival("B3/S23", true, &[[-1, -1, 0], [1, 0, 0]], true)]
+#[case::shape_2i_is_left_out("B3/S2-i34q", true, &[[0, -1, 0], [0, 1, 0]], false)]
+#[case::shape_2e_is_kept("B3/S2-i34q", true, &[[0, -1, 0], [1, 0, 0]], true)]
+#[case::north_west_touches_a_hexagon("B1/SH", false, &[[-1, -1, 0]], true)]
+#[case::north_east_does_not("B1/SH", false, &[[1, -1, 0]], false)]
+#[case::rule_30_has_100("W30", false, &[[-1, -1, 0]], true)]
+#[case::rule_30_has_011("W30", false, &[[0, -1, 0], [1, -1, 0]], true)]
+#[case::rule_30_lacks_110("W30", false, &[[-1, -1, 0], [0, -1, 0]], false)]
+#[case::faces("3D/2F", false, &[[0, 0, 1], [0, 0, -1], [1, 1, 1]], true)]
+#[case::all_26("3D/2", false, &[[0, 0, 1], [0, 0, -1], [1, 1, 1]], false)]
+fn the_next_state_follows_the_definition(
+    #[case] spelling: &str,
+    #[case] alive: bool,
+    #[case] neighbours: &[[i64; 3]],
+    #[case] expected: bool,
+) {
+    let is_alive = |offset: Cell| neighbours.contains(&offset.to_array());
+    assert_eq!(rule(spelling).next_state(&Count::ZERO, alive, is_alive), expected);
+}
+
+/// Golly's manual gives the rules without birth on 0 that stand in for these two.
+#[rstest]
+#[case("B03/S23", 0, "B1245678/S0145678")]
+#[case("B03/S23", 1, "B56/S58")]
+#[case("B0123478/S01234678", 0, "B3/S23")]
+#[case("B0123478/S01234678", 1, "B3/S23")]
+fn birth_on_0_is_relative_to_the_background(
+    #[case] spelling: &str,
+    #[case] generation: u64,
+    #[case] equivalent: &str,
+) {
+    let (birth, survival) = equivalent.split_once('/').unwrap();
+    let (rule, generation) = (rule(spelling), Count::from(generation));
+    for (alive, counts) in [(false, birth), (true, survival)] {
+        for count in 0..=8 {
+            let live = Vec::from_iter(rule.neighbourhood().offsets().take(count));
+            let next = rule.next_state(&generation, alive, |offset| live.contains(&offset));
+            assert_eq!(next, counts.contains(&count.to_string()), "{alive} with {count}");
         }
     }
 }

@@ -80,10 +80,7 @@ pub struct ReadOptions {
 /// # Ok::<(), lifebench::Error>(())
 /// ```
 pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
-    let mut scanner = Scanner::new(Box::new(input))?;
-    if scanner.is_blank() {
-        return Err(Error::invalid("the file is empty"));
-    }
+    let mut scanner = Scanner::non_empty(Box::new(input))?;
     let loaded = match options.format.map_or_else(|| detect::detect(scanner.head()), Ok)? {
         Format::Map => map::read(&mut scanner, options),
         Format::Dimacs => dimacs::read(&mut scanner, options),

@@ -9,7 +9,7 @@ use super::coordinates::{self, Axes};
 use super::detect::detect;
 use super::{Format, WriteOptions};
 use super::{apgcode, life105, life106, macrocell, mm2, plaintext, rle, rle3};
-use crate::common::error::{Error, Result};
+use crate::common::error::Result;
 use crate::common::memory::MemoryLimit;
 use crate::files::Scanner;
 use crate::life::{Area, Rule, Universe};
@@ -78,10 +78,7 @@ pub struct Loaded {
 /// # Ok::<(), lifebench::Error>(())
 /// ```
 pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
-    let mut scanner = Scanner::new(Box::new(input))?;
-    if scanner.is_blank() {
-        return Err(Error::invalid("the file is empty"));
-    }
+    let mut scanner = Scanner::non_empty(Box::new(input))?;
     let mut context = Context::new(options);
     let format = match options.format {
         Some(format) => format,

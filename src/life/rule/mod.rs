@@ -10,7 +10,7 @@ mod transition;
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Count, Neighbourhood, Topology};
+use super::{Cell, Count, GridKind, Neighbourhood, Topology};
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
 pub(crate) use transition::Transition;
@@ -56,6 +56,73 @@ impl Rule {
     /// 2 or 3.
     pub fn dimensions(&self) -> usize {
         self.neighbourhood().dimensions()
+    }
+
+    /// The kind of grid, which says how its edges are joined.
+    pub fn grid_kind(&self) -> GridKind {
+        self.topology.kind()
+    }
+
+    /// The width, height and depth of the grid in cells, with `None` for an infinite axis. The
+    /// depth of a 2D grid is 1. [`Topology::area`] gives the coordinates of the grid's corners.
+    ///
+    /// ```
+    /// use lifebench::{GridKind, Rule};
+    ///
+    /// let rule: Rule = "B3/S23:T64,48".parse()?;
+    /// assert_eq!(rule.grid_kind(), GridKind::Torus);
+    /// assert_eq!(rule.grid_size(), [Some(64), Some(48), Some(1)]);
+    /// assert_eq!(Rule::life().grid_size(), [None, None, Some(1)]);
+    /// # Ok::<(), lifebench::Error>(())
+    /// ```
+    pub fn grid_size(&self) -> [Option<u64>; 3] {
+        self.topology.size()
+    }
+
+    /// Whether a cell is alive in the generation after `generation`.
+    ///
+    /// `alive` is the cell's state at `generation`. `is_neighbour_alive` is called with each of the
+    /// neighbourhood's [offsets](Neighbourhood::offsets), and returns the state of the neighbour at
+    /// that offset from the cell. On a bounded grid, [`Topology::resolve`] finds that neighbour.
+    /// This covers every rule: totalistic or not, on squares, hexagons or cubes.
+    ///
+    /// `generation` matters only to a rule with birth on 0. Under such a rule "alive" means
+    /// "different from the background", here as in every pattern and file. So under any rule, a
+    /// dead cell with no live neighbours stays dead, and a stepper can skip empty space.
+    ///
+    /// The method is meant to be simple rather than fast. A fast stepper can call it once for each
+    /// case, to fill a table of its own.
+    ///
+    /// ```
+    /// use lifebench::{Cell, Count, Pattern, Rule, neighbour_counts};
+    ///
+    /// /// One generation of any rule on any grid.
+    /// fn step(cells: &Pattern, rule: &Rule, generation: &Count) -> Pattern {
+    ///     let next_state = |&cell: &Cell| {
+    ///         rule.next_state(generation, cells.contains(cell), |offset| {
+    ///             let neighbour = cell.checked_add(offset).and_then(|at| rule.topology().resolve(at));
+    ///             neighbour.is_some_and(|neighbour| cells.contains(neighbour))
+    ///         })
+    ///     };
+    ///     // Only live cells and their neighbours can be alive in the next generation.
+    ///     cells.iter().chain(neighbour_counts(cells, rule).into_keys()).filter(next_state).collect()
+    /// }
+    ///
+    /// let blinker = Pattern::from_iter([(-1, 0), (0, 0), (1, 0)]);
+    /// let upright = Pattern::from_iter([(0, -1), (0, 0), (0, 1)]);
+    /// assert_eq!(step(&blinker, &Rule::life(), &Count::ZERO), upright);
+    /// ```
+    pub fn next_state(
+        &self,
+        generation: &Count,
+        alive: bool,
+        mut is_neighbour_alive: impl FnMut(Cell) -> bool,
+    ) -> bool {
+        let mut backgrounds = self.transition.backgrounds();
+        backgrounds.rotate_left(generation.is_odd().into());
+        let [before, after] = backgrounds;
+        let live = self.transition.weights().filter(|&(at, _)| is_neighbour_alive(at) != before);
+        self.transition.next(alive != before, live.map(|(_, weight)| weight).sum()) != after
     }
 
     /// The same rule on another grid of as many dimensions.

@@ -96,11 +96,19 @@ impl Transition {
                 Self::totalistic(self.neighbourhood, next)
             }
         };
-        match (self.next(false, 0), self.next(true, all)) {
-            (false, _) => [self.clone(), self.clone()],
-            (true, true) => [relative(true, true), relative(true, true)],
-            (true, false) => [relative(false, true), relative(true, false)],
+        match self.backgrounds() {
+            [false, false] => [self.clone(), self.clone()],
+            [even, odd] => [relative(even, odd), relative(odd, even)],
         }
+    }
+
+    /// Whether empty space is alive in even generations, and whether it is in odd ones.
+    pub fn backgrounds(&self) -> [bool; 2] {
+        if !self.next(false, 0) {
+            return [false, false];
+        }
+        let survives_when_surrounded = self.next(true, self.weights().map(|(_, w)| w).sum());
+        [survives_when_surrounded, true]
     }
 }
 

@@ -25,6 +25,28 @@ pub struct Topology {
     area: Area,
 }
 
+/// The kind of grid that a rule runs on. See [`Rule::grid_kind`](crate::Rule::grid_kind).
+///
+/// [`Topology::resolve`] tells exactly which cell lies beyond an edge, for every kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GridKind {
+    /// The infinite plane, or infinite space in 3D.
+    Unbounded,
+    /// A box whose outside is always dead, such as `:P64,48`.
+    Box,
+    /// Opposite edges are joined, as in `:T64,48`.
+    Torus,
+    /// A torus on which one pair of edges is joined with an offset, such as `:T64+5,48`.
+    ShiftedTorus,
+    /// A torus on which one pair of edges is joined in reverse, such as `:K64*,48`.
+    KleinBottle,
+    /// Both pairs of opposite edges are joined in reverse, as in `:C64,48`.
+    CrossSurface,
+    /// The top edge is joined to the left one and the bottom to the right, as in `:S64`.
+    Sphere,
+}
+
 /// How the edges of a grid are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Edge {
@@ -74,6 +96,22 @@ impl Topology {
     /// Whether every axis has an edge.
     pub fn is_finite(&self) -> bool {
         !self.sides().contains(&0)
+    }
+
+    pub(super) fn kind(&self) -> GridKind {
+        match self.edge {
+            Edge::Dead if self.is_unbounded() => GridKind::Unbounded,
+            Edge::Dead => GridKind::Box,
+            Edge::Torus => GridKind::Torus,
+            Edge::Shifted { .. } => GridKind::ShiftedTorus,
+            Edge::Klein { .. } => GridKind::KleinBottle,
+            Edge::CrossSurface => GridKind::CrossSurface,
+            Edge::Sphere => GridKind::Sphere,
+        }
+    }
+
+    pub(super) fn size(&self) -> [Option<u64>; 3] {
+        self.size.map(|side| (side != 0).then_some(side as u64))
     }
 
     pub(crate) fn edge(&self) -> Edge {
