@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::csr::ArcList;
+use super::random::RandomStream;
 use super::{Arcs, BfsKernel, Distances, Graph, Grid, Tree, Vertex};
 use crate::common::error::{Error, Result};
 use crate::common::memory::{reserve, zeroed};
-use crate::graph::dice::Dice;
 
 /// A Kronecker graph has so many edges for each vertex.
 pub(super) const KRONECKER_EDGES: u64 = 16;
@@ -17,7 +17,7 @@ const PLANTED_CYCLE_ARCS: usize = 8;
 
 /// Independent streams of numbers from one seed.
 #[derive(Clone, Copy)]
-enum Stream {
+enum Purpose {
     Obstacles,
     Ends,
     Labels,
@@ -27,16 +27,16 @@ enum Stream {
     Sources,
 }
 
-impl Stream {
-    fn dice(self, seed: u64) -> Dice {
-        Dice::new(0).branch(seed).branch(self as u64)
+impl Purpose {
+    fn stream(self, seed: u64) -> RandomStream {
+        RandomStream::new(0).substream(seed).substream(self as u64)
     }
 }
 
 pub(super) fn grid(width: usize, height: usize, obstacles: f64, seed: u64) -> Result<Grid> {
     const CERTAIN: u64 = 1 << 32;
-    let (dice, blocked) = (Stream::Obstacles.dice(seed), (obstacles * CERTAIN as f64) as u64);
-    Grid::from_fn(width, height, |x, y| dice.below((y * width + x) as u64, CERTAIN) >= blocked)
+    let (random, blocked) = (Purpose::Obstacles.stream(seed), (obstacles * CERTAIN as f64) as u64);
+    Grid::from_fn(width, height, |x, y| random.below((y * width + x) as u64, CERTAIN) >= blocked)
 }
 
 /// An edge between each two cells that share a side.
@@ -50,30 +50,30 @@ pub(super) fn mesh(width: u32, height: u32) -> Vec<[Vertex; 2]> {
 
 /// Each end of each arc is any vertex, with equal chance.
 pub(super) fn uniform(vertices: u64, arcs: usize, seed: u64) -> Result<Vec<[Vertex; 2]>> {
-    let dice = Stream::Ends.dice(seed);
-    filled(arcs, |arc| [0, 1].map(|end| dice.below(2 * arc as u64 + end, vertices) as Vertex))
+    let random = Purpose::Ends.stream(seed);
+    filled(arcs, |arc| [0, 1].map(|end| random.below(2 * arc as u64 + end, vertices) as Vertex))
 }
 
 /// Graph500's generator: each bit of an edge's ends picks a quadrant of the adjacency matrix, with
 /// chances of 57, 19, 19 and 5 in 100. Then the vertices are shuffled, all but 0, the busiest.
 pub(super) fn kronecker(scale: u32, seed: u64) -> Result<Vec<[Vertex; 2]>> {
-    let (dice, shuffle) = (Stream::Ends.dice(seed), Stream::Labels.dice(seed));
+    let (random, shuffle) = (Purpose::Ends.stream(seed), Purpose::Labels.stream(seed));
     let mut labels = Vec::from_iter(0..(1 as Vertex) << scale);
     for last in 2..labels.len() {
-        labels.swap(last, 1 + shuffle.throw(last as u64, last));
+        labels.swap(last, 1 + shuffle.index(last as u64, last));
     }
     let [a, b, c] = [57, 76, 95].map(|hundredths| (hundredths << 16) / 100);
     filled((KRONECKER_EDGES << scale) as usize, |edge| {
-        let (mut tail, mut head, mut random) = (0, 0, 0);
+        let (mut tail, mut head, mut bits) = (0, 0, 0);
         for bit in 0..scale {
             // One draw serves four bits.
-            random = if bit % 4 == 0 {
-                dice.word(8 * edge as u64 + u64::from(bit / 4))
+            bits = if bit % 4 == 0 {
+                random.word(8 * edge as u64 + u64::from(bit / 4))
             } else {
-                random >> 16
+                bits >> 16
             };
             let quadrant: usize =
-                [a, b, c].map(|bound| usize::from(random & 0xffff >= bound)).iter().sum();
+                [a, b, c].map(|bound| usize::from(bits & 0xffff >= bound)).iter().sum();
             (tail, head) = (tail << 1 | quadrant >> 1, head << 1 | quadrant & 1);
         }
         [labels[tail], labels[head]]
@@ -101,15 +101,16 @@ pub(super) struct Weighting {
 impl Weighting {
     pub fn build(&self, vertices: usize, mut list: ArcList, seed: u64) -> Result<Graph> {
         if !self.is_ignored {
-            let (dice, lightest) = (Stream::Weights.dice(seed), *self.range.start());
+            let (random, lightest) = (Purpose::Weights.stream(seed), *self.range.start());
             let choices = self.range.end().abs_diff(lightest) + 1;
-            list.weights =
-                filled(list.ends.len(), |edge| lightest + dice.below(edge as u64, choices) as i64)?;
+            list.weights = filled(list.ends.len(), |edge| {
+                lightest + random.below(edge as u64, choices) as i64
+            })?;
         }
         let mut graph = Graph::build(vertices, &list)?;
         drop(list);
         if self.potential > 0 {
-            let heights = Stream::Potential.dice(seed);
+            let heights = Purpose::Potential.stream(seed);
             graph.add_potential(|vertex| heights.below(vertex.into(), self.potential + 1) as i64);
         }
         if self.has_cycle {
@@ -125,7 +126,7 @@ fn plant_cycle(graph: &mut Graph, seed: u64) -> Result<()> {
     BfsKernel::Queue.build().search(graph, &[0], &mut found)?;
     let reached =
         Vec::from_iter((0..graph.vertex_count() as Vertex).filter(|&at| found.reaches(at)));
-    let last = reached[Stream::Cycle.dice(seed).throw(0, reached.len())];
+    let last = reached[Purpose::Cycle.stream(seed).index(0, reached.len())];
     let (tree, mut first, mut weight) = (Tree::of(graph, &found)?, last, 0);
     for _ in 1..PLANTED_CYCLE_ARCS {
         let Some(parent) = tree.parent(first) else { break };
@@ -146,7 +147,7 @@ pub fn random_sources(graph: &impl Arcs, count: usize, seed: u64) -> Result<Vec<
     let mut vertices = Vec::new();
     reserve(&mut vertices, graph.vertex_count())?;
     vertices.extend((0..graph.vertex_count() as Vertex).filter(can_start));
-    let (dice, candidates) = (Stream::Sources.dice(seed), vertices.len());
+    let (random, candidates) = (Purpose::Sources.stream(seed), vertices.len());
     if count > candidates {
         return Err(Error::invalid(format!(
             "cannot draw {count} sources, because a search can start from only {candidates} \
@@ -154,7 +155,7 @@ pub fn random_sources(graph: &impl Arcs, count: usize, seed: u64) -> Result<Vec<
         )));
     }
     for next in 0..count {
-        vertices.swap(next, next + dice.throw(next as u64, candidates - next));
+        vertices.swap(next, next + random.index(next as u64, candidates - next));
     }
     Ok(vertices[..count].to_vec())
 }

@@ -94,14 +94,23 @@ registry! {
         name: "queue",
         description: "the textbook search, with a queue",
         capabilities: Capabilities::PLAIN,
-        build: |_| bfs::Queue::default(),
+        build: |_| bfs::queue::Queue::default(),
     }
     #[default]
     Parallel {
         name: "parallel",
         description: "bit-parallel on grids, direction-optimising on graphs",
         capabilities: Capabilities::PARALLEL,
-        build: bfs::Parallel::new,
+        build: bfs::parallel::Parallel::new,
+    }
+}
+
+impl BfsKernel {
+    /// Whether it is worth calling [`Graph::index_tails`](super::Graph::index_tails) before a
+    /// search. Only the textbook kernel is known never to search bottom-up.
+    #[doc(hidden)]
+    pub fn uses_tails(self) -> bool {
+        self != Self::Queue
     }
 }
 
@@ -117,25 +126,25 @@ registry! {
             estimate_seconds: |work| work.arcs * work.vertices.sqrt() * 1.8e-9,
             ..Capabilities::PLAIN
         },
-        build: |_| Kernel(bellman_ford::Classic::default()),
+        build: |_| Kernel(bellman_ford::classic::Classic::default()),
     }
     Parallel {
         name: "parallel",
         description: "only vertices that got nearer, on every thread",
         capabilities: THREADED,
-        build: |_| Kernel(bellman_ford::Parallel::default()),
+        build: |_| Kernel(bellman_ford::parallel::Parallel::default()),
     }
     Tarjan {
         name: "tarjan",
         description: "skips vertices that are about to get nearer",
         capabilities: Capabilities::PLAIN,
-        build: |_| Kernel(bellman_ford::Tarjan::default()),
+        build: |_| Kernel(bellman_ford::tarjan::Tarjan::default()),
     }
     #[default]
     Auto {
         name: "auto",
         description: "parallel where paths have few arcs, otherwise tarjan",
         capabilities: Capabilities { delegates_to: &["parallel", "tarjan"], ..THREADED },
-        build: |_| Kernel(bellman_ford::Auto::default()),
+        build: |_| Kernel(bellman_ford::auto::Auto::default()),
     }
 }

@@ -65,6 +65,7 @@ impl<D: Distance> Distances<D> {
     }
 
     /// Proves these distances, and with them `totals` that came from elsewhere.
+    #[doc(hidden)]
     pub fn verify_totals(
         &self,
         graph: &impl Arcs,

@@ -2,32 +2,32 @@
 
 use rayon::prelude::*;
 
-use super::ink::{self, Ink};
+use super::palette::{self, Colour};
 
 /// A drawn [`Scene`](super::Scene). A pixel is `[x, y]`, from the top left.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Canvas {
     size: [usize; 2],
-    pub(super) inks: Vec<Ink>,
+    pub(super) pixels: Vec<Colour>,
 }
 
 impl Canvas {
     /// `paint` is given the middle of each pixel.
-    pub(super) fn paint(size: [usize; 2], paint: impl Fn([f64; 2]) -> Ink + Sync) -> Self {
+    pub(super) fn paint(size: [usize; 2], paint: impl Fn([f64; 2]) -> Colour + Sync) -> Self {
         /// More than a terminal has, so that the viewer never waits for a pool that is stepping.
-        const SHARED_PIXELS: usize = 1 << 17;
-        let mut inks = vec![ink::BACKGROUND; size[0] * size[1]];
-        let paint_row = |(y, row): (usize, &mut [Ink])| {
+        const MIN_PARALLEL_PIXELS: usize = 1 << 17;
+        let mut pixels = vec![palette::BACKGROUND; size[0] * size[1]];
+        let paint_row = |(y, row): (usize, &mut [Colour])| {
             for (x, pixel) in row.iter_mut().enumerate() {
                 *pixel = paint([x as f64 + 0.5, y as f64 + 0.5]);
             }
         };
-        match inks.len() {
+        match pixels.len() {
             0 => {}
-            1..SHARED_PIXELS => inks.chunks_mut(size[0]).enumerate().for_each(paint_row),
-            _ => inks.par_chunks_mut(size[0]).enumerate().for_each(paint_row),
+            1..MIN_PARALLEL_PIXELS => pixels.chunks_mut(size[0]).enumerate().for_each(paint_row),
+            _ => pixels.par_chunks_mut(size[0]).enumerate().for_each(paint_row),
         }
-        Self { size, inks }
+        Self { size, pixels }
     }
 
     /// The width and height in pixels.
@@ -37,16 +37,16 @@ impl Canvas {
 
     /// A pixel's red, green and blue. One that is off the canvas has the background's.
     pub fn colour(&self, pixel: [usize; 2]) -> [u8; 3] {
-        ink::colour(self.ink(pixel))
+        palette::rgb(self.at(pixel))
     }
 
     /// What stands for a pixel where there is no colour: a space, a shade such as `▒`, or a sign.
     pub fn symbol(&self, pixel: [usize; 2]) -> char {
-        ink::symbol(self.ink(pixel))
+        palette::symbol(self.at(pixel))
     }
 
-    fn ink(&self, [x, y]: [usize; 2]) -> Ink {
+    fn at(&self, [x, y]: [usize; 2]) -> Colour {
         let [width, height] = self.size;
-        if x < width && y < height { self.inks[y * width + x] } else { ink::BACKGROUND }
+        if x < width && y < height { self.pixels[y * width + x] } else { palette::BACKGROUND }
     }
 }

@@ -1,16 +1,114 @@
-//! A scene in space: a box of cubes, drawn by following a ray through it from each pixel.
-//!
-//! The walk from cube to cube is that of Amanatides and Woo, "A Fast Voxel Traversal Algorithm for
-//! Ray Tracing" (1987). The box has a limited size, so a pixel costs no more in a large universe.
+//! An eye that looks at a point in space. As on a plane, x is to the right and y is down.
+
+use std::f64::consts::FRAC_PI_2;
 
 use super::Canvas;
-use super::ink::{self, Ink};
-use super::orbit::{Orbit, Vector, combine, dot, focal_length, length};
+use super::palette::{self, Colour};
 use crate::common::error::Result;
-use crate::life::{Area, Cells, Density, Raster};
+use crate::life::{Area, Cell, Cells, Density, Raster};
 
+/// From the eye to the screen, in lengths of the screen's shorter side: a view of about 45°.
+const FOCAL_LENGTH: f64 = 1.2;
 /// Along each axis. A larger box of cells is drawn with cubes of 2^scale cells.
-const MOST_CUBES: usize = 130;
+const MAX_CUBES: usize = 130;
+
+type Vector = [f64; 3];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit {
+    /// Only distances from this cell are floats.
+    pub anchor: Cell,
+    /// The point looked at, from the anchor's least corner.
+    focus: Vector,
+    distance: f64,
+    yaw: f64,
+    pitch: f64,
+}
+
+/// From above and a little to one side, so that a cube shows three faces.
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { anchor: Cell::default(), focus: [0.5; 3], distance: 32.0, yaw: -0.55, pitch: 0.45 }
+    }
+}
+
+impl Orbit {
+    /// Comes as near as it can with all of `area` in view.
+    pub fn fit(&mut self, area: Area, largest_cell: usize, screen: [usize; 2]) {
+        self.anchor = area.min().zip(area.max(), i64::midpoint);
+        let half = area.size().map(|side| side as f64 / 2.0);
+        let before = Area::new(area.min(), self.anchor).size().map(|side| (side - 1) as f64);
+        self.focus = [0, 1, 2].map(|axis| half[axis] - before[axis]);
+        let focal = focal_length(screen);
+        let needed = |corner: usize| {
+            let corner = [0, 1, 2].map(|i| if corner >> i & 1 == 0 { half[i] } else { -half[i] });
+            let [x, y, depth] = self.axes().map(|axis| dot(axis, corner));
+            let room = screen.map(|side| side.max(1) as f64 / 2.0 / focal);
+            (x.abs() / room[0]).max(y.abs() / room[1]) - depth
+        };
+        let least = (focal / largest_cell.max(1) as f64).max(1.5 * length(half));
+        self.distance = (0..8).map(needed).fold(least, f64::max);
+    }
+
+    pub fn zoom(&mut self, steps: i32) {
+        self.distance = (self.distance * 0.8_f64.powi(steps)).clamp(1.0, 2_f64.powi(66));
+    }
+
+    pub fn turn(&mut self, [yaw, pitch]: [f64; 2]) {
+        self.yaw += yaw;
+        self.pitch = (self.pitch + pitch).clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    /// Moves right, down and forward, in multiples of the distance to the focus.
+    pub fn walk(&mut self, steps: Vector) {
+        let moved = combine(self.axes(), steps.map(|step| step * self.distance));
+        let focus = [0, 1, 2].map(|axis| self.focus[axis] + moved[axis]);
+        self.anchor =
+            self.anchor.zip(focus.map(|at| at.floor() as i64).into(), i64::saturating_add);
+        self.focus = focus.map(|at| at - at.floor());
+    }
+
+    /// The cells that are drawn. Near a large universe that is a part of it, in more detail.
+    pub fn area(&self) -> Area {
+        const MIN_REACH: f64 = 60.0;
+        let reach = self.distance.max(MIN_REACH) as i64;
+        Area::from(self.anchor).padded([reach; 3].into())
+    }
+
+    /// From the anchor's least corner.
+    fn eye(&self) -> Vector {
+        let back = combine(self.axes(), [0.0, 0.0, -self.distance]);
+        [0, 1, 2].map(|axis| self.focus[axis] + back[axis])
+    }
+
+    /// The directions of right, down and forward.
+    fn axes(&self) -> [Vector; 3] {
+        let ((sin_yaw, cos_yaw), (sin, cos)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        [
+            [cos_yaw, 0.0, -sin_yaw],
+            [-sin_yaw * sin, cos, -cos_yaw * sin],
+            [sin_yaw * cos, sin, cos_yaw * cos],
+        ]
+    }
+}
+
+/// In pixels.
+fn focal_length([width, height]: [usize; 2]) -> f64 {
+    FOCAL_LENGTH * width.min(height).max(1) as f64
+}
+
+/// The sum of so much of each vector.
+fn combine([a, b, c]: [Vector; 3], amounts: Vector) -> Vector {
+    [0, 1, 2].map(|axis| a[axis] * amounts[0] + b[axis] * amounts[1] + c[axis] * amounts[2])
+}
+
+fn dot(a: Vector, b: Vector) -> f64 {
+    (0..3).map(|axis| a[axis] * b[axis]).sum()
+}
+
+fn length([x, y, z]: Vector) -> f64 {
+    x.hypot(y).hypot(z)
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Cube {
@@ -21,7 +119,7 @@ enum Cube {
 }
 
 #[derive(Clone, Debug)]
-pub struct Cubes {
+pub struct CubeScene {
     /// The cells that were looked at.
     area: Area,
     /// Over the box of the live ones.
@@ -37,12 +135,12 @@ struct Hit {
     time: f64,
 }
 
-impl Cubes {
+impl CubeScene {
     /// A cube is there if any of its cells is alive.
     pub fn of_cells(cells: &dyn Cells, area: Area, screen: [usize; 2]) -> Result<Self> {
         /// Enough that the cubes reach little beyond the area.
         const SURVEYED_CUBES: usize = 32;
-        let fits_as_cells = |area| scale_for(area, MOST_CUBES) == 0;
+        let fits_as_cells = |area| scale_for(area, MAX_CUBES) == 0;
         let survey = cells.density(area, scale_for(area, SURVEYED_CUBES))?;
         let seen = survey.hull.and_then(|hull| hull.intersection(area));
         let hull = match seen.unwrap_or(area.min().into()) {
@@ -50,12 +148,12 @@ impl Cubes {
             // A sample may have missed the outermost cells, which must show if single cells do.
             _ if fits_as_cells(area) => area,
             hull => {
-                let spare = hull.size().map(|side| (MOST_CUBES as i64 - side as i64) / 2);
+                let spare = hull.size().map(|side| (MAX_CUBES as i64 - side as i64) / 2);
                 hull.padded(spare.into()).intersection(area).unwrap_or(hull)
             }
         };
-        let seen_apart = (screen[0].min(screen[1]) / 2).clamp(MOST_CUBES / 2 + 1, MOST_CUBES);
-        let scale = if fits_as_cells(hull) { 0 } else { scale_for(hull, seen_apart) };
+        let max_distinct = (screen[0].min(screen[1]) / 2).clamp(MAX_CUBES / 2 + 1, MAX_CUBES);
+        let scale = if fits_as_cells(hull) { 0 } else { scale_for(hull, max_distinct) };
         let counts = cells.density(hull, scale)?.counts;
         let cubes = counts.map(|&count| if count > 0.0 { Cube::Live } else { Cube::Empty });
         Ok(Self { area, cubes })
@@ -95,9 +193,9 @@ impl Cubes {
         Canvas::paint(screen, |point| {
             let [x, y] = [0, 1].map(|axis| (point[axis] - screen[axis] as f64 / 2.0) / focal);
             let ray = combine(axes, [x, y, 1.0]);
-            self.trace(eye, ray).map_or(ink::BACKGROUND, |hit| {
+            self.trace(eye, ray).map_or(palette::BACKGROUND, |hit| {
                 let farness = (hit.time - nearest) / (2.0 * radius).max(8.0);
-                hit.ink(eye, ray, farness.clamp(0.0, 1.0), hit.time / focal)
+                hit.colour(eye, ray, farness.clamp(0.0, 1.0), hit.time / focal)
             })
         })
     }
@@ -152,7 +250,7 @@ fn scale_for(area: Area, most: usize) -> u32 {
 
 impl Hit {
     /// Lit from above, dimmer with `farness`, and outlined if `pixel` is a small part of the face.
-    fn ink(&self, eye: Vector, ray: Vector, farness: f64, pixel: f64) -> Ink {
+    fn colour(&self, eye: Vector, ray: Vector, farness: f64, pixel: f64) -> Colour {
         const LIGHT: [[f64; 2]; 3] = [[0.42, 0.42], [0.28, 1.0], [0.7, 0.7]];
         let light = LIGHT[self.axis][usize::from(ray[self.axis] > 0.0)];
         let is_at_edge = |axis: usize| {
@@ -160,7 +258,7 @@ impl Hit {
             axis != self.axis && (at - at.round()).abs() < 0.7 * pixel
         };
         let outline = if pixel < 0.1 && (0..3).any(is_at_edge) { 0.55 } else { 1.0 };
-        let ramp = if self.cube == Cube::Born { ink::BORN } else { ink::LIVE };
+        let ramp = if self.cube == Cube::Born { palette::BORN } else { palette::LIVE };
         ramp.at(light * outline * (1.1 - 0.7 * farness))
     }
 }

@@ -1,18 +1,17 @@
 //! Scenes on their way to a picture or an animation.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::encode::{write_gif, write_png};
-use super::{Camera, Scene, extent, ink, pursuit_extent};
+use super::palette::{self, Rgb};
+use super::{AgentMap, Camera, Canvas, Scene, extent, grid_area};
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
 use crate::files;
-use crate::games::zombies::{Kind, Pursuit};
 use crate::life::{Area, Cell, Cells, Clipped, Control, Count, Density, Rule, Stepper, Visit};
 
-const LONGEST_SIDE: usize = 8000;
+const MAX_SIDE: usize = 8000;
 /// In pixels. A cube may be twice as wide.
 const LARGEST_CELL: usize = 24;
 
@@ -91,8 +90,8 @@ pub struct Film {
 impl Film {
     /// A film with no frames. It fails if the size is out of range.
     pub fn new(options: FilmOptions) -> Result<Self> {
-        if let Some(side) = options.size.iter().find(|side| !(8..=LONGEST_SIDE).contains(side)) {
-            let cause = format!("a picture's side is from 8 to {LONGEST_SIDE} pixels, not {side}");
+        if let Some(side) = options.size.iter().find(|side| !(8..=MAX_SIDE).contains(side)) {
+            let cause = format!("a picture's side is from 8 to {MAX_SIDE} pixels, not {side}");
             return Err(Error::invalid(cause));
         }
         Ok(Self { options, scenes: Vec::new(), bytes: 0, view: None })
@@ -109,15 +108,12 @@ impl Film {
             Some(area) => Area::new(Cell { z: 0, ..area.min() }, Cell { z: 0, ..area.max() }),
             None => extent(cells, rule)?.padded(Cell::new(1, 1)).intersection(grid).unwrap_or(grid),
         };
-        let look = |camera: &_| Scene::of_cells(&Unsampled(visible), rule, camera);
-        self.add(area, rule, cells.bytes_held(), look)
+        let capture = |camera: &_| Scene::of_cells(&Unsampled(visible), rule, camera);
+        self.add(area, rule, cells.bytes_held(), capture)
     }
 
-    /// Adds a frame of a pursuit. See [`Scene::of_pursuit`].
-    pub fn add_pursuit(&mut self, pursuit: &mut Pursuit, field: Option<Kind>) -> Result<()> {
-        self.add(pursuit_extent(pursuit), &Rule::life(), 0, |camera| {
-            Scene::of_pursuit(pursuit, field, camera)
-        })
+    pub(crate) fn add_agents(&mut self, map: &AgentMap<'_>) -> Result<()> {
+        self.add(grid_area(map.grid), &Rule::life(), 0, |camera| Scene::of_agents(map, camera))
     }
 
     /// Steps through `generations`, and adds at most so many `frames`, but at least the first and
@@ -131,11 +127,11 @@ impl Film {
         control: &Control,
     ) -> Result<(Count, Duration)> {
         let gaps = frames.max(2) - 1;
-        let stride = (&generations.0 + (gaps - 1)) / gaps;
+        let per_frame = (&generations.0 + (gaps - 1)) / gaps;
         let (mut done, mut time) = (Count::ZERO, Duration::ZERO);
         self.add_cells(stepper, rule)?;
         while done < *generations && !control.should_stop() {
-            let next = Count((&generations.0 - &done.0).min(stride.clone()));
+            let next = Count((&generations.0 - &done.0).min(per_frame.clone()));
             let start = Instant::now();
             let taken = stepper.advance(&next, &control.counting_from(done.to_f64()));
             done += &taken.map_err(|error| error.after_earlier_calls(&done))?;
@@ -153,7 +149,7 @@ impl Film {
         let (size, mut output) = (camera.size(), BufWriter::new(output));
         match format {
             PictureFormat::Png => {
-                write_png(size, ink::palette(), &last.draw(camera).inks, &mut output)?;
+                write_png(size, palette::all(), &last.draw(camera).pixels, &mut output)?;
             }
             PictureFormat::Gif => {
                 let frames = self.scenes.iter().map(|scene| scene.draw(camera));
@@ -173,7 +169,7 @@ impl Film {
         area: Area,
         rule: &Rule,
         bytes_held: u64,
-        look: impl FnOnce(&Camera) -> Result<Scene>,
+        capture: impl FnOnce(&Camera) -> Result<Scene>,
     ) -> Result<()> {
         /// A count, an ink, and the pixels of two frames and of their difference.
         const BYTES_PER_PIXEL: u128 = 12;
@@ -185,7 +181,7 @@ impl Film {
         room.map_err(|error| error.with_hint(crate::Hint::SmallerPicture))?;
         camera.resize(taken);
 
-        let mut scene = look(&camera)?;
+        let mut scene = capture(&camera)?;
         if let Some(earlier) = self.scenes.last().filter(|_| self.options.marks_changes) {
             scene.mark_changes(earlier);
         }
@@ -211,5 +207,72 @@ impl Cells for Unsampled<'_> {
             estimate => drop(estimate),
         }
         Density::count(self.0, area, scale)
+    }
+}
+
+/// Each of the `pixels` is a place in the palette.
+pub fn write_png(
+    [width, height]: [usize; 2],
+    colours: impl Iterator<Item = Rgb>,
+    pixels: &[u8],
+    output: impl Write,
+) -> Result<()> {
+    let mut encoder = png::Encoder::new(output, width as u32, height as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(Vec::from_iter(colours.flatten()));
+    let written = encoder.write_header().and_then(|mut writer| {
+        writer.write_image_data(pixels)?;
+        writer.finish()
+    });
+    written.map_err(|error| match error {
+        png::EncodingError::IoError(error) => error.into(),
+        other => io::Error::other(other).into(),
+    })
+}
+
+/// An animation that loops, of frames that all have this size.
+fn write_gif(
+    size: [usize; 2],
+    frames: impl Iterator<Item = Canvas>,
+    interval: Duration,
+    output: impl Write,
+) -> Result<()> {
+    /// In hundredths of a second. Browsers take anything shorter to mean a tenth.
+    const MIN_DELAY: u16 = 2;
+    let failed = |error| match error {
+        gif::EncodingError::Io(error) => Error::from(error),
+        other => io::Error::other(other).into(),
+    };
+    let ([width, height], colours) = (size.map(|side| side as u16), palette::all().flatten());
+    let mut encoder =
+        gif::Encoder::new(output, width, height, &Vec::from_iter(colours)).map_err(failed)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+    let delay = ((interval.as_secs_f64() * 100.0).round() as u16).max(MIN_DELAY);
+    let mut shown = vec![palette::UNCHANGED; size[0] * size[1]];
+    for Canvas { pixels, .. } in frames {
+        let frame = gif::Frame { delay, ..difference(&shown, &pixels, size[0]) };
+        encoder.write_frame(&frame).map_err(failed)?;
+        shown = pixels;
+    }
+    encoder.into_inner().map(drop).map_err(failed)
+}
+
+/// The least box of pixels that turns one frame into the next. Those that stay are transparent.
+fn difference(shown: &[u8], next: &[u8], width: usize) -> gif::Frame<'static> {
+    let changed = (0..next.len()).filter(|&index| shown[index] != next[index]);
+    let cells = changed.map(|index| Cell::new((index % width) as i64, (index / width) as i64));
+    let area = cells.map(Area::from).reduce(Area::hull).unwrap_or(Cell::default().into());
+    let indices = area.cells().map(|Cell { x, y, .. }| y as usize * width + x as usize);
+    let pixels =
+        indices.map(|at| if shown[at] == next[at] { palette::UNCHANGED } else { next[at] });
+    gif::Frame {
+        left: area.min().x as u16,
+        top: area.min().y as u16,
+        width: area.size()[0] as u16,
+        height: area.size()[1] as u16,
+        buffer: pixels.collect(),
+        transparent: Some(palette::UNCHANGED),
+        dispose: gif::DisposalMethod::Keep,
+        ..gif::Frame::default()
     }
 }

@@ -1,12 +1,10 @@
 //! The distances on a grid as a picture.
 
 use std::io::Write;
-use std::path::Path;
 
-use super::encode::write_png;
-use super::ink::shade;
+use super::film::write_png;
+use super::palette::shade;
 use crate::common::error::Result;
-use crate::files;
 use crate::graph::{Arcs, Distance, Distances, Grid, Vertex};
 
 /// The first colours of the palette. The rest are the ramp.
@@ -34,9 +32,4 @@ pub fn heat_map<D: Distance>(grid: &Grid, found: &Distances<D>, output: impl Wri
     let pixels = Vec::from_iter((0..grid.vertex_count() as Vertex).map(colour));
     let ramp = (0..SHADES).map(|index| shade(&RAMP, index, SHADES));
     write_png([grid.width(), grid.height()], FIXED.into_iter().chain(ramp), &pixels, output)
-}
-
-/// Saves a [`heat_map`] whole or not at all.
-pub fn save_heat_map<D: Distance>(grid: &Grid, found: &Distances<D>, path: &Path) -> Result<()> {
-    files::save(path, |file| heat_map(grid, found, file))
 }

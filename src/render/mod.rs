@@ -3,26 +3,22 @@
 //! A [`Scene`] is a small copy of what a [`Camera`] can see, and draws itself on a [`Canvas`]. The
 //! terminal viewer shows those pixels, and a [`Film`] writes them as PNG or GIF.
 
-mod camera;
 mod canvas;
-mod chart;
 mod cubes;
-mod encode;
 mod film;
+mod flat;
 mod heat_map;
-mod ink;
-mod orbit;
+mod palette;
 mod scene;
 #[cfg(feature = "report")]
 pub(crate) mod svg;
 mod text;
-mod viewport;
-mod window;
 
-pub use camera::Camera;
 pub use canvas::Canvas;
 pub use film::{Film, FilmOptions, PictureFormat};
-pub use heat_map::{heat_map, save_heat_map};
-pub use scene::{Scene, extent, pursuit_extent};
+pub(crate) use flat::{AgentMap, grid_area};
+pub use scene::{Camera, Scene, extent};
 pub use text::text;
-pub use window::parse_window;
+// These serve the command, and are no part of the library's promise.
+#[doc(hidden)]
+pub use {heat_map::heat_map, text::parse_window};

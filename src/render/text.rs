@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
+use crate::common::text::quoted;
 use crate::life::{Area, Cell, Cells, Neighbourhood, Pattern, Rule};
 
 /// Far more than a screen, and still few enough to print in a moment.
-const MOST_CHARACTERS: u128 = 1 << 26;
+const MAX_CHARACTERS: u128 = 1 << 26;
 
 /// Draws the cells in `window` inside a frame, with `■` for a live one.
 ///
@@ -74,7 +75,7 @@ impl Frame {
         let [width, height, _] = self.window.size();
         let characters = [self.inner_width() + 3, height + 2, frames as u128];
         let characters = characters.into_iter().fold(1, u128::saturating_mul);
-        if characters > MOST_CHARACTERS {
+        if characters > MAX_CHARACTERS {
             return Err(Error::limit(format!(
                 "a picture of {width} x {height} cells is over the limit of 2^26 characters"
             ))
@@ -95,4 +96,28 @@ impl Frame {
         }
         picture.extend(["╚", &border, "╝\n"]);
     }
+}
+
+/// Parses `X0..X1,Y0..Y1` or `X0..X1,Y0..Y1,Z0..Z1`. Both ends of a range are in the window.
+///
+/// One number is a range of one. Without a range for z, the window takes in every plane.
+pub fn parse_window(text: &str) -> Result<Area> {
+    let refuse = |why: &str| Error::invalid(format!("the window {} {why}", quoted(text)));
+    let ranges: Option<Vec<[i64; 2]>> = text.split(',').map(parse_range).collect();
+    let [x, y, z] = match ranges.as_deref() {
+        Some(&[x, y]) => [x, y, [i64::MIN, i64::MAX]],
+        Some(&[x, y, z]) => [x, y, z],
+        _ => {
+            return Err(refuse("is not two or three ranges of 64-bit numbers, as in -3..9,-6..11"));
+        }
+    };
+    if [x, y, z].iter().any(|[first, last]| first > last) {
+        return Err(refuse("has a range that runs backwards"));
+    }
+    Ok(Area::new([x[0], y[0], z[0]], [x[1], y[1], z[1]]))
+}
+
+fn parse_range(text: &str) -> Option<[i64; 2]> {
+    let (first, last) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+    Some([first.trim().parse().ok()?, last.trim().parse().ok()?])
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use lifebench::graph::{BellmanFordKernel, BfsKernel};
 use rstest::rstest;
 use serde_json::{Value, json};
 
@@ -19,24 +20,26 @@ fn fields<const N: usize>(object: &Value, names: [&str; N]) -> Value {
     names.iter().map(|name| object[name].clone()).collect()
 }
 
-#[rstest]
-fn bfs_reports_on_a_map(#[values("queue", "parallel")] kernel: &str) {
-    let report =
-        on(MAP, 0, &format!("bfs - --source 0,0 --to 2,1 --kernel {kernel} --verify --json"))
-            .json();
-    let names = [
-        "kernel",
-        "vertices",
-        "edges",
-        "reached",
-        "max_distance",
-        "sum_distance",
-        "distance",
-        "verified",
-    ];
-    assert_eq!(fields(&report, names), json!([kernel, 10, 20, 10, "7", "34", "5", true]));
-    assert_eq!(report["path"], json!(["0,0", "0,1", "0,2", "1,2", "2,2", "2,1"]));
-    assert!(report["seconds"].is_f64() && report["load_seconds"].is_f64());
+#[test]
+fn bfs_reports_on_a_map() {
+    for kernel in BfsKernel::ALL.iter().map(|kernel| kernel.name()) {
+        let report =
+            on(MAP, 0, &format!("bfs - --source 0,0 --to 2,1 --kernel {kernel} --verify --json"))
+                .json();
+        let names = [
+            "kernel",
+            "vertices",
+            "edges",
+            "reached",
+            "max_distance",
+            "sum_distance",
+            "distance",
+            "verified",
+        ];
+        assert_eq!(fields(&report, names), json!([kernel, 10, 20, 10, "7", "34", "5", true]));
+        assert_eq!(report["path"], json!(["0,0", "0,1", "0,2", "1,2", "2,2", "2,1"]));
+        assert!(report["seconds"].is_f64() && report["load_seconds"].is_f64());
+    }
 }
 
 #[rstest]
@@ -50,25 +53,28 @@ fn corners_are_cut_only_on_request(#[case] flags: &str, #[case] distance: &str) 
     );
 }
 
-#[rstest]
-fn sssp_speaks_in_the_files_terms(#[values("classic", "parallel", "tarjan", "auto")] kernel: &str) {
-    let mut command = lifebench(&format!("sssp - --to Waco --kernel {kernel} --verify --json"));
-    let report = exits(0, command.args(["--source", "El Paso"]).write_stdin(ROADS)).json();
-    let names = ["reached", "max_distance", "sum_distance", "distance", "path", "negative_cycle"];
-    assert_eq!(
-        fields(&report, names),
-        json!([3, "2.5", "4", "1.5", ["El Paso", "Reno", "Waco"], null])
-    );
+#[test]
+fn sssp_speaks_in_the_files_terms() {
+    for kernel in BellmanFordKernel::ALL.iter().map(|kernel| kernel.name()) {
+        let mut command = lifebench(&format!("sssp - --to Waco --kernel {kernel} --verify --json"));
+        let report = exits(0, command.args(["--source", "El Paso"]).write_stdin(ROADS)).json();
+        let names =
+            ["reached", "max_distance", "sum_distance", "distance", "path", "negative_cycle"];
+        assert_eq!(
+            fields(&report, names),
+            json!([3, "2.5", "4", "1.5", ["El Paso", "Reno", "Waco"], null])
+        );
 
-    let line = format!(
-        "sssp tests/graph/cases/cycle_feeds_source.gr --source 1 --kernel {kernel} --verify"
-    );
-    let report = exits(1, lifebench(&line).arg("--json")).json();
-    assert_eq!(
-        fields(&report, ["negative_cycle", "cycle_weight", "verified"]),
-        json!([["2", "4"], "-5", true])
-    );
-    assert_has(&exits(1, &mut lifebench(&line)).stdout, "2 -> 4 -> 2, of weight -5");
+        let line = format!(
+            "sssp tests/graph/cases/cycle_feeds_source.gr --source 1 --kernel {kernel} --verify"
+        );
+        let report = exits(1, lifebench(&line).arg("--json")).json();
+        assert_eq!(
+            fields(&report, ["negative_cycle", "cycle_weight", "verified"]),
+            json!([["2", "4"], "-5", true])
+        );
+        assert_has(&exits(1, &mut lifebench(&line)).stdout, "2 -> 4 -> 2, of weight -5");
+    }
 }
 
 #[test]

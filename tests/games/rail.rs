@@ -23,8 +23,8 @@ impl Player for Scripted {
 }
 
 fn play(board: &Board, opponent: &dyn Player, number: u64) -> Game {
-    let mut table = Tournament::new(board, [&TicketsPlayer, opponent], 0).table().unwrap();
-    table.play(number).unwrap().clone()
+    let mut runner = Tournament::new(board, [&TicketsPlayer, opponent], 0).runner().unwrap();
+    runner.play(number).unwrap().clone()
 }
 
 #[rstest]
@@ -34,9 +34,9 @@ fn every_game_ends_with_each_route_owned_once(
 ) {
     let (usa, names) = (Board::usa(), [first, second]);
     let players = names.map(|name| built_in_player(name).unwrap());
-    let mut table = Tournament::new(&usa, players, 3).table().unwrap();
+    let mut runner = Tournament::new(&usa, players, 3).runner().unwrap();
     for number in 0..200 {
-        let game = table.play(number).unwrap();
+        let game = runner.play(number).unwrap();
         game.verify(&usa).unwrap();
         let mut routes = game.moves.clone();
         routes.sort_unstable();
@@ -130,10 +130,11 @@ fn one_seed_gives_one_result_on_any_threads_kernel_and_release() {
 fn a_game_and_all_its_searches_allocate_nothing() {
     let usa = Board::usa();
     let tournament = Tournament::new(&usa, [&TicketsPlayer, &TicketsPlayer], 0);
-    let mut table = None;
-    let setting_up = allocation_counter::measure(|| table = tournament.table().ok());
-    let mut table = table.unwrap();
-    let playing = allocation_counter::measure(|| (0..500).for_each(|n| _ = table.play(n).unwrap()));
+    let mut runner = None;
+    let setting_up = allocation_counter::measure(|| runner = tournament.runner().ok());
+    let mut runner = runner.unwrap();
+    let playing =
+        allocation_counter::measure(|| (0..500).for_each(|n| _ = runner.play(n).unwrap()));
     assert!(setting_up.count_total > 0, "the counter does not count");
     assert_eq!(playing.count_total, 0);
 }

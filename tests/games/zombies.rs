@@ -197,8 +197,8 @@ fn every_kernel_and_thread_count_agrees_with_the_reference(
     let bites = [(); 8].map(|()| expected.reference_turn());
     for threads in [1, 2, 3] {
         let pool = thread_pool(threads).unwrap();
-        let kernels = Simd::available().map(|simd| (BfsKernel::Parallel, simd));
-        for (kernel, simd) in kernels.chain([(BfsKernel::Queue, Simd::Scalar)]) {
+        let with_each_simd = |&kernel| Simd::available().map(move |simd| (kernel, simd));
+        for (kernel, simd) in BfsKernel::ALL.iter().flat_map(with_each_simd) {
             let mut pursuit = start.clone();
             pursuit.set_kernel(kernel, simd).unwrap();
             assert_eq!(pool.install(|| [(); 8].map(|()| pursuit.turn().unwrap())), bites);

@@ -71,8 +71,10 @@ proptest! {
             prop_assert_eq!(steps, found.distance(vertex));
         }
         // Enough searches to be given lanes.
-        let each = BfsKernel::Parallel.build().search_each(&graph, &sources.repeat(40)).unwrap();
-        prop_assert_eq!(each, totals_one_by_one(&graph, &sources).repeat(40));
+        for kernel in BfsKernel::ALL {
+            let each = kernel.build().search_each(&graph, &sources.repeat(40)).unwrap();
+            prop_assert_eq!(each, totals_one_by_one(&graph, &sources).repeat(40));
+        }
     }
 
     #[test]
@@ -107,7 +109,9 @@ fn large_graphs_agree_with_petgraph(
         (petgraph_bfs(vertices, &edges, &sources), totals_one_by_one(&graph, &sources));
     for _without_and_with_tails in 0..2 {
         assert!(listed(&bfs(&graph, &sources)) == steps);
-        assert_eq!(BfsKernel::Parallel.build().search_each(&graph, &sources).unwrap(), each);
+        for kernel in BfsKernel::ALL {
+            assert_eq!(kernel.build().search_each(&graph, &sources).unwrap(), each, "{kernel}");
+        }
         graph.index_tails().unwrap();
     }
 }

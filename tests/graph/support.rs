@@ -40,13 +40,15 @@ pub fn bfs<G: Arcs>(graph: &G, sources: &[Vertex]) -> Distances<u32> {
     let mut reference = Distances::new();
     BfsKernel::Queue.build().search(graph, sources, &mut reference).unwrap();
     assert_eq!(reference.verify(graph, sources), Ok(()));
-    for (pool, simd) in
-        POOLS.iter().flat_map(|pool| Simd::available().map(move |simd| (pool, simd)))
-    {
-        let (mut kernel, mut found) =
-            (BfsKernel::Parallel.build_with_simd(simd).unwrap(), Distances::new());
-        pool.install(|| kernel.search(graph, sources, &mut found)).unwrap();
-        assert!(found == reference, "{simd} in {pool:?}: {:?}", found.verify(graph, sources));
+    for kernel in BfsKernel::ALL {
+        for (pool, simd) in
+            POOLS.iter().flat_map(|pool| Simd::available().map(move |simd| (pool, simd)))
+        {
+            let (mut bfs, mut found) = (kernel.build_with_simd(simd).unwrap(), Distances::new());
+            pool.install(|| bfs.search(graph, sources, &mut found)).unwrap();
+            let flaw = || found.verify(graph, sources);
+            assert!(found == reference, "{kernel} with {simd} in {pool:?}: {:?}", flaw());
+        }
     }
     reference
 }

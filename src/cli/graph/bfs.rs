@@ -34,20 +34,20 @@ pub struct Args {
 
 pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let simd = args.search.processor.simd()?;
-    let tails = args.kernel == BfsKernel::Parallel;
-    let needs = Needs { weights: false, tails, memory: args.search.memory() };
+    let needs =
+        Needs { weights: false, tails: args.kernel.uses_tails(), memory: args.search.memory() };
     args.search.processor.in_pool(|| {
         let search = args.search.prepare(needs, job)?;
         with_graph!(search.loaded, |graph| {
             let mut kernel = args.kernel.build_with_simd(simd)?;
             let report = search.report(args.kernel.name(), graph);
-            let run = if args.each { separately } else { together };
+            let run = if args.each { search_each } else { search_all };
             run(&search, graph, &mut *kernel, report)
         })
     })
 }
 
-fn together<G: Arcs>(
+fn search_all<G: Arcs>(
     search: &Search<'_>,
     graph: &G,
     kernel: &mut dyn Bfs<G>,
@@ -55,11 +55,11 @@ fn together<G: Arcs>(
 ) -> Result<Exit> {
     let mut found = Distances::new();
     let ((), time) = search.timed(|| kernel.search(graph, &search.sources, &mut found))?;
-    search.present(graph, &found, &mut report);
-    Ok(search.conclude(report, time, Exit::Done))
+    search.report_distances(graph, &found, &mut report);
+    Ok(search.finish(report, time, Exit::Done))
 }
 
-fn separately<G: Arcs>(
+fn search_each<G: Arcs>(
     search: &Search<'_>,
     graph: &G,
     kernel: &mut dyn Bfs<G>,
@@ -86,5 +86,5 @@ fn separately<G: Arcs>(
         }
         report.add_proof(proof);
     }
-    Ok(search.conclude(report, time, Exit::Done))
+    Ok(search.finish(report, time, Exit::Done))
 }

@@ -60,9 +60,9 @@ pub fn describe_totals(Totals { reached, max, sum, .. }: Totals, scale: Scale) -
 
 /// Names come from the user's file, so their control characters are spelled out.
 pub fn route(names: &[String]) -> String {
-    let spell = |character: char| match character.is_control() {
+    let escape = |character: char| match character.is_control() {
         true => character.escape_debug().to_string(),
         false => character.to_string(),
     };
-    names.join(" -> ").chars().map(spell).collect()
+    names.join(" -> ").chars().map(escape).collect()
 }

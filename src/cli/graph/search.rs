@@ -133,7 +133,7 @@ impl Search<'_> {
     }
 
     /// Adds what `found` shows to the report, and writes it out unless it is wrong.
-    pub fn present<D: Distance>(
+    pub fn report_distances<D: Distance>(
         &self,
         graph: &impl Arcs,
         found: &Distances<D>,
@@ -182,7 +182,7 @@ impl Search<'_> {
     }
 
     /// Prints the report. Returns `exit`, unless something went worse.
-    pub fn conclude(&self, mut report: Report, time: Duration, exit: Exit) -> Exit {
+    pub fn finish(&self, mut report: Report, time: Duration, exit: Exit) -> Exit {
         let times =
             json!({ "seconds": time.as_secs_f64(), "load_seconds": self.load_time.as_secs_f64() });
         report.add(times, "time", format!("{time:.2?} searching, {:.2?} loading", self.load_time));

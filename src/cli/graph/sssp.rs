@@ -29,11 +29,15 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let needs = Needs { weights: true, tails: false, memory: args.search.memory() };
     args.search.processor.in_pool(|| {
         let search = args.search.prepare(needs, job)?;
-        with_graph!(search.loaded, |graph| by_weight(&search, graph, args.kernel))
+        with_graph!(search.loaded, |graph| search_by_weight(&search, graph, args.kernel))
     })
 }
 
-fn by_weight(search: &Search<'_>, graph: &impl Arcs, kernel: BellmanFordKernel) -> Result<Exit> {
+fn search_by_weight(
+    search: &Search<'_>,
+    graph: &impl Arcs,
+    kernel: BellmanFordKernel,
+) -> Result<Exit> {
     search.loaded.network.check_room_for_bellman_ford(search.args.memory())?;
     let (mut report, mut found) = (search.report(kernel.name(), graph), Distances::new());
     let mut kernel = kernel.build();
@@ -43,19 +47,19 @@ fn by_weight(search: &Search<'_>, graph: &impl Arcs, kernel: BellmanFordKernel) 
     let has_cycle = match outcome {
         Outcome::NegativeCycle(cycle) => {
             let weight = loaded.scale.spell(cycle.weight());
-            present_cycle(search, cycle.vertices(), &weight, &mut report)?;
+            report_cycle(search, cycle.vertices(), &weight, &mut report)?;
             verifies.then(|| report.add_proof(cycle.verify(graph, sources)));
             true
         }
         Outcome::Settled => match hidden_cycle(search, &found)? {
             Some(cycle) => {
-                present_cycle(search, &cycle.vertices, &cycle.weight, &mut report)?;
+                report_cycle(search, &cycle.vertices, &cycle.weight, &mut report)?;
                 // Its weight was added up from the file's own. The distances show that it is reached.
                 verifies.then(|| report.add_proof(found.verify(graph, sources)));
                 true
             }
             None => {
-                search.present(graph, &found, &mut report);
+                search.report_distances(graph, &found, &mut report);
                 report.add_fields(json!({ "negative_cycle": null }));
                 false
             }
@@ -68,7 +72,7 @@ fn by_weight(search: &Search<'_>, graph: &impl Arcs, kernel: BellmanFordKernel) 
             format!("up to {places} places, so a distance can be too large by up to {error}");
         report.add_line("rounded", text);
     }
-    Ok(search.conclude(report, time, if has_cycle { Exit::No } else { Exit::Done }))
+    Ok(search.finish(report, time, if has_cycle { Exit::No } else { Exit::Done }))
 }
 
 /// A negative cycle that the kernel could not see, because the weights were rounded.
@@ -77,7 +81,7 @@ fn hidden_cycle(search: &Search<'_>, found: &Distances<i64>) -> Result<Option<Hi
     Ok(search.job.waiting("searching", || rounding.hidden_cycle(&search.sources, found))?)
 }
 
-fn present_cycle(
+fn report_cycle(
     search: &Search<'_>,
     cycle: &[Vertex],
     weight: &str,

@@ -2,36 +2,37 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use lifebench::render::{self, Camera, Scene};
 use lifebench::{
-    Area, Backend, Cell, Cells, Control, Count, Options, Pattern, Stepper, Universe, WriteOptions,
+    Area, Backend, Cell, Cells, Control, Count, Density, Neighbourhood, Options, Pattern,
+    Simulation, Stepper, Universe, WriteOptions,
 };
 
-use super::census::Census;
+use super::model::{Action, Model, ModelInfo};
 use super::picture;
-use super::world::{Action, Traits, World, brief};
+use super::screen::brief;
 
-pub struct Life {
+pub struct LifeModel {
     pub marks_changes: bool,
     /// What a reset goes back to.
     start: Universe,
     /// Shared only while something is built or written from it.
-    stepper: Arc<dyn Stepper>,
-    generation: Count,
+    simulation: Arc<Simulation>,
     backend: Backend,
     /// The last backend asked for, so that one that refuses does not block the way to the next.
-    tried: Backend,
+    last_tried: Backend,
     options: Options,
     write_options: WriteOptions,
     /// The last scenes of this generation and of the one shown before it.
     shown: Option<Scene>,
     earlier: Option<Scene>,
-    census: Census,
+    population: PopulationCache,
 }
 
-impl Life {
+impl LifeModel {
     pub fn new(
         start: Universe,
         backend: Backend,
@@ -40,45 +41,41 @@ impl Life {
     ) -> Result<Self> {
         Ok(Self {
             marks_changes: false,
-            stepper: backend.build(&start, &options)?.into(),
-            generation: start.generation.clone(),
+            simulation: Simulation::with_engine(&start, backend, &options)?.into(),
             start,
             backend,
-            tried: backend,
+            last_tried: backend,
             options,
             write_options,
             shown: None,
             earlier: None,
-            census: Census::default(),
+            population: PopulationCache::default(),
         })
     }
 
     pub fn run_for(&mut self, generations: &Count, control: &Control) -> Result<Count> {
-        let stepper =
-            Arc::get_mut(&mut self.stepper).expect("no backend keeps what it is built from");
-        control.set_progress(0.0);
-        let outcome = stepper.advance(generations, control);
-        // A backend that fails rests on the last generation that it reported.
-        let done = outcome.clone().unwrap_or_else(|_| (control.progress() as u64).into());
-        if done != 0 {
-            self.generation += &done;
-            self.census.forget();
+        let simulation =
+            Arc::get_mut(&mut self.simulation).expect("no backend keeps what it is built from");
+        let before = simulation.generation().clone();
+        let outcome = simulation.advance(generations, control);
+        if *simulation.generation() != before {
+            self.population.invalidate();
             self.earlier = self.shown.take().or(self.earlier.take());
         }
         Ok(outcome?)
     }
 
+    /// The current generation as a universe that shares the simulation's cells.
     fn universe(&self) -> Universe {
-        let mut universe = self.start.clone().at_generation(self.generation.clone());
-        universe.cells = self.stepper.clone();
+        let mut universe = self.start.clone().at_generation(self.simulation.generation().clone());
+        universe.cells = self.simulation.clone();
         universe
     }
 
     /// If this fails, all stays as it was.
     fn restart_from(&mut self, universe: Universe) -> Result<()> {
-        self.stepper = self.backend.build(&universe, &self.options)?.into();
-        self.generation = universe.generation.clone();
-        (self.shown, self.earlier, self.census) = Default::default();
+        self.simulation = Simulation::with_engine(&universe, self.backend, &self.options)?.into();
+        (self.shown, self.earlier, self.population) = Default::default();
         // What is drawn before the first step is the pattern that a reset should bring back.
         if universe.generation == self.start.generation {
             self.start = universe;
@@ -98,38 +95,57 @@ impl Life {
     fn toggle(&mut self, cell: Cell) -> Result<()> {
         let rule = self.start.rule.clone();
         ensure!(rule.topology().area().contains(cell), "{cell} is off the grid");
-        let copy = self.stepper.snapshot(Area::EVERYWHERE, self.options.memory);
+        let copy = self.simulation.snapshot(Area::EVERYWHERE, self.options.memory);
         let mut cells = copy.context("an edit needs a copy of the cells")?;
         // The old backend goes only when the new one stands.
-        let needed = 2 * u128::from(self.stepper.bytes_held()) + u128::from(cells.bytes_held());
+        let needed = 2 * u128::from(self.simulation.bytes_held()) + u128::from(cells.bytes_held());
         self.options.memory.check(needed, "an edit")?;
         if cells.contains(cell) {
             cells.remove(cell)
         } else {
             cells.insert(cell)
         }
-        self.restart_from(Universe::new(cells, rule).at_generation(self.generation.clone()))
+        self.restart_from(
+            Universe::new(cells, rule).at_generation(self.simulation.generation().clone()),
+        )
     }
 
     fn switch_backend(&mut self, places: isize) -> Result<String> {
         let all =
             Vec::from_iter(Backend::all().filter(|backend| backend.can_run(&self.start.rule)));
-        let index = all.iter().position(|&backend| backend == self.tried).unwrap_or(0) as isize;
+        let index =
+            all.iter().position(|&backend| backend == self.last_tried).unwrap_or(0) as isize;
         let next = all[(index + places).rem_euclid(all.len() as isize) as usize];
-        self.tried = next;
-        let built = next.build(&self.universe(), &self.options);
-        self.stepper = built.with_context(|| format!("{next} cannot take over"))?.into();
+        self.last_tried = next;
+        let built = Simulation::with_engine(&self.universe(), next, &self.options);
+        self.simulation = built.with_context(|| format!("{next} cannot take over"))?.into();
         self.backend = next;
         Ok(format!("{next}: {}", next.description()))
     }
 }
 
-impl World for Life {
-    fn traits(&self) -> Traits {
+impl Model for LifeModel {
+    fn info(&self) -> ModelInfo {
         let rule = self.start.rule.clone();
-        let file_name = if rule.dimensions() == 3 { "view.xyz" } else { "view.rle" };
-        let is_blank = self.start.cells.outline().is_ok_and(|outline| outline.hull.is_none());
-        Traits { rule, is_pursuit: false, is_blank, file_name }
+        let is_3d = rule.dimensions() == 3;
+        ModelInfo {
+            is_blank: self.start.cells.outline().is_ok_and(|outline| outline.hull.is_none()),
+            // Cells start small, to leave the pattern room to grow.
+            initial_cell_size: match rule.neighbourhood() {
+                Neighbourhood::Hexagonal => 6,
+                _ if is_3d => 8,
+                _ => 2,
+            },
+            rule,
+            file_name: if is_3d { "view.xyz" } else { "view.rle" },
+            unit: ["gen", "gen"],
+            keys: "vbB",
+            key_help: &[
+                ["click", "toggle a cell"],
+                ["v", "colour births and deaths"],
+                ["b B", "next, previous backend"],
+            ],
+        }
     }
 
     fn advance(&mut self, count: u64, control: &Control) -> Result<u64> {
@@ -145,15 +161,15 @@ impl World for Life {
                 self.restart_from(self.start.clone())?;
             }
             Action::Clear => self.clear()?,
-            Action::NextOverlay => {
+            Action::Key('b') => return self.switch_backend(1),
+            Action::Key('B') => return self.switch_backend(-1),
+            Action::Key('v') => {
                 self.marks_changes ^= true;
-                return Ok(match self.marks_changes {
-                    true => "births are green and deaths red, where single cells show".into(),
-                    false => String::new(),
-                });
+                if self.marks_changes {
+                    return Ok("births are green and deaths red, where single cells show".into());
+                }
             }
-            Action::SwitchBackend(places) => return self.switch_backend(places),
-            Action::Move(_) | Action::Brush(_) => {}
+            Action::Key(_) => {}
         }
         Ok(String::new())
     }
@@ -167,7 +183,7 @@ impl World for Life {
     }
 
     fn scene(&mut self, camera: &Camera) -> Result<Scene> {
-        let mut scene = Scene::of_cells(&*self.stepper, &self.start.rule, camera)?;
+        let mut scene = Scene::of_cells(&*self.simulation, &self.start.rule, camera)?;
         self.shown = Some(scene.clone());
         if let Some(earlier) = self.earlier.as_ref().filter(|_| self.marks_changes) {
             scene.mark_changes(earlier);
@@ -176,21 +192,61 @@ impl World for Life {
     }
 
     fn extent(&self) -> Result<Area> {
-        Ok(render::extent(&*self.stepper, &self.start.rule)?)
+        Ok(render::extent(&*self.simulation, &self.start.rule)?)
     }
 
-    fn figures(&mut self, at_rest: bool) -> Vec<String> {
-        const LONGEST_RULE: usize = 28;
+    fn status_items(&mut self, is_idle: bool) -> Vec<String> {
+        const MAX_RULE_LENGTH: usize = 28;
         let mut rule = self.start.rule.to_string();
-        if rule.len() > LONGEST_RULE {
-            rule = rule.chars().take(LONGEST_RULE - 1).chain(['…']).collect();
+        if rule.len() > MAX_RULE_LENGTH {
+            rule = rule.chars().take(MAX_RULE_LENGTH - 1).chain(['…']).collect();
         }
-        let backend = match self.stepper.backends_used().last() {
+        let backend = match self.simulation.backends_used().last() {
             Some(used) => format!("{} ({used})", self.backend),
             None => self.backend.to_string(),
         };
-        let population = self.census.read(&*self.stepper, at_rest);
-        let generation = brief(&self.generation);
+        let population = self.population.read(&*self.simulation, is_idle);
+        let generation = brief(self.simulation.generation());
         vec![format!("generation {generation}"), format!("population {population}"), rule, backend]
     }
+}
+
+/// Counting may read the whole universe, so in play a large one is only sampled, as its picture is.
+#[derive(Default)]
+struct PopulationCache {
+    counted: Option<String>,
+    estimated: Option<String>,
+    /// The last count took less time than a sample would.
+    is_cheap: bool,
+}
+
+impl PopulationCache {
+    /// The cells have changed.
+    fn invalidate(&mut self) {
+        (self.counted, self.estimated) = (None, None);
+    }
+
+    /// An estimate has `~` before it.
+    fn read(&mut self, cells: &dyn Cells, is_idle: bool) -> String {
+        const CHEAP: Duration = Duration::from_millis(5);
+        if let Some(counted) = &self.counted {
+            return counted.clone();
+        }
+        if !is_idle && !self.is_cheap {
+            self.estimated = self.estimated.take().or_else(|| estimate(cells));
+            if let Some(estimated) = &self.estimated {
+                return estimated.clone();
+            }
+        }
+        let start = Instant::now();
+        let population = cells.population().map_or("unknown".into(), |count| brief(&count));
+        self.is_cheap = start.elapsed() < CHEAP;
+        self.counted.insert(population).clone()
+    }
+}
+
+/// `None` if the cells are so few that they need no sample.
+fn estimate(cells: &dyn Cells) -> Option<String> {
+    let density = cells.density(Area::EVERYWHERE, Density::MOST_SCALE).ok()?;
+    (!density.is_exact()).then(|| format!("~{:.2e}", density.counts().iter().sum::<f64>()))
 }

@@ -5,42 +5,33 @@
 //! the last scene through it, so a key shows its effect at once, however long a step takes.
 
 mod app;
-mod census;
-mod controls;
-mod keys;
 mod life;
-mod meter;
+pub mod model;
 pub mod picture;
-mod pixels;
-mod prompt;
-mod pursuit;
-mod remote;
 mod screen;
 mod terminal;
 #[cfg(all(test, unix))]
 mod tests;
 mod worker;
-mod world;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use lifebench::games::zombies::{Kind, Pursuit};
 use lifebench::{Backend, Count, Pattern, Universe, WriteOptions};
 use rayon::ThreadPool;
 
-use crate::args::{PATTERN_HELP, Processor, Reading, parse_time};
+use crate::args::{PATTERN_HELP, Processor, Reading};
 use crate::exit::Exit;
 use crate::job::Job;
 use app::App;
-use life::Life;
-use pursuit::Chase;
-use remote::Pace;
+use life::LifeModel;
+use model::Model;
+use picture::{DEFAULT_INTERVAL, parse_seconds};
+use worker::{MAX_STRIDE, Pace};
 
 const EMPTY_BOARD: &str = "B3/S23:P60,28";
-pub const USUAL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -86,7 +77,7 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     )?;
     let (pool, options) = (pool(&args.processor)?, args.processor.options(args.reading.memory())?);
     let (start, write_options) = args.load()?;
-    let build = || Life::new(start, args.backend.unwrap_or_default(), options, write_options);
+    let build = || LifeModel::new(start, args.backend.unwrap_or_default(), options, write_options);
     let mut life = job.waiting("loading", || pool.install(build))?;
     life.marks_changes = args.changes;
     job.stepping(&args.gens, |_| pool.install(|| life.run_for(&args.gens, &job.control)))?;
@@ -94,7 +85,7 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         return Ok(Exit::Interrupted);
     }
     let pace = Pace {
-        interval: args.interval.unwrap_or(USUAL_INTERVAL),
+        interval: args.interval.unwrap_or(DEFAULT_INTERVAL),
         stride: args.stride,
         is_playing: !args.paused && args.pattern.is_some(),
     };
@@ -102,9 +93,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
 }
 
 /// `zombies --view`. It opens paused, so that the map can be set up first.
-pub fn run_pursuit(
-    load: impl FnOnce() -> Result<Pursuit> + Send,
-    field: Option<Kind>,
+pub fn run_model(
+    load: impl FnOnce() -> Result<Box<dyn Model>> + Send,
     interval: Option<Duration>,
     processor: &Processor,
     job: &Job,
@@ -114,9 +104,10 @@ pub fn run_pursuit(
          it",
     )?;
     let pool = pool(processor)?;
-    let chase = Chase::new(job.waiting("loading", || pool.install(load))?, field);
-    let pace = Pace { interval: interval.unwrap_or(USUAL_INTERVAL), stride: 1, is_playing: false };
-    App::run(Box::new(chase), pace, pool, job)
+    let model = job.waiting("loading", || pool.install(load))?;
+    let pace =
+        Pace { interval: interval.unwrap_or(DEFAULT_INTERVAL), stride: 1, is_playing: false };
+    App::run(model, pace, pool, job)
 }
 
 impl Args {
@@ -143,18 +134,9 @@ fn require_terminal(refusal: &str) -> Result<()> {
     Ok(())
 }
 
-/// Such as `0.5`, `20ms` or `0`.
-pub fn parse_seconds(text: &str) -> Result<Duration> {
-    match parse_time(text) {
-        _ if text.parse() == Ok(0.0) => Ok(Duration::ZERO),
-        Ok(time) if time <= Pace::LONGEST_INTERVAL => Ok(time),
-        _ => bail!("it is not a time from 0 to 10 minutes, such as 0.5 or 20ms"),
-    }
-}
-
 fn parse_stride(text: &str) -> Result<u64> {
     match text.parse::<Count>()?.to_u64() {
-        Some(stride @ 1..=Pace::LONGEST_STRIDE) => Ok(stride),
+        Some(stride @ 1..=MAX_STRIDE) => Ok(stride),
         _ => bail!("it is not from 1 to 2^62"),
     }
 }

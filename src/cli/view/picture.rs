@@ -7,12 +7,14 @@ use anyhow::{Result, bail, ensure};
 use lifebench::render::{Film, FilmOptions, PictureFormat, parse_window};
 use lifebench::{Area, Count, MemoryLimit};
 
-use super::{USUAL_INTERVAL, parse_seconds};
+use crate::args::parse_time;
 use crate::destination::Destination;
 use crate::job::Job;
 
-const USUAL_FRAMES: u64 = 101;
-const USUAL_GIF_SIZE: [usize; 2] = [512; 2];
+pub const DEFAULT_INTERVAL: Duration = Duration::from_millis(100);
+const MAX_INTERVAL: Duration = Duration::from_secs(600);
+const DEFAULT_FRAMES: u64 = 101;
+const DEFAULT_GIF_SIZE: [usize; 2] = [512; 2];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -75,15 +77,15 @@ impl Args {
 
     pub fn options(&self, format: PictureFormat, memory: MemoryLimit) -> FilmOptions {
         let mut options = FilmOptions::default();
-        let usual = if format == PictureFormat::Gif { USUAL_GIF_SIZE } else { options.size };
-        options.size = self.size.unwrap_or(usual);
-        options.interval = self.interval.unwrap_or(USUAL_INTERVAL);
+        let default = if format == PictureFormat::Gif { DEFAULT_GIF_SIZE } else { options.size };
+        options.size = self.size.unwrap_or(default);
+        options.interval = self.interval.unwrap_or(DEFAULT_INTERVAL);
         options.memory = memory;
         options
     }
 
     pub fn frames(&self) -> u64 {
-        self.frames.unwrap_or(USUAL_FRAMES)
+        self.frames.unwrap_or(DEFAULT_FRAMES)
     }
 }
 
@@ -104,6 +106,15 @@ pub fn save_still(
     add(&mut film)?;
     film.save(format, path)?;
     Ok(true)
+}
+
+/// Such as `0.5`, `20ms` or `0`.
+pub fn parse_seconds(text: &str) -> Result<Duration> {
+    match parse_time(text) {
+        _ if text.parse() == Ok(0.0) => Ok(Duration::ZERO),
+        Ok(time) if time <= MAX_INTERVAL => Ok(time),
+        _ => bail!("it is not a time from 0 to 10 minutes, such as 0.5 or 20ms"),
+    }
 }
 
 /// One number is both sides.

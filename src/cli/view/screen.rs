@@ -1,92 +1,24 @@
 //! The layout of the screen: the picture, and two lines under it.
 
-use ratatui::Frame;
+use std::env;
+
+use lifebench::render::Canvas;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::{Modifier, Style};
+use ratatui::style::Color;
 use ratatui::widgets::{Block, Clear, Paragraph, Widget, Wrap};
-
-use super::app::App;
-use super::keys;
-use super::world::brief;
-use crate::output::coordinates;
-
-const SEPARATOR: &str = " · ";
 
 /// The pixels of the picture in a terminal of so many columns and rows.
 pub fn picture_size([columns, rows]: [u16; 2]) -> [usize; 2] {
     [columns.into(), 2 * usize::from(rows - text_rows(rows))]
 }
 
-fn text_rows(rows: u16) -> u16 {
+pub fn text_rows(rows: u16) -> u16 {
     if rows < 4 { rows.min(1) } else { 2 }
 }
 
-impl App {
-    pub(super) fn draw(&self, frame: &mut Frame<'_>) {
-        let (area, buffer) = (frame.area(), frame.buffer_mut());
-        if area.is_empty() {
-            return;
-        }
-        if let Some(scene) = &self.scene {
-            self.colours.paint(&scene.draw(&self.camera), buffer);
-        }
-        let last = Rect { y: area.height - 1, height: 1, ..area };
-        let bar = Rect { y: area.height - text_rows(area.height), ..last };
-        let reversed = Style::new().add_modifier(Modifier::REVERSED);
-        Paragraph::new(self.status_line()).style(reversed).render(bar, buffer);
-
-        let notice = self.prompt.as_ref().map_or(self.message.clone(), |prompt| prompt.line());
-        if !notice.is_empty() {
-            write_upwards(&notice, last, buffer);
-        } else if bar != last {
-            Paragraph::new(self.settings_line()).render(last, buffer);
-        }
-        if self.shows_help {
-            show_list(&keys::help(&self.traits), area, buffer);
-        }
-    }
-
-    fn status_line(&self) -> String {
-        let unit = if self.traits.is_pursuit { "turns" } else { "gen" };
-        let rate = match self.status.rate.map(|rate| rate.per_second) {
-            _ if !self.pace.is_playing => "paused".to_owned(),
-            None | Some(0.0) => "playing".to_owned(),
-            Some(rate) => format!("{} {unit}/s", rounded(rate)),
-        };
-        format!(" {}", [&self.status.figures[..], &[rate]].concat().join(SEPARATOR))
-    }
-
-    fn settings_line(&self) -> String {
-        let (unit, stride) =
-            (if self.traits.is_pursuit { "turn" } else { "gen" }, self.pace.stride);
-        let stride = match stride.ilog2() {
-            power @ 14.. if stride.is_power_of_two() => format!("2^{power}"),
-            _ => brief(&stride),
-        };
-        let pace = match self.pace.interval.as_secs_f64() {
-            0.0 => format!("{stride} {unit} at full speed"),
-            seconds => format!("{stride} {unit} every {seconds} s"),
-        };
-        let [pixels, cells] = self.camera.magnification();
-        let cells =
-            if cells < 1 << 14 { cells.to_string() } else { format!("2^{}", cells.ilog2()) };
-        let focus = self.camera.focus().to_array();
-        let parts = [
-            Some("? keys".to_owned()),
-            self.is_waiting.then(|| "working".to_owned()),
-            Some(pace),
-            self.camera.is_flat().then(|| format!("zoom {pixels}:{cells}")),
-            self.camera.slice().map(|plane| format!("plane z = {plane}")),
-            self.status.rate.map(|rate| format!("{} a {unit}", short_time(rate.seconds_each))),
-            Some(format!("at {}", coordinates(&focus, self.traits.rule.dimensions()).join(","))),
-        ];
-        format!(" {}", Vec::from_iter(parts.into_iter().flatten()).join(SEPARATOR))
-    }
-}
-
 /// Text that is longer than the `last` line takes more of those above it.
-fn write_upwards(text: &str, last: Rect, buffer: &mut Buffer) {
+pub fn write_upwards(text: &str, last: Rect, buffer: &mut Buffer) {
     /// Wrapping at words leaves about this much of a line unused.
     const RAGGED: usize = 12;
     let text = String::from_iter(text.chars().map(|c| if c.is_control() { ' ' } else { c }));
@@ -99,8 +31,11 @@ fn write_upwards(text: &str, last: Rect, buffer: &mut Buffer) {
     Paragraph::new(text).wrap(Wrap { trim: false }).render(area, buffer);
 }
 
-fn show_list(lines: &[String], screen: Rect, buffer: &mut Buffer) {
-    let width = lines.iter().map(String::len).max().unwrap_or(0) as u16 + 4;
+pub fn show_help(rows: &[[&str; 2]], screen: Rect, buffer: &mut Buffer) {
+    let rows = Vec::from_iter(rows.iter().map(|row| row.map(str::to_owned)));
+    let table = lifebench::columns(&rows, &[]);
+    let lines = Vec::from_iter(table.lines());
+    let width = lines.iter().map(|line| line.len()).max().unwrap_or(0) as u16 + 4;
     let (width, height) = (width.min(screen.width), (lines.len() as u16 + 2).min(screen.height));
     let (x, y) = ((screen.width - width) / 2, (screen.height - height).saturating_sub(2) / 2);
     let area = Rect { x, y, width, height };
@@ -112,7 +47,16 @@ fn show_list(lines: &[String], screen: Rect, buffer: &mut Buffer) {
     Paragraph::new(text).block(frame).render(area, buffer);
 }
 
-fn rounded(value: f64) -> String {
+/// Shortens a number of more than 15 digits to the form `1.234e30`.
+pub fn brief(number: &impl ToString) -> String {
+    let digits = number.to_string();
+    if digits.len() <= 15 {
+        return digits;
+    }
+    format!("{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1)
+}
+
+pub fn rounded(value: f64) -> String {
     match value {
         ..9.95 => format!("{value:.2}"),
         ..1e6 => format!("{value:.0}"),
@@ -120,10 +64,87 @@ fn rounded(value: f64) -> String {
     }
 }
 
-fn short_time(seconds: f64) -> String {
+pub fn short_time(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")];
     match units.into_iter().find(|&(size, _)| seconds >= size) {
         Some((size, unit)) => format!("{} {unit}", rounded(seconds / size)),
         None => format!("{seconds:.0e} s"),
+    }
+}
+
+/// The colours that the terminal has.
+#[derive(Clone, Copy)]
+pub enum ColourSupport {
+    None,
+    Xterm,
+    TrueColour,
+}
+
+impl ColourSupport {
+    pub fn detect() -> Self {
+        match env::var("COLORTERM").as_deref() {
+            _ if env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) => Self::None,
+            Ok("truecolor" | "24bit") => Self::TrueColour,
+            _ => Self::Xterm,
+        }
+    }
+
+    pub fn paint(self, canvas: &Canvas, buffer: &mut Buffer) {
+        let [width, height] = canvas.size();
+        for (row, column) in (0..height / 2).flat_map(|y| (0..width).map(move |x| (y, x))) {
+            let Some(character) = buffer.cell_mut((column as u16, row as u16)) else { continue };
+            let pixels = [[column, 2 * row], [column, 2 * row + 1]];
+            let [upper, lower] = match (self, pixels.map(|pixel| canvas.colour(pixel))) {
+                (Self::None, _) => {
+                    character.set_char(merged(pixels.map(|pixel| canvas.symbol(pixel))));
+                    continue;
+                }
+                (Self::Xterm, colours) => colours.map(|colour| Color::Indexed(xterm(colour))),
+                (Self::TrueColour, colours) => {
+                    colours.map(|[red, green, blue]| Color::Rgb(red, green, blue))
+                }
+            };
+            character.set_bg(lower);
+            if upper != lower {
+                character.set_char('▀').set_fg(upper);
+            }
+        }
+    }
+}
+
+/// One character for two symbols. A letter is an agent, which must not be hidden.
+fn merged([upper, lower]: [char; 2]) -> char {
+    let is_solid = |symbol| matches!(symbol, '░' | '▒' | '▓' | '█');
+    match (is_solid(upper), is_solid(lower)) {
+        _ if upper.is_ascii_alphabetic() => upper,
+        _ if lower.is_ascii_alphabetic() => lower,
+        (true, true) => upper,
+        (true, false) => '▀',
+        (false, true) => '▄',
+        (false, false) if upper == ' ' || lower == '+' => lower,
+        (false, false) => upper,
+    }
+}
+
+/// The nearest of xterm's cube of 6 x 6 x 6 colours and its 24 greys.
+fn xterm(colour @ [red, green, blue]: [u8; 3]) -> u8 {
+    /// Among all the colours, shades of one blue would swing between green and purple.
+    const BLUES: [u8; 9] = [17, 18, 24, 25, 32, 75, 117, 153, 195];
+    let step = |value: u8| if value < 115 { u8::from(value >= 48) } else { (value - 35) / 40 };
+    let mean = colour.map(u16::from).iter().sum::<u16>() / 3;
+    let grey = 232 + (mean.saturating_sub(3) / 10).min(23) as u8;
+    let any = [16 + 36 * step(red) + 6 * step(green) + step(blue), grey];
+    let error = |&index: &u8| -> u32 {
+        colour.iter().zip(xterm_colour(index)).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+    };
+    let is_blue = red < green && blue.saturating_sub(green) > 15;
+    (if is_blue { &BLUES[..] } else { &any }).iter().copied().min_by_key(error).unwrap_or(grey)
+}
+
+fn xterm_colour(index: u8) -> [u8; 3] {
+    const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
+    match index {
+        232.. => [8 + 10 * (index - 232); 3],
+        _ => [36, 6, 1].map(|place| LEVELS[usize::from((index - 16) / place % 6)]),
     }
 }

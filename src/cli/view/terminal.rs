@@ -14,7 +14,7 @@ use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute, style};
 
-use super::remote::Report;
+use super::worker::Update;
 
 /// Held while a frame is written, so that another thread's panic does not restore in its midst.
 static IS_TAKEN: Mutex<bool> = Mutex::new(false);
@@ -28,8 +28,8 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Keys and mouse events go to `reports`.
-    pub fn open(reports: SyncSender<Report>) -> Result<Self> {
+    /// Keys and mouse events go to `updates`.
+    pub fn open(updates: SyncSender<Update>) -> Result<Self> {
         /// Room for a whole frame, which then leaves in one write and does not tear.
         const BUFFER: usize = 1 << 20;
         let backend = CrosstermBackend::new(BufWriter::with_capacity(BUFFER, io::stdout()));
@@ -41,7 +41,7 @@ impl Terminal {
             if thread::current().id() == drawer {
                 restore()
             } else {
-                give_back()
+                release()
             }
             print_panic(panic);
         }));
@@ -51,7 +51,7 @@ impl Terminal {
         event::poll(Duration::ZERO).context("the terminal's keys cannot be read")?;
         execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
         // On a terminal that has hung up, a read never returns. The main thread must still end.
-        thread::spawn(move || while reports.send(Report::Input(event::read())).is_ok() {});
+        thread::spawn(move || while updates.send(Update::Input(event::read())).is_ok() {});
         Ok(opened)
     }
 
@@ -79,12 +79,12 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         // After a panic here the hook has restored it, and to do so again would move the cursor.
         if !thread::panicking() {
-            give_back();
+            release();
         }
     }
 }
 
-fn give_back() {
+fn release() {
     let mut is_taken = IS_TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
     if std::mem::take(&mut *is_taken) {
         restore();

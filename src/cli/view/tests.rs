@@ -14,8 +14,8 @@ use lifebench::render::{Camera, Scene};
 use lifebench::{Area, Control, Rule};
 use portable_pty::CommandBuilder;
 
+use super::model::{Action, ModelInfo};
 use super::terminal::Terminal;
-use super::world::{Action, Traits, World};
 use super::*;
 
 const FAULT: &str = "a planted fault";
@@ -37,9 +37,17 @@ fn on_a_terminal(command: fn() -> Result<Exit>) -> pty::Terminal {
 /// Its step panics, and its edit never ends.
 struct Faulty;
 
-impl World for Faulty {
-    fn traits(&self) -> Traits {
-        Traits { rule: Rule::life(), is_pursuit: false, is_blank: false, file_name: "" }
+impl Model for Faulty {
+    fn info(&self) -> ModelInfo {
+        ModelInfo {
+            rule: Rule::life(),
+            is_blank: false,
+            initial_cell_size: 2,
+            file_name: "",
+            unit: ["gen", "gen"],
+            keys: "",
+            key_help: &[],
+        }
     }
 
     fn advance(&mut self, _: u64, _: &Control) -> Result<u64> {
@@ -64,13 +72,13 @@ impl World for Faulty {
         Ok(Area::new((0, 0), (0, 0)))
     }
 
-    fn figures(&mut self, _: bool) -> Vec<String> {
+    fn status_items(&mut self, _: bool) -> Vec<String> {
         Vec::new()
     }
 }
 
 fn view_faulty() -> Result<Exit> {
-    let pace = Pace { interval: USUAL_INTERVAL, stride: 1, is_playing: false };
+    let pace = Pace { interval: DEFAULT_INTERVAL, stride: 1, is_playing: false };
     App::run(Box::new(Faulty), pace, lifebench::thread_pool(1)?, &Job::start()?)
 }
 
@@ -90,8 +98,8 @@ fn the_terminal_is_restored_after_a_panic_in_a_step() {
 #[test]
 fn the_terminal_is_restored_after_a_panic_in_a_frame() {
     let mut terminal = on_a_terminal(|| {
-        let (reports, keys) = mpsc::sync_channel(1);
-        let mut terminal = Terminal::open(reports)?;
+        let (updates, keys) = mpsc::sync_channel(1);
+        let mut terminal = Terminal::open(updates)?;
         terminal.draw(|frame| frame.render_widget("the first frame", frame.area()))?;
         keys.recv()?;
         terminal.draw(|_| panic!("{FAULT}"))?;

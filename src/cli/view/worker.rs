@@ -1,200 +1,319 @@
-//! The thread that owns the world: it steps it, edits it and looks at it.
+//! What the main thread and the worker say to each other.
+//!
+//! An order raises the stop flag after it is sent, and the worker lowers the flag before it reads
+//! its orders. So a long step is cut short for each order, and none is missed. What is left of the
+//! step is taken afterwards.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use lifebench::Control;
-use lifebench::render::Camera;
+use anyhow::Result;
+use lifebench::render::{Camera, Scene};
+use lifebench::{Area, Control};
+use ratatui::crossterm::event::Event;
+use rayon::ThreadPool;
 
-use super::meter::Meter;
-use super::remote::{Flags, Order, Pace, Report, Status, Task};
-use super::world::World;
+use super::model::{Action, Model};
 
 /// Steps that come faster than this are not all shown.
 const FRAME: Duration = Duration::from_millis(16);
+/// A shorter time would make the figures flicker.
+const WINDOW: Duration = Duration::from_millis(500);
 
-pub struct Worker {
-    world: Box<dyn World>,
+pub const MAX_STRIDE: u64 = 1 << 62;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Pace {
+    pub interval: Duration,
+    /// The generations or turns of a step.
+    pub stride: u64,
+    pub is_playing: bool,
+}
+
+pub enum Request {
+    SetCamera(Camera),
+    SetPace(Pace),
+    /// Gives up the single steps that are still to be taken.
+    CancelSteps,
+    Queue(Task),
+}
+
+/// These are done in turn.
+pub enum Task {
+    Step(u64),
+    Act(Action),
+    FindExtent,
+    Save(PathBuf),
+}
+
+/// All that the main thread waits for.
+pub enum Update {
+    Input(std::io::Result<Event>),
+    Frame(Scene, Status),
+    Status(Status),
+    Extent(Area),
+    Message(Result<String>),
+    Saved(Result<String>),
+    /// A step has failed, and play has stopped.
+    StepFailed(anyhow::Error),
+    Panicked,
+}
+
+#[derive(Default)]
+pub struct Status {
+    pub status_items: Vec<String>,
+    pub rate: Option<Rate>,
+}
+
+#[derive(Clone, Default)]
+struct Flags {
+    stop: Arc<AtomicBool>,
+    /// Written by the worker, and only ever shown.
+    is_busy: Arc<AtomicBool>,
+}
+
+/// The main thread's hold on the worker.
+pub struct WorkerHandle {
+    requests: Sender<Request>,
+    flags: Flags,
+}
+
+impl WorkerHandle {
+    /// The thread is never joined, because quitting must not wait for a slow generation.
+    pub fn start(
+        model: Box<dyn Model>,
+        pace: Pace,
+        pool: ThreadPool,
+        updates: SyncSender<Update>,
+    ) -> Self {
+        let ((requests, inbox), flags) = (mpsc::channel(), Flags::default());
+        let now = Instant::now();
+        let worker = Worker {
+            model,
+            pace,
+            updates,
+            flags: flags.clone(),
+            camera: None,
+            tasks: VecDeque::new(),
+            remaining: 0,
+            next_step: now + pace.interval,
+            next_frame: now,
+            needs_frame: false,
+            meter: RateMeter::default(),
+        };
+        thread::spawn(move || pool.install(move || worker.run(&inbox)));
+        Self { requests, flags }
+    }
+
+    pub fn send(&self, request: Request) {
+        // A worker that has gone has reported why.
+        let _ = self.requests.send(request);
+        self.flags.stop.store(true, SeqCst);
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.flags.is_busy.load(SeqCst)
+    }
+}
+
+struct Worker {
+    model: Box<dyn Model>,
     pace: Pace,
-    reports: SyncSender<Report>,
+    updates: SyncSender<Update>,
     flags: Flags,
     camera: Option<Camera>,
     tasks: VecDeque<Task>,
     /// What is left of the step that play is in.
-    owed: u64,
+    remaining: u64,
     next_step: Instant,
     next_frame: Instant,
-    has_news: bool,
-    meter: Meter,
+    needs_frame: bool,
+    meter: RateMeter,
 }
 
 impl Worker {
-    pub fn new(
-        world: Box<dyn World>,
-        pace: Pace,
-        reports: SyncSender<Report>,
-        flags: Flags,
-    ) -> Self {
-        let now = Instant::now();
-        Self {
-            world,
-            pace,
-            reports,
-            flags,
-            camera: None,
-            tasks: VecDeque::new(),
-            owed: 0,
-            next_step: now + pace.interval,
-            next_frame: now,
-            has_news: false,
-            meter: Meter::default(),
-        }
-    }
-
-    pub fn run(mut self, inbox: &Receiver<Order>) {
+    fn run(mut self, inbox: &Receiver<Request>) {
         loop {
-            let wait = self.wait();
+            let wait = self.time_until_work();
             self.flags.is_busy.store(wait.is_zero(), SeqCst);
             match inbox.recv_timeout(wait) {
-                Ok(order) => self.take(order),
+                Ok(request) => self.receive(request),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
             self.flags.is_busy.store(true, SeqCst);
             self.flags.stop.store(false, SeqCst);
-            inbox.try_iter().for_each(|order| self.take(order));
-            if self.has_news && Instant::now() >= self.next_frame {
+            inbox.try_iter().for_each(|request| self.receive(request));
+            if self.needs_frame && Instant::now() >= self.next_frame {
                 self.send_frame();
             }
             self.work();
         }
     }
 
-    fn wait(&self) -> Duration {
-        let is_due = !self.tasks.is_empty() || self.owed > 0;
+    fn time_until_work(&self) -> Duration {
+        let is_due = !self.tasks.is_empty() || self.remaining > 0;
         let times = [
             is_due.then(Instant::now),
             self.pace.is_playing.then_some(self.next_step),
-            self.has_news.then_some(self.next_frame),
+            self.needs_frame.then_some(self.next_frame),
         ];
         let first = times.into_iter().flatten().min();
         first.map_or(Duration::MAX, |first| first.saturating_duration_since(Instant::now()))
     }
 
-    fn take(&mut self, order: Order) {
-        match order {
-            Order::Look(camera) => {
+    fn receive(&mut self, request: Request) {
+        match request {
+            Request::SetCamera(camera) => {
                 self.camera = Some(camera);
-                self.hurry();
+                self.request_frame();
             }
-            Order::SetPace(pace) => {
+            Request::SetPace(pace) => {
                 let wait = if self.pace.is_playing { pace.interval } else { Duration::ZERO };
                 self.next_step = self.next_step.min(Instant::now() + wait);
-                (self.pace, self.owed, self.meter) = (pace, 0, Meter::default());
-                self.hurry();
+                (self.pace, self.remaining, self.meter) = (pace, 0, RateMeter::default());
+                self.request_frame();
             }
-            Order::Halt => {
+            Request::CancelSteps => {
                 self.tasks.retain(|task| !matches!(task, Task::Step(_)));
-                self.hurry();
+                self.request_frame();
             }
-            Order::Do(task) => self.tasks.push_back(task),
+            Request::Queue(task) => self.tasks.push_back(task),
         }
     }
 
     /// The next step may be long, so what the user has asked for is shown before it.
-    fn hurry(&mut self) {
-        (self.has_news, self.next_frame) = (true, Instant::now());
+    fn request_frame(&mut self) {
+        (self.needs_frame, self.next_frame) = (true, Instant::now());
     }
 
     fn work(&mut self) {
-        let report = match self.tasks.pop_front() {
+        let update = match self.tasks.pop_front() {
             None => return self.play(),
             Some(Task::Step(count)) => {
                 return match self.step(count) {
-                    0 => self.hurry(),
+                    0 => self.request_frame(),
                     left => self.tasks.push_front(Task::Step(left)),
                 };
             }
             Some(Task::Act(action)) => {
-                self.meter = Meter::default();
-                self.hurry();
-                Report::Acted(self.world.act(action))
+                self.meter = RateMeter::default();
+                self.request_frame();
+                Update::Message(self.model.act(action))
             }
-            Some(Task::Measure) => {
-                self.world.extent().map_or_else(|error| Report::Acted(Err(error)), Report::Extent)
+            Some(Task::FindExtent) => {
+                self.model.extent().map_or_else(|error| Update::Message(Err(error)), Update::Extent)
             }
-            Some(Task::Save(path)) => Report::Saved(self.world.save(&path).map(|warnings| {
+            Some(Task::Save(path)) => Update::Saved(self.model.save(&path).map(|warnings| {
                 [vec![format!("saved {}", path.display())], warnings].concat().join("; ")
             })),
         };
-        self.send(report);
+        self.send(update);
     }
 
     fn play(&mut self) {
         let now = Instant::now();
-        if self.pace.is_playing && self.camera.is_some() && self.owed == 0 && now >= self.next_step
+        if self.pace.is_playing
+            && self.camera.is_some()
+            && self.remaining == 0
+            && now >= self.next_step
         {
-            self.owed = self.pace.stride;
+            self.remaining = self.pace.stride;
             // Play makes up for a late step, but not for more than a frame.
             let earliest = now.checked_sub(FRAME).unwrap_or(now);
             self.next_step = self.next_step.max(earliest) + self.pace.interval;
         }
-        if self.owed > 0 {
-            self.owed = self.step(self.owed);
+        if self.remaining > 0 {
+            self.remaining = self.step(self.remaining);
         }
     }
 
     /// Returns how many are still to be taken.
     fn step(&mut self, count: u64) -> u64 {
         let start = Instant::now();
-        self.has_news = true;
-        match self.world.advance(count, &Control::with_stop_flag(Arc::clone(&self.flags.stop))) {
+        self.needs_frame = true;
+        match self.model.advance(count, &Control::with_stop_flag(Arc::clone(&self.flags.stop))) {
             Ok(done) => {
                 self.meter.add(done, start);
                 count - done
             }
             Err(error) => {
                 self.pace.is_playing = false;
-                self.take(Order::Halt);
-                self.send(Report::Stuck(error));
+                self.receive(Request::CancelSteps);
+                self.send(Update::StepFailed(error));
                 0
             }
         }
     }
 
     fn send_frame(&mut self) {
-        self.has_news = false;
+        self.needs_frame = false;
         let Some(camera) = &self.camera else { return };
-        let report = match self.world.scene(camera) {
-            Ok(scene) => Report::Frame(scene, self.status(false)),
-            Err(error) => Report::Acted(Err(error)),
+        let update = match self.model.scene(camera) {
+            Ok(scene) => Update::Frame(scene, self.status(false)),
+            Err(error) => Update::Message(Err(error)),
         };
-        self.send(report);
+        self.send(update);
         if !self.pace.is_playing && !self.tasks.iter().any(|task| matches!(task, Task::Step(_))) {
             let status = self.status(true);
-            self.send(Report::Status(status));
+            self.send(Update::Status(status));
         }
         self.next_frame = Instant::now() + FRAME;
     }
 
-    fn status(&mut self, at_rest: bool) -> Status {
-        Status { figures: self.world.figures(at_rest), rate: self.meter.rate }
+    fn status(&mut self, is_idle: bool) -> Status {
+        Status { status_items: self.model.status_items(is_idle), rate: self.meter.rate }
     }
 
-    fn send(&self, report: Report) {
+    fn send(&self, update: Update) {
         // If nobody listens, the next look at the orders ends the thread.
-        let _ = self.reports.send(report);
+        let _ = self.updates.send(update);
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.send(Report::Panicked);
+            self.send(Update::Panicked);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Rate {
+    /// Generations or turns by the clock, with the waits and the drawing.
+    pub per_second: f64,
+    /// The stepping alone.
+    pub seconds_each: f64,
+}
+
+#[derive(Default)]
+struct RateMeter {
+    /// When the current window began: the end of a step, so that each later one brings its wait.
+    since: Option<Instant>,
+    steps: f64,
+    work: Duration,
+    rate: Option<Rate>,
+}
+
+impl RateMeter {
+    /// Counts what a call that began at `start` has just done.
+    fn add(&mut self, done: u64, start: Instant) {
+        self.steps += done as f64;
+        self.work += start.elapsed();
+        let elapsed = self.since.map_or(self.work, |since| since.elapsed());
+        if done > 0 && (self.since.is_none() || elapsed >= WINDOW) {
+            let is_timed = elapsed >= WINDOW;
+            let rate = Rate {
+                per_second: if is_timed { self.steps / elapsed.as_secs_f64() } else { 0.0 },
+                seconds_each: self.work.as_secs_f64() / self.steps,
+            };
+            *self = Self { since: Some(Instant::now()), rate: Some(rate), ..Self::default() };
         }
     }
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::output;
 
 /// A wider map would wrap in a terminal, and bury the figures.
-const WIDEST_SHOWN: usize = 250;
+const MAX_TERMINAL_WIDTH: usize = 250;
 
 pub struct Report {
     pub field: Option<Kind>,
@@ -83,10 +83,10 @@ impl Report {
             }
             text.push('\n');
         }
-        Ok(text + "\n" + &self.figures(pursuit))
+        Ok(text + "\n" + &self.summary(pursuit))
     }
 
-    pub fn figures(&self, pursuit: &Pursuit) -> String {
+    pub fn summary(&self, pursuit: &Pursuit) -> String {
         let Self { time, field_time, load_time, .. } = self;
         let verified = self.verified.map(|is_right| if is_right { "yes" } else { "no" });
         let lines = [
@@ -117,7 +117,7 @@ fn field_rows(pursuit: &mut Pursuit, kind: Kind) -> Result<Vec<Vec<String>>> {
 
 fn map(pursuit: &Pursuit) -> String {
     let (width, is_terminal) = (pursuit.grid().width(), io::stdout().is_terminal());
-    if is_terminal && width > WIDEST_SHOWN {
+    if is_terminal && width > MAX_TERMINAL_WIDTH {
         return "The map is too wide for a terminal; --out writes it to a file.\n".to_owned();
     }
     let has_colour = is_terminal && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use ahash::AHashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::Control;
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
-use crate::graph::{Arcs, Vertex, tidied};
+use crate::graph::{Arcs, BellmanFordKernel, BfsKernel, Distances, Outcome, Tree, Vertex, tidied};
 
 /// The greatest length, and the most points. It keeps every total far from overflowing.
 pub(super) const LARGEST: u32 = 1_000_000;
@@ -93,8 +94,8 @@ impl Board {
         let wanted = key(name);
         self.by_key.get(&wanted).copied().ok_or_else(|| {
             let wanted = String::from_iter(wanted.chars().take(LONGEST_NAME));
-            let likeness = |city: &String| strsim::jaro_winkler(&wanted, &key(city));
-            let scored = self.cities.iter().map(|city| (likeness(city), city));
+            let similarity = |city: &String| strsim::jaro_winkler(&wanted, &key(city));
+            let scored = self.cities.iter().map(|city| (similarity(city), city));
             let advice = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((_, nearest)) => format!("the nearest name is {}", quoted(nearest)),
                 None => "the board is empty".to_owned(),
@@ -132,7 +133,7 @@ impl Board {
         self.by_key.retain(|_, city| survives(std::slice::from_mut(city)));
         self.routes.retain_mut(|route| survives(&mut route.cities));
         self.tickets.retain_mut(|ticket| survives(&mut ticket.cities));
-        self.link_again();
+        self.rebuild_links();
         Ok(())
     }
 
@@ -166,7 +167,7 @@ impl Board {
             Error::invalid(format!("there is no route between {} and {}", quoted(from), quoted(to)))
         })?;
         self.routes.remove(number);
-        self.link_again();
+        self.rebuild_links();
         Ok(())
     }
 
@@ -176,6 +177,32 @@ impl Board {
         check_range("a ticket's points", points, 0..=LARGEST)?;
         self.tickets.push(Ticket { cities, points });
         Ok(self.tickets.len() - 1)
+    }
+
+    /// The paths of fewest routes from a city.
+    pub fn bfs_tree(&self, from: Vertex) -> Result<Tree> {
+        let mut found = Distances::new();
+        BfsKernel::Queue.build().search(self, &[from], &mut found)?;
+        Tree::of(self, &found)
+    }
+
+    /// Whether routes lead from one city to another.
+    pub fn is_connected(&self, from: Vertex, to: Vertex) -> Result<bool> {
+        Ok(self.bfs_tree(from)?.contains(to))
+    }
+
+    /// The length of the shortest path from a city to each other, by Bellman-Ford.
+    pub fn distances(&self, from: Vertex) -> Result<Distances<i64>> {
+        let (mut kernel, mut found) = (BellmanFordKernel::Tarjan.build(), Distances::new());
+        let outcome = kernel.search(self, &[from], &mut found, &Control::new())?;
+        debug_assert_eq!(outcome, Outcome::Settled, "every length is positive");
+        Ok(found)
+    }
+
+    /// The length and the cities of a shortest path, with both ends, if there is one.
+    pub fn shortest_path(&self, from: Vertex, to: Vertex) -> Result<Option<(i64, Vec<Vertex>)>> {
+        let found = self.distances(from)?;
+        Ok(found.distance(to).zip(found.path_to(self, to)?))
     }
 
     #[inline]
@@ -197,7 +224,7 @@ impl Board {
         self.links[b as usize].push(Link { head: a, length, route });
     }
 
-    fn link_again(&mut self) {
+    fn rebuild_links(&mut self) {
         self.links = vec![Vec::new(); self.cities.len()];
         (0..self.routes.len()).for_each(|route| self.link(route));
     }

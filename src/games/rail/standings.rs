@@ -10,11 +10,11 @@ const Z: f64 = 1.959_963_984_540_054;
 pub struct Standings {
     games: u64,
     digest: u64,
-    players: [Totals; 2],
+    players: [PlayerTotals; 2],
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Totals {
+struct PlayerTotals {
     wins: u64,
     tickets_dealt: u64,
     tickets_completed: u64,
@@ -92,33 +92,35 @@ impl Standings {
 
     /// The share of games that a player won, with Wilson's interval.
     pub fn win_rate(&self, player: usize) -> Estimate {
-        self.share(self.wins(player))
+        self.proportion(self.wins(player))
     }
 
     /// The share of games that were drawn, with Wilson's interval.
     pub fn draw_rate(&self) -> Estimate {
-        self.share(self.draws())
+        self.proportion(self.draws())
     }
 
     /// A player's mean score, with Student's interval.
     pub fn mean_score(&self, player: usize) -> Estimate {
-        let Totals { scores, squared_scores, .. } = self.players[player];
+        let PlayerTotals { scores, squared_scores, .. } = self.players[player];
         let games = self.games.max(1) as f64;
         let value = scores as f64 / games;
         let interval = (self.games > 1).then(|| {
             let variance = (squared_scores as f64 - scores as f64 * value).max(0.0) / (games - 1.0);
-            let reach = student_quantile(self.games - 1) * (variance / games).sqrt();
-            [value - reach, value + reach]
+            let margin = student_quantile(self.games - 1) * (variance / games).sqrt();
+            [value - margin, value + margin]
         });
         Estimate { value, interval }
     }
 
-    fn share(&self, count: u64) -> Estimate {
+    fn proportion(&self, count: u64) -> Estimate {
         let games = self.games.max(1) as f64;
-        let (value, pull) = (count as f64 / games, Z * Z / games);
-        let reach = (pull * value * (1.0 - value) + pull * pull / 4.0).sqrt();
-        let end = |reach: f64| ((value + pull / 2.0 + reach) / (1.0 + pull)).clamp(0.0, 1.0);
-        let interval = [end(-reach).min(value), end(reach).max(value)];
+        let (value, correction) = (count as f64 / games, Z * Z / games);
+        let margin = (correction * value * (1.0 - value) + correction * correction / 4.0).sqrt();
+        let end = |margin: f64| {
+            ((value + correction / 2.0 + margin) / (1.0 + correction)).clamp(0.0, 1.0)
+        };
+        let interval = [end(-margin).min(value), end(margin).max(value)];
         Estimate { value, interval: (self.games > 1).then_some(interval) }
     }
 }

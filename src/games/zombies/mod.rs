@@ -12,18 +12,14 @@
 //! # Ok::<(), lifebench::Error>(())
 //! ```
 
-mod crowd;
-mod exits;
-mod field;
-mod history;
-mod map;
+mod files;
 mod pursuit;
 mod reference;
+mod state;
 mod step;
-mod world;
 
-pub use field::Field;
-pub use history::History;
-pub use map::MapStyle;
-pub use pursuit::Pursuit;
-pub use world::{Content, Kind};
+#[doc(hidden)]
+pub use files::History;
+pub use files::MapStyle;
+pub use pursuit::{Field, Pursuit};
+pub use state::{Content, Kind};

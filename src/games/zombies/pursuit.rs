@@ -1,19 +1,18 @@
 //! The game itself: setting it up, moving, and reading it.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::crowd::Crowd;
-use super::exits::Exits;
-use super::field::Fields;
-use super::world::World;
-use super::{Content, Field, Kind, reference, step};
-use crate::Simd;
+use super::state::{Agents, State};
+use super::step::{self, FreeNeighbours};
+use super::{Content, Kind, reference};
 use crate::common::error::{Error, Result};
 use crate::common::memory::{reserve, resize};
-use crate::graph::{Arcs, BfsKernel, Grid, Moves, Vertex};
+use crate::graph::{Arcs, Bfs, BfsKernel, Distances, Grid, Moves, Vertex};
+use crate::render::{AgentMap, Camera, Film, Scene, grid_area};
+use crate::{Area, Simd};
 
 /// A grid with obstacles, humans and zombies. Any number may share a free cell.
 ///
@@ -22,9 +21,9 @@ use crate::graph::{Arcs, BfsKernel, Grid, Moves, Vertex};
 /// have the same grid, seed, agents and past, whatever their kernels.
 #[derive(Clone)]
 pub struct Pursuit {
-    pub(super) world: World,
+    pub(super) state: State,
     fields: Fields,
-    exits: Exits,
+    neighbours: FreeNeighbours,
     /// For counting bites.
     marks: Vec<u64>,
 }
@@ -37,7 +36,7 @@ impl Pursuit {
 
     /// Changes the seed for all that is left to chance from now on.
     pub fn set_seed(&mut self, seed: u64) {
-        self.world.seed = seed;
+        self.state.seed = seed;
     }
 
     /// Changes how the fields are searched. It fails if the processor lacks `simd`.
@@ -48,17 +47,17 @@ impl Pursuit {
 
     /// Removes all obstacles and agents, and starts counting turns and bites again.
     pub fn clear(&mut self) {
-        let world = &mut self.world;
-        (0..world.grid.vertex_count() as Vertex).for_each(|cell| world.grid.set_free(cell, true));
-        (world.crowds, world.turns, world.bites) = Default::default();
-        self.exits = Exits::new(&world.grid);
-        self.fields.forget_both();
+        let state = &mut self.state;
+        (0..state.grid.vertex_count() as Vertex).for_each(|cell| state.grid.set_free(cell, true));
+        (state.agents, state.turns, state.bites) = Default::default();
+        self.neighbours = FreeNeighbours::new(&state.grid);
+        self.fields.is_current = [false; 2];
     }
 
     /// Puts an obstacle on a cell. It fails off the grid, and where somebody stands.
     pub fn add_obstacle(&mut self, x: usize, y: usize) -> Result<()> {
-        let cell = self.world.place("obstacle", x, y)?;
-        let is_there = |&kind: &Kind| self.world.cells(kind).contains(&cell);
+        let cell = self.state.vertex_for("obstacle", x, y)?;
+        let is_there = |&kind: &Kind| self.state.cells(kind).contains(&cell);
         if let Some(kind) = [Kind::Human, Kind::Zombie].into_iter().find(is_there) {
             return Err(Error::invalid(format!("the obstacle at {x},{y} is on a {}", kind.name())));
         }
@@ -68,40 +67,40 @@ impl Pursuit {
 
     /// Makes a cell free. It fails off the grid.
     pub fn remove_obstacle(&mut self, x: usize, y: usize) -> Result<()> {
-        self.world.place("obstacle", x, y).map(|cell| self.set_free(cell, true))
+        self.state.vertex_for("obstacle", x, y).map(|cell| self.set_free(cell, true))
     }
 
     fn set_free(&mut self, cell: Vertex, is_free: bool) {
-        self.world.grid.set_free(cell, is_free);
-        self.exits.update(&self.world.grid, cell);
-        self.fields.forget_both();
+        self.state.grid.set_free(cell, is_free);
+        self.neighbours.update(&self.state.grid, cell);
+        self.fields.is_current = [false; 2];
     }
 
     /// Adds an agent at the end of its kind's list. It fails off the grid, and on an obstacle.
     pub fn add(&mut self, kind: Kind, x: usize, y: usize) -> Result<()> {
         let name = kind.name();
-        let cell = self.world.place(name, x, y)?;
-        if !self.world.grid.is_free(cell) {
+        let cell = self.state.vertex_for(name, x, y)?;
+        if !self.state.grid.is_free(cell) {
             return Err(Error::invalid(format!("the {name} at {x},{y} is on an obstacle")));
         }
-        self.crowd_mut(kind).add(1, |_| cell)
+        self.agents_mut(kind).add(1, |_| cell)
     }
 
     /// Adds so many agents, each on a random free cell. It fails if there is none.
     pub fn scatter(&mut self, kind: Kind, count: usize) -> Result<()> {
-        let (grid, mut free) = (&self.world.grid, Vec::new());
+        let (grid, mut free) = (&self.state.grid, Vec::new());
         reserve(&mut free, grid.free_count())?;
         free.extend((0..grid.vertex_count() as Vertex).filter(|&cell| grid.is_free(cell)));
         if free.is_empty() && count > 0 {
             return Err(Error::invalid(format!("there is no free cell for a {}", kind.name())));
         }
-        let dice = self.world.dice_for_placing(kind);
-        self.crowd_mut(kind).add(count, |index| free[dice.throw(index.into(), free.len())])
+        let random = self.state.placement_stream(kind);
+        self.agents_mut(kind).add(count, |index| free[random.index(index.into(), free.len())])
     }
 
-    pub(super) fn crowd_mut(&mut self, kind: Kind) -> &mut Crowd {
-        self.fields.forget(kind);
-        &mut self.world.crowds[kind as usize]
+    pub(super) fn agents_mut(&mut self, kind: Kind) -> &mut Agents {
+        self.fields.is_current[kind as usize] = false;
+        &mut self.state.agents[kind as usize]
     }
 
     /// Each human stays or takes one of 8 steps, to the free cell farthest from the zombies.
@@ -115,22 +114,23 @@ impl Pursuit {
     }
 
     fn step(&mut self, kind: Kind) -> Result<()> {
-        let simd = self.fields.simd();
-        let field = self.fields.of(kind.other(), &self.world)?.as_slice();
-        let dice = self.world.dice_for_moving(kind);
-        let (cells, indices) = self.world.crowds[kind as usize].start_move();
-        step::Step { kind, exits: &self.exits, field, dice }.take(cells, indices, simd);
-        self.fields.forget(kind);
+        let simd = self.fields.simd;
+        let field = self.fields.get(kind.other(), &self.state)?.as_slice();
+        let random = self.state.move_stream(kind);
+        let (cells, indices) = self.state.agents[kind as usize].start_move();
+        step::Step { kind, neighbours: &self.neighbours, field, random }
+            .move_agents(cells, indices, simd);
+        self.fields.is_current[kind as usize] = false;
         Ok(())
     }
 
     /// The humans flee, the zombies stalk, and each human who then shares a cell with a zombie is
     /// bitten once and lives on. Returns the bites of this turn.
     pub fn turn(&mut self) -> Result<u64> {
-        resize(&mut self.marks, self.world.grid.vertex_count().div_ceil(64), 0)?;
+        resize(&mut self.marks, self.state.grid.vertex_count().div_ceil(64), 0)?;
         self.flee()?;
         self.stalk()?;
-        let [humans, zombies] = &self.world.crowds;
+        let [humans, zombies] = &self.state.agents;
         let bites = step::count_bites(humans.cells(), zombies.cells(), &mut self.marks);
         Ok(self.end_turn(bites))
     }
@@ -138,51 +138,56 @@ impl Pursuit {
     /// Does what [`Self::turn`] does, in plain serial code that uses no kernel. Take it on a clone
     /// to confirm an outcome.
     pub fn reference_turn(&mut self) -> u64 {
-        let bites = reference::turn(&mut self.world);
-        self.fields.forget_both();
+        let bites = reference::turn(&mut self.state);
+        self.fields.is_current = [false; 2];
         self.end_turn(bites)
     }
 
     fn end_turn(&mut self, bites: u64) -> u64 {
-        self.world.turns += 1;
-        self.world.bites += bites;
+        self.state.turns += 1;
+        self.state.bites += bites;
         bites
     }
 
     /// The obstacles.
     pub fn grid(&self) -> &Grid {
-        &self.world.grid
+        &self.state.grid
+    }
+
+    /// The cells of the grid as an area, for a [`Camera`] to fit.
+    pub fn area(&self) -> Area {
+        grid_area(&self.state.grid)
     }
 
     /// How many there are of a kind.
     pub fn count(&self, kind: Kind) -> usize {
-        self.world.cells(kind).len()
+        self.state.cells(kind).len()
     }
 
     /// Where they are, in the order of adding.
     pub fn cells(&self, kind: Kind) -> impl ExactSizeIterator<Item = (usize, usize)> {
-        let cells = self.world.crowds[kind as usize].in_order_of_adding();
-        cells.into_iter().map(|cell| self.world.grid.cell(cell))
+        let cells = self.state.agents[kind as usize].in_order_of_adding();
+        cells.into_iter().map(|cell| self.state.grid.cell(cell))
     }
 
     /// What is on each cell, in reading order.
     pub fn contents(&self) -> impl ExactSizeIterator<Item = Content> {
-        self.world.contents()
+        self.state.contents()
     }
 
     /// The distances to the nearest of a kind. They are searched again only after a change.
     pub fn field(&mut self, kind: Kind) -> Result<Field<'_>> {
-        Ok(Field { grid: &self.world.grid, distances: self.fields.of(kind, &self.world)? })
+        Ok(Field { grid: &self.state.grid, distances: self.fields.get(kind, &self.state)? })
     }
 
     /// The whole turns so far.
     pub fn turns(&self) -> u64 {
-        self.world.turns
+        self.state.turns
     }
 
     /// The bites of all turns so far.
     pub fn bites(&self) -> u64 {
-        self.world.bites
+        self.state.bites
     }
 
     /// The time spent in searching for fields, since the kernel was set or this was cloned.
@@ -202,6 +207,17 @@ impl Pursuit {
         }
         hash.digest()
     }
+
+    /// What a picture shows, with the distances to the kind that `field` names.
+    fn agent_map(&mut self, field: Option<Kind>) -> Result<AgentMap<'_>> {
+        let Self { state, fields, .. } = self;
+        Ok(AgentMap {
+            grid: &state.grid,
+            distances: field.map(|kind| fields.get(kind, state)).transpose()?,
+            humans: state.cells(Kind::Human),
+            zombies: state.cells(Kind::Zombie),
+        })
+    }
 }
 
 /// An empty grid of 40 columns and 30 rows.
@@ -217,8 +233,8 @@ impl From<Grid> for Pursuit {
         grid.set_moves(Moves::Four);
         let fields = Fields::new(BfsKernel::default(), Simd::default());
         Self {
-            exits: Exits::new(&grid),
-            world: World { grid, seed: 0, crowds: Default::default(), turns: 0, bites: 0 },
+            neighbours: FreeNeighbours::new(&grid),
+            state: State { grid, seed: 0, agents: Default::default(), turns: 0, bites: 0 },
             fields: fields.expect("the processor has its default instruction set"),
             marks: Vec::new(),
         }
@@ -227,7 +243,7 @@ impl From<Grid> for Pursuit {
 
 impl PartialEq for Pursuit {
     fn eq(&self, other: &Self) -> bool {
-        self.world == other.world
+        self.state == other.state
     }
 }
 
@@ -235,6 +251,87 @@ impl Eq for Pursuit {}
 
 impl fmt::Debug for Pursuit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.world.fmt(f)
+        self.state.fmt(f)
+    }
+}
+
+/// The steps up, left, right and down from each cell to the nearest agent of one kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Field<'a> {
+    grid: &'a Grid,
+    distances: &'a Distances<u32>,
+}
+
+impl<'a> Field<'a> {
+    /// The distance of a cell. An obstacle, a cell that no path leads to and a place off the grid
+    /// all read as height x width, which is farther than any path.
+    pub fn distance(&self, x: usize, y: usize) -> u32 {
+        let distance = self.grid.vertex(x, y).and_then(|cell| self.distances.distance(cell));
+        distance.unwrap_or((self.grid.width() * self.grid.height()) as u32)
+    }
+
+    /// The field as the search left it, by vertex of the grid.
+    pub fn distances(&self) -> &'a Distances<u32> {
+        self.distances
+    }
+}
+
+/// The two distance fields. Each is searched for only when it is asked for and out of date.
+struct Fields {
+    kernel: BfsKernel,
+    simd: Simd,
+    bfs: Box<dyn Bfs<Grid>>,
+    /// Indexed by [`Kind`], as `is_current` is.
+    distances: [Distances<u32>; 2],
+    is_current: [bool; 2],
+    search_time: Duration,
+}
+
+impl Fields {
+    fn new(kernel: BfsKernel, simd: Simd) -> Result<Self> {
+        Ok(Self {
+            kernel,
+            simd,
+            bfs: kernel.build_with_simd(simd)?,
+            distances: Default::default(),
+            is_current: [false; 2],
+            search_time: Duration::ZERO,
+        })
+    }
+
+    /// The distance from each cell to the nearest agent of `kind`.
+    fn get(&mut self, kind: Kind, state: &State) -> Result<&Distances<u32>> {
+        let distances = &mut self.distances[kind as usize];
+        if !self.is_current[kind as usize] {
+            let start = Instant::now();
+            self.bfs.search(&state.grid, state.cells(kind), distances)?;
+            self.search_time += start.elapsed();
+            self.is_current[kind as usize] = true;
+        }
+        Ok(distances)
+    }
+}
+
+/// A clone has the same kernel, and has searched nothing yet.
+impl Clone for Fields {
+    fn clone(&self) -> Self {
+        Self::new(self.kernel, self.simd).expect("the instruction set was there before")
+    }
+}
+
+// These two constructors are defined here so that `render` does not depend on the game.
+
+impl Scene {
+    /// The obstacles, humans and zombies of `pursuit`. If `field` names a kind, each free cell is
+    /// shaded by its distance to the nearest agent of that kind.
+    pub fn of_pursuit(pursuit: &mut Pursuit, field: Option<Kind>, camera: &Camera) -> Result<Self> {
+        Self::of_agents(&pursuit.agent_map(field)?, camera)
+    }
+}
+
+impl Film {
+    /// Adds a frame of `pursuit`, drawn as by [`Scene::of_pursuit`].
+    pub fn add_pursuit(&mut self, pursuit: &mut Pursuit, field: Option<Kind>) -> Result<()> {
+        self.add_agents(&pursuit.agent_map(field)?)
     }
 }

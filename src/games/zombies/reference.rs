@@ -3,35 +3,35 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::Kind;
-use super::world::World;
+use super::state::State;
 use crate::graph::{Arcs, Grid, Vertex};
 
 /// Staying is one of the choices. Ties are counted in reading order.
-const FOUR_WAYS: &[(isize, isize)] = &[(0, -1), (-1, 0), (0, 0), (1, 0), (0, 1)];
-const EIGHT_WAYS: &[(isize, isize)] =
+const FOUR_MOVES: &[(isize, isize)] = &[(0, -1), (-1, 0), (0, 0), (1, 0), (0, 1)];
+const EIGHT_MOVES: &[(isize, isize)] =
     &[(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// Moves both kinds, and returns the bites.
-pub fn turn(world: &mut World) -> u64 {
-    step(world, Kind::Human);
-    step(world, Kind::Zombie);
-    let zombies = HashSet::<&Vertex>::from_iter(world.cells(Kind::Zombie));
-    world.cells(Kind::Human).iter().filter(|cell| zombies.contains(cell)).count() as u64
+pub fn turn(state: &mut State) -> u64 {
+    step(state, Kind::Human);
+    step(state, Kind::Zombie);
+    let zombies = HashSet::<&Vertex>::from_iter(state.cells(Kind::Zombie));
+    state.cells(Kind::Human).iter().filter(|cell| zombies.contains(cell)).count() as u64
 }
 
-fn step(world: &mut World, kind: Kind) {
-    let field = field(&world.grid, world.cells(kind.other()));
-    let dice = world.dice_for_moving(kind);
-    let mut cells = world.crowds[kind as usize].in_order_of_adding();
+fn step(state: &mut State, kind: Kind) {
+    let field = field(&state.grid, state.cells(kind.other()));
+    let random = state.move_stream(kind);
+    let mut cells = state.agents[kind as usize].in_order_of_adding();
     for (index, cell) in (0..).zip(&mut cells) {
-        let ways = if kind == Kind::Human { EIGHT_WAYS } else { FOUR_WAYS };
-        let mut choices = Vec::from_iter(free_cells(&world.grid, *cell, ways));
+        let moves = if kind == Kind::Human { EIGHT_MOVES } else { FOUR_MOVES };
+        let mut choices = Vec::from_iter(free_cells(&state.grid, *cell, moves));
         let distances = choices.iter().map(|&choice| field[choice as usize]);
         let best = if kind == Kind::Human { distances.max() } else { distances.min() };
         choices.retain(|&choice| Some(field[choice as usize]) == best);
-        *cell = choices[dice.throw(index, choices.len())];
+        *cell = choices[random.index(index, choices.len())];
     }
-    world.crowds[kind as usize].move_to(cells);
+    state.agents[kind as usize].move_to(cells);
 }
 
 fn field(grid: &Grid, sources: &[Vertex]) -> Vec<u32> {
@@ -40,7 +40,7 @@ fn field(grid: &Grid, sources: &[Vertex]) -> Vec<u32> {
     sources.iter().for_each(|&source| field[source as usize] = 0);
     let mut queue = VecDeque::from_iter(sources.iter().copied());
     while let Some(cell) = queue.pop_front() {
-        for next in free_cells(grid, cell, FOUR_WAYS) {
+        for next in free_cells(grid, cell, FOUR_MOVES) {
             if field[next as usize] == far {
                 field[next as usize] = field[cell as usize] + 1;
                 queue.push_back(next);
@@ -50,9 +50,9 @@ fn field(grid: &Grid, sources: &[Vertex]) -> Vec<u32> {
     field
 }
 
-fn free_cells(grid: &Grid, from: Vertex, ways: &[(isize, isize)]) -> impl Iterator<Item = Vertex> {
+fn free_cells(grid: &Grid, from: Vertex, moves: &[(isize, isize)]) -> impl Iterator<Item = Vertex> {
     let (x, y) = grid.cell(from);
-    let cells = ways.iter().filter_map(move |&(right, down)| {
+    let cells = moves.iter().filter_map(move |&(right, down)| {
         grid.vertex(x.checked_add_signed(right)?, y.checked_add_signed(down)?)
     });
     cells.filter(|&cell| grid.is_free(cell))

@@ -8,20 +8,20 @@
 use rayon::prelude::*;
 
 use super::Kind;
-use super::exits::Exits;
 use crate::Simd;
-use crate::graph::Vertex;
-use crate::graph::dice::Dice;
+use crate::graph::random::RandomStream;
+use crate::graph::{Arcs, Grid, Vertex};
 use crate::kernel::{self, Job, Vector, prefetch};
 
 const BATCH: usize = 32;
 /// The agents in a thread's piece of work.
-const PIECE: usize = 1 << 11;
+const CHUNK: usize = 1 << 11;
 /// Staying, and the steps up, left, right and down.
 const STRAIGHT: u32 = 0b010_111_010;
+const MIN_CELLS_PER_TASK: usize = 1 << 14;
 
 /// A number for each agent of a batch.
-type Each = [u32; BATCH];
+type PerAgent = [u32; BATCH];
 
 /// For each set of the 3 x 3 places, its size and its members in reading order.
 static MEMBERS: [(u8, [u8; 9]); 512] = {
@@ -42,14 +42,14 @@ static MEMBERS: [(u8, [u8; 9]); 512] = {
 /// How one kind moves this time.
 pub struct Step<'a> {
     pub kind: Kind,
-    pub exits: &'a Exits,
+    pub neighbours: &'a FreeNeighbours,
     /// The distances to the other kind.
     pub field: &'a [u32],
-    pub dice: Dice,
+    pub random: RandomStream,
 }
 
 /// Some agents, with their places in the order of adding.
-struct Piece<'a> {
+struct Chunk<'a> {
     step: &'a Step<'a>,
     cells: &'a mut [Vertex],
     indices: &'a [u32],
@@ -57,18 +57,18 @@ struct Piece<'a> {
 
 impl Step<'_> {
     /// Moves each of `cells`.
-    pub fn take(&self, cells: &mut [Vertex], indices: &[u32], simd: Simd) {
-        let pieces = cells.par_chunks_mut(PIECE).zip(indices.par_chunks(PIECE));
-        pieces.for_each(|(cells, indices)| kernel::run(simd, Piece { step: self, cells, indices }));
+    pub fn move_agents(&self, cells: &mut [Vertex], indices: &[u32], simd: Simd) {
+        let chunks = cells.par_chunks_mut(CHUNK).zip(indices.par_chunks(CHUNK));
+        chunks.for_each(|(cells, indices)| kernel::run(simd, Chunk { step: self, cells, indices }));
     }
 }
 
 /// It is a job only so that the compiler may use the instruction set for its loops.
-impl Job for Piece<'_> {
+impl Job for Chunk<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { step: &Step { kind, exits, field, dice }, cells, indices } = self;
-        let width = exits.width();
+        let Self { step: &Step { kind, neighbours, field, random }, cells, indices } = self;
+        let width = neighbours.width;
         // Steps back are taken modulo 2^32.
         let offsets: [Vertex; 9] = std::array::from_fn(|place| {
             let (column, row) = (place as Vertex % 3, place as Vertex / 3);
@@ -83,18 +83,18 @@ impl Job for Piece<'_> {
         for start in (0..cells.len()).step_by(BATCH) {
             let batch = start..cells.len().min(start + BATCH);
             for (agent, &cell) in (0..BATCH).zip(&cells[batch.clone()]) {
-                open[agent] = exits.of(cell) & steps;
+                open[agent] = neighbours.of(cell) & steps;
                 for (distances, distance) in distances.iter_mut().zip(around(cell, field, width)) {
                     distances[agent] = distance;
                 }
             }
             for (agent, &best) in batch.zip(&greatest(&distances, flip, &open)) {
                 if let Some(&later) = cells.get(agent + BATCH) {
-                    exits.prefetch(later);
+                    neighbours.prefetch(later);
                     rows_around(later, field, width).into_iter().flatten().for_each(prefetch);
                 }
                 let (size, members) = &MEMBERS[best as usize];
-                let place = members[dice.throw(indices[agent].into(), usize::from(*size))];
+                let place = members[random.index(indices[agent].into(), usize::from(*size))];
                 cells[agent] = cells[agent].wrapping_add(offsets[usize::from(place)]);
             }
         }
@@ -123,7 +123,7 @@ fn rows_around(cell: Vertex, field: &[u32], width: usize) -> Option<[&[u32; 3]; 
 
 /// For each agent, those of its `open` places whose distance is greatest after `flip`.
 #[inline(always)]
-fn greatest(distances: &[Each; 9], flip: u32, open: &Each) -> Each {
+fn greatest(distances: &[PerAgent; 9], flip: u32, open: &PerAgent) -> PerAgent {
     let mut best = [0; BATCH];
     for agent in 0..BATCH {
         let mut top = 0;
@@ -144,7 +144,50 @@ pub fn count_bites(humans: &[Vertex], zombies: &[Vertex], marks: &mut [u64]) -> 
     zombies.iter().for_each(|&cell| marks[cell as usize / 64] |= 1 << (cell % 64));
     let is_bitten = |&cell: &Vertex| marks[cell as usize / 64] >> (cell % 64) & 1;
     let bites =
-        humans.par_chunks(4 * PIECE).map(|some| some.iter().map(is_bitten).sum::<u64>()).sum();
+        humans.par_chunks(4 * CHUNK).map(|some| some.iter().map(is_bitten).sum::<u64>()).sum();
     zombies.iter().for_each(|&cell| marks[cell as usize / 64] = 0);
     bites
+}
+
+#[derive(Clone)]
+pub struct FreeNeighbours {
+    width: usize,
+    bytes: Vec<u8>,
+}
+
+impl FreeNeighbours {
+    pub fn new(grid: &Grid) -> Self {
+        let cells =
+            (0..grid.vertex_count() as Vertex).into_par_iter().with_min_len(MIN_CELLS_PER_TASK);
+        Self { width: grid.width(), bytes: cells.map(|cell| packed(grid, cell)).collect() }
+    }
+
+    /// Follows a change to one cell of the grid.
+    pub fn update(&mut self, grid: &Grid, changed: Vertex) {
+        let (x, y) = grid.cell(changed);
+        for row in y.saturating_sub(1)..=y + 1 {
+            for cell in (x.saturating_sub(1)..=x + 1).filter_map(|column| grid.vertex(column, row))
+            {
+                self.bytes[cell as usize] = packed(grid, cell);
+            }
+        }
+    }
+
+    /// Which of the 3 x 3 cells around a free one are free: a bit each, in reading order.
+    #[inline]
+    fn of(&self, cell: Vertex) -> u32 {
+        let byte = u32::from(self.bytes[cell as usize]);
+        byte & 0x0f | 0x10 | (byte & 0xf0) << 1
+    }
+
+    #[inline]
+    fn prefetch(&self, cell: Vertex) {
+        prefetch(&self.bytes[cell as usize]);
+    }
+}
+
+/// Leaves out the middle.
+fn packed(grid: &Grid, cell: Vertex) -> u8 {
+    let free = grid.free_around(cell);
+    (free & 0x0f | free >> 1 & 0xf0) as u8
 }

@@ -5,13 +5,15 @@
 
 use ahash::AHashSet;
 
-use super::{Halt, Parallel, Relax, Tarjan};
+use super::parallel::Parallel;
+use super::tarjan::Tarjan;
+use super::{Abort, Algorithm};
 use crate::Control;
 use crate::graph::{Arcs, Vertex};
 
 /// Paths count as short if so many vertices are within so many arcs of a source. A mesh has about
 /// 300 there, and a cubic lattice about 2,600.
-const CROWD: usize = 4096;
+const MIN_NEARBY_VERTICES: usize = 4096;
 const RADIUS: usize = 12;
 /// The sources that are tried, in case the first lie in a corner.
 const PROBES: usize = 4;
@@ -24,16 +26,18 @@ pub struct Auto {
     queue: Vec<(Vertex, usize)>,
 }
 
-impl Relax for Auto {
+impl Algorithm for Auto {
     fn relax(
         &mut self,
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
         control: &Control,
-    ) -> Result<(), Halt> {
-        let is_large = graph.vertex_count() > CROWD;
-        if is_large && sources.iter().take(PROBES).any(|&source| self.is_crowded(graph, source)) {
+    ) -> Result<(), Abort> {
+        let is_large = graph.vertex_count() > MIN_NEARBY_VERTICES;
+        if is_large
+            && sources.iter().take(PROBES).any(|&source| self.has_short_paths(graph, source))
+        {
             self.parallel.relax(graph, sources, distances, control)
         } else {
             self.tarjan.relax(graph, sources, distances, control)
@@ -42,20 +46,20 @@ impl Relax for Auto {
 }
 
 impl Auto {
-    fn is_crowded(&mut self, graph: &impl Arcs, source: Vertex) -> bool {
+    fn has_short_paths(&mut self, graph: &impl Arcs, source: Vertex) -> bool {
         let Self { seen, queue, .. } = self;
         seen.clear();
         queue.clear();
         queue.push((source, 0));
         for next in 0.. {
             match queue.get(next) {
-                Some(&(tail, arcs)) if arcs < RADIUS && queue.len() <= CROWD => {
+                Some(&(tail, arcs)) if arcs < RADIUS && queue.len() <= MIN_NEARBY_VERTICES => {
                     let heads = graph.heads(tail).filter(|&head| seen.insert(head));
-                    queue.extend(heads.take(CROWD).map(|head| (head, arcs + 1)));
+                    queue.extend(heads.take(MIN_NEARBY_VERTICES).map(|head| (head, arcs + 1)));
                 }
                 _ => break,
             }
         }
-        queue.len() > CROWD
+        queue.len() > MIN_NEARBY_VERTICES
     }
 }

@@ -1,6 +1,6 @@
 //! The textbook algorithm: relax every arc, round after round, until nothing changes.
 
-use super::{Halt, NegativeCycle, Relax, UNREACHED, extended, obey};
+use super::{Abort, Algorithm, NegativeCycle, UNREACHED, add_weight, check_stop};
 use crate::Control;
 use crate::common::memory::refill;
 use crate::graph::{Arcs, NO_VERTEX, Vertex};
@@ -11,20 +11,20 @@ pub struct Classic {
     walks: Vec<Vertex>,
 }
 
-impl Relax for Classic {
+impl Algorithm for Classic {
     fn relax(
         &mut self,
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
         control: &Control,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Abort> {
         let Self { parents, walks } = self;
         refill(parents, distances.len(), NO_VERTEX)?;
         distances.fill(UNREACHED);
         sources.iter().for_each(|&source| distances[source as usize] = 0);
         for round in 1u64.. {
-            obey(control)?;
+            check_stop(control)?;
             let mut has_changed = false;
             for tail in 0..distances.len() as Vertex {
                 let so_far = distances[tail as usize];
@@ -32,7 +32,7 @@ impl Relax for Classic {
                     continue;
                 }
                 for (head, weight) in graph.arcs(tail) {
-                    let distance = extended(so_far, weight)?;
+                    let distance = add_weight(so_far, weight)?;
                     if distance < distances[head as usize] {
                         (distances[head as usize], parents[head as usize]) = (distance, tail);
                         has_changed = true;
@@ -46,7 +46,7 @@ impl Relax for Classic {
             // cycle. They usually do much sooner, and a look now and then costs little.
             if round.is_power_of_two() {
                 let cycle = NegativeCycle::among_parents(graph, |at| parents[at as usize], walks);
-                cycle.map_or(Ok(()), |cycle| Err(Halt::Cycle(cycle)))?;
+                cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))?;
             }
         }
         Ok(())

@@ -1,19 +1,15 @@
 //! Shortest paths by weight, where arcs may be negative.
 
-mod auto;
-mod classic;
-mod cycle;
-mod parallel;
-mod tarjan;
+pub(super) mod auto;
+pub(super) mod classic;
+pub(super) mod parallel;
+pub(super) mod tarjan;
 
-use super::{Arcs, Distances, Vertex};
+use std::iter;
+
+use super::{Arcs, Distances, NO_VERTEX, Vertex};
 use crate::Control;
 use crate::common::error::{Error, Result};
-pub(super) use auto::Auto;
-pub(super) use classic::Classic;
-pub use cycle::NegativeCycle;
-pub(super) use parallel::Parallel;
-pub(super) use tarjan::Tarjan;
 
 /// A shortest-path search, with the memory that it works in. Keep it to search without allocating.
 ///
@@ -53,24 +49,80 @@ pub enum Outcome {
     NegativeCycle(NegativeCycle),
 }
 
+/// A cycle whose weights add up to less than 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NegativeCycle {
+    vertices: Vec<Vertex>,
+    weight: i128,
+}
+
+impl NegativeCycle {
+    /// The cycle through `vertices` by the lightest arcs, if they are there and it is negative.
+    pub fn through(graph: &impl Arcs, mut vertices: Vec<Vertex>) -> Option<Self> {
+        let lowest = (0..vertices.len()).min_by_key(|&index| vertices[index])?;
+        vertices.rotate_left(lowest);
+        let lightest = |(&tail, &head): (&Vertex, &Vertex)| {
+            let arcs = ((tail as usize) < graph.vertex_count()).then(|| graph.arcs(tail))?;
+            arcs.filter(|arc| arc.0 == head).map(|arc| i128::from(arc.1)).min()
+        };
+        let arcs = vertices.iter().zip(vertices.iter().cycle().skip(1));
+        let weight = arcs.map(lightest).sum::<Option<i128>>()?;
+        (weight < 0).then_some(Self { vertices, weight })
+    }
+
+    /// Its vertices in order, each once, starting with the lowest.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// The sum of its weights.
+    pub fn weight(&self) -> i128 {
+        self.weight
+    }
+
+    /// Looks for one by following each vertex's `parent`, which may be `NO_VERTEX`.
+    /// `walks` is scratch memory.
+    fn among_parents(
+        graph: &impl Arcs,
+        parent: impl Fn(Vertex) -> Vertex,
+        walks: &mut Vec<Vertex>,
+    ) -> Option<Self> {
+        walks.clear();
+        walks.resize(graph.vertex_count(), NO_VERTEX);
+        (0..graph.vertex_count() as Vertex).find_map(|start| {
+            let mut at = start;
+            while walks.get(at as usize) == Some(&NO_VERTEX) {
+                walks[at as usize] = start;
+                at = parent(at);
+            }
+            // A walk that runs into itself has gone round.
+            (walks.get(at as usize) == Some(&start)).then_some(())?;
+            let back = |&vertex: &Vertex| Some(parent(vertex)).filter(|&before| before != at);
+            let mut vertices = Vec::from_iter(iter::successors(Some(at), back));
+            vertices.reverse();
+            Self::through(graph, vertices)
+        })
+    }
+}
+
 const UNREACHED: i64 = i64::MAX;
 
 /// Why an algorithm gave up.
-pub(super) enum Halt {
+pub(super) enum Abort {
     Cycle(NegativeCycle),
     /// A sum passed 64 bits, though perhaps not on a shortest path.
     Overflow,
     Failed(Error),
 }
 
-impl From<Error> for Halt {
+impl From<Error> for Abort {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
 /// An algorithm. What is the same for all of them is in the one implementation of [`BellmanFord`].
-pub(super) trait Relax: Send + Sync {
+pub(super) trait Algorithm: Send + Sync {
     /// Writes every one of `distances`.
     fn relax(
         &mut self,
@@ -78,12 +130,12 @@ pub(super) trait Relax: Send + Sync {
         sources: &[Vertex],
         distances: &mut [i64],
         control: &Control,
-    ) -> Result<(), Halt>;
+    ) -> Result<(), Abort>;
 }
 
 pub(super) struct Kernel<R>(pub R);
 
-impl<G: Arcs, R: Relax> BellmanFord<G> for Kernel<R> {
+impl<G: Arcs, R: Algorithm> BellmanFord<G> for Kernel<R> {
     fn search(
         &mut self,
         graph: &G,
@@ -92,27 +144,27 @@ impl<G: Arcs, R: Relax> BellmanFord<G> for Kernel<R> {
         control: &Control,
     ) -> Result<Outcome> {
         let distances = found.start(graph, sources)?;
-        let ending = match self.0.relax(graph, sources, distances, control) {
+        let result = match self.0.relax(graph, sources, distances, control) {
             // Which sums an algorithm tries is its own affair, and must not change the answer.
-            Err(Halt::Overflow) => tarjan::relax_in_128_bits(graph, sources, distances, control),
-            ending => ending,
+            Err(Abort::Overflow) => tarjan::relax_in_128_bits(graph, sources, distances, control),
+            result => result,
         };
-        match ending.inspect_err(|_| found.clear()) {
+        match result.inspect_err(|_| found.clear()) {
             Ok(()) => Ok(Outcome::Settled),
-            Err(Halt::Cycle(cycle)) => Ok(Outcome::NegativeCycle(cycle)),
-            Err(Halt::Overflow) => {
+            Err(Abort::Cycle(cycle)) => Ok(Outcome::NegativeCycle(cycle)),
+            Err(Abort::Overflow) => {
                 Err(Error::limit("a distance does not fit in 64 bits; scale the weights down"))
             }
-            Err(Halt::Failed(error)) => Err(error),
+            Err(Abort::Failed(error)) => Err(error),
         }
     }
 }
 
 #[inline]
-fn extended(distance: i64, weight: i64) -> Result<i64, Halt> {
-    distance.checked_add(weight).filter(|&sum| sum != UNREACHED).ok_or(Halt::Overflow)
+fn add_weight(distance: i64, weight: i64) -> Result<i64, Abort> {
+    distance.checked_add(weight).filter(|&sum| sum != UNREACHED).ok_or(Abort::Overflow)
 }
 
-fn obey(control: &Control) -> Result<()> {
+fn check_stop(control: &Control) -> Result<()> {
     if control.should_stop() { Err(Error::limit("the search was stopped")) } else { Ok(()) }
 }

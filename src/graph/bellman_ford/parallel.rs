@@ -11,9 +11,11 @@
 
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
+use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 
-use super::{Halt, NegativeCycle, Relax, Tarjan, UNREACHED, extended, obey};
+use super::tarjan::Tarjan;
+use super::{Abort, Algorithm, NegativeCycle, UNREACHED, add_weight, check_stop};
 use crate::Control;
 use crate::common::bits::set_bits;
 use crate::common::error::Result;
@@ -23,9 +25,9 @@ use crate::graph::{Arcs, NO_VERTEX, Vertex};
 /// The vertices in a block.
 const BLOCK: usize = 64;
 /// A thread is given at least so many blocks.
-const FEWEST_BLOCKS: usize = 32;
+const BLOCKS_PER_TASK: usize = 32;
 /// A negative cycle is suspected after so many scans for each vertex.
-const USUAL_SCANS: usize = 16;
+const SCANS_BEFORE_CYCLE_CHECK: usize = 16;
 
 #[derive(Default)]
 pub struct Parallel {
@@ -37,49 +39,44 @@ pub struct Parallel {
     parents: Vec<AtomicU32>,
     walks: Vec<Vertex>,
     blocks: Vec<u32>,
-    next: NextBlocks,
+    next: BlockSet,
 }
 
 /// A set of blocks that any thread can add to.
 #[derive(Default)]
-struct NextBlocks {
+struct BlockSet {
     is_listed: Vec<AtomicBool>,
     list: Vec<AtomicU32>,
-    count: OwnLine<AtomicUsize>,
+    count: CachePadded<AtomicUsize>,
 }
 
-/// Keeps a value that changes often from evicting its neighbours from other threads' caches.
-#[derive(Default)]
-#[repr(align(128))]
-struct OwnLine<T>(T);
-
-impl Relax for Parallel {
+impl Algorithm for Parallel {
     fn relax(
         &mut self,
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
         control: &Control,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Abort> {
         let vertices = distances.len();
         self.start(vertices, sources)?;
-        let (mut scans, mut next_look) = (0, USUAL_SCANS * vertices);
+        let (mut scans, mut next_check) = (0, SCANS_BEFORE_CYCLE_CHECK * vertices);
         for round in 0.. {
             self.next.move_into(&mut self.blocks);
             if self.blocks.is_empty() {
                 break;
             }
-            obey(control)?;
+            check_stop(control)?;
             if round > vertices {
                 // There is a negative cycle for certain, though the parents have not shown it.
                 return Tarjan::default().relax(graph, sources, distances, control);
             }
-            let pieces = self.blocks.par_chunks(FEWEST_BLOCKS);
+            let pieces = self.blocks.par_chunks(BLOCKS_PER_TASK);
             let counts = pieces.map(|blocks| self.scan(graph, blocks));
             scans += counts.try_reduce(|| 0, |a, b| Ok(a + b))?;
-            if scans > next_look {
-                self.look_for_cycle(graph)?;
-                next_look = scans + scans / 4;
+            if scans > next_check {
+                self.check_for_cycle(graph)?;
+                next_check = scans + scans / 4;
             }
         }
         for (distance, found) in distances.iter_mut().zip(&mut self.distances) {
@@ -96,7 +93,7 @@ impl Parallel {
         self.parents.clear();
         refill_with(&mut self.next.is_listed, vertices.div_ceil(BLOCK), false)?;
         refill_with(&mut self.next.list, vertices.div_ceil(BLOCK), 0)?;
-        *self.next.count.0.get_mut() = 0;
+        *self.next.count.get_mut() = 0;
         for &source in sources {
             *self.distances[source as usize].get_mut() = 0;
             self.next.add(source as usize / BLOCK);
@@ -105,7 +102,7 @@ impl Parallel {
     }
 
     /// Scans the vertices of `blocks` that have got nearer, and returns their number.
-    fn scan(&self, graph: &impl Arcs, blocks: &[u32]) -> Result<usize, Halt> {
+    fn scan(&self, graph: &impl Arcs, blocks: &[u32]) -> Result<usize, Abort> {
         let (distances, mut scans) = (&self.distances[..], 0);
         for first in blocks.iter().map(|&block| block as usize * BLOCK) {
             let range = first..distances.len().min(first + BLOCK);
@@ -118,7 +115,7 @@ impl Parallel {
                 let so_far = distances[tail].load(Relaxed);
                 self.scanned_at[tail].store(so_far, Relaxed);
                 for (head, weight) in graph.arcs(tail as Vertex) {
-                    let (head, distance) = (head as usize, extended(so_far, weight)?);
+                    let (head, distance) = (head as usize, add_weight(so_far, weight)?);
                     if distance < distances[head].load(Relaxed) {
                         distances[head].fetch_min(distance, Relaxed);
                         self.next.add(head / BLOCK);
@@ -132,27 +129,27 @@ impl Parallel {
         Ok(scans)
     }
 
-    fn look_for_cycle(&mut self, graph: &impl Arcs) -> Result<(), Halt> {
+    fn check_for_cycle(&mut self, graph: &impl Arcs) -> Result<(), Abort> {
         if self.parents.is_empty() {
             return Ok(refill_with(&mut self.parents, graph.vertex_count(), NO_VERTEX)?);
         }
         let parent = |vertex: Vertex| self.parents[vertex as usize].load(Relaxed);
         let cycle = NegativeCycle::among_parents(graph, parent, &mut self.walks);
-        cycle.map_or(Ok(()), |cycle| Err(Halt::Cycle(cycle)))
+        cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))
     }
 }
 
-impl NextBlocks {
+impl BlockSet {
     #[inline]
     fn add(&self, block: usize) {
         // Reading first keeps the cache line shared once the block is listed.
         if !self.is_listed[block].load(Relaxed) && !self.is_listed[block].swap(true, Relaxed) {
-            self.list[self.count.0.fetch_add(1, Relaxed)].store(block as u32, Relaxed);
+            self.list[self.count.fetch_add(1, Relaxed)].store(block as u32, Relaxed);
         }
     }
 
     fn move_into(&mut self, blocks: &mut Vec<u32>) {
-        let count = std::mem::take(self.count.0.get_mut());
+        let count = std::mem::take(self.count.get_mut());
         blocks.clear();
         blocks.extend(self.list[..count].iter_mut().map(|block| *block.get_mut()));
         blocks.sort_unstable();

@@ -7,13 +7,13 @@
 
 use std::collections::VecDeque;
 
-use super::{Halt, NegativeCycle, Relax, UNREACHED, extended, obey};
+use super::{Abort, Algorithm, NegativeCycle, UNREACHED, add_weight, check_stop};
 use crate::Control;
 use crate::common::error::Error;
 use crate::common::memory::{refill, zeroed};
 use crate::graph::{Arcs, Vertex};
 
-const SCANS_BETWEEN_STOPS: u32 = 1 << 14;
+const SCANS_PER_STOP_CHECK: u32 = 1 << 14;
 
 #[derive(Default)]
 pub struct Tarjan {
@@ -36,15 +36,15 @@ struct Node {
 /// The type that sums are kept in.
 trait Sum: Copy + Ord + Default {
     const UNREACHED: Self;
-    fn plus(self, weight: i64) -> Result<Self, Halt>;
+    fn plus(self, weight: i64) -> Result<Self, Abort>;
 }
 
 impl Sum for i64 {
     const UNREACHED: Self = UNREACHED;
 
     #[inline]
-    fn plus(self, weight: i64) -> Result<Self, Halt> {
-        extended(self, weight)
+    fn plus(self, weight: i64) -> Result<Self, Abort> {
+        add_weight(self, weight)
     }
 }
 
@@ -52,19 +52,19 @@ impl Sum for i64 {
 impl Sum for i128 {
     const UNREACHED: Self = Self::MAX;
 
-    fn plus(self, weight: i64) -> Result<Self, Halt> {
+    fn plus(self, weight: i64) -> Result<Self, Abort> {
         Ok(self + Self::from(weight))
     }
 }
 
-impl Relax for Tarjan {
+impl Algorithm for Tarjan {
     fn relax(
         &mut self,
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
         control: &Control,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Abort> {
         self.run(graph, sources, distances, control)
     }
 }
@@ -75,14 +75,14 @@ pub fn relax_in_128_bits(
     sources: &[Vertex],
     distances: &mut [i64],
     control: &Control,
-) -> Result<(), Halt> {
+) -> Result<(), Abort> {
     let mut sums = zeroed::<i128>(distances.len())?;
     Tarjan::default().run(graph, sources, &mut sums, control)?;
     for (distance, sum) in distances.iter_mut().zip(sums) {
         *distance = match i64::try_from(sum) {
             _ if sum == i128::UNREACHED => UNREACHED,
             Ok(sum) if sum != UNREACHED => sum,
-            _ => return Err(Halt::Overflow),
+            _ => return Err(Abort::Overflow),
         };
     }
     Ok(())
@@ -95,7 +95,7 @@ impl Tarjan {
         sources: &[Vertex],
         distances: &mut [S],
         control: &Control,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Abort> {
         let root = distances.len() as Vertex;
         let outside = Node { previous: root, next: root, ..Node::default() };
         refill(&mut self.nodes, distances.len() + 1, outside)?;
@@ -113,8 +113,8 @@ impl Tarjan {
             if !self.nodes[tail as usize].is_in_tree {
                 continue;
             }
-            if scans.is_multiple_of(SCANS_BETWEEN_STOPS) {
-                obey(control)?;
+            if scans.is_multiple_of(SCANS_PER_STOP_CHECK) {
+                check_stop(control)?;
             }
             scans = scans.wrapping_add(1);
             let so_far = distances[tail as usize];
@@ -122,7 +122,7 @@ impl Tarjan {
                 let distance = so_far.plus(weight)?;
                 if distance < distances[head as usize] {
                     distances[head as usize] = distance;
-                    if self.cut_out(head, tail) {
+                    if self.remove_subtree(head, tail) {
                         return Err(self.cycle(graph, head, tail));
                     }
                     self.attach(head, tail);
@@ -134,7 +134,7 @@ impl Tarjan {
 
     /// Takes `top` and all below it out of the tree. Stops and returns true on meeting `wanted`.
     #[inline]
-    fn cut_out(&mut self, top: Vertex, wanted: Vertex) -> bool {
+    fn remove_subtree(&mut self, top: Vertex, wanted: Vertex) -> bool {
         let Node { previous, mut next, depth, is_in_tree, .. } = self.nodes[top as usize];
         if !is_in_tree || top == wanted {
             return top == wanted;
@@ -165,7 +165,7 @@ impl Tarjan {
     }
 
     /// The path down the tree from `top` to `bottom`, which an arc has just closed.
-    fn cycle(&self, graph: &impl Arcs, top: Vertex, bottom: Vertex) -> Halt {
+    fn cycle(&self, graph: &impl Arcs, top: Vertex, bottom: Vertex) -> Abort {
         // In preorder, a node's parent is the nearest one before it that is less deep.
         let node = |vertex: Vertex| self.nodes[vertex as usize];
         let (mut path, mut at, mut depth) = (vec![bottom], bottom, node(bottom).depth);
@@ -178,6 +178,6 @@ impl Tarjan {
         }
         path.reverse();
         let changed = || Error::invalid("the graph's arcs changed during the search").into();
-        NegativeCycle::through(graph, path).map_or_else(changed, Halt::Cycle)
+        NegativeCycle::through(graph, path).map_or_else(changed, Abort::Cycle)
     }
 }

@@ -16,9 +16,9 @@ use crate::graph::{Arcs, Totals, Vertex};
 const WORDS: usize = 4;
 pub const LANES: usize = 64 * WORDS;
 /// A step pulls when the frontier has more than one arc in this many.
-const PULL_SHARE: usize = 6;
+const PULL_DIVISOR: usize = 6;
 /// The vertices in a thread's piece of a step that pulls.
-const PIECE: usize = 1 << 11;
+const CHUNK: usize = 1 << 11;
 
 /// A bit for each search.
 #[derive(Clone, Copy, Zeroable)]
@@ -27,12 +27,12 @@ struct Mask([u64; WORDS]);
 
 impl Mask {
     #[inline]
-    fn with(self, other: Self) -> Self {
+    fn union(self, other: Self) -> Self {
         Self(array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
     #[inline]
-    fn without(self, other: Self) -> Self {
+    fn minus(self, other: Self) -> Self {
         Self(array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
@@ -71,7 +71,7 @@ impl Lanes {
             self.arriving[source as usize].add(lane);
         }
         self.touched.extend(sources);
-        let fewest_pulled = graph.arc_count().max(graph.vertex_count()) / PULL_SHARE;
+        let pull_threshold = graph.arc_count().max(graph.vertex_count()) / PULL_DIVISOR;
         for level in 0.. {
             let (counts, arcs) = self.settle_arrivals(graph);
             let mut running = Mask::zeroed();
@@ -85,7 +85,7 @@ impl Lanes {
             }
             if running.is_empty() {
                 break;
-            } else if graph.knows_tails() && arcs > fewest_pulled {
+            } else if graph.knows_tails() && arcs > pull_threshold {
                 self.pull(graph, running);
             } else {
                 self.push(graph);
@@ -99,7 +99,7 @@ impl Lanes {
         let mut arcs = 0;
         for vertex in self.touched.drain(..) {
             let fresh = std::mem::replace(&mut self.arriving[vertex as usize], Mask::zeroed());
-            self.reached[vertex as usize] = self.reached[vertex as usize].with(fresh);
+            self.reached[vertex as usize] = self.reached[vertex as usize].union(fresh);
             self.frontier.push((vertex, fresh));
             arcs += graph.degree(vertex);
         }
@@ -109,13 +109,13 @@ impl Lanes {
     fn push(&mut self, graph: &impl Arcs) {
         for &(tail, searches) in &self.frontier {
             for head in graph.heads(tail) {
-                let fresh = searches.without(self.reached[head as usize]);
+                let fresh = searches.minus(self.reached[head as usize]);
                 if !fresh.is_empty() {
                     let arriving = &mut self.arriving[head as usize];
                     if arriving.is_empty() {
                         self.touched.push(head);
                     }
-                    *arriving = arriving.with(fresh);
+                    *arriving = arriving.union(fresh);
                 }
             }
         }
@@ -123,17 +123,17 @@ impl Lanes {
 
     fn pull(&mut self, graph: &impl Arcs, running: Mask) {
         let reached = &self.reached[..];
-        self.arriving.par_chunks_mut(PIECE).enumerate().for_each(|(piece, arriving)| {
-            for (head, arriving) in (piece * PIECE..).zip(arriving) {
-                let wanted = running.without(reached[head]);
+        self.arriving.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, arriving)| {
+            for (head, arriving) in (chunk * CHUNK..).zip(arriving) {
+                let wanted = running.minus(reached[head]);
                 let mut missing = wanted;
                 for tail in graph.tails(head as Vertex) {
                     if missing.is_empty() {
                         break;
                     }
-                    missing = missing.without(reached[tail as usize]);
+                    missing = missing.minus(reached[tail as usize]);
                 }
-                *arriving = wanted.without(missing);
+                *arriving = wanted.minus(missing);
             }
         });
         let heads = (0..).zip(&self.arriving).filter(|(_, arriving)| !arriving.is_empty());
@@ -150,7 +150,7 @@ fn count_by_lane(frontier: &[(Vertex, Mask)]) -> [u32; LANES] {
         let mut bytes = [[0; WORDS]; 8];
         let mut any = Mask::zeroed();
         for (_, mask) in group {
-            any = any.with(*mask);
+            any = any.union(*mask);
             for (bit, bytes) in bytes.iter_mut().enumerate() {
                 (0..WORDS).for_each(|word| bytes[word] += mask.0[word] >> bit & LOW_BITS);
             }

@@ -1,16 +1,14 @@
 //! Breadth-first search: distances in arcs, whatever they weigh.
 
-mod corridors;
-mod directional;
+mod direction_optimising;
 mod lanes;
-mod parallel;
-mod queue;
+mod maze;
+pub(super) mod parallel;
+pub(super) mod queue;
 mod tiles;
 
 use super::{Arcs, Distances, Totals, Vertex};
 use crate::common::error::Result;
-pub(super) use parallel::Parallel;
-pub(super) use queue::Queue;
 
 /// A breadth-first search, with the memory that it works in. Keep it to search without allocating.
 pub trait Bfs<G: Arcs>: Send + Sync {

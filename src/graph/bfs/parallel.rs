@@ -1,24 +1,25 @@
 //! The kernel that picks an algorithm to suit the input.
 
-use super::corridors::Corridors;
-use super::directional::Directional;
+use super::direction_optimising::DirectionOptimising;
 use super::lanes::{LANES, Lanes};
+use super::maze::Maze;
+use super::queue::Queue;
 use super::tiles::Tiles;
-use super::{Bfs, Queue, one_by_one};
+use super::{Bfs, one_by_one};
 use crate::Simd;
 use crate::common::error::Result;
 use crate::graph::{Arcs, Distances, Totals, Vertex, check_sources};
 
 /// On a narrower grid, tiles would be mostly padding.
-const NARROWEST_TILED: usize = 16;
+const MIN_TILED_SIDE: usize = 16;
 
 #[derive(Default)]
 pub struct Parallel {
     simd: Simd,
     tiles: Tiles,
-    corridors: Corridors,
+    maze: Maze,
     queue: Queue,
-    directional: Directional,
+    direction_optimising: DirectionOptimising,
     lanes: Lanes,
 }
 
@@ -31,14 +32,14 @@ impl Parallel {
 impl<G: Arcs> Bfs<G> for Parallel {
     fn search(&mut self, graph: &G, sources: &[Vertex], found: &mut Distances<u32>) -> Result<()> {
         match graph.as_grid() {
-            Some(grid) if grid.width().min(grid.height()) < NARROWEST_TILED => {
+            Some(grid) if grid.width().min(grid.height()) < MIN_TILED_SIDE => {
                 self.queue.search(graph, sources, found)
             }
-            Some(grid) if Corridors::suits(grid, sources.len()) => {
-                self.corridors.search(grid, sources, found.start(grid, sources)?)
+            Some(grid) if Maze::suits(grid, sources.len()) => {
+                self.maze.search(grid, sources, found.start(grid, sources)?)
             }
             Some(grid) => self.tiles.search(grid, sources, self.simd, found.start(grid, sources)?),
-            None => self.directional.search(graph, sources, found.start(graph, sources)?),
+            None => self.direction_optimising.search(graph, sources, found.start(graph, sources)?),
         }
     }
 

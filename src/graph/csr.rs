@@ -1,16 +1,19 @@
 //! A graph in compressed sparse rows.
 
-mod sort;
-
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{Arcs, NO_VERTEX, Vertex};
 use crate::common::error::{Error, Result};
+use crate::common::memory::{prefer_huge_pages, zeroed};
 use crate::kernel::prefetch;
-pub(super) use sort::ArcList;
-use sort::{Reversed, sort_by_tail, table};
+
+/// Each thread that fills rows goes through all the arcs, so more would gain little.
+const MAX_PARTITIONS: usize = 4;
+const MIN_PARTITION_VERTICES: usize = 1 << 14;
+const BATCH: usize = 128;
 
 /// A directed graph whose arcs lie in one array, sorted by tail.
 ///
@@ -88,7 +91,7 @@ impl Graph {
             false => Some(sort_by_tail(vertices, &[], &Reversed(&self.outgoing))?.0),
         };
         let tails = rows.as_ref().unwrap_or(&self.outgoing);
-        let mut busiest = table(vertices)?;
+        let mut busiest = random_access_array(vertices)?;
         busiest.par_iter_mut().enumerate().with_min_len(1 << 12).for_each(|(head, busiest)| {
             let tails = tails.row(head as Vertex).iter().copied();
             *busiest = tails.max_by_key(|&tail| self.degree(tail)).unwrap_or(NO_VERTEX);
@@ -177,6 +180,150 @@ impl Rows {
     fn row(&self, vertex: Vertex) -> &[Vertex] {
         &self.entries[self.range(vertex)]
     }
+}
+
+/// Arcs in any order, on their way into a [`Graph`].
+#[derive(Default)]
+pub struct ArcList {
+    pub ends: Vec<[Vertex; 2]>,
+    /// Beside the ends, or empty.
+    pub weights: Vec<i64>,
+    /// Whether each arc also stands for its opposite.
+    pub is_mirrored: bool,
+}
+
+impl ArcList {
+    fn checked(
+        vertices: usize,
+        edges: impl IntoIterator<Item = (Vertex, Vertex, i64)>,
+    ) -> Result<Self> {
+        let mut list = Self::default();
+        for (tail, head, weight) in edges {
+            if tail.max(head) as usize >= vertices {
+                return Err(Error::invalid(format!(
+                    "the edge from {tail} to {head} leaves a graph of {vertices} vertices"
+                )));
+            }
+            list.ends.push([tail, head]);
+            list.weights.push(weight);
+        }
+        Ok(list)
+    }
+}
+
+/// Arcs that can be gone through again and again.
+trait ArcSource: Sync {
+    /// Calls `visit` with each tail, head and index of a weight.
+    fn for_each(&self, visit: impl FnMut(Vertex, Vertex, usize));
+}
+
+impl ArcSource for ArcList {
+    fn for_each(&self, mut visit: impl FnMut(Vertex, Vertex, usize)) {
+        for (index, &[tail, head]) in self.ends.iter().enumerate() {
+            visit(tail, head, index);
+            if self.is_mirrored && tail != head {
+                visit(head, tail, index);
+            }
+        }
+    }
+}
+
+struct Reversed<'a>(&'a Rows);
+
+impl ArcSource for Reversed<'_> {
+    fn for_each(&self, mut visit: impl FnMut(Vertex, Vertex, usize)) {
+        for tail in 0..self.0.starts.len() as Vertex - 1 {
+            self.0.row(tail).iter().for_each(|&head| visit(head, tail, 0));
+        }
+    }
+}
+
+/// A counting sort, which keeps the order of each vertex's arcs.
+fn sort_by_tail(
+    vertices: usize,
+    weights: &[i64],
+    arcs: &impl ArcSource,
+) -> Result<(Rows, Vec<i64>)> {
+    // Row v is filled at starts[v + 1], which so moves from the row's start to its end.
+    let mut starts = random_access_array::<u32>(vertices + 1)?;
+    arcs.for_each(|tail, _, _| starts[tail as usize + 1] += 1);
+    let mut count = 0;
+    for start in &mut starts {
+        count += std::mem::replace(start, count);
+    }
+    let mut entries = random_access_array(count as usize)?;
+    let mut sorted_weights =
+        random_access_array(if weights.is_empty() { 0 } else { count as usize })?;
+    let size = vertices.div_ceil(rayon::current_num_threads().min(MAX_PARTITIONS));
+    let size = size.max(MIN_PARTITION_VERTICES);
+    let (mut rest, mut rest_weights, mut partitions) =
+        (&mut entries[..], &mut sorted_weights[..], vec![]);
+    for (number, cursors) in starts[1..].chunks_mut(size).enumerate().rev() {
+        let start = cursors[0] as usize;
+        let entries = rest.split_off_mut(start..).unwrap_or_default();
+        let weights = rest_weights.split_off_mut(start..).unwrap_or_default();
+        partitions.push(Partition {
+            first: (number * size) as Vertex,
+            start,
+            cursors,
+            entries,
+            weights,
+        });
+    }
+    partitions.into_par_iter().for_each(|partition| partition.fill(arcs, weights));
+    Ok((Rows { starts, entries }, sorted_weights))
+}
+
+/// The rows from vertex `first` on, which begin at entry `start`.
+struct Partition<'a> {
+    first: Vertex,
+    start: usize,
+    /// Where each row's next entry goes.
+    cursors: &'a mut [u32],
+    entries: &'a mut [Vertex],
+    weights: &'a mut [i64],
+}
+
+impl Partition<'_> {
+    /// Picks out its own arcs with no branch to mispredict, a batch at a time.
+    fn fill(mut self, arcs: &impl ArcSource, weights: &[i64]) {
+        let (first, rows) = (self.first, self.cursors.len());
+        let (mut batch, mut count) = ([(0, 0, 0); BATCH], 0);
+        arcs.for_each(|tail, head, index| {
+            let row = tail.wrapping_sub(first) as usize;
+            batch[count] = (row, head, index);
+            count += usize::from(row < rows);
+            if count == BATCH {
+                self.place(&mut batch, weights);
+                count = 0;
+            }
+        });
+        self.place(&mut batch[..count], weights);
+    }
+
+    /// Takes each row, head and index of a weight. In three loops, their cache misses overlap.
+    fn place(&mut self, batch: &mut [(usize, Vertex, usize)], weights: &[i64]) {
+        batch.iter().for_each(|&(row, ..)| prefetch(&self.cursors[row]));
+        for (row_then_place, ..) in batch.iter_mut() {
+            let cursor = &mut self.cursors[*row_then_place];
+            *row_then_place = *cursor as usize - self.start;
+            *cursor += 1;
+            prefetch(&self.entries[*row_then_place]);
+        }
+        for &(place, head, index) in &*batch {
+            self.entries[place] = head;
+            if let Some(&weight) = weights.get(index) {
+                self.weights[place] = weight;
+            }
+        }
+    }
+}
+
+/// Zeros that will be read and written in no order.
+fn random_access_array<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let mut random_access_array = zeroed(len)?;
+    prefer_huge_pages(&mut random_access_array);
+    Ok(random_access_array)
 }
 
 /// Fails unless vertices and arcs can be numbered in 32 bits.

@@ -21,19 +21,6 @@ pub enum MapStyle {
     MovingAi,
 }
 
-impl Content {
-    /// Its character on a map: `.`, `#`, `H`, `Z` or `B`.
-    pub fn symbol(self) -> char {
-        match self {
-            Self::Free => '.',
-            Self::Obstacle => '#',
-            Self::Humans => 'H',
-            Self::Zombies => 'Z',
-            Self::Both => 'B',
-        }
-    }
-}
-
 impl Pursuit {
     /// Loads a map from a file, from `-` for standard input, or from `grid:WxH[,obstacles=P]`.
     pub fn load(source: impl AsRef<OsStr>, memory: MemoryLimit) -> Result<Self> {
@@ -60,7 +47,7 @@ impl Pursuit {
         let mut pursuit = Self::from(grid);
         for (kind, alone) in [(Kind::Human, b'H'), (Kind::Zombie, b'Z')] {
             for &(cell, _) in marked.iter().filter(|&&(_, mark)| mark == alone || mark == b'B') {
-                pursuit.crowd_mut(kind).add(1, |_| cell)?;
+                pursuit.agents_mut(kind).add(1, |_| cell)?;
             }
         }
         Ok(pursuit)
@@ -82,12 +69,42 @@ impl Pursuit {
             writeln!(output, "{}", String::from_iter(contents.by_ref().take(width)))?;
         }
         output.flush()?;
-        let left_out = |kind| self.count(kind) - self.world.occupied(kind).count_ones();
+        let left_out = |kind| self.count(kind) - self.state.occupied(kind).count_ones();
         Ok(left_out(Kind::Human) + left_out(Kind::Zombie))
     }
 
     /// Saves [`Self::write_map`]'s map whole or not at all, gzipped if `path` ends in `.gz`.
     pub fn save_map(&self, style: MapStyle, path: &Path) -> Result<usize> {
         files::save(path, |file| self.write_map(style, file))
+    }
+}
+
+const HEADER: &str = "turn,humans,zombies,human_cells,zombie_cells,bites,total_bites";
+
+/// A table with a row for each turn that was recorded.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    rows: Vec<[u64; 7]>,
+}
+
+impl History {
+    /// Adds a row for the turn that has just been taken, which returned `bites`.
+    pub fn record(&mut self, pursuit: &Pursuit, bites: u64) {
+        let kinds = [Kind::Human, Kind::Zombie];
+        let [humans, zombies] = kinds.map(|kind| pursuit.count(kind) as u64);
+        let [human_cells, zombie_cells] =
+            kinds.map(|kind| pursuit.state.occupied(kind).count_ones() as u64);
+        let (turn, total) = (pursuit.turns(), pursuit.bites());
+        self.rows.push([turn, humans, zombies, human_cells, zombie_cells, bites, total]);
+    }
+
+    /// Writes `turn,humans,zombies,human_cells,zombie_cells,bites,total_bites` for each row.
+    pub fn write_csv(&self, output: impl Write) -> Result<()> {
+        let mut output = BufWriter::new(output);
+        writeln!(output, "{HEADER}")?;
+        for row in &self.rows {
+            writeln!(output, "{}", row.map(|figure| figure.to_string()).join(","))?;
+        }
+        Ok(output.flush()?)
     }
 }

@@ -1,17 +1,17 @@
-//! Humans and zombies in the viewer.
+//! The zombie game as a model for the terminal viewer.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use lifebench::games::zombies::{Kind, Pursuit};
-use lifebench::render::{self, Camera, Scene};
+use lifebench::render::{Camera, Scene};
 use lifebench::{Area, Cell, Control, MemoryLimit, Rule, advance_by_strides};
 
-use super::picture;
-use super::world::{Action, Traits, World};
-use crate::zombies::{left_out_warning, map_style};
+use super::{left_out_warning, map_style};
+use crate::view::model::{Action, Model, ModelInfo};
+use crate::view::picture;
 
-pub struct Chase {
+pub struct ZombieModel {
     pursuit: Pursuit,
     /// What a reset goes back to: the pursuit as it was set up, before anybody moved.
     start: Pursuit,
@@ -20,7 +20,7 @@ pub struct Chase {
     brush: Option<Kind>,
 }
 
-impl Chase {
+impl ZombieModel {
     pub fn new(pursuit: Pursuit, field: Option<Kind>) -> Self {
         Self { start: pursuit.clone(), pursuit, has_moved: false, field, brush: None }
     }
@@ -42,10 +42,22 @@ impl Chase {
     }
 }
 
-impl World for Chase {
-    fn traits(&self) -> Traits {
-        let is_blank = self.pursuit.count(Kind::Human) + self.pursuit.count(Kind::Zombie) == 0;
-        Traits { rule: Rule::life(), is_pursuit: true, is_blank, file_name: "zombies.txt" }
+impl Model for ZombieModel {
+    fn info(&self) -> ModelInfo {
+        ModelInfo {
+            rule: Rule::life(),
+            is_blank: self.pursuit.count(Kind::Human) + self.pursuit.count(Kind::Zombie) == 0,
+            initial_cell_size: 8,
+            file_name: "zombies.txt",
+            unit: ["turn", "turns"],
+            keys: "hz123v",
+            key_help: &[
+                ["h", "humans flee"],
+                ["z", "zombies stalk"],
+                ["1 2 3", "a click adds an obstacle, human, zombie"],
+                ["v", "distances to zombies, to humans, none"],
+            ],
+        }
     }
 
     fn advance(&mut self, count: u64, control: &Control) -> Result<u64> {
@@ -62,12 +74,14 @@ impl World for Chase {
                 self.pursuit.clear();
                 self.has_moved = false;
             }
-            Action::Move(kind) => {
+            Action::Key(key @ ('h' | 'z')) => {
                 self.has_moved = true;
-                if kind == Kind::Human { self.pursuit.flee() } else { self.pursuit.stalk() }?;
+                if key == 'h' { self.pursuit.flee() } else { self.pursuit.stalk() }?;
             }
-            Action::Brush(brush) => self.brush = brush,
-            Action::NextOverlay => {
+            Action::Key('1') => self.brush = None,
+            Action::Key('2') => self.brush = Some(Kind::Human),
+            Action::Key('3') => self.brush = Some(Kind::Zombie),
+            Action::Key('v') => {
                 let (field, message) = match self.field {
                     None => (Some(Kind::Zombie), "brighter is nearer to a zombie"),
                     Some(Kind::Zombie) => (Some(Kind::Human), "brighter is nearer to a human"),
@@ -76,7 +90,7 @@ impl World for Chase {
                 self.field = field;
                 return Ok(message.into());
             }
-            Action::SwitchBackend(_) => {}
+            Action::Key(_) => {}
         }
         Ok(String::new())
     }
@@ -96,10 +110,10 @@ impl World for Chase {
     }
 
     fn extent(&self) -> Result<Area> {
-        Ok(render::pursuit_extent(&self.pursuit))
+        Ok(self.pursuit.area())
     }
 
-    fn figures(&mut self, _: bool) -> Vec<String> {
+    fn status_items(&mut self, _: bool) -> Vec<String> {
         let brush = match self.brush {
             None => "an obstacle",
             Some(Kind::Human) => "a human",

@@ -1,21 +1,21 @@
 //! The one palette of all scenes, small enough for a GIF.
 
 /// A place in the palette. Where several cells share a pixel, the highest ink wins.
-pub type Ink = u8;
+pub type Colour = u8;
 pub type Rgb = [u8; 3];
 
-pub const BACKGROUND: Ink = 0;
+pub const BACKGROUND: Colour = 0;
 /// A dead or free cell that is large enough to have a line round it.
-pub const EMPTY: Ink = 1;
+pub const EMPTY: Colour = 1;
 /// Beyond the edge of a grid.
-pub const OUTSIDE: Ink = 2;
-pub const DIED: Ink = 3;
+pub const OUTSIDE: Colour = 2;
+pub const DIED: Colour = 3;
 /// Never drawn. In a GIF it lets the frame before show through.
-pub const UNCHANGED: Ink = 4;
-pub const OBSTACLE: Ink = 64;
-pub const HUMAN: Ink = 65;
-pub const ZOMBIE: Ink = 66;
-pub const BOTH: Ink = 67;
+pub const UNCHANGED: Colour = 4;
+pub const OBSTACLE: Colour = 64;
+pub const HUMAN: Colour = 65;
+pub const ZOMBIE: Colour = 66;
+pub const BOTH: Colour = 67;
 
 /// From far to near.
 pub const FIELD: Ramp = Ramp(32, [[18, 24, 48], [28, 62, 120], [70, 140, 205]]);
@@ -26,34 +26,34 @@ const SHADES: u8 = 32;
 
 /// Inks from dark to bright: the first of them, and the colours that they pass through.
 #[derive(Clone, Copy)]
-pub struct Ramp(Ink, [Rgb; 3]);
+pub struct Ramp(Colour, [Rgb; 3]);
 
 impl Ramp {
     /// `brightness` is from 0 to 1.
-    pub fn at(self, brightness: f64) -> Ink {
+    pub fn at(self, brightness: f64) -> Colour {
         self.0 + (brightness.clamp(0.0, 1.0) * f64::from(SHADES - 1)).round() as u8
     }
 
-    fn step_of(self, ink: Ink) -> Option<usize> {
-        ink.checked_sub(self.0).filter(|&step| step < SHADES).map(usize::from)
+    fn step_of(self, colour: Colour) -> Option<usize> {
+        colour.checked_sub(self.0).filter(|&step| step < SHADES).map(usize::from)
     }
 
-    fn colour(self, ink: Ink) -> Option<Rgb> {
-        self.step_of(ink).map(|step| shade(&self.1, step, SHADES.into()))
+    fn rgb(self, colour: Colour) -> Option<Rgb> {
+        self.step_of(colour).map(|step| shade(&self.1, step, SHADES.into()))
     }
 }
 
-pub fn is_live(ink: Ink) -> bool {
-    ink >= LIVE.0
+pub fn is_live(colour: Colour) -> bool {
+    colour >= LIVE.0
 }
 
-pub fn palette() -> impl Iterator<Item = Rgb> {
-    (0..BORN.0 + SHADES).map(colour)
+pub fn all() -> impl Iterator<Item = Rgb> {
+    (0..BORN.0 + SHADES).map(rgb)
 }
 
-pub fn colour(ink: Ink) -> Rgb {
-    let shaded = || [LIVE, BORN, FIELD].into_iter().find_map(|ramp| ramp.colour(ink));
-    match ink {
+pub fn rgb(colour: Colour) -> Rgb {
+    let shaded = || [LIVE, BORN, FIELD].into_iter().find_map(|ramp| ramp.rgb(colour));
+    match colour {
         EMPTY => [28, 30, 36],
         OUTSIDE => [58, 58, 62],
         DIED => [135, 42, 48],
@@ -65,11 +65,11 @@ pub fn colour(ink: Ink) -> Rgb {
     }
 }
 
-pub fn symbol(ink: Ink) -> char {
+pub fn symbol(colour: Colour) -> char {
     let pick = |ramp: Ramp, symbols: [char; 4]| {
-        ramp.step_of(ink).map(|step| symbols[step * symbols.len() / usize::from(SHADES)])
+        ramp.step_of(colour).map(|step| symbols[step * symbols.len() / usize::from(SHADES)])
     };
-    match ink {
+    match colour {
         OUTSIDE => '·',
         DIED => '×',
         OBSTACLE => '█',

@@ -3,11 +3,17 @@
 //! Zoomed in, a *tile* is a cell. Zoomed out, it is a square of 2^scale cells that gets one pixel.
 //! Only distances from one cell, the anchor, are floats, so every 64-bit coordinate can be reached.
 
-use crate::life::{Area, Cell, Density};
+use std::borrow::Cow;
+
+use super::Canvas;
+use super::palette::{self, Colour};
+use crate::common::error::Result;
+use crate::graph::{Distances, Grid, Vertex};
+use crate::life::{Area, Cell, Cells, Density, Raster};
 
 /// The width of a cell in pixels at each zoom from 0. Even sizes fill whole characters.
 const CELL_SIZES: [usize; 11] = [1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64];
-const LEAST_ZOOM: i32 = -(Density::MOST_SCALE as i32);
+const MIN_ZOOM: i32 = -(Density::MOST_SCALE as i32);
 /// From one row of regular hexagons to the next, in widths.
 const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
 
@@ -68,7 +74,7 @@ impl Viewport {
     pub fn zoom(&mut self, steps: i32, point: [f64; 2]) {
         self.anchor_at(point);
         let before = self.pitch();
-        self.zoom = self.zoom.saturating_add(steps).clamp(LEAST_ZOOM, CELL_SIZES.len() as i32 - 1);
+        self.zoom = self.zoom.saturating_add(steps).clamp(MIN_ZOOM, CELL_SIZES.len() as i32 - 1);
         let after = self.pitch();
         self.middle = [0, 1].map(|axis| {
             point[axis] + (self.middle[axis] - point[axis]) * after[axis] / before[axis]
@@ -79,7 +85,7 @@ impl Viewport {
     pub fn fit(&mut self, area: Area, largest_cell: usize) -> [usize; 2] {
         self.zoom = CELL_SIZES.iter().rposition(|&size| size <= largest_cell).unwrap_or(0) as i32;
         let fits = |needed: [f64; 2], size: [usize; 2]| (0..2).all(|i| needed[i] <= size[i] as f64);
-        while self.zoom > LEAST_ZOOM && !fits(self.pixels_for(area), self.size) {
+        while self.zoom > MIN_ZOOM && !fits(self.pixels_for(area), self.size) {
             self.zoom -= 1;
         }
         self.anchor = area.min().zip(area.max(), i64::midpoint);
@@ -101,7 +107,7 @@ impl Viewport {
     }
 
     /// Returns what finds the tile at any point.
-    pub fn finder(&self) -> impl Fn([f64; 2]) -> Hit + Sync {
+    pub fn hit_tester(&self) -> impl Fn([f64; 2]) -> Hit + Sync {
         let (pitch, scale, has_lines) = (self.pitch(), self.scale(), self.has_lines());
         // A tile starts on a whole pixel, or a whole character, so that all tiles look alike.
         let grain = self.cell_size().min(2) as f64;
@@ -109,21 +115,21 @@ impl Viewport {
             ((self.middle[axis] - pitch[axis] / 2.0) / grain).floor() * grain + pitch[axis] / 2.0
         });
         let (anchor, slant) = (self.anchor, self.slant());
-        let is_honeycomb = self.is_hexagonal && self.cell_size() > 1;
-        if is_honeycomb && has_lines {
+        let draws_hexagons = self.is_hexagonal && self.cell_size() > 1;
+        if draws_hexagons && has_lines {
             // The line between two hexagons of a row then runs through the middle of a pixel.
             middle[0] -= 0.5;
         }
         move |point| {
             let [x, y] = [0, 1].map(|axis| (point[axis] - middle[axis]) / pitch[axis]);
             let ([column, row], to_edge) =
-                if is_honeycomb { nearest_hexagon(x, y) } else { nearest_square(x, y, slant) };
+                if draws_hexagons { nearest_hexagon(x, y) } else { nearest_square(x, y, slant) };
             let along = |at: i64, tiles: f64| {
                 (at >> scale).checked_add(tiles as i64)?.checked_mul(1 << scale)
             };
             let cell = along(anchor.x, column).zip(along(anchor.y, row));
             // A square draws a line a pixel wide on two sides. A hexagon draws half of it all round.
-            let line = if is_honeycomb { 0.499 } else { 1.0 };
+            let line = if draws_hexagons { 0.499 } else { 1.0 };
             Hit {
                 cell: cell.map(|(x, y)| Cell { x, y, z: anchor.z }),
                 is_on_line: has_lines && to_edge * pitch[0] < line,
@@ -203,4 +209,133 @@ fn nearest_hexagon(x: f64, y: f64) -> ([f64; 2], f64) {
         ([column, row], 0.5 - across.max(across / 2.0 + down * ROW_PITCH))
     });
     if upper.1 >= lower.1 { upper } else { lower }
+}
+
+/// A grid with two kinds of agent on it. It is all that a picture of the zombie game needs.
+pub(crate) struct AgentMap<'a> {
+    pub grid: &'a Grid,
+    /// The distances by which to shade the free cells, if any.
+    pub distances: Option<&'a Distances<u32>>,
+    pub humans: &'a [Vertex],
+    pub zombies: &'a [Vertex],
+}
+
+/// The cells of `grid`, with its top-left cell at the origin.
+pub(crate) fn grid_area(grid: &Grid) -> Area {
+    Area::new((0, 0), (grid.width() as i64 - 1, grid.height() as i64 - 1))
+}
+
+#[derive(Clone, Debug)]
+pub struct FlatScene {
+    colours: Raster<Colour>,
+    /// The cells that exist.
+    grid: Area,
+}
+
+impl FlatScene {
+    /// A tile is brighter the more cells it has, beside the fullest. One cell is enough to be seen.
+    pub fn of_cells(cells: &dyn Cells, grid: Area, viewport: &Viewport) -> Result<Self> {
+        const DIMMEST: f64 = 0.15;
+        let density = cells.density(viewport.area(), viewport.scale())?;
+        let fullest = density.counts().iter().copied().fold(0.0, f64::max);
+        let colours = density.counts.map(|&count| match count {
+            0.0 => palette::BACKGROUND,
+            _ => palette::LIVE.at(DIMMEST + (1.0 - DIMMEST) * (count / fullest).sqrt()),
+        });
+        Ok(Self { colours, grid })
+    }
+
+    /// One cell of a tile gives its obstacle or distance. Every agent is shown.
+    pub fn of_agents(map: &AgentMap<'_>, viewport: &Viewport) -> Result<Self> {
+        let mut colours = Raster::<Colour>::new(viewport.area(), viewport.scale())?;
+        let vertices = Vec::from_iter((0..colours.values.len()).map(|index| {
+            let Cell { x, y, .. } = colours.corner(index);
+            map.grid.vertex(x.try_into().ok()?, y.try_into().ok()?)
+        }));
+        if let Some(field) = map.distances {
+            let distances = vertices.iter().map(|&vertex| field.distance(vertex?));
+            let farthest = f64::from(distances.clone().flatten().max().unwrap_or(0).max(1));
+            let shade =
+                |distance: u32| palette::FIELD.at(1.0 - (f64::from(distance) / farthest).sqrt());
+            colours.values =
+                distances.map(|distance| distance.map_or(palette::BACKGROUND, shade)).collect();
+        }
+        for (colour, vertex) in colours.values.iter_mut().zip(vertices) {
+            if vertex.is_some_and(|vertex| !map.grid.is_free(vertex)) {
+                *colour = palette::OBSTACLE;
+            }
+        }
+        for (agents, alone) in [(map.humans, palette::HUMAN), (map.zombies, palette::ZOMBIE)] {
+            for (x, y) in agents.iter().map(|&agent| map.grid.cell(agent)) {
+                let Some(index) = colours.index(Cell::new(x as i64, y as i64)) else { continue };
+                let colour = &mut colours.values[index];
+                *colour = if *colour >= palette::HUMAN && *colour != alone {
+                    palette::BOTH
+                } else {
+                    alone
+                };
+            }
+        }
+        Ok(Self { colours, grid: grid_area(map.grid) })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.colours.values.len()
+    }
+
+    pub fn mark_changes(&mut self, Self { colours: earlier, .. }: &Self) {
+        let colours = &mut self.colours;
+        if colours.scale > 0 || earlier.scale > 0 || colours.area.zs() != earlier.area.zs() {
+            return;
+        }
+        for index in 0..colours.values.len() {
+            let Some(before) = earlier.index(colours.corner(index)) else { continue };
+            match (
+                palette::is_live(earlier.values[before]),
+                palette::is_live(colours.values[index]),
+            ) {
+                (false, true) => colours.values[index] = palette::BORN.at(1.0),
+                (true, false) => colours.values[index] = palette::DIED,
+                _ => {}
+            }
+        }
+    }
+
+    pub fn draw(&self, viewport: &Viewport) -> Canvas {
+        let (colours, find) = (self.at_scale(viewport.scale()), viewport.hit_tester());
+        let empty = if viewport.has_lines() { palette::EMPTY } else { palette::BACKGROUND };
+        let within = (1 << viewport.scale()) - 1;
+        let exists = |cell: &Cell| {
+            let last = Cell { x: cell.x | within, y: cell.y | within, z: cell.z };
+            Area::new(*cell, last).intersection(self.grid).is_some()
+        };
+        Canvas::paint(viewport.size, |point| {
+            let hit = find(point);
+            let Some(cell) = hit.cell.filter(exists) else { return palette::OUTSIDE };
+            // Until the next scene comes, another slice shows the last one.
+            match colours
+                .index(Cell { z: colours.area.min().z, ..cell })
+                .map(|index| colours.values[index])
+            {
+                _ if hit.is_on_line => palette::BACKGROUND,
+                None | Some(palette::BACKGROUND) => empty,
+                Some(colour) => colour,
+            }
+        })
+    }
+
+    /// Tiles smaller than a pixel are merged, so that none is lost between two pixels.
+    fn at_scale(&self, scale: u32) -> Cow<'_, Raster<Colour>> {
+        let fine = &self.colours;
+        if scale <= fine.scale {
+            return Cow::Borrowed(fine);
+        }
+        let mut coarse =
+            Raster::new(fine.area, scale).expect("there are no more tiles than before");
+        for (index, &colour) in fine.values.iter().enumerate().filter(|&(_, &colour)| colour != 0) {
+            let index = coarse.index(fine.corner(index)).expect("it covers the same cells");
+            coarse.values[index] = colour.max(coarse.values[index]);
+        }
+        Cow::Owned(coarse)
+    }
 }

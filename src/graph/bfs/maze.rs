@@ -17,7 +17,7 @@ const CELLS_PER_LOOP: usize = 16;
 const CELLS_PER_SOURCE: usize = 1 << 10;
 
 #[derive(Default)]
-pub struct Corridors {
+pub struct Maze {
     /// A bit for each free cell that is not yet reached, with a rim of closed cells all round.
     open: Vec<u64>,
     /// Columns and rows, counted from that rim.
@@ -25,7 +25,7 @@ pub struct Corridors {
     next: Vec<[u32; 2]>,
 }
 
-impl Corridors {
+impl Maze {
     pub fn suits(grid: &Grid, sources: usize) -> bool {
         if grid.moves() != Moves::Four || sources > grid.width() * grid.height() / CELLS_PER_SOURCE
         {
