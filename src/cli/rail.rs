@@ -1,4 +1,4 @@
-//! `lifebench rail`: one game, a tournament, or a shortest path.
+//! `lifebench rail`: plays one game or a tournament, or prints a shortest path.
 
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
@@ -19,7 +19,7 @@ use crate::output::{self, aligned, merged};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The two strategies, each random or tickets
+    /// The two players' strategies; each is `random` or `tickets`
     #[arg(long, value_name = "A,B", default_value = "tickets,random")]
     players: String,
 
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
 
-    /// Play no game, but print a shortest path between two cities
+    /// Print a shortest path between two cities instead of playing
     #[arg(long, num_args = 2, value_names = ["FROM", "TO"], action = clap::ArgAction::Set)]
     #[arg(conflicts_with_all = ["players", "games", "verify", "kernel"])]
     route: Vec<String>,
@@ -45,11 +45,11 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     tickets: Option<OsString>,
 
-    /// Play the games again on one thread, and have a referee score each from its moves
+    /// Replay the games on one thread and recompute their scores; exit with 1 if anything differs
     #[arg(long)]
     verify: bool,
 
-    /// The kernel that players find paths with: classic, parallel, tarjan or auto
+    /// The Bellman-Ford kernel that players find paths with; `lifebench list` names them
     #[arg(long, value_name = "NAME", default_value_t = BellmanFordKernel::Tarjan)]
     kernel: BellmanFordKernel,
 
@@ -96,7 +96,7 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         }
         let verify = || tournament.verify(&standings, &job.control);
         let proof = args.verify.then(|| job.counting(args.games, "games", verify));
-        // A proof that a signal has cut short says nothing either way.
+        // A verification that a signal has cut short says nothing either way.
         let proof = proof.filter(|proof| {
             !proof.as_ref().is_err_and(|it| it.kind() == ErrorKind::Limit && job.is_interrupted())
         });
@@ -148,7 +148,8 @@ fn parse_games(text: &str) -> Result<u64> {
     }
 }
 
-/// A board without tickets of its own gets the USA's, which suits an edited copy of the USA.
+/// Gives the board tickets if the players need some, and warns of anything unusual. A board without
+/// its own gets the USA's, which suits an edited copy of the USA board.
 fn prepare_for_play(board: &mut Board, players: [&dyn Player; 2]) -> Result<()> {
     let wanted = players[0].tickets() + players[1].tickets();
     if wanted > 0 && board.tickets().is_empty() {
@@ -186,6 +187,7 @@ fn print_route(board: &Board, from: &str, to: &str, as_json: bool) -> Result<()>
     output::print(aligned("", lines)).map(drop)
 }
 
+/// The outcome of a game or a tournament, to be printed as text or as JSON.
 struct Report<'a> {
     board: &'a Board,
     names: [&'a str; 2],

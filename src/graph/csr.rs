@@ -1,4 +1,13 @@
-//! A graph in compressed sparse rows.
+//! A graph in compressed sparse row (CSR) form, and the parallel counting sort that builds it.
+//!
+//! The heads of all arcs lie in one array, grouped by tail. A second array says where each vertex's
+//! group, or *row*, starts:
+//!
+//! ```text
+//! arcs     0 -> 1, 0 -> 2, 2 -> 0
+//! starts   [0, 2, 2, 3]
+//! entries  [1, 2, 0]
+//! ```
 
 use std::ops::Range;
 
@@ -10,9 +19,10 @@ use crate::common::error::{Error, Result};
 use crate::common::memory::{prefer_huge_pages, zeroed};
 use crate::kernel::prefetch;
 
-/// Each thread that fills rows goes through all the arcs, so more would gain little.
+/// The most threads that fill rows. Each of them reads all the arcs, so more would gain little.
 const MAX_PARTITIONS: usize = 4;
 const MIN_PARTITION_VERTICES: usize = 1 << 14;
+/// The number of arcs whose cache misses overlap while rows are filled.
 const BATCH: usize = 128;
 
 /// A directed graph whose arcs lie in one array, sorted by tail.
@@ -29,30 +39,33 @@ const BATCH: usize = 128;
 #[derive(Clone, Debug)]
 pub struct Graph {
     outgoing: Rows,
-    /// Beside the heads, or empty.
+    /// The weight of each entry of `outgoing`, or empty if the graph has no weights.
     weights: Vec<i64>,
     incoming: Option<Incoming>,
+    /// Whether every arc has its opposite, so that `outgoing` also lists the incoming arcs.
     is_symmetric: bool,
 }
 
-/// A list of vertices for each vertex.
+/// A list of vertices for each vertex. The list of `v` is `entries[starts[v]..starts[v + 1]]`.
 #[derive(Clone, Debug)]
 struct Rows {
     starts: Vec<u32>,
     entries: Vec<Vertex>,
 }
 
+/// The index that [`Graph::index_tails`] builds.
 #[derive(Clone, Debug)]
 struct Incoming {
-    /// `None` if they are the outgoing ones.
+    /// The tails of each vertex, or `None` if the graph is symmetric.
     rows: Option<Rows>,
-    /// Each vertex's busiest tail, or `NO_VERTEX`. A search that works backwards usually needs no
-    /// other, and here it costs a sixteenth of a cache line.
+    /// For each vertex, its tail of highest degree, or `NO_VERTEX`. A bottom-up search usually
+    /// needs no other tail, and reading this array costs a sixteenth of a cache line per vertex.
     busiest: Vec<Vertex>,
 }
 
 impl Graph {
-    /// A graph with an arc for each tail, head and weight. It fails if an end is no vertex.
+    /// Builds a graph with an arc for each `(tail, head, weight)` in `edges`. It fails if a tail or
+    /// a head is not below `vertices`.
     pub fn from_edges(
         vertices: usize,
         edges: impl IntoIterator<Item = (Vertex, Vertex, i64)>,
@@ -60,7 +73,7 @@ impl Graph {
         Self::build(vertices, &ArcList::checked(vertices, edges)?)
     }
 
-    /// A graph with an arc each way for each pair of vertices and weight.
+    /// Like [`Self::from_edges`], but each edge becomes an arc in both directions.
     pub fn from_undirected_edges(
         vertices: usize,
         edges: impl IntoIterator<Item = (Vertex, Vertex, i64)>,
@@ -79,8 +92,9 @@ impl Graph {
         !self.weights.is_empty()
     }
 
-    /// Lists the arcs into each vertex, which lets a breadth-first search work backwards. That is
-    /// several times faster where paths are short. It takes 8 bytes a vertex and 4 an arc.
+    /// Indexes the arcs into each vertex, which lets a breadth-first search go bottom-up. That is
+    /// several times faster on graphs whose paths are short. The index takes up to 8 bytes per
+    /// vertex and 4 per arc.
     pub fn index_tails(&mut self) -> Result<()> {
         if self.incoming.is_some() {
             return Ok(());
@@ -110,7 +124,7 @@ impl Graph {
         }
     }
 
-    /// Moves all the arcs behind it, so it is no way to build a graph.
+    /// Adds one arc. This moves all later arcs, so it is too slow for building a graph.
     pub(super) fn insert_arc(&mut self, tail: Vertex, head: Vertex, weight: i64) {
         let place = self.outgoing.range(tail).end;
         self.weights.resize(self.arc_count(), 1);
@@ -182,11 +196,11 @@ impl Rows {
     }
 }
 
-/// Arcs in any order, on their way into a [`Graph`].
+/// An unsorted list of arcs, from which a [`Graph`] is built.
 #[derive(Default)]
 pub struct ArcList {
     pub ends: Vec<[Vertex; 2]>,
-    /// Beside the ends, or empty.
+    /// The weight of each arc in `ends`, or empty if there are no weights.
     pub weights: Vec<i64>,
     /// Whether each arc also stands for its opposite.
     pub is_mirrored: bool,
@@ -211,9 +225,9 @@ impl ArcList {
     }
 }
 
-/// Arcs that can be gone through again and again.
+/// Unsorted arcs that can be read several times.
 trait ArcSource: Sync {
-    /// Calls `visit` with each tail, head and index of a weight.
+    /// Calls `visit` with each arc's tail, its head and the index of its weight.
     fn for_each(&self, visit: impl FnMut(Vertex, Vertex, usize));
 }
 
@@ -228,6 +242,7 @@ impl ArcSource for ArcList {
     }
 }
 
+/// The arcs of some rows, each turned round.
 struct Reversed<'a>(&'a Rows);
 
 impl ArcSource for Reversed<'_> {
@@ -238,13 +253,15 @@ impl ArcSource for Reversed<'_> {
     }
 }
 
-/// A counting sort, which keeps the order of each vertex's arcs.
+/// Groups `arcs` by tail with a stable counting sort. Returns the rows, and `weights` in their
+/// order.
 fn sort_by_tail(
     vertices: usize,
     weights: &[i64],
     arcs: &impl ArcSource,
 ) -> Result<(Rows, Vec<i64>)> {
-    // Row v is filled at starts[v + 1], which so moves from the row's start to its end.
+    // starts[v + 1] is the write cursor of row v. It begins at the row's start and finishes at the
+    // row's end, which is the value that it must have in the result.
     let mut starts = random_access_array::<u32>(vertices + 1)?;
     arcs.for_each(|tail, _, _| starts[tail as usize + 1] += 1);
     let mut count = 0;
@@ -274,7 +291,8 @@ fn sort_by_tail(
     Ok((Rows { starts, entries }, sorted_weights))
 }
 
-/// The rows from vertex `first` on, which begin at entry `start`.
+/// The rows that one thread fills. They belong to consecutive vertices from `first` on, and begin
+/// at entry `start` of the whole graph.
 struct Partition<'a> {
     first: Vertex,
     start: usize,
@@ -285,7 +303,8 @@ struct Partition<'a> {
 }
 
 impl Partition<'_> {
-    /// Picks out its own arcs with no branch to mispredict, a batch at a time.
+    /// Reads all of `arcs`, and stores those that belong to this partition. They are gathered in
+    /// batches without a branch, because a test for each arc would often be mispredicted.
     fn fill(mut self, arcs: &impl ArcSource, weights: &[i64]) {
         let (first, rows) = (self.first, self.cursors.len());
         let (mut batch, mut count) = ([(0, 0, 0); BATCH], 0);
@@ -301,7 +320,8 @@ impl Partition<'_> {
         self.place(&mut batch[..count], weights);
     }
 
-    /// Takes each row, head and index of a weight. In three loops, their cache misses overlap.
+    /// Stores a batch of `(row, head, weight index)`. Three separate loops let the cache misses of
+    /// different arcs overlap.
     fn place(&mut self, batch: &mut [(usize, Vertex, usize)], weights: &[i64]) {
         batch.iter().for_each(|&(row, ..)| prefetch(&self.cursors[row]));
         for (row_then_place, ..) in batch.iter_mut() {
@@ -319,7 +339,7 @@ impl Partition<'_> {
     }
 }
 
-/// Zeros that will be read and written in no order.
+/// Allocates `len` zeros on huge pages if possible, which makes random access cheaper.
 fn random_access_array<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     let mut random_access_array = zeroed(len)?;
     prefer_huge_pages(&mut random_access_array);

@@ -1,4 +1,4 @@
-//! What a search finds.
+//! The result of a search: the distances, their totals, and the tree of shortest paths.
 
 use std::collections::VecDeque;
 use std::fmt::Debug;
@@ -50,11 +50,11 @@ pub struct Distances<D> {
     sources: Vec<Vertex>,
 }
 
-/// The vertices that a search reached, in three numbers.
+/// A summary of the vertices that a search reached.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Totals {
-    /// How many there are, sources included.
+    /// The number of vertices reached, including the sources.
     pub reached: u64,
     /// The largest of their distances, or 0 if there are none.
     pub max: i64,
@@ -80,8 +80,8 @@ impl<D: Distance> Distances<D> {
         Self::default()
     }
 
-    /// For kernels: checks and notes the sources, and returns a slot for each vertex. The slots
-    /// hold leftovers, so a kernel must write every one.
+    /// Begins a search; a kernel calls this first. It checks and records `sources`, and returns a
+    /// slot for each vertex. The slots hold old values, so the kernel must write every one.
     pub fn start(&mut self, graph: &impl Arcs, sources: &[Vertex]) -> Result<&mut [D]> {
         check_sources(graph, sources)
             .and_then(|()| resize(&mut self.values, graph.vertex_count(), D::default()))
@@ -133,14 +133,14 @@ impl<D: Distance> Distances<D> {
         Ok(Tree::of(graph, self)?.path_to(target))
     }
 
-    /// The first neighbour of a cell that is one step nearer to a source.
+    /// The first neighbour of the cell `from` that is one step nearer to a source, if it has one.
     pub fn downhill(&self, grid: &Grid, from: Vertex) -> Option<Vertex> {
         let here = self.distance(from)?;
         grid.heads(from).find(|&next| self.distance(next).is_some_and(|there| there < here))
     }
 }
 
-/// Fails if a source is no vertex, or is an obstacle.
+/// Fails if a source is not a vertex of `graph`, or is an obstacle.
 pub(crate) fn check_sources(graph: &impl Arcs, sources: &[Vertex]) -> Result<()> {
     let vertices = graph.vertex_count();
     for &source in sources {
@@ -168,20 +168,22 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The tree of a search of `graph`. It fails if the search was of a graph of another size.
+    /// Builds the tree from the `distances` of a search of `graph`. It fails if they belong to a
+    /// graph of another size.
     pub fn of<D: Distance>(graph: &impl Arcs, distances: &Distances<D>) -> Result<Self> {
         let mut tree = Self::default();
         tree.rebuild(graph, distances)?;
         Ok(tree)
     }
 
-    /// Becomes the tree of another search, in the same memory.
+    /// Like [`Self::of`], but reuses this tree's memory.
     pub fn rebuild<D: Distance>(&mut self, graph: &impl Arcs, found: &Distances<D>) -> Result<()> {
         if ![0, graph.vertex_count()].contains(&found.as_slice().len()) {
             return Err(Error::invalid("the distances are those of another graph"));
         }
-        // Choosing any tight arc into each vertex could go round a cycle of weight 0. Walking
-        // outwards along the tight arcs cannot.
+        // An arc is tight if its head's distance is its tail's plus its length. Giving each vertex
+        // any tight arc as its parent could close a cycle of weight 0. A breadth-first walk from
+        // the sources along tight arcs cannot.
         let distance = |vertex| found.distance(vertex).map(|distance| i128::from(distance.into()));
         let Self { parents, queue } = self;
         refill(parents, graph.vertex_count(), NO_VERTEX)?;
@@ -210,7 +212,8 @@ impl Tree {
         self.parents.get(vertex as usize).is_some_and(|&parent| parent != NO_VERTEX)
     }
 
-    /// The vertex before this one on its path. There is none where a path starts, or none leads.
+    /// The vertex before `vertex` on its shortest path. It is `None` at the start of a path, and
+    /// for a vertex that was not reached.
     pub fn parent(&self, vertex: Vertex) -> Option<Vertex> {
         let parent = *self.parents.get(vertex as usize)?;
         (parent != NO_VERTEX && parent != vertex).then_some(parent)

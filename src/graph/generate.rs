@@ -1,5 +1,7 @@
-//! Random grids and graphs. Each draw is a hash of the seed and of what it is for, so the result is
-//! the same on any machine and any number of threads.
+//! Generators of random grids and graphs, and of random sources.
+//!
+//! Each random number is a hash of the seed, its purpose and its index, so the result is the same
+//! on any machine and any number of threads.
 
 use std::ops::RangeInclusive;
 
@@ -11,11 +13,12 @@ use super::{Arcs, BfsKernel, Distances, Graph, Grid, Tree, Vertex};
 use crate::common::error::{Error, Result};
 use crate::common::memory::{reserve, zeroed};
 
-/// A Kronecker graph has so many edges for each vertex.
+/// The number of edges per vertex in a Kronecker graph.
 pub(super) const KRONECKER_EDGES: u64 = 16;
 const PLANTED_CYCLE_ARCS: usize = 8;
 
-/// Independent streams of numbers from one seed.
+/// What random numbers are drawn for. Each purpose has its own stream. The order of the variants
+/// decides the streams, so it must not change.
 #[derive(Clone, Copy)]
 enum Purpose {
     Obstacles,
@@ -33,6 +36,7 @@ impl Purpose {
     }
 }
 
+/// A grid in which each cell is an obstacle with probability `obstacles`.
 pub(super) fn grid(width: usize, height: usize, obstacles: f64, seed: u64) -> Result<Grid> {
     const CERTAIN: u64 = 1 << 32;
     let (random, blocked) = (Purpose::Obstacles.stream(seed), (obstacles * CERTAIN as f64) as u64);
@@ -48,14 +52,15 @@ pub(super) fn mesh(width: u32, height: u32) -> Vec<[Vertex; 2]> {
     (0..width * height).flat_map(edges).collect()
 }
 
-/// Each end of each arc is any vertex, with equal chance.
+/// Returns `arcs` arcs whose ends are drawn uniformly from `0..vertices`.
 pub(super) fn uniform(vertices: u64, arcs: usize, seed: u64) -> Result<Vec<[Vertex; 2]>> {
     let random = Purpose::Ends.stream(seed);
     filled(arcs, |arc| [0, 1].map(|end| random.below(2 * arc as u64 + end, vertices) as Vertex))
 }
 
-/// Graph500's generator: each bit of an edge's ends picks a quadrant of the adjacency matrix, with
-/// chances of 57, 19, 19 and 5 in 100. Then the vertices are shuffled, all but 0, the busiest.
+/// Graph500's generator. Each bit of an edge's two ends picks a quadrant of the adjacency matrix,
+/// with probabilities of 57%, 19%, 19% and 5%. The vertices are then shuffled, except that vertex
+/// 0, which has the highest expected degree, keeps its number.
 pub(super) fn kronecker(scale: u32, seed: u64) -> Result<Vec<[Vertex; 2]>> {
     let (random, shuffle) = (Purpose::Ends.stream(seed), Purpose::Labels.stream(seed));
     let mut labels = Vec::from_iter(0..(1 as Vertex) << scale);
@@ -80,6 +85,7 @@ pub(super) fn kronecker(scale: u32, seed: u64) -> Result<Vec<[Vertex; 2]>> {
     })
 }
 
+/// Computes `make(index)` for each index below `len`, in parallel.
 fn filled<T: bytemuck::Zeroable + Send>(
     len: usize,
     make: impl Fn(usize) -> T + Sync,
@@ -92,9 +98,12 @@ fn filled<T: bytemuck::Zeroable + Send>(
 /// How a generated graph's arcs are weighted.
 pub(super) struct Weighting {
     pub range: RangeInclusive<i64>,
-    /// Each vertex gets a height from 0 to this, and each arc the fall along it added.
+    /// Each vertex gets a random height from 0 to `potential`, and each arc's weight grows by the
+    /// height of its tail less that of its head. That makes negative arcs, but no negative cycle.
     pub potential: u64,
+    /// Whether to add an arc that closes a negative cycle.
     pub has_cycle: bool,
+    /// Whether the caller has no use for weights, so that none need be drawn.
     pub is_ignored: bool,
 }
 
@@ -138,7 +147,7 @@ fn plant_cycle(graph: &mut Graph, seed: u64) -> Result<()> {
     Ok(())
 }
 
-/// Draws `count` different vertices, of those that have an arc or, on a grid, are free.
+/// Draws `count` different vertices from those that have an outgoing arc or, on a grid, are free.
 pub fn random_sources(graph: &impl Arcs, count: usize, seed: u64) -> Result<Vec<Vertex>> {
     let can_start = |&vertex: &Vertex| match graph.as_grid() {
         Some(grid) => grid.is_free(vertex),

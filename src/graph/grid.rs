@@ -1,4 +1,4 @@
-//! A map of free cells and obstacles.
+//! A rectangular map of free cells and obstacles, which can be searched as a graph.
 
 use seq_macro::seq;
 
@@ -21,7 +21,8 @@ pub enum Moves {
 }
 
 impl Moves {
-    /// The moves to 4 or to 8 `neighbours`. Only 8 can cut corners.
+    /// Chooses the moves by the number of `neighbours`, which is 4 or 8. It fails for any other
+    /// number, and if `cuts_corners` is set with 4.
     pub fn new(neighbours: u8, cuts_corners: bool) -> Result<Self> {
         match (neighbours, cuts_corners) {
             (4, false) => Ok(Self::Four),
@@ -32,13 +33,15 @@ impl Moves {
     }
 }
 
-/// A rectangle of cells, a bit each. As a graph, its obstacles are vertices without arcs.
+/// A rectangle of cells, stored as one bit each. As a graph, it has a vertex for every cell, and an
+/// obstacle is a vertex without arcs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
     width: u32,
     height: u32,
     moves: Moves,
-    /// Bit `v` tells whether vertex `v` is free. A spare word lets any 64 be read from two words.
+    /// Bit `v` is set if vertex `v` is free. There is a spare word at the end, so that any 64
+    /// consecutive bits can be read from two words.
     free: Vec<u64>,
 }
 
@@ -99,7 +102,7 @@ impl Grid {
         ((vertex % self.width) as usize, (vertex / self.width) as usize)
     }
 
-    /// Whether a vertex is on the grid and no obstacle.
+    /// Whether `vertex` is on the grid and is not an obstacle.
     #[inline]
     pub fn is_free(&self, vertex: Vertex) -> bool {
         self.free.get(vertex as usize / 64).is_some_and(|word| word >> (vertex % 64) & 1 == 1)
@@ -115,8 +118,8 @@ impl Grid {
         *word = *word & !(1 << (vertex % 64)) | u64::from(is_free) << (vertex % 64);
     }
 
-    /// The 64 cells from `x, y` to the right, lowest bit first. Those off the grid are not free.
-    /// `x` is above -64 and below the width.
+    /// A bit for each of the 64 cells from `x, y` rightwards, lowest bit first, which is set if the
+    /// cell is free. Cells off the grid are not free. `x` must be above -64 and below the width.
     #[inline]
     pub(super) fn free_bits(&self, x: isize, y: isize) -> u64 {
         if !(0..self.height as isize).contains(&y) {
@@ -129,7 +132,8 @@ impl Grid {
         ((pair >> (cell % 64)) as u64 & within_row) << (first as isize - x)
     }
 
-    /// Which of the 3 x 3 cells around one are free: a bit each, in reading order.
+    /// A bit for each of the 3 x 3 cells centred on `cell`, in reading order, which is set if that
+    /// cell is free.
     #[inline]
     pub(crate) fn free_around(&self, cell: Vertex) -> u32 {
         let (x, y) = self.cell(cell);
@@ -187,7 +191,7 @@ impl Arcs for Grid {
     }
 }
 
-/// The neighbours that are open.
+/// Iterates over the neighbours that a step can be taken to.
 struct Steps {
     neighbours: [(Vertex, bool); 8],
     next: usize,
@@ -202,7 +206,7 @@ impl Iterator for Steps {
         Some(self.neighbours[self.next - 1].0)
     }
 
-    /// Unrolled, so that `for_each` is the row of tests that one would write by hand.
+    /// The loop is unrolled, so that `for_each` compiles to eight tests in a row.
     #[inline(always)]
     fn fold<B, F: FnMut(B, Vertex) -> B>(self, mut folded: B, mut fold: F) -> B {
         seq!(STEP in 0..8 {

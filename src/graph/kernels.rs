@@ -1,5 +1,8 @@
 //! The registry of graph kernels. A kernel that is listed here is tested, checked, benchmarked and
 //! offered by the command.
+//!
+//! To add a kernel, write its file in `bfs/` or `bellman_ford/`, declare it there with `pub(super)
+//! mod`, and add an entry below. An entry's `build` is given the instruction set.
 
 use std::fmt;
 use std::str::FromStr;
@@ -11,8 +14,8 @@ use crate::common::capabilities::Capabilities;
 use crate::common::error::{Error, Result};
 use crate::common::names::find_by_name;
 
-/// Defines an enum with a variant for each kernel, and all its methods, from one entry a kernel.
-/// It is a macro because a kernel is generic over its graph, so no table can point to its builder.
+/// Defines an enum with a variant for each entry, and all of that enum's methods. A table of
+/// function pointers could not do this, because a kernel's builder is generic over the graph.
 macro_rules! registry {
     (
         $(#[$attribute:meta])* enum $kernels:ident: $search:ident;
@@ -49,12 +52,14 @@ macro_rules! registry {
                 self.capabilities().uses_threads
             }
 
-            /// A search that runs in the current rayon pool, with the widest instruction set.
+            /// Builds the kernel with the processor's widest instruction set. Its searches run in
+            /// the rayon pool that they are called from.
             pub fn build<G: Arcs>(self) -> Box<dyn $search<G>> {
                 self.build_unchecked(Simd::default())
             }
 
-            /// A search with another instruction set. Fails if the processor does not have it.
+            /// Builds the kernel with the instruction set `simd`. It fails if the processor lacks
+            /// that.
             pub fn build_with_simd<G: Arcs>(self, simd: Simd) -> Result<Box<dyn $search<G>>> {
                 simd.require().map(|()| self.build_unchecked(simd))
             }
@@ -115,7 +120,7 @@ impl BfsKernel {
 }
 
 registry! {
-    /// The built-in searches by weight.
+    /// The built-in Bellman-Ford kernels, which find shortest paths by weight.
     enum BellmanFordKernel: BellmanFord;
 
     Classic {

@@ -1,4 +1,9 @@
-//! Distances on grids and graphs: breadth-first search and Bellman-Ford, with proofs.
+//! Shortest paths on grids and graphs: breadth-first search (BFS), Bellman-Ford, and a verifier for
+//! both.
+//!
+//! A *kernel* is one implementation of a search. It reads a graph through the [`Arcs`] trait, which
+//! [`Graph`], [`Grid`] or a type of your own implements. It owns its scratch memory, and writes its
+//! answer into a [`Distances`] that you can reuse.
 //!
 //! ```
 //! use lifebench::graph::{BfsKernel, Distances, Grid};
@@ -53,13 +58,13 @@ pub(crate) use names::{decoded, lookalikes, tidied};
 /// A vertex, numbered from 0. On a grid, the cell `x, y` is `y * width + x`.
 pub type Vertex = u32;
 
-/// Stands for no vertex, so a graph has fewer than this many.
+/// Marks the absence of a vertex. No graph is large enough to have a vertex with this number.
 const NO_VERTEX: Vertex = Vertex::MAX;
 
 /// A directed graph that the kernels can search in place. An arc leads from its tail to its head.
 ///
-/// Two methods are enough. The others can be overridden for speed. A method that is given a number
-/// that is no vertex may panic.
+/// Only [`Self::vertex_count`] and [`Self::arcs`] are required. The other methods can be overridden
+/// for speed. A method may panic if it is given a number that is not a vertex.
 ///
 /// ```
 /// use lifebench::graph::{Arcs, BfsKernel, Distances, Vertex};
@@ -104,7 +109,8 @@ pub trait Arcs: Sync {
         (0..self.vertex_count() as Vertex).map(|tail| self.degree(tail)).sum()
     }
 
-    /// Whether [`Self::tails`] is implemented. A breadth-first search can then work backwards.
+    /// Whether [`Self::tails`] is implemented. If it is, a breadth-first search can go bottom-up,
+    /// from the unreached vertices towards the frontier.
     fn knows_tails(&self) -> bool {
         false
     }
@@ -115,7 +121,7 @@ pub trait Arcs: Sync {
         std::iter::empty()
     }
 
-    /// The one of [`Self::tails`] that a search should try first, or `None` if there are none.
+    /// The tail that a bottom-up search should try first, or `None` if no arc leads into `head`.
     #[doc(hidden)]
     fn likeliest_tail(&self, head: Vertex) -> Option<Vertex> {
         self.tails(head).next()
@@ -127,7 +133,8 @@ pub trait Arcs: Sync {
         let _ = tail;
     }
 
-    /// The grid that this is, if it is one. Grids have a kernel of their own.
+    /// Returns this graph as a [`Grid`] if it is one, so that a kernel can use its algorithm for
+    /// grids.
     fn as_grid(&self) -> Option<&Grid> {
         None
     }

@@ -1,27 +1,28 @@
-//! A grid or a graph, and getting either ready for a search.
+//! A loaded input that is either a grid or a graph, and the memory that searching it takes.
 
 use super::{Arcs, Graph, Grid, Moves, Vertex, random_sources};
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
 
-/// What a grid, a breadth-first search of it, a path and a proof take for each cell.
+/// The bytes per cell for a grid, a breadth-first search of it, a path and the verifier.
 pub(super) const CELL_BYTES: u128 = 16;
-/// A source is in a list that grows by doubling, in a queue, and in the result.
+/// The bytes per source. It is held in a list that grows by doubling, in a queue and in the result.
 pub(super) const SOURCE_BYTES: u128 = 16;
-/// What a search by weight and its proof take for each vertex.
+/// The bytes per vertex for a Bellman-Ford search and the verifier.
 const BELLMAN_FORD_BYTES: u128 = 48;
 
-/// Either kind of input. There will be no third, so match on it to compile a kernel for each.
+/// A grid or a graph. No variant will be added, so you can match on it to compile a kernel for
+/// each.
 #[derive(Clone, Debug)]
 pub enum Network {
-    /// From a map, or `grid:`.
+    /// Loaded from a map file, or made by the `grid:` generator.
     Grid(Grid),
-    /// From any other file or generator.
+    /// Loaded from any other file, or made by any other generator.
     Graph(Graph),
 }
 
 impl Network {
-    /// [`Grid::set_moves`]. For a graph it fails, unless `moves` is the default.
+    /// Calls [`Grid::set_moves`] on a grid. On a graph it fails, unless `moves` is the default.
     pub fn set_moves(&mut self, moves: Moves) -> Result<()> {
         match self {
             Self::Grid(grid) => grid.set_moves(moves),
@@ -33,7 +34,7 @@ impl Network {
         Ok(())
     }
 
-    /// [`Graph::index_tails`]. A grid needs no index.
+    /// Calls [`Graph::index_tails`] on a graph. A grid needs no index.
     pub fn index_tails(&mut self) -> Result<()> {
         match self {
             Self::Grid(_) => Ok(()),
@@ -41,7 +42,8 @@ impl Network {
         }
     }
 
-    /// Adds `count` [`random_sources`] to `sources`. With no count, it draws one if there are none.
+    /// Appends `count` different random vertices to `sources`, each with an outgoing arc or, on a
+    /// grid, free. If `count` is `None`, it draws one vertex only if `sources` is empty.
     pub fn draw_sources(
         &self,
         sources: &mut Vec<Vertex>,
@@ -58,7 +60,7 @@ impl Network {
         Ok(())
     }
 
-    /// What is left of `memory` beside the room that loading sets aside for this and a search.
+    /// Returns `memory` less what loading has set aside for this network and one search of it.
     pub fn memory_left(&self, memory: MemoryLimit) -> MemoryLimit {
         memory.less(match self {
             Self::Grid(grid) => grid.vertex_count() as u128 * CELL_BYTES,
@@ -70,8 +72,8 @@ impl Network {
         } as u64)
     }
 
-    /// Fails unless a search by weight fits in `memory`. Loading leaves room for any search of a
-    /// graph, but on a grid only for a breadth-first one.
+    /// Fails unless a Bellman-Ford search fits in `memory`. Loading leaves room for any search of a
+    /// graph, but only for a breadth-first search of a grid.
     pub fn check_room_for_bellman_ford(&self, memory: MemoryLimit) -> Result<()> {
         let vertices = match self {
             Self::Grid(grid) => grid.vertex_count(),
@@ -81,7 +83,7 @@ impl Network {
     }
 }
 
-/// What it takes to build, search and verify a graph.
+/// The bytes that it takes to build, search and verify a graph.
 pub(super) fn graph_bytes(vertices: u128, arcs: u128, is_weighted: bool) -> u128 {
     vertices * 64 + arcs * if is_weighted { 28 } else { 16 }
 }

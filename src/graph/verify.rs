@@ -1,4 +1,23 @@
-//! Proving an answer right, in linear time and without any kernel.
+//! The verifier, which proves a kernel's answer right or returns the first [`Flaw`] in it.
+//!
+//! It is serial, takes linear time, and shares no code with any kernel. It does not search for the
+//! answer again, but checks conditions that only a right answer meets. `check` and `bench`
+//! therefore need no vote among graph kernels.
+//!
+//! Distances are right if both of these hold:
+//!
+//! 1. No distance is too long. Every source is at 0 or less, and no arc is a short cut:
+//!    `distance(head) <= distance(tail) + length`. By induction along any path, no path is then
+//!    shorter than the distance of its end.
+//! 2. No distance is too short. Every vertex with a distance can be reached from a source at 0
+//!    along *tight* arcs, for which the two sides are equal. A path of exactly that length then
+//!    exists.
+//!
+//! One walk from the sources along tight arcs checks both. It is not enough that each vertex has a
+//! tight arc into it, because the vertices on a cycle of weight 0 could vouch for each other.
+//!
+//! A negative cycle is right if a source reaches it, it has no vertex twice, its arcs exist, and
+//! their weights add up to less than 0. All sums are taken in 128 bits, so they cannot overflow.
 
 use std::fmt;
 
@@ -8,7 +27,7 @@ use super::{Arcs, Distance, Distances, NegativeCycle, Totals, Vertex};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Flaw {
-    /// Where it shows, if at one vertex.
+    /// The vertex at which the answer is wrong, if the flaw lies at a single vertex.
     pub vertex: Option<Vertex>,
     cause: &'static str,
 }
@@ -29,8 +48,9 @@ fn require(holds: bool, vertex: Option<Vertex>, cause: &'static str) -> Result<(
 impl<D: Distance> Distances<D> {
     /// Proves that these are the distances from `sources`.
     ///
-    /// None is too long if no source is above 0 and no arc is a short cut. None is too short if
-    /// each can be walked to from a source at 0, along arcs that add up to it exactly.
+    /// No distance is too long if no source is above 0 and no arc is a short cut. No distance is
+    /// too short if its vertex can be reached from a source at 0 along arcs that add up to it
+    /// exactly.
     pub fn verify(&self, graph: &impl Arcs, sources: &[Vertex]) -> Result<(), Flaw> {
         let vertices = graph.vertex_count();
         require(self.as_slice().len() == vertices, None, "there is not one distance a vertex")?;
@@ -64,7 +84,7 @@ impl<D: Distance> Distances<D> {
         require(unfounded.is_none(), unfounded, "no shortest path is as long as the distance")
     }
 
-    /// Proves these distances, and with them `totals` that came from elsewhere.
+    /// Proves these distances, and that `totals`, which another search reported, are their totals.
     #[doc(hidden)]
     pub fn verify_totals(
         &self,

@@ -1,4 +1,4 @@
-//! Pixels.
+//! The pixels of a drawn scene.
 
 use rayon::prelude::*;
 
@@ -12,9 +12,10 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// `paint` is given the middle of each pixel.
+    /// Makes a canvas by calling `paint` with the centre of each pixel.
     pub(super) fn paint(size: [usize; 2], paint: impl Fn([f64; 2]) -> Colour + Sync) -> Self {
-        /// More than a terminal has, so that the viewer never waits for a pool that is stepping.
+        /// A smaller canvas is painted on one thread. This is more pixels than a terminal has, so
+        /// the viewer never waits for a pool that is busy stepping.
         const MIN_PARALLEL_PIXELS: usize = 1 << 17;
         let mut pixels = vec![palette::BACKGROUND; size[0] * size[1]];
         let paint_row = |(y, row): (usize, &mut [Colour])| {
@@ -35,12 +36,13 @@ impl Canvas {
         self.size
     }
 
-    /// A pixel's red, green and blue. One that is off the canvas has the background's.
+    /// The red, green and blue of `pixel`. A pixel off the canvas has the background colour.
     pub fn colour(&self, pixel: [usize; 2]) -> [u8; 3] {
         palette::rgb(self.at(pixel))
     }
 
-    /// What stands for a pixel where there is no colour: a space, a shade such as `▒`, or a sign.
+    /// The character that stands for `pixel` on a terminal without colour: a space, a shade such as
+    /// `▒`, or a letter or sign.
     pub fn symbol(&self, pixel: [usize; 2]) -> char {
         palette::symbol(self.at(pixel))
     }

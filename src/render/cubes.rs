@@ -1,4 +1,11 @@
-//! An eye that looks at a point in space. As on a plane, x is to the right and y is down.
+//! Views of a 3D universe in perspective.
+//!
+//! An [`Orbit`] is an eye that looks at a point in space. As on a plane, x is to the right and y is
+//! down. A [`CubeScene`] is a box of cubes, which is drawn by following a ray through it from each
+//! pixel.
+//!
+//! The walk from cube to cube is that of Amanatides and Woo, "A Fast Voxel Traversal Algorithm for
+//! Ray Tracing" (1987). The box has a limited size, so a pixel costs no more in a large universe.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -9,16 +16,16 @@ use crate::life::{Area, Cell, Cells, Density, Raster};
 
 /// From the eye to the screen, in lengths of the screen's shorter side: a view of about 45°.
 const FOCAL_LENGTH: f64 = 1.2;
-/// Along each axis. A larger box of cells is drawn with cubes of 2^scale cells.
+/// The most cubes along each axis. In a larger box, a cube has a side of 2^scale cells.
 const MAX_CUBES: usize = 130;
 
 type Vector = [f64; 3];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orbit {
-    /// Only distances from this cell are floats.
+    /// The cell that positions are measured from. Only those small offsets are floats.
     pub anchor: Cell,
-    /// The point looked at, from the anchor's least corner.
+    /// The point that the eye looks at, relative to the anchor's lowest corner.
     focus: Vector,
     distance: f64,
     yaw: f64,
@@ -75,7 +82,7 @@ impl Orbit {
         Area::from(self.anchor).padded([reach; 3].into())
     }
 
-    /// From the anchor's least corner.
+    /// The position of the eye, relative to the anchor's lowest corner.
     fn eye(&self) -> Vector {
         let back = combine(self.axes(), [0.0, 0.0, -self.distance]);
         [0, 1, 2].map(|axis| self.focus[axis] + back[axis])
@@ -92,12 +99,12 @@ impl Orbit {
     }
 }
 
-/// In pixels.
+/// The distance from the eye to the screen, in pixels.
 fn focal_length([width, height]: [usize; 2]) -> f64 {
     FOCAL_LENGTH * width.min(height).max(1) as f64
 }
 
-/// The sum of so much of each vector.
+/// The linear combination of three vectors with the coefficients `amounts`.
 fn combine([a, b, c]: [Vector; 3], amounts: Vector) -> Vector {
     [0, 1, 2].map(|axis| a[axis] * amounts[0] + b[axis] * amounts[1] + c[axis] * amounts[2])
 }
@@ -122,14 +129,14 @@ enum Cube {
 pub struct CubeScene {
     /// The cells that were looked at.
     area: Area,
-    /// Over the box of the live ones.
+    /// The cubes in the bounding box of the live cells.
     cubes: Raster<Cube>,
 }
 
 /// Where a ray meets a cube.
 struct Hit {
     cube: Cube,
-    /// The axis that the face is across.
+    /// The axis that is perpendicular to the face that was hit.
     axis: usize,
     /// How far along the ray, which is also the depth.
     time: f64,
@@ -138,7 +145,8 @@ struct Hit {
 impl CubeScene {
     /// A cube is there if any of its cells is alive.
     pub fn of_cells(cells: &dyn Cells, area: Area, screen: [usize; 2]) -> Result<Self> {
-        /// Enough that the cubes reach little beyond the area.
+        /// The cubes per axis of a first, coarse look that finds where the live cells are. They are
+        /// small enough to reach little beyond the area.
         const SURVEYED_CUBES: usize = 32;
         let fits_as_cells = |area| scale_for(area, MAX_CUBES) == 0;
         let survey = cells.density(area, scale_for(area, SURVEYED_CUBES))?;
@@ -229,7 +237,7 @@ impl CubeScene {
         let between = ray.map(|speed| speed.recip().abs());
         loop {
             let cube = self.cube_at(place)?;
-            // The eye sees out of a cube that it is in.
+            // A cube that contains the eye is not drawn.
             if cube != Cube::Empty && time > 0.0 {
                 return Some(Hit { cube, axis, time });
             }
@@ -242,14 +250,16 @@ impl CubeScene {
     }
 }
 
-/// The least scale at which `area` has at most so many cubes along each axis.
+/// The smallest scale at which `area` has at most `most` cubes along each axis.
 fn scale_for(area: Area, most: usize) -> u32 {
     let fits = |&scale: &u32| area.coarsened([scale; 3]).size().iter().all(|&n| n <= most as u128);
     (0..Density::MOST_SCALE).find(fits).unwrap_or(Density::MOST_SCALE)
 }
 
 impl Hit {
-    /// Lit from above, dimmer with `farness`, and outlined if `pixel` is a small part of the face.
+    /// The colour of the face. It is lit from above and dims as `farness` goes from 0 to 1. `pixel`
+    /// is the width of a pixel at the face, in cubes; a face that spans many pixels gets an
+    /// outline.
     fn colour(&self, eye: Vector, ray: Vector, farness: f64, pixel: f64) -> Colour {
         const LIGHT: [[f64; 2]; 3] = [[0.42, 0.42], [0.28, 1.0], [0.7, 0.7]];
         let light = LIGHT[self.axis][usize::from(ray[self.axis] > 0.0)];

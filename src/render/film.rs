@@ -1,4 +1,4 @@
-//! Scenes on their way to a picture or an animation.
+//! Collecting scenes, and encoding them as a PNG picture or a GIF animation.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -12,7 +12,7 @@ use crate::files;
 use crate::life::{Area, Cell, Cells, Clipped, Control, Count, Density, Rule, Stepper, Visit};
 
 const MAX_SIDE: usize = 8000;
-/// In pixels. A cube may be twice as wide.
+/// The widest that a cell is drawn, in pixels. A cube may be twice as wide.
 const LARGEST_CELL: usize = 24;
 
 /// A kind of picture file.
@@ -48,7 +48,7 @@ pub struct FilmOptions {
     pub interval: Duration,
     /// Whether to colour the births and deaths since the frame before.
     pub marks_changes: bool,
-    /// What the frames and the cells may take up together.
+    /// The memory limit for the frames and the cells together.
     pub memory: MemoryLimit,
 }
 
@@ -64,7 +64,8 @@ impl Default for FilmOptions {
     }
 }
 
-/// Frames that are drawn at the end, through one camera that has room for them all.
+/// A sequence of frames to be written as PNG or GIF. They are drawn only when the film is written,
+/// through one camera that has room for all of them.
 ///
 /// Unlike a lone [`Scene`], a frame counts every cell, so it is the same on any backend.
 ///
@@ -83,7 +84,7 @@ pub struct Film {
     options: FilmOptions,
     scenes: Vec<Scene>,
     bytes: u128,
-    /// All that the frames so far show, and the camera that fits it.
+    /// The area that covers all frames so far, and the camera that fits it.
     view: Option<(Area, Camera)>,
 }
 
@@ -100,7 +101,8 @@ impl Film {
     /// Adds a frame of these cells.
     pub fn add_cells(&mut self, cells: &dyn Cells, rule: &Rule) -> Result<()> {
         let (grid, window) = (rule.topology().area(), self.options.window);
-        // In space a window hides what is outside it, and may be endless in depth.
+        // In 3D, the cells outside the window are hidden. Its depth may be unbounded, so the camera
+        // fits the cells inside it and not the window itself.
         let clipped = window.filter(|_| rule.dimensions() == 3).map(|area| Clipped(cells, area));
         let visible = clipped.as_ref().map_or(cells, |clipped| clipped);
         let area = match window {
@@ -116,8 +118,9 @@ impl Film {
         self.add(grid_area(map.grid), &Rule::life(), 0, |camera| Scene::of_agents(map, camera))
     }
 
-    /// Steps through `generations`, and adds at most so many `frames`, but at least the first and
-    /// the last. Returns how far it got, and the time of the stepping alone.
+    /// Advances `stepper` by `generations`, and adds at most `frames` evenly spaced frames. The
+    /// first and the last generation always get one. Returns the generations taken, which are fewer
+    /// if `control` stopped it, and the time spent in stepping alone.
     pub fn record(
         &mut self,
         stepper: &mut dyn Stepper,
@@ -159,7 +162,7 @@ impl Film {
         Ok(output.flush()?)
     }
 
-    /// Saves what [`Self::write`] writes, whole or not at all.
+    /// Like [`Self::write`], but saves the picture to `path` atomically.
     pub fn save(&self, format: PictureFormat, path: &Path) -> Result<()> {
         files::save(path, |file| self.write(format, file))
     }
@@ -171,7 +174,7 @@ impl Film {
         bytes_held: u64,
         capture: impl FnOnce(&Camera) -> Result<Scene>,
     ) -> Result<()> {
-        /// A count, an ink, and the pixels of two frames and of their difference.
+        /// Covers a count, a colour, and the pixels of two frames and of their difference.
         const BYTES_PER_PIXEL: u128 = 12;
         let area = self.view.as_ref().map_or(area, |(so_far, _)| so_far.hull(area));
         let mut camera = Camera::new(rule, self.options.size);
@@ -200,7 +203,8 @@ impl Cells for Unsampled<'_> {
         self.0.blocks(area, visit)
     }
 
-    /// A tree that is too large to list is counted exactly by its own method.
+    /// The inner method is tried first, because a quadtree that is too large to list can still
+    /// count its cells exactly.
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
         match self.0.density(area, scale)? {
             density if density.is_exact() => return Ok(density),
@@ -210,7 +214,7 @@ impl Cells for Unsampled<'_> {
     }
 }
 
-/// Each of the `pixels` is a place in the palette.
+/// Writes an indexed PNG, in which each of `pixels` is an index into `colours`.
 pub fn write_png(
     [width, height]: [usize; 2],
     colours: impl Iterator<Item = Rgb>,
@@ -230,7 +234,7 @@ pub fn write_png(
     })
 }
 
-/// An animation that loops, of frames that all have this size.
+/// Writes an animation that loops. Every frame must have the given `size`.
 fn write_gif(
     size: [usize; 2],
     frames: impl Iterator<Item = Canvas>,
@@ -257,7 +261,8 @@ fn write_gif(
     encoder.into_inner().map(drop).map_err(failed)
 }
 
-/// The least box of pixels that turns one frame into the next. Those that stay are transparent.
+/// The smallest rectangle of pixels that turns the frame `shown` into `next`. Pixels in it that do
+/// not change are transparent.
 fn difference(shown: &[u8], next: &[u8], width: usize) -> gif::Frame<'static> {
     let changed = (0..next.len()).filter(|&index| shown[index] != next[index]);
     let cells = changed.map(|index| Cell::new((index % width) as i64, (index / width) as i64));

@@ -1,7 +1,11 @@
-//! Where the cells of one plane lie on the screen.
+//! Views of one plane of squares or hexagons.
 //!
-//! Zoomed in, a *tile* is a cell. Zoomed out, it is a square of 2^scale cells that gets one pixel.
-//! Only distances from one cell, the anchor, are floats, so every 64-bit coordinate can be reached.
+//! A [`Viewport`] maps between cells and pixels, and a [`FlatScene`] holds a colour for each *tile*
+//! in view. Zoomed in, a tile is one cell. Zoomed out, it is a square with a side of 2^scale cells
+//! that gets one pixel.
+//!
+//! Positions are measured from one cell near the view, the *anchor*. Only those small offsets are
+//! floats, so every 64-bit coordinate can be shown exactly.
 
 use std::borrow::Cow;
 
@@ -14,17 +18,17 @@ use crate::life::{Area, Cell, Cells, Density, Raster};
 /// The width of a cell in pixels at each zoom from 0. Even sizes fill whole characters.
 const CELL_SIZES: [usize; 11] = [1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 const MIN_ZOOM: i32 = -(Density::MOST_SCALE as i32);
-/// From one row of regular hexagons to the next, in widths.
+/// The distance between rows of regular hexagons, as a fraction of their width: √3 / 2.
 const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
     pub size: [usize; 2],
-    /// Its z is the plane that is shown.
+    /// The cell that positions are measured from. Its z is the plane that is shown.
     pub anchor: Cell,
-    /// The middle of the anchor's tile, in pixels.
+    /// Where the centre of the anchor's tile is on the screen, in pixels.
     middle: [f64; 2],
-    /// Below 0, the scale negated.
+    /// From 0 up, an index into `CELL_SIZES`. Below 0, the negated scale.
     zoom: i32,
     is_hexagonal: bool,
 }
@@ -33,6 +37,7 @@ pub struct Viewport {
 pub struct Hit {
     /// The top-left cell of the tile, unless it is beyond 64 bits.
     pub cell: Option<Cell>,
+    /// Whether the point is on the grid line between two cells.
     pub is_on_line: bool,
 }
 
@@ -70,7 +75,7 @@ impl Viewport {
         self.anchor_at(self.centre());
     }
 
-    /// Zooms in by so many steps, and keeps what is at `point` there.
+    /// Zooms in by `steps`, and keeps what is at `point` in place.
     pub fn zoom(&mut self, steps: i32, point: [f64; 2]) {
         self.anchor_at(point);
         let before = self.pitch();
@@ -106,7 +111,7 @@ impl Viewport {
         Area::new(first, last)
     }
 
-    /// Returns what finds the tile at any point.
+    /// Returns a function that finds the tile at any point of the screen.
     pub fn hit_tester(&self) -> impl Fn([f64; 2]) -> Hit + Sync {
         let (pitch, scale, has_lines) = (self.pitch(), self.scale(), self.has_lines());
         // A tile starts on a whole pixel, or a whole character, so that all tiles look alike.
@@ -128,7 +133,8 @@ impl Viewport {
                 (at >> scale).checked_add(tiles as i64)?.checked_mul(1 << scale)
             };
             let cell = along(anchor.x, column).zip(along(anchor.y, row));
-            // A square draws a line a pixel wide on two sides. A hexagon draws half of it all round.
+            // A square draws a line one pixel wide on two sides. A hexagon draws half that width on
+            // every side.
             let line = if draws_hexagons { 0.499 } else { 1.0 };
             Hit {
                 cell: cell.map(|(x, y)| Cell { x, y, z: anchor.z }),
@@ -137,7 +143,7 @@ impl Viewport {
         }
     }
 
-    /// From a tile to the next in its row, and from a row to the next, in pixels.
+    /// The distances in pixels from a tile to the next in its row, and from a row to the next.
     fn pitch(&self) -> [f64; 2] {
         match self.cell_size() as f64 {
             width if !self.is_hexagonal => [width; 2],
@@ -174,7 +180,7 @@ impl Viewport {
         [(columns + self.slant() * (rows - 1.0)) * width, (rows + points) * height]
     }
 
-    /// The cell that is so many tiles from the anchor, or the last one that way.
+    /// The cell that is `columns` and `rows` tiles from the anchor, clamped to 64-bit coordinates.
     fn nearest_cell(&self, [columns, rows]: [f64; 2]) -> Cell {
         let along = |at: i64, tiles: f64| {
             let moved = i128::from(at) + (i128::from(tiles.round() as i64) << self.scale());
@@ -183,7 +189,8 @@ impl Viewport {
         Cell { x: along(self.anchor.x, columns), y: along(self.anchor.y, rows), ..self.anchor }
     }
 
-    /// An anchor that is already near stays, so that zooming out and in again ends where it began.
+    /// Moves the anchor to the tile at `point`. An anchor that is already near stays, so that
+    /// zooming out and in again ends where it began.
     fn anchor_at(&mut self, point: [f64; 2]) {
         let away = [0, 1].map(|axis| point[axis] - self.middle[axis]);
         if (0..2).any(|axis| away[axis].abs() > self.pitch()[axis]) {
@@ -194,14 +201,14 @@ impl Viewport {
     }
 }
 
-/// The column and row, and the way to the square's right or bottom edge.
+/// The column and row of the square at `x, y`, and the distance to its right or bottom edge.
 fn nearest_square(x: f64, y: f64, slant: f64) -> ([f64; 2], f64) {
     let row = (y + 0.5).floor();
     let column = (x + slant * row + 0.5).floor();
     ([column, row], (column + 0.5 - x).min(row + 0.5 - y))
 }
 
-/// The column and row, and the way to the hexagon's nearest edge.
+/// The column and row of the hexagon at `x, y`, and the distance to its nearest edge.
 fn nearest_hexagon(x: f64, y: f64) -> ([f64; 2], f64) {
     let [upper, lower] = [y.floor(), y.floor() + 1.0].map(|row| {
         let column = (x + row / 2.0 + 0.5).floor();
@@ -225,15 +232,17 @@ pub(crate) fn grid_area(grid: &Grid) -> Area {
     Area::new((0, 0), (grid.width() as i64 - 1, grid.height() as i64 - 1))
 }
 
+/// A colour for each tile that is in view.
 #[derive(Clone, Debug)]
 pub struct FlatScene {
     colours: Raster<Colour>,
-    /// The cells that exist.
+    /// The whole grid. Cells beyond it are drawn as outside.
     grid: Area,
 }
 
 impl FlatScene {
-    /// A tile is brighter the more cells it has, beside the fullest. One cell is enough to be seen.
+    /// A tile's brightness grows with its live cells, relative to the fullest tile in view. A
+    /// single cell is enough to make it visible.
     pub fn of_cells(cells: &dyn Cells, grid: Area, viewport: &Viewport) -> Result<Self> {
         const DIMMEST: f64 = 0.15;
         let density = cells.density(viewport.area(), viewport.scale())?;
@@ -245,7 +254,8 @@ impl FlatScene {
         Ok(Self { colours, grid })
     }
 
-    /// One cell of a tile gives its obstacle or distance. Every agent is shown.
+    /// A tile takes its obstacle or its distance from its top-left cell, but shows every agent in
+    /// it.
     pub fn of_agents(map: &AgentMap<'_>, viewport: &Viewport) -> Result<Self> {
         let mut colours = Raster::<Colour>::new(viewport.area(), viewport.scale())?;
         let vertices = Vec::from_iter((0..colours.values.len()).map(|index| {
@@ -312,7 +322,8 @@ impl FlatScene {
         Canvas::paint(viewport.size, |point| {
             let hit = find(point);
             let Some(cell) = hit.cell.filter(exists) else { return palette::OUTSIDE };
-            // Until the next scene comes, another slice shows the last one.
+            // If the camera has moved to another plane, this plane is shown until a new scene
+            // comes.
             match colours
                 .index(Cell { z: colours.area.min().z, ..cell })
                 .map(|index| colours.values[index])
@@ -324,7 +335,8 @@ impl FlatScene {
         })
     }
 
-    /// Tiles smaller than a pixel are merged, so that none is lost between two pixels.
+    /// The colours at `scale`. If the camera has zoomed out since the scene was captured, tiles are
+    /// merged, so that none is lost between two pixels.
     fn at_scale(&self, scale: u32) -> Cow<'_, Raster<Colour>> {
         let fine = &self.colours;
         if scale <= fine.scale {

@@ -1,4 +1,4 @@
-//! The distances on a grid as a picture.
+//! A picture of the distances on a grid.
 
 use std::io::Write;
 
@@ -13,12 +13,13 @@ const UNREACHED: u8 = 1;
 const SOURCE: u8 = 2;
 const FIXED: [[u8; 3]; 3] = [[0, 0, 0], [150, 150, 150], [255, 255, 255]];
 const SHADES: usize = 256 - FIXED.len();
-/// From near to far. It darkens steadily, so it reads in grey and to the colour-blind.
+/// The stops of the ramp, from near to far. It darkens steadily, so it can be read in greyscale and
+/// by colour-blind people.
 const RAMP: [[u8; 3]; 5] =
     [[255, 236, 130], [250, 160, 50], [215, 75, 80], [135, 40, 130], [45, 35, 120]];
 
-/// Writes a PNG with a pixel for each cell. Sources are white, and distances run from yellow through
-/// red to dark blue. Obstacles are black, and free cells that were not reached are grey.
+/// Writes a PNG with a pixel for each cell. Sources are white, and distances run from yellow
+/// through red to dark blue. Obstacles are black, and free cells that were not reached are grey.
 pub fn heat_map<D: Distance>(grid: &Grid, found: &Distances<D>, output: impl Write) -> Result<()> {
     let farthest = i128::from(found.totals().max.max(1));
     let colour = |cell: Vertex| match found.distance(cell).map(Into::<i64>::into) {

@@ -1,7 +1,12 @@
-//! Cells, pursuits and distances as text and as pictures.
+//! Drawing cells, grids and distances, as text and as pictures.
 //!
-//! A [`Scene`] is a small copy of what a [`Camera`] can see, and draws itself on a [`Canvas`]. The
-//! terminal viewer shows those pixels, and a [`Film`] writes them as PNG or GIF.
+//! A [`Camera`] says what part of a universe is in view. A [`Scene`] is a screen-sized copy of what
+//! the camera sees, and draws itself on a [`Canvas`] of pixels. The terminal viewer shows those
+//! pixels, and a [`Film`] writes them as PNG or GIF. [`text()`] draws cells with characters
+//! instead.
+//!
+//! A scene reads cells through [`Cells::density`](crate::Cells::density), which may sample a
+//! universe that is far larger than the screen. A film always counts every cell.
 
 mod canvas;
 mod cubes;

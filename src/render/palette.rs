@@ -1,6 +1,6 @@
-//! The one palette of all scenes, small enough for a GIF.
+//! The palette that all scenes share. It has fewer than 256 colours, so it fits in a GIF.
 
-/// A place in the palette. Where several cells share a pixel, the highest ink wins.
+/// An index into the palette. Where several cells share a pixel, the highest index wins.
 pub type Colour = u8;
 pub type Rgb = [u8; 3];
 
@@ -17,19 +17,19 @@ pub const HUMAN: Colour = 65;
 pub const ZOMBIE: Colour = 66;
 pub const BOTH: Colour = 67;
 
-/// From far to near.
+/// Shades for a distance field, from far to near.
 pub const FIELD: Ramp = Ramp(32, [[18, 24, 48], [28, 62, 120], [70, 140, 205]]);
 pub const LIVE: Ramp = Ramp(96, [[30, 58, 110], [70, 150, 225], [215, 238, 255]]);
 pub const BORN: Ramp = Ramp(128, [[18, 70, 36], [45, 160, 75], [110, 240, 130]]);
 
 const SHADES: u8 = 32;
 
-/// Inks from dark to bright: the first of them, and the colours that they pass through.
+/// A run of 32 colours from dark to bright: the index of the first, and three stops to blend.
 #[derive(Clone, Copy)]
 pub struct Ramp(Colour, [Rgb; 3]);
 
 impl Ramp {
-    /// `brightness` is from 0 to 1.
+    /// The colour for `brightness`, which is from 0 to 1.
     pub fn at(self, brightness: f64) -> Colour {
         self.0 + (brightness.clamp(0.0, 1.0) * f64::from(SHADES - 1)).round() as u8
     }
@@ -83,7 +83,7 @@ pub fn symbol(colour: Colour) -> char {
     }
 }
 
-/// Colour `index` of `count` that run evenly through `stops`.
+/// Shade number `index` of `count` shades that run evenly through `stops`.
 pub fn shade(stops: &[Rgb], index: usize, count: usize) -> Rgb {
     let place = (index * (stops.len() - 1)) as f64 / (count - 1) as f64;
     let (from, to) = (stops[place.floor() as usize], stops[place.ceil() as usize]);

@@ -1,4 +1,7 @@
-//! What part of a universe is looked at, and on how many pixels.
+//! The camera, and the scene that it captures.
+//!
+//! Each is a thin layer over two implementations: `flat` for squares, hexagons and single planes of
+//! a 3D universe, and `cubes` for 3D in perspective.
 
 use super::Canvas;
 use super::cubes::{CubeScene, Orbit};
@@ -6,7 +9,8 @@ use super::flat::{AgentMap, FlatScene, Viewport};
 use crate::common::error::{ErrorKind, Result};
 use crate::life::{Area, Cell, Cells, Neighbourhood, Rule};
 
-/// Looks straight at a plane of squares or hexagons, or at cubes in perspective.
+/// The part of a universe that is in view, and the size of the screen. It looks straight at a plane
+/// of squares or hexagons, or at cubes in perspective.
 ///
 /// A point of the screen is `[x, y]` in pixels from its top-left corner.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,13 +33,13 @@ impl Camera {
         self.viewport.size
     }
 
-    /// Changes the screen, and keeps what is in its middle there.
+    /// Changes the screen's size in pixels, and keeps the same point at its centre.
     pub fn resize(&mut self, size: [usize; 2]) {
         self.viewport.resize(size);
     }
 
-    /// Shows all of `area`, with cells no wider than `largest_cell` pixels, and returns how many
-    /// pixels of the screen that takes.
+    /// Moves and zooms to show all of `area`, with cells no wider than `largest_cell` pixels.
+    /// Returns the width and height in pixels that the area takes up.
     pub fn fit(&mut self, area: Area, largest_cell: usize) -> [usize; 2] {
         let (slice, size) = (self.slice(), self.size());
         let taken = self.viewport.fit(area, largest_cell);
@@ -44,22 +48,23 @@ impl Camera {
         if self.is_flat() { taken } else { size }
     }
 
-    /// Zooms in by so many steps, or out. On a plane, what is at `point` stays there.
+    /// Zooms in by `steps`, or out if that is negative. On a plane, what is at `point` stays there.
     pub fn zoom(&mut self, steps: i32, point: [f64; 2]) {
         if self.is_flat() { self.viewport.zoom(steps, point) } else { self.orbit.zoom(steps) }
     }
 
-    /// Moves over a plane by so many pixels right and down.
+    /// Moves over a plane by `pixels`, which are right and down.
     pub fn pan(&mut self, pixels: [f64; 2]) {
         self.viewport.pan(pixels);
     }
 
-    /// Moves in space right, down and forward, in multiples of the way to the point looked at.
+    /// Moves among cubes by `steps`, which are right, down and forward. Their unit is the distance
+    /// from the eye to the point that it looks at.
     pub fn walk(&mut self, steps: [f64; 3]) {
         self.orbit.walk(steps);
     }
 
-    /// Goes round the point looked at, by so many radians to the left and upwards.
+    /// Orbits the point that it looks at by `angles`, which are radians to the left and upwards.
     pub fn turn(&mut self, angles: [f64; 2]) {
         self.orbit.turn(angles);
     }
@@ -88,12 +93,14 @@ impl Camera {
         if self.is_flat() { viewport.anchor } else { self.orbit.anchor }
     }
 
-    /// On a plane, so many pixels are as wide as so many cells. One of the two numbers is 1.
+    /// The zoom on a plane as `[pixels, cells]`: `pixels` pixels are as wide as `cells` cells. At
+    /// least one of the two is 1.
     pub fn magnification(&self) -> [u64; 2] {
         [self.viewport.cell_size() as u64, 1 << self.viewport.scale()]
     }
 
-    /// The cell of the plane at a point, or one of them. There is none among cubes, or past 64 bits.
+    /// The cell at `point`, or one of them if several share the pixel. It is `None` in a view of
+    /// cubes, and beyond 64-bit coordinates.
     pub fn cell_at(&self, point: [f64; 2]) -> Option<Cell> {
         self.viewport.hit_tester()(point).cell.filter(|_| self.is_flat())
     }
@@ -101,8 +108,9 @@ impl Camera {
 
 /// A copy of what a camera sees, in no more detail than it sees it.
 ///
-/// Its size follows the screen and not the universe. It can be drawn while the universe steps on,
-/// and through a camera that has since moved, which finds nothing where the first did not look.
+/// Its size depends on the screen, not on the universe. It can be drawn while the universe goes on
+/// stepping. It can also be drawn through a camera that has moved since, which shows as empty
+/// whatever the first camera did not see.
 ///
 /// ```
 /// use lifebench::render::{Camera, Scene, extent};
@@ -125,8 +133,8 @@ enum SceneKind {
 }
 
 impl Scene {
-    /// Squares, hexagons or cubes. Where many cells share a pixel, it shows their
-    /// [density](Cells::density).
+    /// Captures what `camera` sees of `cells`, as squares, hexagons or cubes according to `rule`.
+    /// Where many cells share a pixel, the scene shows their [density](Cells::density).
     pub fn of_cells(cells: &dyn Cells, rule: &Rule, camera: &Camera) -> Result<Self> {
         Ok(Self(match camera.is_flat() {
             true => SceneKind::Flat(FlatScene::of_cells(
@@ -144,7 +152,8 @@ impl Scene {
         Ok(Self(SceneKind::Flat(FlatScene::of_agents(map, &camera.viewport)?)))
     }
 
-    /// Colours the cells that were born or have died since `earlier`, where both show single cells.
+    /// Colours the cells that were born or have died since `earlier`. It does nothing unless both
+    /// scenes show single cells.
     pub fn mark_changes(&mut self, earlier: &Self) {
         match (&mut self.0, &earlier.0) {
             (SceneKind::Flat(flat), SceneKind::Flat(earlier)) => flat.mark_changes(earlier),
@@ -169,8 +178,8 @@ impl Scene {
     }
 }
 
-/// What a camera should fit to show these cells: their bounds, as far as 64 bits reach, or all of a
-/// finite grid in which they would not be lost.
+/// The area that a camera should fit to show `cells`. That is their bounding box, cut to 64-bit
+/// coordinates. On a finite grid it is the whole grid, unless the cells would be a tiny part of it.
 pub fn extent(cells: &dyn Cells, rule: &Rule) -> Result<Area> {
     let (topology, is_3d) = (rule.topology(), rule.dimensions() == 3);
     let hull = match cells.outline() {

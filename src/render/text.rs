@@ -1,4 +1,4 @@
-//! Framed pictures of squares, hexagons and slices of cubes.
+//! Drawing cells as framed text, and parsing the window of cells to draw.
 
 use std::collections::BTreeSet;
 
@@ -7,13 +7,13 @@ use crate::common::memory::MemoryLimit;
 use crate::common::text::quoted;
 use crate::life::{Area, Cell, Cells, Neighbourhood, Pattern, Rule};
 
-/// Far more than a screen, and still few enough to print in a moment.
+/// The limit on a picture's size. It is far more than a screen holds, but still prints in a moment.
 const MAX_CHARACTERS: u128 = 1 << 26;
 
 /// Draws the cells in `window` inside a frame, with `■` for a live one.
 ///
-/// The default window is the bounding box. Each row of hexagons sits half a cell to the left of
-/// the row above. In 3D, each plane that has live cells in the window gets a frame, headed by its z.
+/// The default window is the bounding box. Each row of hexagons sits half a cell to the left of the
+/// row above. In 3D, each plane that has live cells in the window gets a frame, headed by its z.
 ///
 /// ```
 /// use lifebench::{MemoryLimit, Pattern, Rule, render};
@@ -100,7 +100,7 @@ impl Frame {
 
 /// Parses `X0..X1,Y0..Y1` or `X0..X1,Y0..Y1,Z0..Z1`. Both ends of a range are in the window.
 ///
-/// One number is a range of one. Without a range for z, the window takes in every plane.
+/// A single number is a range of one cell. Without a range for z, the window includes every plane.
 pub fn parse_window(text: &str) -> Result<Area> {
     let refuse = |why: &str| Error::invalid(format!("the window {} {why}", quoted(text)));
     let ranges: Option<Vec<[i64; 2]>> = text.split(',').map(parse_range).collect();

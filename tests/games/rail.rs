@@ -147,7 +147,7 @@ fn a_game_and_all_its_searches_allocate_nothing() {
 #[case(|game: &mut Game| game.hands[0].ticket_points -= 1, "ticket points")]
 #[case(|game: &mut Game| game.hands[1].tickets[2].is_complete ^= true, "wrongly complete")]
 #[case(|game: &mut Game| game.hands[1].tickets[0] = game.hands[0].tickets[0], "dealt twice")]
-fn the_referee_finds_a_false_record(#[case] falsify: fn(&mut Game), #[case] flaw: &str) {
+fn verify_finds_a_false_record(#[case] falsify: fn(&mut Game), #[case] flaw: &str) {
     let usa = Board::usa();
     let mut game = play(&usa, &TicketsPlayer, 0);
     falsify(&mut game);

@@ -18,7 +18,7 @@ pub fn cells(pursuit: &Pursuit, kind: Kind) -> Vec<(usize, usize)> {
     pursuit.cells(kind).collect()
 }
 
-fn crowded(grid: &str, humans: usize, zombies: usize, seed: u64) -> Pursuit {
+fn populated(grid: &str, humans: usize, zombies: usize, seed: u64) -> Pursuit {
     let mut pursuit = Pursuit::load(grid, MemoryLimit::default()).unwrap();
     pursuit.set_seed(seed);
     pursuit.scatter(Human, humans).unwrap();
@@ -86,7 +86,7 @@ fn the_order_of_adding_survives_moves() {
 
 #[test]
 fn agents_added_later_come_last() {
-    let mut pursuit = crowded("grid:30x30", 50, 5, 0);
+    let mut pursuit = populated("grid:30x30", 50, 5, 0);
     pursuit.turn().unwrap();
     let before = cells(&pursuit, Human);
     pursuit.add(Human, 0, 0).unwrap();
@@ -100,7 +100,7 @@ fn agents_added_later_come_last() {
 
 #[test]
 fn nobody_stands_on_an_obstacle_or_jumps() {
-    let mut pursuit = crowded("grid:61x47,obstacles=0.4", 300, 60, 1);
+    let mut pursuit = populated("grid:61x47,obstacles=0.4", 300, 60, 1);
     for _ in 0..50 {
         let before = pursuit.clone();
         pursuit.turn().unwrap();
@@ -152,11 +152,11 @@ fn each_cornered_human_is_bitten_once_a_turn_and_lives_on() {
 }
 
 #[rstest]
-fn either_kind_may_be_missing(#[values((0, 0), (9, 0), (0, 9))] crowds: (usize, usize)) {
-    let mut pursuit = crowded("grid:40x30", crowds.0, crowds.1, 0);
+fn either_kind_may_be_missing(#[values((0, 0), (9, 0), (0, 9))] counts: (usize, usize)) {
+    let mut pursuit = populated("grid:40x30", counts.0, counts.1, 0);
     (0..5).for_each(|_| assert_eq!(pursuit.turn().unwrap(), 0));
-    assert_eq!((pursuit.count(Human), pursuit.count(Zombie)), crowds);
-    let missing = if crowds.0 == 0 { Human } else { Zombie };
+    assert_eq!((pursuit.count(Human), pursuit.count(Zombie)), counts);
+    let missing = if counts.0 == 0 { Human } else { Zombie };
     assert_eq!(pursuit.field(missing).unwrap().distance(7, 7), 1200);
 }
 
@@ -192,7 +192,7 @@ fn every_kernel_and_thread_count_agrees_with_the_reference(
     #[case] humans: usize,
     #[case] zombies: usize,
 ) {
-    let start = crowded(grid, humans, zombies, 7);
+    let start = populated(grid, humans, zombies, 7);
     let mut expected = start.clone();
     let bites = [(); 8].map(|()| expected.reference_turn());
     for threads in [1, 2, 3] {
@@ -209,7 +209,7 @@ fn every_kernel_and_thread_count_agrees_with_the_reference(
 
 #[test]
 fn moves_follow_every_change_of_obstacles() {
-    let mut pursuit = crowded("grid:9x7,obstacles=0.5", 5, 2, 3);
+    let mut pursuit = populated("grid:9x7,obstacles=0.5", 5, 2, 3);
     for round in 0..300 {
         let (x, y) = (round * 5 % 9, round * 3 % 7);
         if round == 200 {
@@ -228,7 +228,7 @@ fn moves_follow_every_change_of_obstacles() {
 #[test]
 fn a_seed_keeps_its_outcome_between_releases() {
     let outcome = |seed| {
-        let mut pursuit = crowded("grid:40x30", 20, 4, seed);
+        let mut pursuit = populated("grid:40x30", 20, 4, seed);
         (0..100).for_each(|_| _ = pursuit.turn().unwrap());
         (pursuit.bites(), pursuit.digest())
     };

@@ -76,7 +76,7 @@ fn distances_pass_65535_in_a_maze(#[values(1, 3)] corridor: usize) {
     assert_eq!(bfs(&maze, &[0]).totals().max as usize, (turns + 1) * (width - 1) + turns * pitch);
 }
 
-/// A search of a maze has a rim around its rows, which must hold at the end of a word too.
+/// A search of a maze has a border around its rows, which must hold at the end of a word too.
 #[rstest]
 fn no_step_wraps_round_a_maze(#[values(62, 63, 64, 127, 128)] width: usize) {
     let comb = Grid::from_fn(width, 41, |x, y| y % 2 == 0 || x == 9).unwrap();

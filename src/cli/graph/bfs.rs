@@ -1,4 +1,4 @@
-//! `lifebench bfs`: distances in steps.
+//! `lifebench bfs`: distances counted in arcs.
 
 use anyhow::Result;
 use lifebench::graph::{Arcs, Bfs, BfsKernel, Distances, Scale, Totals};
@@ -12,19 +12,19 @@ use crate::exit::Exit;
 use crate::job::Job;
 use crate::output;
 
-/// What `--each` keeps for each vertex of a graph, beyond what one search does.
+/// The bytes per vertex of a graph that `--each` needs beyond those of a single search.
 const LANE_BYTES: u128 = 128;
-/// What its report takes for each source.
+/// The bytes per source in the report of `--each`.
 const ENTRY_BYTES: u128 = 1500;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The kernel to search with: queue or parallel
+    /// The BFS kernel to search with; `lifebench list` names them
     #[arg(long, value_name = "NAME", default_value_t)]
     kernel: BfsKernel,
 
-    /// Search from each source on its own, and give the totals of each
+    /// Run a separate search from each source, and report the totals of each
     #[arg(long, conflicts_with_all = ["to", "out"])]
     each: bool,
 

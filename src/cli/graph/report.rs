@@ -47,7 +47,7 @@ pub fn totals_json(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> Va
     json!({ "reached": reached, "max_distance": scale.spell(max), "sum_distance": scale.spell(sum) })
 }
 
-/// `null` if the weights are exact.
+/// How the weights were rounded, or `null` if they are exact.
 pub fn rounding_json(loaded: &Loaded) -> Value {
     loaded.rounding.as_ref().map_or(Value::Null, |rounding| {
         json!({ "decimal_places": rounding.decimal_places(), "max_error": rounding.max_error() })
@@ -58,7 +58,7 @@ pub fn describe_totals(Totals { reached, max, sum, .. }: Totals, scale: Scale) -
     format!("{reached}, max distance {}, sum {}", scale.spell(max), scale.spell(sum))
 }
 
-/// Names come from the user's file, so their control characters are spelled out.
+/// Joins `names` with arrows. They come from the user's file, so control characters are escaped.
 pub fn route(names: &[String]) -> String {
     let escape = |character: char| match character.is_control() {
         true => character.escape_debug().to_string(),

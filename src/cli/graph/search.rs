@@ -18,7 +18,7 @@ use crate::exit::Exit;
 use crate::job::Job;
 use crate::output;
 
-/// A vertex's name, as it is held for the report in words and in JSON.
+/// The memory for one vertex's name, which the report holds both as text and as JSON.
 const BYTES_PER_NAME: u128 = 200;
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(help = GRAPH_HELP)]
     graph: OsString,
 
-    /// Also give the distance of this vertex, and a shortest path to it
+    /// Also print the distance of this vertex, and a shortest path to it
     #[arg(long, value_name = "VERTEX", allow_hyphen_values = true)]
     to: Option<String>,
 
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
-    /// Read the graph in this format, whatever it looks like: map, dimacs, mtx or edges
+    /// Read the graph in this format instead of detecting it: map, dimacs, mtx or edges
     #[arg(long)]
     format: Option<Format>,
 
@@ -74,7 +74,8 @@ impl Args {
         self.memory.unwrap_or_default()
     }
 
-    /// Everything that can be refused is refused here, before the search.
+    /// Loads the graph and finds the sources. Every input that can be refused is refused here,
+    /// before the search starts.
     pub fn prepare<'a>(&'a self, needs: Needs, job: &'a Job) -> Result<Search<'a>> {
         ensure!(
             self.input.has_sources(),
@@ -111,8 +112,8 @@ fn is_heat_map(out: &Destination) -> bool {
 }
 
 impl Search<'_> {
-    /// Returns what `search` does, and the time that it took. Half a search is of no use, so until
-    /// it is over a signal ends the process at once.
+    /// Runs `search`, and returns its result and the time that it took. A partial search is of no
+    /// use, so a signal ends the process at once until the search is over.
     pub fn timed<T>(&self, search: impl FnOnce() -> lifebench::Result<T>) -> Result<(T, Duration)> {
         let timed = self.job.waiting("searching", || {
             let start = Instant::now();
@@ -132,7 +133,8 @@ impl Search<'_> {
         report
     }
 
-    /// Adds what `found` shows to the report, and writes it out unless it is wrong.
+    /// Adds the totals, the path and the verdict for `found` to `report`. Then it writes the
+    /// distances to `--out`, unless they failed verification.
     pub fn report_distances<D: Distance>(
         &self,
         graph: &impl Arcs,
@@ -181,7 +183,7 @@ impl Search<'_> {
         Ok(vertices.iter().map(|&vertex| self.loaded.names.name(vertex)).collect())
     }
 
-    /// Prints the report. Returns `exit`, unless something went worse.
+    /// Prints `report`. Returns `exit`, or `Exit::No` if the answer failed verification.
     pub fn finish(&self, mut report: Report, time: Duration, exit: Exit) -> Exit {
         let times =
             json!({ "seconds": time.as_secs_f64(), "load_seconds": self.load_time.as_secs_f64() });

@@ -1,4 +1,4 @@
-//! `lifebench sssp`: distances by weight, or a negative cycle.
+//! `lifebench sssp`: single-source shortest paths by weight, or a negative cycle.
 
 use anyhow::Result;
 use lifebench::Control;
@@ -16,7 +16,7 @@ use crate::output;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The kernel to search with: classic, parallel, tarjan or auto
+    /// The Bellman-Ford kernel to search with; `lifebench list` names them
     #[arg(long, value_name = "NAME", default_value_t)]
     kernel: BellmanFordKernel,
 
@@ -54,7 +54,8 @@ fn search_by_weight(
         Outcome::Settled => match hidden_cycle(search, &found)? {
             Some(cycle) => {
                 report_cycle(search, &cycle.vertices, &cycle.weight, &mut report)?;
-                // Its weight was added up from the file's own. The distances show that it is reached.
+                // The cycle's weight is a sum of the file's exact weights, so it needs no proof.
+                // Verifying the distances shows that a source reaches the cycle.
                 verifies.then(|| report.add_proof(found.verify(graph, sources)));
                 true
             }

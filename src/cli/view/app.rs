@@ -1,4 +1,4 @@
-//! The main thread: its state, and its loop.
+//! The viewer's main thread: its event loop, the keys and the mouse, and the status lines.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
@@ -26,24 +26,25 @@ use crate::exit::Exit;
 use crate::job::Job;
 use crate::output::{self, coordinates};
 
-/// How often a signal or a hang-up is looked for.
+/// How often the loop checks for a signal or a closed terminal.
 const TICK: Duration = Duration::from_millis(50);
-/// A worker that is silent for longer is said to be working.
+/// If a busy worker sends no frame for this long, the screen says `working`.
 const BUSY_DELAY: Duration = Duration::from_millis(400);
-/// The worker waits when so many reports are unread, as when the terminal is slow.
+/// The worker blocks when this many updates are unread, as happens on a slow terminal.
 const BACKLOG: usize = 64;
-/// A key pans by this part of the screen, or walks this part of the way to the focus.
+/// A key pans by this fraction of the screen, or walks this fraction of the distance to the focus.
 const KEY_STEP: f64 = 0.125;
-/// In radians.
+/// How far a key, or a drag of one pixel, turns the camera, in radians.
 const TURN_PER_KEY: f64 = std::f64::consts::PI / 16.0;
 const TURN_PER_PIXEL: f64 = 0.03;
-/// In pixels. A smaller cell shares its character with another, so it cannot be clicked.
+/// The narrowest cell that can be clicked, in pixels. A smaller one shares its character with
+/// another.
 const MIN_CLICKABLE_SIZE: usize = 2;
 /// The widest that a cell may be after `f`, in pixels.
 const FITTED_CELL_SIZE: usize = 12;
 const SEPARATOR: &str = " · ";
 
-/// In milliseconds, from slow to fast.
+/// The intervals that `[` and `]` choose from, in milliseconds.
 const INTERVALS: [u64; 13] = [5000, 2000, 1000, 500, 200, 100, 50, 20, 10, 5, 2, 1, 0];
 
 const TIME_KEYS: KeyHelp = &[
@@ -72,7 +73,7 @@ pub struct App {
     colours: ColourSupport,
     scene: Option<Scene>,
     status: Status,
-    /// Shown until the next key.
+    /// A message that is shown until the next key or click.
     message: String,
     prompt: Option<SavePrompt>,
     drag: Option<Drag>,
@@ -112,7 +113,7 @@ impl App {
             exit.or_else(|error| terminal.has_hung_up().then_some(Exit::Interrupted).ok_or(error))
         })?;
         if !matches!(exit, Ok(Exit::Done)) {
-            // A save must not wait behind a step that the user is no longer there for.
+            // The user has left, so a queued save must not wait behind a long step.
             app.worker.send(Request::CancelSteps);
         }
         app.finish_saving(&updates)?;
@@ -143,7 +144,8 @@ impl App {
             let first = updates.recv_timeout(TICK).ok();
             for update in first.into_iter().chain(updates.try_iter().take(BACKLOG)) {
                 has_changed |= self.receive(update)?;
-                // A save that fails from here on must be told outside the viewer.
+                // From here on, `finish_saving` reports a failed save, after the screen is
+                // restored.
                 if self.exit.is_some() {
                     break;
                 }
@@ -182,7 +184,7 @@ impl App {
         Ok(true)
     }
 
-    /// To leave in the middle of a save would lose the file.
+    /// Waits for the saves that are under way. Exiting in the middle of one would lose the file.
     fn finish_saving(&mut self, updates: &Receiver<Update>) -> Result<()> {
         while self.unfinished_saves > 0 {
             match updates.recv()? {
@@ -198,19 +200,20 @@ impl App {
     }
 }
 
-/// The worker's message has been printed.
+/// Unwinds the main thread after the worker has panicked. The panic's message is already printed.
 fn pass_on_panic() -> ! {
     std::panic::resume_unwind(Box::new(()))
 }
 
-/// A scene that reaches past the screen can be panned over before the next one comes.
+/// The camera that the worker captures scenes with. It sees half as much again as the screen, so a
+/// pan has something to show before the next scene comes.
 fn with_margin(camera: &Camera) -> Camera {
     let mut wider = camera.clone();
     wider.resize(camera.size().map(|side| side + side / 2));
     wider
 }
 
-/// The left button is down.
+/// The state of the mouse while its left button is down.
 #[derive(Clone, Copy)]
 struct Drag {
     last: [f64; 2],
@@ -439,7 +442,7 @@ impl App {
             None | Some(0.0) => "playing".to_owned(),
             Some(rate) => format!("{} {unit}/s", rounded(rate)),
         };
-        format!(" {}", [&self.status.status_items[..], &[rate]].concat().join(SEPARATOR))
+        format!(" {}", [&self.status.items[..], &[rate]].concat().join(SEPARATOR))
     }
 
     fn settings_line(&self) -> String {
@@ -469,6 +472,7 @@ impl App {
     }
 }
 
+/// The prompt that asks for the name of a file to save.
 struct SavePrompt {
     default: &'static str,
     typed: String,
@@ -509,7 +513,8 @@ impl SavePrompt {
         }
     }
 
-    /// No shell is there to expand `~/`.
+    /// The path that was typed, or the default. A leading `~/` is expanded here, as no shell does
+    /// it.
     fn path(&self) -> PathBuf {
         let name = Some(self.typed.trim()).filter(|name| !name.is_empty()).unwrap_or(self.default);
         let at_home = name.strip_prefix("~/").zip(std::env::home_dir());

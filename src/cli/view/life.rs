@@ -1,4 +1,4 @@
-//! A universe in the viewer.
+//! A Life simulation as a model for the viewer.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,14 +19,15 @@ pub struct LifeModel {
     pub marks_changes: bool,
     /// What a reset goes back to.
     start: Universe,
-    /// Shared only while something is built or written from it.
+    /// It is shared only while another backend is built from it, or it is being saved.
     simulation: Arc<Simulation>,
     backend: Backend,
-    /// The last backend asked for, so that one that refuses does not block the way to the next.
+    /// The last backend that the user asked for. `b` goes on from here, so that a backend that
+    /// fails to start does not block those after it.
     last_tried: Backend,
     options: Options,
     write_options: WriteOptions,
-    /// The last scenes of this generation and of the one shown before it.
+    /// The latest scenes of this generation and of the one shown before it, for marking changes.
     shown: Option<Scene>,
     earlier: Option<Scene>,
     population: PopulationCache,
@@ -72,18 +73,18 @@ impl LifeModel {
         universe
     }
 
-    /// If this fails, all stays as it was.
+    /// Replaces the simulation with one of `universe`. If that fails, nothing changes.
     fn restart_from(&mut self, universe: Universe) -> Result<()> {
         self.simulation = Simulation::with_engine(&universe, self.backend, &self.options)?.into();
         (self.shown, self.earlier, self.population) = Default::default();
-        // What is drawn before the first step is the pattern that a reset should bring back.
+        // Edits made before the first step become part of what a reset brings back.
         if universe.generation == self.start.generation {
             self.start = universe;
         }
         Ok(())
     }
 
-    /// A slip of the finger must not lose the pattern, so a reset still brings it back.
+    /// Removes all cells but keeps `start`, so that a reset can undo a mistyped `c`.
     fn clear(&mut self) -> Result<()> {
         let (start, mut empty) = (self.start.clone(), self.start.clone());
         empty.cells = Arc::new(Pattern::new());
@@ -97,7 +98,7 @@ impl LifeModel {
         ensure!(rule.topology().area().contains(cell), "{cell} is off the grid");
         let copy = self.simulation.snapshot(Area::EVERYWHERE, self.options.memory);
         let mut cells = copy.context("an edit needs a copy of the cells")?;
-        // The old backend goes only when the new one stands.
+        // The old simulation is dropped only after the new one is built, so both must fit.
         let needed = 2 * u128::from(self.simulation.bytes_held()) + u128::from(cells.bytes_held());
         self.options.memory.check(needed, "an edit")?;
         if cells.contains(cell) {
@@ -105,11 +106,11 @@ impl LifeModel {
         } else {
             cells.insert(cell)
         }
-        self.restart_from(
-            Universe::new(cells, rule).at_generation(self.simulation.generation().clone()),
-        )
+        let generation = self.simulation.generation().clone();
+        self.restart_from(Universe::new(cells, rule).at_generation(generation))
     }
 
+    /// Continues on the backend `places` further along the list of those that can run the rule.
     fn switch_backend(&mut self, places: isize) -> Result<String> {
         let all =
             Vec::from_iter(Backend::all().filter(|backend| backend.can_run(&self.start.rule)));
@@ -175,8 +176,8 @@ impl Model for LifeModel {
     }
 
     fn save(&mut self, path: &Path) -> Result<Vec<String>> {
-        let Universe { cells, rule, .. } = &self.universe();
-        if picture::save_still(path, self.options.memory, |film| film.add_cells(&**cells, rule))? {
+        let (cells, rule) = (&*self.simulation, self.simulation.rule());
+        if picture::save_still(path, self.options.memory, |film| film.add_cells(cells, rule))? {
             return Ok(Vec::new());
         }
         Ok(lifebench::save(&self.universe(), path, None, &self.write_options)?)
@@ -211,22 +212,23 @@ impl Model for LifeModel {
     }
 }
 
-/// Counting may read the whole universe, so in play a large one is only sampled, as its picture is.
+/// The population for the status line. Counting may read the whole universe, so during play a large
+/// population is estimated from a sample.
 #[derive(Default)]
 struct PopulationCache {
     counted: Option<String>,
     estimated: Option<String>,
-    /// The last count took less time than a sample would.
+    /// Whether the last count was so quick that there is no point in sampling.
     is_cheap: bool,
 }
 
 impl PopulationCache {
-    /// The cells have changed.
+    /// Call this when the cells have changed.
     fn invalidate(&mut self) {
         (self.counted, self.estimated) = (None, None);
     }
 
-    /// An estimate has `~` before it.
+    /// The population as text. An estimate starts with `~`, and is never returned if `is_idle`.
     fn read(&mut self, cells: &dyn Cells, is_idle: bool) -> String {
         const CHEAP: Duration = Duration::from_millis(5);
         if let Some(counted) = &self.counted {
@@ -245,7 +247,7 @@ impl PopulationCache {
     }
 }
 
-/// `None` if the cells are so few that they need no sample.
+/// Estimates the population from a sample. Returns `None` if the backend counted every cell anyway.
 fn estimate(cells: &dyn Cells) -> Option<String> {
     let density = cells.density(Area::EVERYWHERE, Density::MOST_SCALE).ok()?;
     (!density.is_exact()).then(|| format!("~{:.2e}", density.counts().iter().sum::<f64>()))

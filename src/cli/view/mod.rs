@@ -1,8 +1,12 @@
-//! `lifebench view`, and the viewer that `zombies --view` shares with it.
+//! `lifebench view`, and the terminal viewer that `zombies --view` shares with it.
 //!
-//! Three threads talk through channels. One reads the keys. The *worker* owns the world: it steps
-//! it, and sends a small scene of what the camera sees. The main thread owns the camera and draws
-//! the last scene through it, so a key shows its effect at once, however long a step takes.
+//! Three threads talk through channels, so that a key takes effect at once however long a step
+//! takes:
+//!
+//! - The input thread (`terminal`) reads keys and mouse events, and sends them to the main thread.
+//! - The worker (`worker`) owns the [`Model`]. It steps it, and sends a screen-sized scene of what
+//!   the camera sees.
+//! - The main thread (`app`) owns the camera, and draws the latest scene through it.
 
 mod app;
 mod life;
@@ -39,11 +43,11 @@ pub struct Args {
     #[arg(help = format!("{PATTERN_HELP} [default: an empty board of 60 x 28]"))]
     pattern: Option<OsString>,
 
-    /// The time from one step to the next, such as 0.5 or 20ms; 0 is full speed [default: 0.1]
+    /// The time between steps, such as 0.5 or 20ms; 0 is full speed [default: 0.1]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, allow_negative_numbers = true)]
     interval: Option<Duration>,
 
-    /// How many generations a step takes, such as 100 or 2^20
+    /// How many generations each step advances, such as 100 or 2^20
     #[arg(long, value_name = "N", default_value = "1", value_parser = parse_stride)]
     #[arg(allow_negative_numbers = true)]
     stride: u64,
@@ -52,11 +56,11 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true)]
     gens: Count,
 
-    /// Wait for a key before stepping
+    /// Start paused
     #[arg(long)]
     paused: bool,
 
-    /// Colour births and deaths
+    /// Colour births green and deaths red
     #[arg(long)]
     changes: bool,
 
@@ -92,7 +96,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     App::run(Box::new(life), pace, pool, job)
 }
 
-/// `zombies --view`. It opens paused, so that the map can be set up first.
+/// Shows the model that `load` returns, for a command's `--view` flag. The viewer opens paused, so
+/// that the user can edit the model first.
 pub fn run_model(
     load: impl FnOnce() -> Result<Box<dyn Model>> + Send,
     interval: Option<Duration>,
@@ -127,7 +132,8 @@ fn pool(processor: &Processor) -> Result<ThreadPool> {
     Ok(lifebench::thread_pool(processor.threads.unwrap_or(0))?)
 }
 
-/// Standard input may be a pattern, because the keys are then read from the terminal itself.
+/// Fails with `refusal` unless standard output is a terminal. Standard input need not be one: if it
+/// carries a pattern, the keys are read from the terminal itself.
 fn require_terminal(refusal: &str) -> Result<()> {
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
     ensure!(io::stdout().is_terminal() && !is_dumb, "{refusal}");

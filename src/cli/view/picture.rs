@@ -19,15 +19,15 @@ const DEFAULT_GIF_SIZE: [usize; 2] = [512; 2];
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The most pixels of a picture [default: 1024x1024, or 512x512 for a GIF]
+    /// The largest size of a picture, in pixels [default: 1024x1024, or 512x512 for a GIF]
     #[arg(long, value_name = "WxH", value_parser = parse_size, requires = "out")]
     size: Option<[usize; 2]>,
 
-    /// The most frames of a GIF, the first and the last among them [default: 101]
+    /// The most frames in a GIF, including the first and the last [default: 101]
     #[arg(long, value_name = "N", value_parser = parse_frames, requires = "out")]
     frames: Option<u64>,
 
-    /// The time from one frame to the next, such as 0.5 or 20ms [default: 0.1]
+    /// How long each frame is shown, such as 0.5 or 20ms [default: 0.1]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub interval: Option<Duration>,
 }
@@ -48,7 +48,8 @@ pub struct OfCells {
 }
 
 impl OfCells {
-    /// An empty film, if `format` is a picture's.
+    /// Checks the flags against `format`, the kind of picture that `--out` names. Returns an empty
+    /// film, or `None` if `--out` names no picture.
     pub fn film(&self, format: Option<PictureFormat>, memory: MemoryLimit) -> Result<Option<Film>> {
         self.args.check(format)?;
         let (is_picture, is_gif) = (format.is_some(), format == Some(PictureFormat::Gif));
@@ -93,7 +94,8 @@ pub fn save(film: &Film, format: PictureFormat, out: &Destination, job: &Job) ->
     job.waiting("drawing", || out.save(|file| film.write(format, file))).map(drop)
 }
 
-/// Saves the one frame that `add` adds, and returns true, if `path` names a picture.
+/// If `path` names a picture, saves the one frame that `add` adds and returns true. Otherwise it
+/// returns false.
 pub fn save_still(
     path: &Path,
     memory: MemoryLimit,
@@ -108,7 +110,7 @@ pub fn save_still(
     Ok(true)
 }
 
-/// Such as `0.5`, `20ms` or `0`.
+/// Parses an interval such as `0.5`, `20ms` or `0`.
 pub fn parse_seconds(text: &str) -> Result<Duration> {
     match parse_time(text) {
         _ if text.parse() == Ok(0.0) => Ok(Duration::ZERO),
@@ -117,7 +119,7 @@ pub fn parse_seconds(text: &str) -> Result<Duration> {
     }
 }
 
-/// One number is both sides.
+/// Parses `WxH`, or a single number for a square.
 fn parse_size(text: &str) -> Result<[usize; 2]> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     match [width, height].map(|side| side.trim().parse()) {

@@ -1,4 +1,7 @@
-//! The layout of the screen: the picture, and two lines under it.
+//! Drawing with characters: the picture, the help page, messages and numbers.
+//!
+//! The screen is a picture with two lines of text under it. Each character of the picture holds two
+//! pixels, one above the other, which makes the pixels about square.
 
 use std::env;
 
@@ -8,7 +11,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Color;
 use ratatui::widgets::{Block, Clear, Paragraph, Widget, Wrap};
 
-/// The pixels of the picture in a terminal of so many columns and rows.
+/// The size of the picture in pixels, on a terminal of `columns` x `rows` characters.
 pub fn picture_size([columns, rows]: [u16; 2]) -> [usize; 2] {
     [columns.into(), 2 * usize::from(rows - text_rows(rows))]
 }
@@ -17,9 +20,9 @@ pub fn text_rows(rows: u16) -> u16 {
     if rows < 4 { rows.min(1) } else { 2 }
 }
 
-/// Text that is longer than the `last` line takes more of those above it.
+/// Writes `text` on the line `last`. If it is too long, it also covers the lines above.
 pub fn write_upwards(text: &str, last: Rect, buffer: &mut Buffer) {
-    /// Wrapping at words leaves about this much of a line unused.
+    /// Wrapping at word boundaries leaves about this many columns of a line unused.
     const RAGGED: usize = 12;
     let text = String::from_iter(text.chars().map(|c| if c.is_control() { ' ' } else { c }));
     let (length, width) = (text.chars().count(), usize::from(last.width));
@@ -112,7 +115,7 @@ impl ColourSupport {
     }
 }
 
-/// One character for two symbols. A letter is an agent, which must not be hidden.
+/// Chooses one character for the symbols of two pixels. A letter is an agent, so it has priority.
 fn merged([upper, lower]: [char; 2]) -> char {
     let is_solid = |symbol| matches!(symbol, '░' | '▒' | '▓' | '█');
     match (is_solid(upper), is_solid(lower)) {
@@ -126,9 +129,10 @@ fn merged([upper, lower]: [char; 2]) -> char {
     }
 }
 
-/// The nearest of xterm's cube of 6 x 6 x 6 colours and its 24 greys.
+/// The index of the nearest colour in xterm's 6 x 6 x 6 cube or among its 24 greys.
 fn xterm(colour @ [red, green, blue]: [u8; 3]) -> u8 {
-    /// Among all the colours, shades of one blue would swing between green and purple.
+    /// Blues are chosen from this list. With a free choice, the shades of one blue would swing
+    /// between green and purple.
     const BLUES: [u8; 9] = [17, 18, 24, 25, 32, 75, 117, 153, 195];
     let step = |value: u8| if value < 115 { u8::from(value >= 48) } else { (value - 35) / 40 };
     let mean = colour.map(u16::from).iter().sum::<u16>() / 3;

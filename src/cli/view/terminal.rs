@@ -1,4 +1,4 @@
-//! Taking over the terminal, and giving it back whatever happens.
+//! Switching the terminal to the viewer's screen, and restoring it however the viewer ends.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
@@ -16,19 +16,21 @@ use ratatui::crossterm::{cursor, execute, style};
 
 use super::worker::Update;
 
-/// Held while a frame is written, so that another thread's panic does not restore in its midst.
+/// Whether the viewer has the terminal. The lock is held while a frame is written, so that a panic
+/// on another thread does not restore the terminal in the middle of one.
 static IS_TAKEN: Mutex<bool> = Mutex::new(false);
 
 /// The terminal is restored when this is dropped, and before a panic's message is printed.
 pub struct Terminal {
     /// Dropping it would write what is left of a frame, and panic if the terminal has hung up.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
-    /// If not, the keys come from the process's own terminal.
+    /// Whether keys are read from standard input. Otherwise they come from the controlling
+    /// terminal.
     has_keys_on_stdin: bool,
 }
 
 impl Terminal {
-    /// Keys and mouse events go to `updates`.
+    /// Takes over the terminal, and starts a thread that sends key and mouse events to `updates`.
     pub fn open(updates: SyncSender<Update>) -> Result<Self> {
         /// Room for a whole frame, which then leaves in one write and does not tear.
         const BUFFER: usize = 1 << 20;
@@ -47,15 +49,16 @@ impl Terminal {
         }));
         terminal::enable_raw_mode().context("the terminal's keys cannot be read")?;
         *IS_TAKEN.lock().unwrap_or_else(PoisonError::into_inner) = true;
-        // Resizes are heard from the first poll on, so it must come before the size is asked for.
+        // Resizes are noticed only after the first poll, so it must come before the size is read.
         event::poll(Duration::ZERO).context("the terminal's keys cannot be read")?;
         execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
-        // On a terminal that has hung up, a read never returns. The main thread must still end.
+        // A read never returns on a terminal that has hung up, so it gets a thread of its own.
         thread::spawn(move || while updates.send(Update::Input(event::read())).is_ok() {});
         Ok(opened)
     }
 
-    /// A signal need not come with that, and the thread that reads the keys then spins.
+    /// Whether the terminal has closed. That does not always send a signal, and the input thread
+    /// cannot report it, because its read then spins.
     pub fn has_hung_up(&self) -> bool {
         !io::stdout().is_terminal() || self.has_keys_on_stdin && !io::stdin().is_terminal()
     }
@@ -91,7 +94,7 @@ fn release() {
     }
 }
 
-/// A terminal that fails here has gone, so there is nobody to tell.
+/// Errors are ignored, because a terminal that fails here has gone and cannot show them.
 fn restore() {
     let _ = execute!(
         io::stdout(),

@@ -1,6 +1,6 @@
-//! What no input brings about: panics, and an edit that never ends.
+//! Tests of faults that no input can cause: panics, and an edit that never ends.
 //!
-//! Each test runs itself again on a pseudo-terminal, and there plays the command's part.
+//! Each test starts a copy of itself on a pseudo-terminal, and that copy runs the viewer.
 
 #[path = "../../../tests/cli/view/terminal.rs"]
 #[expect(dead_code, reason = "the tests of the whole command use the rest")]
@@ -34,7 +34,7 @@ fn on_a_terminal(command: fn() -> Result<Exit>) -> pty::Terminal {
     pty::Terminal::spawn(copy, [100, 30])
 }
 
-/// Its step panics, and its edit never ends.
+/// A model whose step panics, and whose edit never ends.
 struct Faulty;
 
 impl Model for Faulty {

@@ -1,8 +1,9 @@
-//! What the main thread and the worker say to each other.
+//! The worker thread, which owns the model, and the messages that it exchanges with the main
+//! thread.
 //!
-//! An order raises the stop flag after it is sent, and the worker lowers the flag before it reads
-//! its orders. So a long step is cut short for each order, and none is missed. What is left of the
-//! step is taken afterwards.
+//! The main thread sends a [`Request`] and then raises the stop flag. The worker lowers the flag
+//! and then reads its requests. So every request interrupts a long step, and none is missed. The
+//! worker takes the rest of the step afterwards.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -20,30 +21,32 @@ use rayon::ThreadPool;
 
 use super::model::{Action, Model};
 
-/// Steps that come faster than this are not all shown.
+/// The least time between frames. Steps that come faster are not all shown.
 const FRAME: Duration = Duration::from_millis(16);
-/// A shorter time would make the figures flicker.
+/// The rate is averaged over at least this long, so that it does not flicker.
 const WINDOW: Duration = Duration::from_millis(500);
 
 pub const MAX_STRIDE: u64 = 1 << 62;
 
+/// Whether the model is playing, and how fast.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Pace {
     pub interval: Duration,
-    /// The generations or turns of a step.
+    /// The number of generations or turns in a step.
     pub stride: u64,
     pub is_playing: bool,
 }
 
+/// A message from the main thread to the worker.
 pub enum Request {
     SetCamera(Camera),
     SetPace(Pace),
-    /// Gives up the single steps that are still to be taken.
+    /// Drops the single steps that are queued or under way.
     CancelSteps,
     Queue(Task),
 }
 
-/// These are done in turn.
+/// Work that the worker queues and does in order.
 pub enum Task {
     Step(u64),
     Act(Action),
@@ -51,7 +54,7 @@ pub enum Task {
     Save(PathBuf),
 }
 
-/// All that the main thread waits for.
+/// A message to the main thread, from the worker or the input thread.
 pub enum Update {
     Input(std::io::Result<Event>),
     Frame(Scene, Status),
@@ -66,18 +69,19 @@ pub enum Update {
 
 #[derive(Default)]
 pub struct Status {
-    pub status_items: Vec<String>,
+    pub items: Vec<String>,
     pub rate: Option<Rate>,
 }
 
 #[derive(Clone, Default)]
 struct Flags {
+    /// Interrupts the step that is under way.
     stop: Arc<AtomicBool>,
-    /// Written by the worker, and only ever shown.
+    /// The worker writes this. The main thread uses it only to show `working`.
     is_busy: Arc<AtomicBool>,
 }
 
-/// The main thread's hold on the worker.
+/// The main thread's handle on the worker.
 pub struct WorkerHandle {
     requests: Sender<Request>,
     flags: Flags,
@@ -111,7 +115,7 @@ impl WorkerHandle {
     }
 
     pub fn send(&self, request: Request) {
-        // A worker that has gone has reported why.
+        // If the worker has ended, it has already sent the reason.
         let _ = self.requests.send(request);
         self.flags.stop.store(true, SeqCst);
     }
@@ -128,7 +132,7 @@ struct Worker {
     flags: Flags,
     camera: Option<Camera>,
     tasks: VecDeque<Task>,
-    /// What is left of the step that play is in.
+    /// The generations or turns that are left of the current step of play.
     remaining: u64,
     next_step: Instant,
     next_frame: Instant,
@@ -187,7 +191,8 @@ impl Worker {
         }
     }
 
-    /// The next step may be long, so what the user has asked for is shown before it.
+    /// Asks for a frame at once. The next step may be long, so the effect of a request is shown
+    /// before it starts.
     fn request_frame(&mut self) {
         (self.needs_frame, self.next_frame) = (true, Instant::now());
     }
@@ -224,7 +229,7 @@ impl Worker {
             && now >= self.next_step
         {
             self.remaining = self.pace.stride;
-            // Play makes up for a late step, but not for more than a frame.
+            // Play catches up after a late step, but by no more than one frame's time.
             let earliest = now.checked_sub(FRAME).unwrap_or(now);
             self.next_step = self.next_step.max(earliest) + self.pace.interval;
         }
@@ -233,7 +238,7 @@ impl Worker {
         }
     }
 
-    /// Returns how many are still to be taken.
+    /// Takes up to `count` generations or turns, and returns how many are left to take.
     fn step(&mut self, count: u64) -> u64 {
         let start = Instant::now();
         self.needs_frame = true;
@@ -267,11 +272,11 @@ impl Worker {
     }
 
     fn status(&mut self, is_idle: bool) -> Status {
-        Status { status_items: self.model.status_items(is_idle), rate: self.meter.rate }
+        Status { items: self.model.status_items(is_idle), rate: self.meter.rate }
     }
 
     fn send(&self, update: Update) {
-        // If nobody listens, the next look at the orders ends the thread.
+        // If the main thread has gone, the next read of the requests ends this thread.
         let _ = self.updates.send(update);
     }
 }
@@ -286,15 +291,16 @@ impl Drop for Worker {
 
 #[derive(Clone, Copy)]
 pub struct Rate {
-    /// Generations or turns by the clock, with the waits and the drawing.
+    /// Generations or turns per second of wall time, including the waits and the drawing.
     pub per_second: f64,
-    /// The stepping alone.
+    /// The seconds that one generation or turn takes, counting only the stepping.
     pub seconds_each: f64,
 }
 
 #[derive(Default)]
 struct RateMeter {
-    /// When the current window began: the end of a step, so that each later one brings its wait.
+    /// When the current window began. That is always the end of a step, so that every step in the
+    /// window is counted together with the wait before it.
     since: Option<Instant>,
     steps: f64,
     work: Duration,
@@ -302,7 +308,7 @@ struct RateMeter {
 }
 
 impl RateMeter {
-    /// Counts what a call that began at `start` has just done.
+    /// Records that a call that began at `start` has just taken `done` generations or turns.
     fn add(&mut self, done: u64, start: Instant) {
         self.steps += done as f64;
         self.work += start.elapsed();

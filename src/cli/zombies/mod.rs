@@ -1,4 +1,4 @@
-//! `lifebench zombies`: take some turns, and report on them.
+//! `lifebench zombies`: sets up a pursuit, takes its turns, and reports the outcome.
 
 mod report;
 mod view;
@@ -22,9 +22,9 @@ use crate::view::{picture, run_model};
 use report::Report;
 use view::ZombieModel;
 
-/// A row of the history, in a list that grows by doubling.
+/// The memory for a row of the history, in a list that grows by doubling.
 const BYTES_PER_TURN: u128 = 112;
-/// The crowds when neither a map nor an agent is given.
+/// The numbers of agents when neither a map nor any agent is given.
 const DEFAULT_HUMANS: u64 = 20;
 const DEFAULT_ZOMBIES: u64 = 4;
 
@@ -39,15 +39,17 @@ pub struct Args {
     #[arg(allow_negative_numbers = true)]
     turns: u64,
 
-    /// Also give each cell's final distance to the nearest of these, or shade a picture by it
+    /// Also print each cell's final distance to the nearest zombie or human, or shade a picture by
+    /// it
     #[arg(long, value_name = "zombies|humans", value_parser = parse_kind)]
     field: Option<Kind>,
 
-    /// Take the same turns in plain serial code, and compare the outcomes
+    /// Take the same turns again in plain serial code, and exit with 1 if the outcome differs
     #[arg(long)]
     verify: bool,
 
-    /// Write the final state to a .map or .txt file or - for standard output, the history to a .csv file, or a .png or .gif picture
+    /// Write the final state to a .map or .txt file (- is standard output), the history to a .csv
+    /// file, or a picture to a .png or .gif file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
@@ -70,11 +72,11 @@ struct Setup {
     /// A map file, - for standard input, or grid:WxH[,obstacles=P] [default: grid:40x30]
     map: Option<OsString>,
 
-    /// Add so many humans on random free cells [default: 20 with no map and no other agents]
+    /// Add N humans on random free cells [default: 20 if no map or other agent is given]
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     humans: Option<u64>,
 
-    /// Add so many zombies on random free cells [default: 4 with no map and no other agents]
+    /// Add N zombies on random free cells [default: 4 if no map or other agent is given]
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     zombies: Option<u64>,
 
@@ -94,7 +96,7 @@ struct Setup {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
 
-    /// The kernel to search with: queue or parallel
+    /// The BFS kernel that computes the distances; `lifebench list` names them
     #[arg(long, value_name = "NAME", default_value_t)]
     kernel: BfsKernel,
 
@@ -111,7 +113,8 @@ impl Setup {
         self.memory.unwrap_or_default()
     }
 
-    /// The agents on the map come first, then those at given cells, then the random ones.
+    /// Builds the pursuit. The agents on the map are added first, then those at given cells, and
+    /// then the random ones.
     fn pursuit(&self) -> Result<Pursuit> {
         let map = self.map.as_ref().map(|map| Pursuit::load(map, self.memory()));
         let mut pursuit = map.transpose()?.unwrap_or_default();
@@ -141,7 +144,7 @@ impl Setup {
     }
 }
 
-/// What `--out` gets.
+/// What is written to `--out`.
 enum OutputContent {
     Map(MapStyle),
     History(History),
@@ -216,7 +219,7 @@ fn take_turns(turns: u64, job: &Job, mut turn: impl FnMut() -> Result<()>) -> Re
     })
 }
 
-/// Whether the reference turns lead from `start` to `end`, or `None` if a signal has stopped them.
+/// Whether reference turns lead from `start` to `end`, or `None` if a signal has stopped them.
 fn matches_reference(mut start: Pursuit, end: &Pursuit, job: &Job) -> Option<bool> {
     job.attempt(take_turns(end.turns(), job, || {
         start.reference_turn();
@@ -243,14 +246,15 @@ impl Args {
             self.field.is_none() || !out.is_stdout(),
             "--field and `--out -` both need standard output; give --out a file"
         );
-        // Playing on a map's file in place is a fair use.
+        // Only a map may overwrite the input, which lets a user play on in the same file.
         if !matches!(content, OutputContent::Map(_)) {
             out.refuse_inputs("the map", &self.setup.map)?;
         }
         Ok((out, content))
     }
 
-    /// A picture has the last turn, and an animation also evenly spaced ones from the start.
+    /// Adds a frame if this turn needs one. Every picture shows the last turn, and a GIF also shows
+    /// evenly spaced turns from the start.
     fn add_frame_if_due(
         &self,
         pursuit: &mut Pursuit,
@@ -302,7 +306,7 @@ fn left_out_warning(agents: usize) -> Option<String> {
     (agents > 0).then(|| format!("{cause}, so it leaves out {agents} of the agents"))
 }
 
-/// Takes `1000`, `1_000`, `1e6` and `2^20`.
+/// Parses a count such as `1000`, `1_000`, `1e6` or `2^20`.
 fn parse_count(text: &str) -> Result<u64> {
     let Some(count) = text.parse::<Count>()?.to_u64() else { bail!("it is not below 2^64") };
     Ok(count)
@@ -316,8 +320,8 @@ fn parse_kind(text: &str) -> Result<Kind> {
     }
 }
 
-/// A cell has two distances and its share of the kernel. An agent has a cell and an index, which
-/// are copied for sorting, and is among a field's sources.
+/// The memory for playing. Each cell has two distances and its part of the kernel's memory. Each
+/// agent has a cell and an index, a copy of both for sorting, and an entry among a field's sources.
 fn bytes_needed(pursuit: &Pursuit, agents: u128) -> u128 {
     pursuit.grid().vertex_count() as u128 * 16 + agents * 20
 }

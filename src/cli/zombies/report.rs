@@ -1,4 +1,4 @@
-//! The end of a pursuit, as text and as JSON.
+//! The outcome of a pursuit, as text and as JSON.
 
 use std::env;
 use std::fmt::Write;
@@ -12,13 +12,13 @@ use serde::Serialize;
 
 use crate::output;
 
-/// A wider map would wrap in a terminal, and bury the figures.
+/// A wider map is not printed on a terminal, where it would wrap and bury the summary.
 const MAX_TERMINAL_WIDTH: usize = 250;
 
 pub struct Report {
     pub field: Option<Kind>,
     pub verified: Option<bool>,
-    /// Whether the turns or their proof were cut short.
+    /// Whether the turns or their verification were cut short.
     pub partial: bool,
     pub time: Duration,
     pub field_time: Duration,
@@ -45,7 +45,7 @@ struct Json {
     load_seconds: f64,
 }
 
-/// What the report takes while it is put together.
+/// The memory that building the report takes.
 pub fn bytes_needed(pursuit: &Pursuit, is_json: bool, has_field: bool) -> u128 {
     let agents = if is_json { pursuit.count(Kind::Human) + pursuit.count(Kind::Zombie) } else { 0 };
     agents as u128 * 48 + pursuit.grid().vertex_count() as u128 * if has_field { 80 } else { 2 }
@@ -71,7 +71,7 @@ impl Report {
         Ok(serde_json::to_string(&json)?)
     }
 
-    /// The map, the field if one was asked for, and the figures, with blank lines between them.
+    /// The map, the field if one was asked for, and the summary, with blank lines between them.
     pub fn text(&self, pursuit: &mut Pursuit) -> Result<String> {
         let mut text = map(pursuit);
         if let Some(kind) = self.field {
@@ -132,7 +132,7 @@ fn map(pursuit: &Pursuit) -> String {
     text
 }
 
-/// The terminal's red, green and purple.
+/// The ANSI code for red, green or purple.
 fn colour(content: Content) -> Option<u8> {
     match content {
         Content::Zombies => Some(31),

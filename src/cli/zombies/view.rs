@@ -16,7 +16,9 @@ pub struct ZombieModel {
     /// What a reset goes back to: the pursuit as it was set up, before anybody moved.
     start: Pursuit,
     has_moved: bool,
+    /// The kind whose distance field shades the map, if any.
     field: Option<Kind>,
+    /// The kind of agent that a click adds. With `None`, a click toggles an obstacle.
     brush: Option<Kind>,
 }
 

@@ -1,4 +1,4 @@
-//! Named cities, the routes between them, and the tickets.
+//! The board: named cities, the routes between them, and the deck of tickets.
 
 use std::ops::RangeInclusive;
 
@@ -10,14 +10,14 @@ use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
 use crate::graph::{Arcs, BellmanFordKernel, BfsKernel, Distances, Outcome, Tree, Vertex, tidied};
 
-/// The greatest length, and the most points. It keeps every total far from overflowing.
+/// The limit on a route's length and on a ticket's points. It keeps every total far from overflow.
 pub(super) const LARGEST: u32 = 1_000_000;
 const LONGEST_NAME: usize = 200;
 
 /// An undirected graph of named cities that can be edited, with a deck of tickets.
 ///
-/// Cities, routes and tickets are numbered in the order of adding. Removing one renumbers those
-/// after it, as in a `Vec`. Names are matched in either case.
+/// Cities, routes and tickets are numbered in the order in which they were added. Removing one
+/// renumbers those after it, as in a `Vec`. Names are matched without regard to case.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Board {
     cities: Vec<String>,
@@ -28,19 +28,20 @@ pub struct Board {
     links: Vec<Vec<Link>>,
 }
 
-/// The one or more tracks between two cities. Claiming one closes the others.
+/// The connection between two cities. It has one or more tracks, and claiming one closes the
+/// others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Route {
-    /// Its ends.
+    /// The cities at its ends.
     pub cities: [Vertex; 2],
-    /// At least 1.
+    /// Its length, which is at least 1.
     pub length: u32,
     /// The colour of each track. Cards are unlimited, so it has no effect on play.
     pub colours: Vec<String>,
 }
 
-/// Points for joining two cities, which are subtracted for failing to.
+/// A goal to join two cities. A player gains its points for joining them, and otherwise loses them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Ticket {
@@ -59,7 +60,8 @@ pub(super) struct Link {
 }
 
 impl Route {
-    /// What claiming it scores: 1, 2, 4, 7, 10 and 15 for lengths 1 to 6, and 3 for each further unit.
+    /// The points for claiming it: 1, 2, 4, 7, 10 and 15 for the lengths 1 to 6, and 3 more for
+    /// each further unit of length.
     pub fn points(&self) -> u32 {
         match self.length {
             length @ ..=6 => [0, 1, 2, 4, 7, 10, 15][length as usize],
@@ -138,7 +140,7 @@ impl Board {
     }
 
     /// Adds a route of one track, and returns its number. If the cities have a route already, this
-    /// is a further track of it, and must be as long.
+    /// adds a track to that route, and fails unless `length` is the same.
     pub fn add_route(&mut self, from: &str, to: &str, length: u32, colour: &str) -> Result<usize> {
         let cities = self.ends("route", from, to)?;
         check_range("a route's length", length, 1..=LARGEST)?;
@@ -179,7 +181,7 @@ impl Board {
         Ok(self.tickets.len() - 1)
     }
 
-    /// The paths of fewest routes from a city.
+    /// The paths with the fewest routes from the city `from` to all others.
     pub fn bfs_tree(&self, from: Vertex) -> Result<Tree> {
         let mut found = Distances::new();
         BfsKernel::Queue.build().search(self, &[from], &mut found)?;
@@ -191,7 +193,8 @@ impl Board {
         Ok(self.bfs_tree(from)?.contains(to))
     }
 
-    /// The length of the shortest path from a city to each other, by Bellman-Ford.
+    /// The length of the shortest path from the city `from` to each city. This builds a
+    /// Bellman-Ford kernel each time. For many searches, keep a kernel and pass it the board.
     pub fn distances(&self, from: Vertex) -> Result<Distances<i64>> {
         let (mut kernel, mut found) = (BellmanFordKernel::Tarjan.build(), Distances::new());
         let outcome = kernel.search(self, &[from], &mut found, &Control::new())?;
@@ -230,7 +233,7 @@ impl Board {
     }
 }
 
-/// Each route is an arc either way, which weighs its length.
+/// Each route is an arc in both directions, whose weight is the route's length.
 impl Arcs for Board {
     fn vertex_count(&self) -> usize {
         self.cities.len()
@@ -241,11 +244,13 @@ impl Arcs for Board {
     }
 }
 
+/// The form in which names are compared.
 fn key(name: &str) -> String {
     tidied(String::from_iter(name.trim().nfkc()).to_lowercase())
 }
 
-/// Names are printed as they are, so none may be able to drive a terminal.
+/// Returns `name` in its normal form. Names are printed as they are, so control characters, which
+/// could drive a terminal, are refused.
 fn checked_name(what: &str, name: &str) -> Result<String> {
     let fault = match name.trim() {
         "" => return Err(Error::invalid(format!("a {what} has no name"))),

@@ -1,4 +1,4 @@
-//! The record of a game.
+//! The record of a finished game, and an independent check of its scores.
 
 use std::collections::HashSet;
 
@@ -7,15 +7,15 @@ use crate::common::error::{Error, Result};
 use crate::common::random::mix;
 use crate::graph::Vertex;
 
-/// Who was dealt what, every move, and the scores. The players are 0 and 1.
+/// The tickets, moves and scores of one game. The players are numbered 0 and 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Game {
-    /// Its place in the tournament, from 0. Player 0 starts the even games.
+    /// The game's number in its tournament, from 0. Player 0 starts the even games.
     pub number: u64,
-    /// The routes in the order of claiming. The players take turns.
+    /// The numbers of the routes, in the order in which they were claimed. The players alternate.
     pub moves: Vec<usize>,
-    /// By player.
+    /// The tickets and points of each player.
     pub hands: [Hand; 2],
 }
 
@@ -23,11 +23,11 @@ pub struct Game {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hand {
-    /// In the order of dealing.
+    /// The player's tickets, in the order in which they were dealt.
     pub tickets: Vec<Dealt>,
-    /// The points of its routes.
+    /// The points for the player's routes.
     pub route_points: i64,
-    /// The points of its completed tickets, less those of the others.
+    /// The points of the player's completed tickets, less those of the failed ones.
     pub ticket_points: i64,
 }
 
@@ -35,14 +35,14 @@ pub struct Hand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Dealt {
-    /// Its number on the board.
+    /// The ticket's index in [`Board::tickets`].
     pub ticket: usize,
     /// Whether the player's routes join its cities at the end.
     pub is_complete: bool,
 }
 
 impl Hand {
-    /// All its points.
+    /// The sum of the route points and the ticket points.
     pub fn score(&self) -> i64 {
         self.route_points + self.ticket_points
     }
@@ -65,8 +65,9 @@ impl Game {
         moves.chain(self.hands.iter().map(|hand| hand.score() as u64)).fold(self.number, mix)
     }
 
-    /// Proves that every route was claimed once, that no ticket was dealt twice, and that the
-    /// points and completed tickets follow from the moves. The error says what does not hold.
+    /// Checks that every route was claimed once, that no ticket was dealt twice, and that the
+    /// points and completed tickets follow from the moves. The error says which of these fails. The
+    /// check uses no kernel and none of the code that plays a game.
     pub fn verify(&self, board: &Board) -> Result<()> {
         let verdict = check(self, board);
         verdict.map_err(|flaw| Error::invalid(format!("in game {} {flaw}", self.number)))
@@ -94,7 +95,7 @@ fn check_hand(hand: &Hand, routes: &[&Route], board: &Board) -> Result<(), &'sta
     let route_points: i64 = routes.iter().map(|route| i64::from(route.points())).sum();
     require(hand.route_points == route_points, "the route points are wrong")?;
 
-    // Cities are joined if they have the same leader.
+    // Union-find: two cities are joined if they have the same root.
     let mut parents = Vec::from_iter(0..board.cities().len());
     for route in routes {
         let [a, b] = route.cities.map(|city| find_root(&mut parents, city));

@@ -1,5 +1,5 @@
-//! A simplified Ticket to Ride: two players claim the routes of a board, which the kernels search
-//! in place.
+//! A simplified Ticket to Ride. Two players take turns to claim the routes of a [`Board`], and plan
+//! their moves by searching it with the graph kernels.
 //!
 //! ```
 //! use lifebench::games::rail::{Board, RandomPlayer, TicketsPlayer, Tournament};

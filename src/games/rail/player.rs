@@ -1,4 +1,4 @@
-//! The strategies.
+//! The [`Player`] trait, the built-in players, and the [`Turn`] through which they see a game.
 
 use std::fmt;
 
@@ -11,18 +11,20 @@ use crate::graph::{
     Arcs, BellmanFord, BellmanFordKernel, Bfs, BfsKernel, Distances, Outcome, Tree, Vertex,
 };
 
-/// A strategy. It takes `&self` because one player sits at many tables at once. All that it may
-/// want to remember is in the [`Turn`], and so a seed fixes the result on any number of threads.
+/// A strategy for the game.
+///
+/// Its methods take `&self`, because one player plays many games at once on different threads. All
+/// the state of a game is in the [`Turn`], so a seed fixes the result on any number of threads.
 pub trait Player: Sync {
     /// The name in reports.
     fn name(&self) -> &str;
 
-    /// How many tickets it is dealt, if the deck lasts.
+    /// How many tickets the player is dealt, provided that the deck has enough.
     fn tickets(&self) -> usize {
         0
     }
 
-    /// The number of the free route to claim. There is at least one.
+    /// Returns the number of the route to claim, which must be free. At least one route is free.
     fn choose(&self, turn: &mut Turn<'_>) -> Result<usize>;
 }
 
@@ -41,8 +43,8 @@ impl Player for RandomPlayer {
     }
 }
 
-/// `tickets`: holds three, and claims the first free route on the shortest path of the first that is
-/// open. With none open it plays at random.
+/// `tickets`: holds three tickets. It takes the first that is [open](Turn::open_ticket), and claims
+/// the first free route on that ticket's shortest path. If no ticket is open, it plays at random.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TicketsPlayer;
 
@@ -71,7 +73,7 @@ pub fn built_in_player(name: &str) -> Result<&'static dyn Player> {
     find_by_name(players, |player| player.name(), name)
 }
 
-/// What a [`Player`] may know and ask. No search here allocates.
+/// A game in progress, as the [`Player`] who is to move sees it. Its searches reuse their memory.
 pub struct Turn<'a> {
     board: &'a Board,
     pub(super) game: Game,
@@ -79,7 +81,7 @@ pub struct Turn<'a> {
     pub(super) player: usize,
     states: [PlayerState<'a>; 2],
     free: Vec<usize>,
-    /// Where each free route is in `free`.
+    /// For each free route, its index in `free`.
     free_index: Vec<usize>,
     searches: Searches<'a>,
     random: RandomStream,
@@ -87,13 +89,15 @@ pub struct Turn<'a> {
 }
 
 struct PlayerState<'a> {
+    /// The routes that the player has claimed.
     own: MaskedBoard<'a>,
-    /// The free routes and its own.
+    /// The free routes and the player's own.
     usable: MaskedBoard<'a>,
-    /// So many of its first tickets are complete or abandoned, and either is for good.
+    /// How many of the player's tickets, counted from the first, are complete or impossible.
+    /// Neither state can change again.
     closed_tickets: usize,
-    /// The free routes on a shortest path between `planned`. Routes are only ever taken away, so the
-    /// path stays the shortest until the opponent cuts it.
+    /// The free routes on a shortest path between the two cities in `planned`. Usable routes are
+    /// only ever taken away, so the path stays the shortest until the opponent claims one of them.
     plan: Vec<usize>,
     planned: Option<[Vertex; 2]>,
 }
@@ -114,7 +118,7 @@ impl<'a> Turn<'a> {
         &self.game.moves
     }
 
-    /// The routes that can be claimed, in no useful order.
+    /// The routes that can be claimed, in no particular order.
     pub fn free_routes(&self) -> &[usize] {
         &self.free
     }
@@ -168,7 +172,8 @@ impl<'a> Turn<'a> {
         Ok(Some(&state.plan))
     }
 
-    /// A random number below `count`, or 0 if that is 0. It is fixed by the seed and the game.
+    /// A random number below `count`, or 0 if `count` is 0. The seed and the game's number fix the
+    /// sequence of these numbers.
     pub fn random_below(&mut self, count: usize) -> usize {
         self.draws += 1;
         self.random.index(self.draws - 1, count)
@@ -195,7 +200,7 @@ impl<'a> Turn<'a> {
         })
     }
 
-    /// Frees every route.
+    /// Starts a new game, in which every route is free.
     pub(super) fn restart(&mut self, random: RandomStream) {
         (self.random, self.draws) = (random, 0);
         self.game.moves.clear();
@@ -237,10 +242,10 @@ impl fmt::Debug for Turn<'_> {
     }
 }
 
-/// A board with some routes masked.
+/// A board of which a search sees only some routes.
 struct MaskedBoard<'a> {
     board: &'a Board,
-    /// By route.
+    /// For each route, whether a search may use it.
     is_open: Vec<bool>,
 }
 
@@ -262,7 +267,7 @@ impl Arcs for MaskedBoard<'_> {
     }
 }
 
-/// Both kernels, and the memory that they answer in.
+/// A BFS kernel and a Bellman-Ford kernel, with reusable buffers for their results.
 struct Searches<'a> {
     bfs: Box<dyn Bfs<MaskedBoard<'a>>>,
     steps: Distances<u32>,
@@ -275,7 +280,8 @@ struct Searches<'a> {
 impl<'a> Searches<'a> {
     fn new(board: &'a Board, kernel: BellmanFordKernel) -> Result<Self> {
         let mut searches = Self {
-            // A board is too small to share out, and the threads have games of their own.
+            // A board is too small to divide among threads, and each thread has its own games to
+            // play.
             bfs: BfsKernel::Queue.build(),
             steps: Distances::new(),
             bellman_ford: kernel.build(),

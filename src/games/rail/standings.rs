@@ -1,11 +1,13 @@
-//! What many games add up to. The sums are exact, so the order of adding does not matter.
+//! The totals of many games, and their confidence intervals.
+//!
+//! The totals are exact integers, so the order in which games are added does not matter.
 
 use super::Game;
 
-/// 95% of a normal distribution lies within so many standard deviations.
+/// 95% of a normal distribution lies within this many standard deviations of its mean.
 const Z: f64 = 1.959_963_984_540_054;
 
-/// The totals of a tournament. A `player` is 0 or 1, and any other number panics.
+/// The totals of a tournament. Methods that take a `player` panic unless it is 0 or 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Standings {
     games: u64,
@@ -22,18 +24,18 @@ struct PlayerTotals {
     squared_scores: i128,
 }
 
-/// A figure from a sample of games, with its 95% confidence interval.
+/// A mean or a proportion from a sample of games, with its 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// The figure in the sample, or 0 if that is empty.
+    /// The value in the sample, or 0 if there were no games.
     pub value: f64,
-    /// The low and the high end. There are none for fewer than two games.
+    /// The low and the high end of the interval, or `None` for fewer than two games.
     pub interval: Option<[f64; 2]>,
 }
 
 impl Standings {
-    /// Counts a game.
+    /// Adds `game` to the totals.
     pub fn add(&mut self, game: &Game) {
         self.games += 1;
         self.digest = self.digest.wrapping_add(game.digest());
@@ -65,7 +67,7 @@ impl Standings {
         self.games
     }
 
-    /// Every game's moves and scores as one number that can be stored.
+    /// A hash of every game's moves and scores, which stays the same between releases.
     pub fn digest(&self) -> u64 {
         self.digest
     }
@@ -125,8 +127,8 @@ impl Standings {
     }
 }
 
-/// The 97.5% point of Student's distribution, to about four digits. From five degrees of freedom on
-/// it is the Cornish-Fisher series.
+/// The 97.5% quantile of Student's t-distribution, to about four digits. It comes from a table for
+/// up to four degrees of freedom, and from the Cornish-Fisher series for more.
 fn student_quantile(degrees: u64) -> f64 {
     match degrees {
         ..=4 => [12.7062, 4.3027, 3.1824, 2.7764][degrees as usize - 1],

@@ -1,4 +1,4 @@
-//! Many games, on every thread.
+//! Playing games: one at a time with a [`GameRunner`], or many in parallel as a [`Tournament`].
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -12,7 +12,7 @@ use crate::common::text::quoted;
 use crate::graph::BellmanFordKernel;
 use crate::graph::random::RandomStream;
 
-/// A thread takes so many games at a time.
+/// The number of games that a thread takes at a time.
 const BATCH: u64 = 32;
 
 /// A board, two players and a seed, which together fix an endless series of games.
@@ -25,18 +25,19 @@ pub struct Tournament<'a> {
 }
 
 impl<'a> Tournament<'a> {
-    /// The games are the same on any threads, kernel and release.
+    /// Sets up a tournament. Its games are the same for any number of threads, any kernel and any
+    /// release.
     pub fn new(board: &'a Board, players: [&'a dyn Player; 2], seed: u64) -> Self {
         Self { board, players, seed, kernel: BellmanFordKernel::Tarjan }
     }
 
-    /// The same games, with paths from another kernel than Tarjan's.
+    /// Makes the players find paths with `kernel`. The default is [`BellmanFordKernel::Tarjan`].
     #[must_use]
     pub fn with_kernel(self, kernel: BellmanFordKernel) -> Self {
         Self { kernel, ..self }
     }
 
-    /// A table at which to play single games.
+    /// Returns a runner that plays single games of this tournament.
     pub fn runner(&self) -> Result<GameRunner<'a>> {
         let (board, tickets) = (self.board, self.board.tickets().len());
         let mut game = Game::default();
@@ -46,20 +47,21 @@ impl<'a> Tournament<'a> {
         Ok(GameRunner { tournament: *self, turn, deck: Vec::with_capacity(tickets) })
     }
 
-    /// Plays the first `games` in the current rayon pool, and counts them in `control`. It fails if
-    /// that stops it.
+    /// Plays the first `games` games in the current rayon pool, and reports their number to
+    /// `control` as progress. It fails if `control` stops it.
     pub fn play(&self, games: u64, control: &Control) -> Result<Standings> {
         let standings = self.play_until_stopped(games, control)?;
         if standings.games() < games { Err(stopped()) } else { Ok(standings) }
     }
 
-    /// Like [`Self::play`], but if `control` stops it, it returns the standings so far. Those are
-    /// of the first [`Standings::games`] games, with none left out.
+    /// Like [`Self::play`], but if `control` stops it, it returns the standings so far. They cover
+    /// the first [`Standings::games`] games, with none left out.
     pub fn play_until_stopped(&self, games: u64, control: &Control) -> Result<Standings> {
         // Threads share only this counter, which guards no other data.
         let next_batch = AtomicU64::new(0);
         let play_batches = |_| {
-            // Small allocations of the caller's may share cache lines with its thread's table.
+            // Each thread reads its own copy of the board. The original's small allocations may
+            // share cache lines with data that another thread's runner writes.
             let board = self.board.clone();
             let mut runner = Tournament { board: &board, ..*self }.runner()?;
             let mut standings = Standings::default();
@@ -153,7 +155,7 @@ impl<'a> GameRunner<'a> {
         Ok(&self.turn.game)
     }
 
-    /// One ticket each in turn, so that a short deck is shared fairly.
+    /// Deals one ticket to each player in turn, so that a short deck is shared fairly.
     fn deal(&mut self) {
         let Self { tournament, turn, deck } = self;
         deck.clear();

@@ -1,4 +1,4 @@
-//! A pursuit as a map: the rows of a grid, with `H`, `Z` and `B` where the agents are.
+//! The files of a pursuit: maps, which mark the agents with `H`, `Z` and `B`, and the CSV history.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -53,8 +53,9 @@ impl Pursuit {
         Ok(pursuit)
     }
 
-    /// Writes a map. It holds at most one of each kind on a cell, and not the order of adding, so
-    /// this returns how many agents were left out.
+    /// Writes the pursuit as a map, and returns how many agents it had to leave out. A map holds at
+    /// most one agent of each kind on a cell, and does not record the order in which they were
+    /// added.
     pub fn write_map(&self, style: MapStyle, output: impl Write) -> Result<usize> {
         let mut output = BufWriter::new(output);
         let (width, height) = (self.grid().width(), self.grid().height());
@@ -73,7 +74,8 @@ impl Pursuit {
         Ok(left_out(Kind::Human) + left_out(Kind::Zombie))
     }
 
-    /// Saves [`Self::write_map`]'s map whole or not at all, gzipped if `path` ends in `.gz`.
+    /// Like [`Self::write_map`], but saves the map to `path` atomically. It is gzipped if `path`
+    /// ends in `.gz`.
     pub fn save_map(&self, style: MapStyle, path: &Path) -> Result<usize> {
         files::save(path, |file| self.write_map(style, file))
     }
@@ -88,7 +90,7 @@ pub struct History {
 }
 
 impl History {
-    /// Adds a row for the turn that has just been taken, which returned `bites`.
+    /// Adds a row for the turn that `pursuit` has just taken. `bites` is what that turn returned.
     pub fn record(&mut self, pursuit: &Pursuit, bites: u64) {
         let kinds = [Kind::Human, Kind::Zombie];
         let [humans, zombies] = kinds.map(|kind| pursuit.count(kind) as u64);

@@ -1,4 +1,5 @@
-//! Humans flee over a grid and zombies stalk them, each by the other's distance field.
+//! A pursuit on a grid, in which humans flee and zombies stalk them. Each kind moves by the other
+//! kind's *distance field*, which holds the distance from every cell to the nearest of them.
 //!
 //! ```
 //! use lifebench::games::zombies::{Kind, Pursuit};

@@ -1,4 +1,4 @@
-//! The game itself: setting it up, moving, and reading it.
+//! The public face of the game: setting a pursuit up, taking turns, and reading the result.
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -16,15 +16,16 @@ use crate::{Area, Simd};
 
 /// A grid with obstacles, humans and zombies. Any number may share a free cell.
 ///
-/// A cell is `x, y`: its column and its row, from 0. The work is done in the current rayon pool, and
-/// the seed fixes the outcome on any threads, kernel and release. Two pursuits are equal if they
-/// have the same grid, seed, agents and past, whatever their kernels.
+/// A cell is given as `x, y`: its column and its row, counted from 0. The work is done in the
+/// current rayon pool. The seed fixes the outcome for any number of threads, any kernel and any
+/// release. Two pursuits are equal if they have the same grid, seed, agents, and counts of moves,
+/// turns and bites. Their kernels may differ.
 #[derive(Clone)]
 pub struct Pursuit {
     pub(super) state: State,
     fields: Fields,
     neighbours: FreeNeighbours,
-    /// For counting bites.
+    /// A scratch bitmap for counting bites.
     marks: Vec<u64>,
 }
 
@@ -34,12 +35,12 @@ impl Pursuit {
         Grid::from_fn(width, height, |_, _| true).map(Self::from)
     }
 
-    /// Changes the seed for all that is left to chance from now on.
+    /// Sets the seed for all later random choices.
     pub fn set_seed(&mut self, seed: u64) {
         self.state.seed = seed;
     }
 
-    /// Changes how the fields are searched. It fails if the processor lacks `simd`.
+    /// Sets the kernel that computes the distance fields. It fails if the processor lacks `simd`.
     pub fn set_kernel(&mut self, kernel: BfsKernel, simd: Simd) -> Result<()> {
         self.fields = Fields::new(kernel, simd)?;
         Ok(())
@@ -54,7 +55,7 @@ impl Pursuit {
         self.fields.is_current = [false; 2];
     }
 
-    /// Puts an obstacle on a cell. It fails off the grid, and where somebody stands.
+    /// Puts an obstacle on a cell. It fails if the cell is off the grid or an agent stands on it.
     pub fn add_obstacle(&mut self, x: usize, y: usize) -> Result<()> {
         let cell = self.state.vertex_for("obstacle", x, y)?;
         let is_there = |&kind: &Kind| self.state.cells(kind).contains(&cell);
@@ -65,7 +66,7 @@ impl Pursuit {
         Ok(())
     }
 
-    /// Makes a cell free. It fails off the grid.
+    /// Makes a cell free. It fails if the cell is off the grid.
     pub fn remove_obstacle(&mut self, x: usize, y: usize) -> Result<()> {
         self.state.vertex_for("obstacle", x, y).map(|cell| self.set_free(cell, true))
     }
@@ -76,7 +77,8 @@ impl Pursuit {
         self.fields.is_current = [false; 2];
     }
 
-    /// Adds an agent at the end of its kind's list. It fails off the grid, and on an obstacle.
+    /// Adds an agent at the end of its kind's list. It fails if the cell is off the grid or is an
+    /// obstacle.
     pub fn add(&mut self, kind: Kind, x: usize, y: usize) -> Result<()> {
         let name = kind.name();
         let cell = self.state.vertex_for(name, x, y)?;
@@ -86,7 +88,7 @@ impl Pursuit {
         self.agents_mut(kind).add(1, |_| cell)
     }
 
-    /// Adds so many agents, each on a random free cell. It fails if there is none.
+    /// Adds `count` agents, each on a random free cell. It fails if the grid has no free cell.
     pub fn scatter(&mut self, kind: Kind, count: usize) -> Result<()> {
         let (grid, mut free) = (&self.state.grid, Vec::new());
         reserve(&mut free, grid.free_count())?;
@@ -135,8 +137,8 @@ impl Pursuit {
         Ok(self.end_turn(bites))
     }
 
-    /// Does what [`Self::turn`] does, in plain serial code that uses no kernel. Take it on a clone
-    /// to confirm an outcome.
+    /// Takes the same turn as [`Self::turn`], in plain serial code that uses no kernel. To confirm
+    /// an outcome, take reference turns on a clone and compare the two pursuits.
     pub fn reference_turn(&mut self) -> u64 {
         let bites = reference::turn(&mut self.state);
         self.fields.is_current = [false; 2];
@@ -149,7 +151,7 @@ impl Pursuit {
         bites
     }
 
-    /// The obstacles.
+    /// The grid, which holds the obstacles.
     pub fn grid(&self) -> &Grid {
         &self.state.grid
     }
@@ -159,12 +161,12 @@ impl Pursuit {
         grid_area(&self.state.grid)
     }
 
-    /// How many there are of a kind.
+    /// The number of agents of `kind`.
     pub fn count(&self, kind: Kind) -> usize {
         self.state.cells(kind).len()
     }
 
-    /// Where they are, in the order of adding.
+    /// The `x, y` of each agent of `kind`, in the order in which they were added.
     pub fn cells(&self, kind: Kind) -> impl ExactSizeIterator<Item = (usize, usize)> {
         let cells = self.state.agents[kind as usize].in_order_of_adding();
         cells.into_iter().map(|cell| self.state.grid.cell(cell))
@@ -175,12 +177,13 @@ impl Pursuit {
         self.state.contents()
     }
 
-    /// The distances to the nearest of a kind. They are searched again only after a change.
+    /// The distance from each cell to the nearest agent of `kind`. It is searched for again only
+    /// after those agents or the obstacles have changed.
     pub fn field(&mut self, kind: Kind) -> Result<Field<'_>> {
         Ok(Field { grid: &self.state.grid, distances: self.fields.get(kind, &self.state)? })
     }
 
-    /// The whole turns so far.
+    /// The number of whole turns taken so far.
     pub fn turns(&self) -> u64 {
         self.state.turns
     }
@@ -190,13 +193,15 @@ impl Pursuit {
         self.state.bites
     }
 
-    /// The time spent in searching for fields, since the kernel was set or this was cloned.
+    /// The time spent computing distance fields since the kernel was set or this pursuit was
+    /// cloned.
     pub fn field_time(&self) -> Duration {
         self.fields.search_time
     }
 
-    /// The outcome as one number that can be stored: the XXH3 of the bites, and then of each list's
-    /// length and `x, y` pairs, humans first, all as little-endian 64-bit words.
+    /// A hash of the outcome, which stays the same between releases. It is the XXH3 of these
+    /// little-endian 64-bit words: the bites, the number of humans, each human's `x` and `y`, the
+    /// number of zombies, and each zombie's `x` and `y`.
     pub fn digest(&self) -> u64 {
         let mut hash = Xxh3::new();
         let mut add = |word: u64| hash.update(&word.to_le_bytes());
@@ -227,7 +232,7 @@ impl Default for Pursuit {
     }
 }
 
-/// The grid's obstacles with nobody among them. Its [`Moves`] are not used.
+/// A pursuit with the grid's obstacles and no agents. The grid's [`Moves`] are ignored.
 impl From<Grid> for Pursuit {
     fn from(mut grid: Grid) -> Self {
         grid.set_moves(Moves::Four);
@@ -255,7 +260,8 @@ impl fmt::Debug for Pursuit {
     }
 }
 
-/// The steps up, left, right and down from each cell to the nearest agent of one kind.
+/// A distance field: the number of steps up, left, right and down from each cell to the nearest
+/// agent of one kind.
 #[derive(Clone, Copy, Debug)]
 pub struct Field<'a> {
     grid: &'a Grid,
@@ -263,14 +269,14 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    /// The distance of a cell. An obstacle, a cell that no path leads to and a place off the grid
-    /// all read as height x width, which is farther than any path.
+    /// The distance of the cell `x, y`. For an obstacle, an unreachable cell or a position off the
+    /// grid it is height x width, which is more than the length of any path.
     pub fn distance(&self, x: usize, y: usize) -> u32 {
         let distance = self.grid.vertex(x, y).and_then(|cell| self.distances.distance(cell));
         distance.unwrap_or((self.grid.width() * self.grid.height()) as u32)
     }
 
-    /// The field as the search left it, by vertex of the grid.
+    /// The same distances, indexed by the grid's vertices.
     pub fn distances(&self) -> &'a Distances<u32> {
         self.distances
     }

@@ -1,4 +1,7 @@
-//! The rules as they are written, on one thread. It shares only the dice with the fast turn.
+//! The rules of the game in their plainest form, on one thread.
+//!
+//! This is the reference that `--verify` and the tests compare with. Its search and its moves share
+//! only the random numbers with the fast implementation.
 
 use std::collections::{HashSet, VecDeque};
 

@@ -1,4 +1,4 @@
-//! Who is where: all that decides the future of a pursuit.
+//! The state of a pursuit: the grid, the agents, and all else that decides its future.
 
 use bitvec::vec::BitVec;
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ use crate::common::memory::reserve;
 use crate::graph::random::RandomStream;
 use crate::graph::{Arcs, Grid, Vertex};
 
-/// Nobody gets far in so many moves, so neighbours in the list are still near each other.
+/// Agents move only one cell at a time, so a sorted list stays nearly sorted for this many moves.
 const MOVES_BETWEEN_SORTS: u64 = 32;
 
 /// The two kinds of agent.
@@ -68,31 +68,32 @@ impl Content {
 pub(super) struct State {
     pub grid: Grid,
     pub seed: u64,
-    /// By [`Kind`].
+    /// The humans and the zombies, indexed by [`Kind`].
     pub agents: [Agents; 2],
     pub turns: u64,
     pub bites: u64,
 }
 
 impl State {
-    /// In no useful order.
+    /// The cells that the agents of `kind` stand on, in no particular order.
     pub fn cells(&self, kind: Kind) -> &[Vertex] {
         self.agents[kind as usize].cells()
     }
 
-    /// Throw `i` places the agent with index `i`.
+    /// Draw `i` of this stream places the agent with index `i`.
     pub fn placement_stream(&self, kind: Kind) -> RandomStream {
         RandomStream::new(self.seed).substream(kind as u64).substream(0)
     }
 
-    /// Throw `i` breaks the tie of the agent with index `i`, in the next move of its kind.
+    /// Draw `i` of this stream breaks the tie of the agent with index `i` in the next move of
+    /// `kind`.
     pub fn move_stream(&self, kind: Kind) -> RandomStream {
         RandomStream::new(self.seed)
             .substream(kind as u64)
             .substream(self.agents[kind as usize].moves() + 1)
     }
 
-    /// The cell at which `what` is to go.
+    /// The vertex at `x, y`. If that is off the grid, the error names `what` was to be put there.
     pub fn vertex_for(&self, what: &str, x: usize, y: usize) -> Result<Vertex> {
         self.grid.vertex(x, y).ok_or_else(|| {
             Error::invalid(format!(
@@ -122,18 +123,21 @@ impl State {
     }
 }
 
-/// It is kept roughly in reading order, so that a move goes through a field from top to bottom. In
-/// the order of adding, most of a move's time would go on cache misses.
+/// The agents of one kind.
+///
+/// They are kept roughly sorted by cell, so that a move reads the distance field from top to
+/// bottom. If they stayed in the order in which they were added, a move would spend most of its
+/// time on cache misses.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Agents {
     cells: Vec<Vertex>,
-    /// Beside the cells: each agent's place in the order of adding.
+    /// For each entry of `cells`, that agent's index: its position in the order of adding.
     indices: Vec<u32>,
     moves: u64,
 }
 
 impl Agents {
-    /// In no useful order.
+    /// The cells that the agents stand on, in no particular order.
     pub fn cells(&self) -> &[Vertex] {
         &self.cells
     }
@@ -144,12 +148,12 @@ impl Agents {
         cells
     }
 
-    /// How often they have moved.
+    /// The number of moves that these agents have made.
     pub fn moves(&self) -> u64 {
         self.moves
     }
 
-    /// Adds so many agents, each on the cell that `place` gives for its index.
+    /// Adds `count` agents, each on the cell that `place` returns for its index.
     pub fn add(&mut self, count: usize, mut place: impl FnMut(u32) -> Vertex) -> Result<()> {
         let end = u32::try_from(self.cells.len().saturating_add(count)).map_err(|_| {
             Error::limit(format!("there can be at most {} of a kind; try fewer", u32::MAX))
@@ -165,7 +169,7 @@ impl Agents {
         Ok(())
     }
 
-    /// Counts a move, and returns the cells for it to change, with the agents' indices.
+    /// Counts a move, and returns the agents' cells for the caller to update, with their indices.
     pub fn start_move(&mut self) -> (&mut [Vertex], &[u32]) {
         if self.moves.is_multiple_of(MOVES_BETWEEN_SORTS) {
             self.sort();

@@ -1,9 +1,15 @@
-//! Moving a whole crowd, on every thread.
+//! Moving all the agents of one kind, in parallel.
 //!
-//! An agent's step depends only on the field, its cell and its own throw of the dice, so the crowd
-//! can be divided in any way. Finding the best places is the same for every agent, so it is done for
-//! a batch at a time, in vectors and with no branch to mispredict. Meanwhile the next batch's
-//! surroundings are fetched.
+//! An agent's step depends only on the distance field, its own cell and its own random number, so
+//! the agents can be divided among threads in any way. They are moved in batches of 32, in three
+//! stages:
+//!
+//! 1. Gather the distances of the 3 x 3 cells around each agent, and which of those cells are free.
+//! 2. Find each agent's best cells. That is the same arithmetic for every agent, with no branch, so
+//!    the compiler vectorises it across the batch.
+//! 3. Pick one of each agent's best cells at random, and prefetch what the next batch will gather.
+//!
+//! A set of the 3 x 3 cells around an agent is nine bits, in reading order.
 
 use rayon::prelude::*;
 
@@ -14,16 +20,16 @@ use crate::graph::{Arcs, Grid, Vertex};
 use crate::kernel::{self, Job, Vector, prefetch};
 
 const BATCH: usize = 32;
-/// The agents in a thread's piece of work.
+/// The number of agents that a thread takes at a time.
 const CHUNK: usize = 1 << 11;
-/// Staying, and the steps up, left, right and down.
+/// The cells that a zombie can choose: its own, and those above, left, right and below.
 const STRAIGHT: u32 = 0b010_111_010;
 const MIN_CELLS_PER_TASK: usize = 1 << 14;
 
 /// A number for each agent of a batch.
 type PerAgent = [u32; BATCH];
 
-/// For each set of the 3 x 3 places, its size and its members in reading order.
+/// For each set of the 3 x 3 cells, its size and its members in reading order.
 static MEMBERS: [(u8, [u8; 9]); 512] = {
     let mut sets = [(0, [0; 9]); 512];
     let mut index = 0;
@@ -39,7 +45,7 @@ static MEMBERS: [(u8, [u8; 9]); 512] = {
     sets
 };
 
-/// How one kind moves this time.
+/// What one move of all the agents of `kind` depends on.
 pub struct Step<'a> {
     pub kind: Kind,
     pub neighbours: &'a FreeNeighbours,
@@ -48,7 +54,7 @@ pub struct Step<'a> {
     pub random: RandomStream,
 }
 
-/// Some agents, with their places in the order of adding.
+/// The cells and indices of the agents that one task moves.
 struct Chunk<'a> {
     step: &'a Step<'a>,
     cells: &'a mut [Vertex],
@@ -56,20 +62,21 @@ struct Chunk<'a> {
 }
 
 impl Step<'_> {
-    /// Moves each of `cells`.
+    /// Moves the agents on `cells`. Their `indices` select their random numbers.
     pub fn move_agents(&self, cells: &mut [Vertex], indices: &[u32], simd: Simd) {
         let chunks = cells.par_chunks_mut(CHUNK).zip(indices.par_chunks(CHUNK));
         chunks.for_each(|(cells, indices)| kernel::run(simd, Chunk { step: self, cells, indices }));
     }
 }
 
-/// It is a job only so that the compiler may use the instruction set for its loops.
+/// This uses no `Vector`. It is a `Job` only so that its loops are compiled for each instruction
+/// set.
 impl Job for Chunk<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { step: &Step { kind, neighbours, field, random }, cells, indices } = self;
         let width = neighbours.width;
-        // Steps back are taken modulo 2^32.
+        // Negative offsets are taken modulo 2^32.
         let offsets: [Vertex; 9] = std::array::from_fn(|place| {
             let (column, row) = (place as Vertex % 3, place as Vertex / 3);
             row.wrapping_sub(1).wrapping_mul(width as Vertex).wrapping_add(column).wrapping_sub(1)
@@ -101,7 +108,8 @@ impl Job for Chunk<'_> {
     }
 }
 
-/// The distances of the 3 x 3 places around a cell. Those off the grid mean nothing.
+/// The distances of the 3 x 3 cells centred on `cell`. The values for cells off the grid are
+/// arbitrary.
 #[inline(always)]
 fn around(cell: Vertex, field: &[u32], width: usize) -> [u32; 9] {
     match rows_around(cell, field, width) {
@@ -113,7 +121,8 @@ fn around(cell: Vertex, field: &[u32], width: usize) -> [u32; 9] {
     }
 }
 
-/// `None` at the top and the bottom of the grid.
+/// The three rows of distances around `cell`, or `None` if they would run past either end of
+/// `field`.
 #[inline(always)]
 fn rows_around(cell: Vertex, field: &[u32], width: usize) -> Option<[&[u32; 3]; 3]> {
     let first = (cell as usize).checked_sub(width + 1)?;
@@ -121,7 +130,7 @@ fn rows_around(cell: Vertex, field: &[u32], width: usize) -> Option<[&[u32; 3]; 
     Some([rows.first_chunk()?, rows.get(width..)?.first_chunk()?, rows.last_chunk()?])
 }
 
-/// For each agent, those of its `open` places whose distance is greatest after `flip`.
+/// For each agent, the set of its `open` cells whose distance is greatest after an XOR with `flip`.
 #[inline(always)]
 fn greatest(distances: &[PerAgent; 9], flip: u32, open: &PerAgent) -> PerAgent {
     let mut best = [0; BATCH];
@@ -138,8 +147,8 @@ fn greatest(distances: &[PerAgent; 9], flip: u32, open: &PerAgent) -> PerAgent {
     best
 }
 
-/// How many of `humans` share a cell with one of `zombies`. `marks` has a clear bit for each cell,
-/// and is left so.
+/// Counts the `humans` that share a cell with one of `zombies`. `marks` is a scratch bitmap with a
+/// bit for each cell. It must be clear, and is left clear.
 pub fn count_bites(humans: &[Vertex], zombies: &[Vertex], marks: &mut [u64]) -> u64 {
     zombies.iter().for_each(|&cell| marks[cell as usize / 64] |= 1 << (cell % 64));
     let is_bitten = |&cell: &Vertex| marks[cell as usize / 64] >> (cell % 64) & 1;
@@ -149,6 +158,8 @@ pub fn count_bites(humans: &[Vertex], zombies: &[Vertex], marks: &mut [u64]) -> 
     bites
 }
 
+/// Which of its eight neighbours are free, as a byte for each cell, so that one read tells an agent
+/// where it can go.
 #[derive(Clone)]
 pub struct FreeNeighbours {
     width: usize,
@@ -162,7 +173,7 @@ impl FreeNeighbours {
         Self { width: grid.width(), bytes: cells.map(|cell| packed(grid, cell)).collect() }
     }
 
-    /// Follows a change to one cell of the grid.
+    /// Updates the bytes around the cell `changed`, after it has been blocked or freed in `grid`.
     pub fn update(&mut self, grid: &Grid, changed: Vertex) {
         let (x, y) = grid.cell(changed);
         for row in y.saturating_sub(1)..=y + 1 {
@@ -173,7 +184,7 @@ impl FreeNeighbours {
         }
     }
 
-    /// Which of the 3 x 3 cells around a free one are free: a bit each, in reading order.
+    /// The set of free cells among the 3 x 3 centred on `cell`, which must itself be free.
     #[inline]
     fn of(&self, cell: Vertex) -> u32 {
         let byte = u32::from(self.bytes[cell as usize]);
@@ -186,7 +197,7 @@ impl FreeNeighbours {
     }
 }
 
-/// Leaves out the middle.
+/// The free neighbours of `cell` as eight bits. The bit of the cell itself is left out.
 fn packed(grid: &Grid, cell: Vertex) -> u8 {
     let free = grid.free_around(cell);
     (free & 0x0f | free >> 1 & 0xf0) as u8

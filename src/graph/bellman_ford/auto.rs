@@ -1,7 +1,9 @@
-//! Choosing between few scans and many threads.
+//! The default Bellman-Ford kernel, which runs either [`Tarjan`] or [`Parallel`].
 //!
-//! Where paths have many arcs, as on roads and meshes, Tarjan's algorithm saves nine scans in ten.
-//! Where they have few there is little to save, and the frontier is wide enough to share out.
+//! Where shortest paths have many arcs, as on roads and meshes, Tarjan's algorithm saves about nine
+//! scans in ten. Where they have few arcs there is little to save, and the frontier is wide enough
+//! to divide among threads. A short breadth-first search from the first few sources tells the two
+//! cases apart.
 
 use ahash::AHashSet;
 
@@ -11,11 +13,11 @@ use super::{Abort, Algorithm};
 use crate::Control;
 use crate::graph::{Arcs, Vertex};
 
-/// Paths count as short if so many vertices are within so many arcs of a source. A mesh has about
-/// 300 there, and a cubic lattice about 2,600.
+/// Paths count as short if more than this many vertices lie within `RADIUS` arcs of a source. A
+/// mesh has about 300 within that radius, and a cubic lattice about 2,600.
 const MIN_NEARBY_VERTICES: usize = 4096;
 const RADIUS: usize = 12;
-/// The sources that are tried, in case the first lie in a corner.
+/// The number of sources that are tried, in case the first one lies in a corner of the graph.
 const PROBES: usize = 4;
 
 #[derive(Default)]

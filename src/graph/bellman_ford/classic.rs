@@ -1,4 +1,12 @@
-//! The textbook algorithm: relax every arc, round after round, until nothing changes.
+//! The textbook Bellman-Ford algorithm (Bellman, "On a Routing Problem", 1958).
+//!
+//! It returns the distances, or a negative cycle. Each round scans every reached vertex in order,
+//! and the search ends after a round that changes nothing. That takes O(vertices x arcs) time at
+//! worst.
+//!
+//! Each vertex records its parent, the tail of the arc that last lowered its distance. A cycle
+//! among the parents is a negative cycle. The textbook looks for one only after as many rounds as
+//! there are vertices; this kernel looks after rounds 1, 2, 4, 8 and so on.
 
 use super::{Abort, Algorithm, NegativeCycle, UNREACHED, add_weight, check_stop};
 use crate::Control;
@@ -42,8 +50,8 @@ impl Algorithm for Classic {
             if !has_changed {
                 break;
             }
-            // After as many rounds as vertices, a change means that the parents form a negative
-            // cycle. They usually do much sooner, and a look now and then costs little.
+            // A negative cycle usually shows among the parents long before the last round, and an
+            // occasional check costs little.
             if round.is_power_of_two() {
                 let cycle = NegativeCycle::among_parents(graph, |at| parents[at as usize], walks);
                 cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))?;

@@ -1,4 +1,14 @@
-//! Shortest paths by weight, where arcs may be negative.
+//! Shortest paths by weight, where arcs may be negative: the Bellman-Ford kernels.
+//!
+//! Every kernel returns either the distance of each vertex from the nearest source, or a negative
+//! cycle that a source reaches. To *relax* an arc is to lower its head's distance to its tail's
+//! distance plus its weight, if that is less. To *scan* a vertex is to relax all arcs out of it.
+//! The kernels differ only in which vertices they scan, in what order, and how they notice a cycle.
+//!
+//! Each kernel implements [`Algorithm`], and [`Kernel`] wraps it with what they share. Distances
+//! are `i64`, with `i64::MAX` for an unreached vertex. If any sum overflows, the wrapper repeats
+//! the search in 128 bits. Paths are derived from the distances afterwards, so only the choice of
+//! negative cycle can depend on the kernel or on the number of threads.
 
 pub(super) mod auto;
 pub(super) mod classic;
@@ -11,7 +21,8 @@ use super::{Arcs, Distances, NO_VERTEX, Vertex};
 use crate::Control;
 use crate::common::error::{Error, Result};
 
-/// A shortest-path search, with the memory that it works in. Keep it to search without allocating.
+/// A shortest-path kernel, which owns its scratch memory. Keep it between searches, so that they
+/// reuse that memory.
 ///
 /// ```
 /// use lifebench::Control;
@@ -39,7 +50,7 @@ pub trait BellmanFord<G: Arcs>: Send + Sync {
     ) -> Result<Outcome>;
 }
 
-/// How a [`BellmanFord`] search ended, if it did not fail. There is no third way.
+/// How a [`BellmanFord`] search ended, if it did not fail. No variant will be added.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Outcome {
@@ -57,7 +68,8 @@ pub struct NegativeCycle {
 }
 
 impl NegativeCycle {
-    /// The cycle through `vertices` by the lightest arcs, if they are there and it is negative.
+    /// The cycle that visits `vertices` in order, by the lightest arc from each to the next.
+    /// Returns `None` if an arc is missing or the cycle is not negative.
     pub fn through(graph: &impl Arcs, mut vertices: Vec<Vertex>) -> Option<Self> {
         let lowest = (0..vertices.len()).min_by_key(|&index| vertices[index])?;
         vertices.rotate_left(lowest);
@@ -80,8 +92,8 @@ impl NegativeCycle {
         self.weight
     }
 
-    /// Looks for one by following each vertex's `parent`, which may be `NO_VERTEX`.
-    /// `walks` is scratch memory.
+    /// Looks for a negative cycle by following each vertex's `parent`, which may be `NO_VERTEX`.
+    /// `walks` is scratch memory that records which walk first visited each vertex.
     fn among_parents(
         graph: &impl Arcs,
         parent: impl Fn(Vertex) -> Vertex,
@@ -95,7 +107,7 @@ impl NegativeCycle {
                 walks[at as usize] = start;
                 at = parent(at);
             }
-            // A walk that runs into itself has gone round.
+            // A walk that meets a vertex of its own has gone round a cycle.
             (walks.get(at as usize) == Some(&start)).then_some(())?;
             let back = |&vertex: &Vertex| Some(parent(vertex)).filter(|&before| before != at);
             let mut vertices = Vec::from_iter(iter::successors(Some(at), back));
@@ -107,7 +119,7 @@ impl NegativeCycle {
 
 const UNREACHED: i64 = i64::MAX;
 
-/// Why an algorithm gave up.
+/// Why an algorithm ended without distances.
 pub(super) enum Abort {
     Cycle(NegativeCycle),
     /// A sum passed 64 bits, though perhaps not on a shortest path.
@@ -121,9 +133,9 @@ impl From<Error> for Abort {
     }
 }
 
-/// An algorithm. What is the same for all of them is in the one implementation of [`BellmanFord`].
+/// One variant of Bellman-Ford. [`Kernel`] turns it into a [`BellmanFord`].
 pub(super) trait Algorithm: Send + Sync {
-    /// Writes every one of `distances`.
+    /// Computes the distances from `sources`. It must write every element of `distances`.
     fn relax(
         &mut self,
         graph: &impl Arcs,
@@ -133,6 +145,7 @@ pub(super) trait Algorithm: Send + Sync {
     ) -> Result<(), Abort>;
 }
 
+/// Checks the sources, runs an [`Algorithm`], and deals with overflow.
 pub(super) struct Kernel<R>(pub R);
 
 impl<G: Arcs, R: Algorithm> BellmanFord<G> for Kernel<R> {
@@ -145,7 +158,8 @@ impl<G: Arcs, R: Algorithm> BellmanFord<G> for Kernel<R> {
     ) -> Result<Outcome> {
         let distances = found.start(graph, sources)?;
         let result = match self.0.relax(graph, sources, distances, control) {
-            // Which sums an algorithm tries is its own affair, and must not change the answer.
+            // The sum may have been on a path that is not the shortest. Algorithms try different
+            // paths, and all must give the same answer.
             Err(Abort::Overflow) => tarjan::relax_in_128_bits(graph, sources, distances, control),
             result => result,
         };
@@ -160,6 +174,7 @@ impl<G: Arcs, R: Algorithm> BellmanFord<G> for Kernel<R> {
     }
 }
 
+/// Adds with a check for overflow. A sum that equals `UNREACHED` counts as an overflow too.
 #[inline]
 fn add_weight(distance: i64, weight: i64) -> Result<i64, Abort> {
     distance.checked_add(weight).filter(|&sum| sum != UNREACHED).ok_or(Abort::Overflow)

@@ -1,13 +1,27 @@
-//! Bellman-Ford on a frontier: each round, the threads scan the vertices that have got nearer.
+//! Parallel Bellman-Ford on a frontier. It returns the distances, or a negative cycle.
+//!
+//! Each round scans only the vertices whose distance has fallen since their last scan. The frontier
+//! is kept as a list of *blocks* of 64 consecutive vertices, which the threads divide among them.
+//! Within a block, a vertex needs a scan if its distance is below its `scanned_at`.
+//!
+//! Parents are not recorded at first, because most graphs have no negative cycle. After 16 scans
+//! per vertex the kernel starts to record them, and it checks them for a cycle each time that the
+//! number of scans has grown by a quarter. If there are more rounds than vertices, a cycle exists
+//! for certain, and [`Tarjan`] is run to find it.
+//!
+//! # Why relaxed ordering is enough
 //!
 //! Any thread may lower any distance, with an atomic minimum, and then lists that vertex's block
-//! for the next round. A block belongs to one thread in a round. If that thread reads a distance
-//! just before it falls, it only scans too early: the block is listed again, and the join that ends
-//! the round makes the new value visible. So relaxed ordering is enough throughout.
+//! for the next round. Within a round, only one thread scans a given block. If that thread reads a
+//! distance just before it falls, the scan is merely early: the block is listed again, and the join
+//! that ends the round makes the new value visible.
+//!
+//! # Cost
 //!
 //! Every improvement may take a cache line from another core. Between cores that share no cache,
-//! that costs more than a second thread gains. Giving each thread its own vertices, and sending it
-//! the improvements in batches, is a third slower where they do share one.
+//! that costs more than a second thread gains. The alternative is to give each thread its own
+//! vertices and send it the improvements in batches, but that is a third slower on cores that do
+//! share a cache.
 
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
@@ -24,9 +38,9 @@ use crate::graph::{Arcs, NO_VERTEX, Vertex};
 
 /// The vertices in a block.
 const BLOCK: usize = 64;
-/// A thread is given at least so many blocks.
+/// The number of blocks that a thread takes at a time.
 const BLOCKS_PER_TASK: usize = 32;
-/// A negative cycle is suspected after so many scans for each vertex.
+/// The number of scans per vertex after which a negative cycle is suspected.
 const SCANS_BEFORE_CYCLE_CHECK: usize = 16;
 
 #[derive(Default)]
@@ -34,10 +48,11 @@ pub struct Parallel {
     distances: Vec<AtomicI64>,
     /// The distance that each vertex had when it was last scanned.
     scanned_at: Vec<AtomicI64>,
-    /// Kept only once a cycle is suspected. Two threads may leave the wrong one, so a cycle among
-    /// them counts only if its arcs do add up to less than 0.
+    /// Empty until a cycle is suspected. When two threads race, the wrong parent may be left, so a
+    /// cycle among the parents counts only if its weights do add up to less than 0.
     parents: Vec<AtomicU32>,
     walks: Vec<Vertex>,
+    /// The blocks of the current round.
     blocks: Vec<u32>,
     next: BlockSet,
 }
@@ -47,6 +62,7 @@ pub struct Parallel {
 struct BlockSet {
     is_listed: Vec<AtomicBool>,
     list: Vec<AtomicU32>,
+    /// The length of `list`. It changes often, so it has a cache line to itself.
     count: CachePadded<AtomicUsize>,
 }
 
@@ -101,7 +117,7 @@ impl Parallel {
         Ok(())
     }
 
-    /// Scans the vertices of `blocks` that have got nearer, and returns their number.
+    /// Scans each vertex of `blocks` whose distance has fallen, and returns how many it scanned.
     fn scan(&self, graph: &impl Arcs, blocks: &[u32]) -> Result<usize, Abort> {
         let (distances, mut scans) = (&self.distances[..], 0);
         for first in blocks.iter().map(|&block| block as usize * BLOCK) {
@@ -129,6 +145,7 @@ impl Parallel {
         Ok(scans)
     }
 
+    /// The first call starts the recording of parents. Later calls look for a cycle among them.
     fn check_for_cycle(&mut self, graph: &impl Arcs) -> Result<(), Abort> {
         if self.parents.is_empty() {
             return Ok(refill_with(&mut self.parents, graph.vertex_count(), NO_VERTEX)?);
@@ -157,7 +174,7 @@ impl BlockSet {
     }
 }
 
-/// Atomics cannot be cloned, so they are made from a plain value.
+/// Refills `atomics` with `len` copies of `value`. `refill` cannot, since atomics are not `Clone`.
 fn refill_with<A: From<T>, T: Copy>(atomics: &mut Vec<A>, len: usize, value: T) -> Result<()> {
     atomics.clear();
     reserve(atomics, len)?;

@@ -1,9 +1,22 @@
-//! Bellman-Ford with a queue and Tarjan's subtree disassembly.
+//! Bellman-Ford with a first-in first-out queue and Tarjan's subtree disassembly. It is described
+//! in Cherkassky and Goldberg, "Negative-Cycle Detection Algorithms" (1999).
 //!
-//! When a vertex gets nearer, everything below it in the tree of paths is about to get nearer too,
-//! so scanning those vertices now would be wasted. They are cut out of the tree, and passed over
-//! until they improve. If the vertex that brought the improvement is among them, there is a negative
-//! cycle, and it is seen the moment that it closes.
+//! It returns the distances, or a negative cycle. The kernel keeps the tree of the best paths found
+//! so far. When a vertex's distance falls, the distances of all its descendants are going to fall
+//! too, so scanning them now would be wasted. They are removed from the tree, and are skipped until
+//! they improve. If the tail of the improving arc is one of those descendants, the arc closes a
+//! negative cycle, which is thus found as soon as it forms.
+//!
+//! The tree is stored as a circular doubly linked list in preorder, with a depth for each node. A
+//! vertex's subtree is then the run of deeper nodes that follows it:
+//!
+//! ```text
+//!     root          list    root  a  c  d  b
+//!     /  \          depth    0    1  2  2  1
+//!    a    b                       '--+--'
+//!   / \                        the subtree of a
+//!  c   d
+//! ```
 
 use std::collections::VecDeque;
 
@@ -17,8 +30,7 @@ const SCANS_PER_STOP_CHECK: u32 = 1 << 14;
 
 #[derive(Default)]
 pub struct Tarjan {
-    /// The tree as a ring in preorder, so a subtree is the run of deeper nodes after its top. An
-    /// extra node at the end is the root, above the sources.
+    /// A node for each vertex. One more at the end is the root, whose children are the sources.
     nodes: Vec<Node>,
     queue: VecDeque<Vertex>,
 }
@@ -27,7 +39,7 @@ pub struct Tarjan {
 struct Node {
     previous: Vertex,
     next: Vertex,
-    /// 0 for the root. It is kept when the node is cut out.
+    /// The root has depth 0.
     depth: u32,
     is_in_tree: bool,
     is_queued: bool,
@@ -69,7 +81,8 @@ impl Algorithm for Tarjan {
     }
 }
 
-/// Overflows only if a final distance does not fit.
+/// Searches with 128-bit sums, so that it reports an overflow only if a final distance does not fit
+/// in 64 bits.
 pub fn relax_in_128_bits(
     graph: &impl Arcs,
     sources: &[Vertex],
@@ -132,7 +145,8 @@ impl Tarjan {
         Ok(())
     }
 
-    /// Takes `top` and all below it out of the tree. Stops and returns true on meeting `wanted`.
+    /// Removes `top` and its descendants from the tree. If `wanted` is one of them, it stops and
+    /// returns true.
     #[inline]
     fn remove_subtree(&mut self, top: Vertex, wanted: Vertex) -> bool {
         let Node { previous, mut next, depth, is_in_tree, .. } = self.nodes[top as usize];
@@ -164,7 +178,7 @@ impl Tarjan {
         self.nodes[next as usize].previous = child;
     }
 
-    /// The path down the tree from `top` to `bottom`, which an arc has just closed.
+    /// The cycle made of the tree's path from `top` down to `bottom`, and the arc back to `top`.
     fn cycle(&self, graph: &impl Arcs, top: Vertex, bottom: Vertex) -> Abort {
         // In preorder, a node's parent is the nearest one before it that is less deep.
         let node = |vertex: Vertex| self.nodes[vertex as usize];

@@ -1,10 +1,23 @@
-//! Direction-optimising search, after Beamer, Asanović and Patterson.
+//! Direction-optimising breadth-first search of a graph, after Beamer, Asanović and Patterson,
+//! "Direction-Optimizing Breadth-First Search" (2012).
 //!
-//! While the frontier is small, its vertices claim their heads (top-down). Once it holds a good
-//! share of the arcs, it is cheaper for each vertex that is left to look for a tail that has been
-//! reached (bottom-up), because it can stop at the first.
+//! It returns the level of each vertex, or `u32::MAX` if no path leads there. Each level is found
+//! by one of three kinds of step:
 //!
-//! Wide steps work on bitmaps, and each thread writes the levels of its own range of vertices.
+//! - A *narrow top-down* step runs on one thread. Each frontier vertex visits its heads, as in the
+//!   textbook search.
+//! - A *wide top-down* step divides a large frontier among the threads, which mark the new heads in
+//!   a shared bitmap.
+//! - A *bottom-up* step is taken once the frontier has over a twentieth of the arcs that are left.
+//!   Each unreached vertex looks for a tail that has been reached. It can stop at the first one, so
+//!   most arcs are never read. This needs [`Arcs::tails`].
+//!
+//! The last two are the *wide* steps. They keep sets as bitmaps with a bit for each vertex, and
+//! finish with a sweep in which each thread writes the levels of its own range of vertices. A sweep
+//! touches the whole bitmap, so it pays only for a large frontier.
+//!
+//! The kernel departs from the paper in trying each vertex's tail of highest degree first. That
+//! tail is read from a flat array, and usually settles the vertex without a look at its row.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -16,27 +29,31 @@ use crate::common::error::Result;
 use crate::common::memory::resize;
 use crate::graph::{Arcs, Vertex};
 
-/// Bottom-up starts when the frontier has more than one arc in this many of those left.
+/// Bottom-up steps start when the frontier's arcs exceed the remaining arcs divided by this.
 const BOTTOM_UP_DIVISOR: usize = 20;
-/// A step that sweeps the bitmaps must have at least one arc or vertex in this many to work on.
+/// A wide step needs more frontier arcs than the graph's vertices divided by this. Bottom-up steps
+/// go on while each reaches more vertices than that.
 const WIDE_DIVISOR: usize = 32;
 /// A top-down step over fewer arcs is not worth handing to other threads.
 const MIN_PARALLEL_ARCS: usize = 1 << 15;
-/// Counting all the arcs of a narrow frontier would be a second pass of cache misses.
+/// The number of frontier vertices whose degrees are sampled. Counting all the arcs of a narrow
+/// frontier would be a second pass of cache misses.
 const SAMPLE: usize = 64;
-/// A top-down step asks for the heads of the vertex so many places on.
+/// A narrow step prefetches the heads of the vertex this many places ahead in the frontier.
 const PREFETCH_DISTANCE: usize = 6;
-/// The vertices in a thread's piece of a sweep.
+/// The number of vertices that a thread takes at a time in a sweep.
 const CHUNK: usize = 1 << 12;
 
 #[derive(Default)]
 pub struct DirectionOptimising {
     frontier: Vec<Vertex>,
     next: Vec<Vertex>,
-    /// A bit for each vertex that has a level. Narrow steps let it fall behind.
+    /// A bit for each vertex that has a level. Narrow steps do not update it, so it is rebuilt
+    /// before a wide step that follows one.
     reached: Vec<u64>,
-    /// What a wide step has reached. Threads only add bits to it or keep to their own words, and
-    /// nobody acts on another's bits until they have all joined, so relaxed ordering is enough.
+    /// A bit for each vertex that the current wide step has reached. Threads either only set bits
+    /// or keep to their own words, and none depends on another's bits until all have joined, so
+    /// relaxed ordering is enough.
     discovered: Vec<AtomicU64>,
 }
 
@@ -82,7 +99,8 @@ impl DirectionOptimising {
         Ok(())
     }
 
-    /// An estimate from a sample, unless that is large enough for a wide step.
+    /// The number of arcs out of the frontier. It is estimated from a sample, and counted exactly
+    /// only if the estimate is large enough for a wide step.
     fn frontier_arcs(&self, graph: &impl Arcs) -> usize {
         let count = |every: usize| {
             let sample = self.frontier.iter().step_by(every);
@@ -92,7 +110,7 @@ impl DirectionOptimising {
         if estimate > graph.vertex_count() / WIDE_DIVISOR { count(1) } else { estimate }
     }
 
-    /// Inlined, it would have to keep its variables on the stack.
+    /// A narrow step. If it were inlined, its loop would have to keep its variables on the stack.
     #[inline(never)]
     fn top_down(&mut self, graph: &impl Arcs, level: u32, levels: &mut [u32]) {
         let (frontier, mut next) = (&self.frontier[..], std::mem::take(&mut self.next));
@@ -127,14 +145,14 @@ impl DirectionOptimising {
         self.sweep(level, levels, |_, _, discovered| discovered);
     }
 
-    /// Returns how many vertices it reached.
+    /// Takes a bottom-up step, and returns how many vertices it reached.
     fn bottom_up(&mut self, graph: &impl Arcs, level: u32, levels: &mut [u32]) -> usize {
         let vertices = levels.len();
         // A tail that has been reached is on the frontier, or its head would have been reached too.
         self.sweep(level, levels, |reached, first, _| {
             let existing = u64::MAX >> 64usize.saturating_sub(vertices - first as usize);
             let (mut found, mut has_tails) = (0, 0);
-            // Asking the likeliest tail takes no branch, and settles most vertices.
+            // Testing the likeliest tail needs no branch, and settles most vertices.
             for bit in set_bits(existing & !reached[first as usize / 64]) {
                 let tail = graph.likeliest_tail(first + bit);
                 found |= u64::from(contains(reached, tail.unwrap_or(first + bit))) << bit;
@@ -148,8 +166,9 @@ impl DirectionOptimising {
         })
     }
 
-    /// Gives `level` to the vertices that `find` picks, 64 at a time, and returns their number.
-    /// `find` gets the vertices reached before, the first of the 64, and their word of `discovered`.
+    /// Gives `level` to the vertices that `find` picks, and returns their number. `find` is called
+    /// for each 64 vertices with the bitmap `reached`, the first of the 64 and their word of
+    /// `discovered`. It returns a bit for each vertex that it picks.
     fn sweep(
         &mut self,
         level: u32,

@@ -1,7 +1,18 @@
-//! Many separate searches at once, a bit for each.
+//! Up to 256 separate breadth-first searches at once, after Then and others, "The More the Merrier:
+//! Efficient Multi-Source Graph Traversal" (2014).
 //!
-//! Each vertex has a mask of the searches that have reached it, so one look at an arc serves all.
-//! Like a single search, a step pushes from a small frontier and pulls towards a large one.
+//! It returns the [`Totals`] of each search, and never stores a distance. Each search owns one bit,
+//! its *lane*, of a 256-bit [`Mask`]. Every vertex has a mask of the searches that have reached it,
+//! so one look at an arc advances all of them:
+//!
+//! ```text
+//! arriving[head] |= frontier[tail] & !reached[head]
+//! ```
+//!
+//! As in a direction-optimising search, a step can go either way. A small frontier *pushes* its
+//! masks along its arcs, on one thread. With a large frontier, every vertex *pulls* from its tails
+//! in parallel, and stops as soon as it misses no search. After each step, the number of new
+//! vertices in each lane is added to that search's totals.
 
 use std::array;
 
@@ -15,9 +26,10 @@ use crate::graph::{Arcs, Totals, Vertex};
 
 const WORDS: usize = 4;
 pub const LANES: usize = 64 * WORDS;
-/// A step pulls when the frontier has more than one arc in this many.
+/// A step pulls when the frontier's arcs exceed the graph's arcs (or vertices, if there are more of
+/// those) divided by this.
 const PULL_DIVISOR: usize = 6;
-/// The vertices in a thread's piece of a step that pulls.
+/// The number of vertices that a thread takes at a time in a step that pulls.
 const CHUNK: usize = 1 << 11;
 
 /// A bit for each search.
@@ -48,10 +60,12 @@ impl Mask {
 
 #[derive(Default)]
 pub struct Lanes {
+    /// The searches that have reached each vertex.
     reached: Vec<Mask>,
     /// The searches that reach each vertex in the current step. Empty between steps.
     arriving: Vec<Mask>,
     frontier: Vec<(Vertex, Mask)>,
+    /// The vertices whose `arriving` mask is not empty.
     touched: Vec<Vertex>,
 }
 
@@ -93,7 +107,8 @@ impl Lanes {
         }
     }
 
-    /// Makes the arrivals the frontier. Returns its vertices in each search, and its arcs.
+    /// Makes the arrivals the new frontier. Returns the number of its vertices in each lane, and
+    /// the number of arcs out of it.
     fn settle_arrivals(&mut self, graph: &impl Arcs) -> ([u32; LANES], usize) {
         self.frontier.clear();
         let mut arcs = 0;
@@ -141,11 +156,11 @@ impl Lanes {
     }
 }
 
-/// How many of the masks have each bit.
+/// Counts, for each lane, the masks in `frontier` that have its bit set.
 fn count_by_lane(frontier: &[(Vertex, Mask)]) -> [u32; LANES] {
     const LOW_BITS: u64 = 0x0101_0101_0101_0101;
     let mut counts = [0; LANES];
-    // A word counts eight lanes, a byte for each, so it is emptied before a byte can overflow.
+    // Each word of `bytes` holds eight one-byte counters, so a group has at most 255 masks.
     for group in frontier.chunks(u8::MAX.into()) {
         let mut bytes = [[0; WORDS]; 8];
         let mut any = Mask::zeroed();

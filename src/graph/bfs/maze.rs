@@ -1,38 +1,44 @@
-//! Four-way search of a maze, a cell at a time.
+//! Breadth-first search of a maze, with four-way moves, on one thread.
 //!
-//! In corridors that seldom meet again, the frontier is a few scattered cells, and a tile would
-//! spend its vectors on nothing. A plain queue spends its time on mispredicted branches, because
-//! there is no telling which way a corridor goes on. This one has none.
+//! It returns the level of each cell, or `u32::MAX`. In corridors that seldom rejoin, the frontier
+//! is a few scattered cells, so the tiled search would spend its vectors on nothing. A plain queue
+//! spends its time on mispredicted branches instead, because the way that a corridor continues is
+//! unpredictable.
+//!
+//! This search has no branch that depends on the walls. It always writes all four neighbours of a
+//! cell to the next frontier, and advances the write position by one only if the neighbour was
+//! open. A border of closed cells around the grid makes tests for its edges unnecessary.
 
 use super::UNREACHED;
 use crate::common::error::Result;
 use crate::common::memory::refill;
 use crate::graph::{Grid, Moves, Vertex};
 
-/// So many rows are looked at to tell a maze.
+/// The most pairs of rows that are sampled to recognise a maze.
 const SAMPLE_ROWS: usize = 16;
-/// A maze has under one loop for so many free cells.
+/// A grid is a maze if it has less than one loop per this many free cells.
 const CELLS_PER_LOOP: usize = 16;
-/// With more than one source in so many cells, tiles have enough to do even in a maze.
+/// With more than one source per this many cells, the tiled search has enough to do even in a maze.
 const CELLS_PER_SOURCE: usize = 1 << 10;
 
 #[derive(Default)]
 pub struct Maze {
-    /// A bit for each free cell that is not yet reached, with a rim of closed cells all round.
+    /// A bit for each free cell that has not been reached, with a border of closed cells all round.
     open: Vec<u64>,
-    /// Columns and rows, counted from that rim.
+    /// The column and row of each cell, counted from the border.
     frontier: Vec<[u32; 2]>,
     next: Vec<[u32; 2]>,
 }
 
 impl Maze {
+    /// Whether `grid` looks like a maze, and a search from `sources` cells is sparse enough.
     pub fn suits(grid: &Grid, sources: usize) -> bool {
         if grid.moves() != Moves::Four || sources > grid.width() * grid.height() / CELLS_PER_SOURCE
         {
             return false;
         }
-        // Each step beyond one for a cell closes a loop. Rows are taken in pairs, because in a maze
-        // every other one is mostly wall.
+        // A tree has about as many edges as cells, and each further edge closes a loop. Rows are
+        // sampled in pairs, because every other row of a maze is mostly wall.
         let (mut cells, mut steps) = (0, 0);
         let pairs = (0..grid.height() as isize).step_by(grid.height().div_ceil(SAMPLE_ROWS).max(8));
         for y in pairs.flat_map(|y| [y, y + 1]) {
@@ -58,7 +64,8 @@ impl Maze {
             }
         }
         let open = &mut open[..];
-        // A step off the right side lands on the left rim of the next row.
+        // Closes a cell, and returns 1 if it was open. A step off the right side lands on a closed
+        // bit: padding, or the left border of the next row.
         let mut close = |[x, y]: [u32; 2]| {
             let word = &mut open[y as usize * words + x as usize / 64];
             let was_open = *word >> (x % 64) & 1;

@@ -1,4 +1,8 @@
-//! Breadth-first search: distances in arcs, whatever they weigh.
+//! Breadth-first search (BFS), which counts the arcs on a path and ignores their weights.
+//!
+//! A vertex's *level* is its distance from the nearest source, and the *frontier* is the set of
+//! vertices at the latest level. There are two kernels: `queue` is the textbook search, and
+//! `parallel` picks one of the other algorithms in this folder to suit its input.
 
 mod direction_optimising;
 mod lanes;
@@ -10,11 +14,12 @@ mod tiles;
 use super::{Arcs, Distances, Totals, Vertex};
 use crate::common::error::Result;
 
-/// A breadth-first search, with the memory that it works in. Keep it to search without allocating.
+/// A breadth-first search kernel, which owns its scratch memory. Keep it between searches, so that
+/// they reuse that memory.
 pub trait Bfs<G: Arcs>: Send + Sync {
     /// Finds how many arcs each vertex is from the nearest source.
     ///
-    /// It fails if a source is no vertex or is an obstacle, or if the system has no memory to give.
+    /// It fails if a source is not a vertex or is an obstacle, or if memory cannot be allocated.
     fn search(&mut self, graph: &G, sources: &[Vertex], found: &mut Distances<u32>) -> Result<()>;
 
     /// Searches from each source on its own, and returns their totals in order.

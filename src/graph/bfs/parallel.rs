@@ -1,4 +1,12 @@
-//! The kernel that picks an algorithm to suit the input.
+//! The default BFS kernel, which picks an algorithm to suit its input.
+//!
+//! | Input | Algorithm |
+//! |---|---|
+//! | a grid under 16 cells wide or high | [`Queue`] |
+//! | a maze with few sources | [`Maze`] |
+//! | any other grid | [`Tiles`] |
+//! | a graph | [`DirectionOptimising`] |
+//! | many separate searches of a graph with short paths | [`Lanes`] |
 
 use super::direction_optimising::DirectionOptimising;
 use super::lanes::{LANES, Lanes};
@@ -47,8 +55,9 @@ impl<G: Arcs> Bfs<G> for Parallel {
         check_sources(graph, sources)?;
         let (first, rest) = sources.split_at(sources.len().min(1));
         let mut each = one_by_one(self, graph, first)?;
-        // Lanes share work only where searches reach a vertex at the same level. They seldom do on
-        // a grid, or unless the searches outnumber the levels.
+        // Lanes save work only where several searches reach a vertex at the same level. That is
+        // rare on a grid, and rare unless the searches outnumber the levels. The first search gives
+        // an estimate of the number of levels.
         let depth = each.first().map_or(0, |totals| totals.max as usize);
         each.extend(match graph.as_grid() {
             None if rest.len().min(LANES) > 2 * depth => self.lanes.search_each(graph, rest)?,

@@ -1,4 +1,7 @@
-//! The textbook search, with a first-in first-out queue.
+//! The textbook breadth-first search, with a first-in first-out queue on one thread.
+//!
+//! It returns the level of each vertex, or `u32::MAX` if no path leads there. The same array tells
+//! which vertices have been visited.
 
 use std::collections::VecDeque;
 

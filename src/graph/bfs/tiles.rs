@@ -1,11 +1,77 @@
-//! Bit-parallel search of a grid.
+//! Bit-parallel breadth-first search of a grid.
 //!
-//! A level of a search is the last one, grown by a cell each way and cut down to the free cells: a
-//! few shifts and gates for 512 cells. The grid is split into tiles of 48 x 48, and only those near
-//! the frontier are awake. With a rim of 8 cells from its neighbours, a tile fills eight vectors and
-//! can take 8 levels in registers. So threads meet only once in 8 levels, which is a *pass*.
+//! It returns the level of each cell, or `u32::MAX` if no path leads there.
 //!
-//! Tiles keep the levels of their cells as bit planes, and write them out as numbers at the end.
+//! # The plain algorithm
+//!
+//! Keep sets of cells as bitmaps, with a word for a run of cells in a row. Shifting a word moves
+//! its cells sideways, so one level of a search with four-way moves is:
+//!
+//! ```text
+//! grown    = set | set << 1 | set >> 1 | row_above(set) | row_below(set)
+//! frontier = grown & free & !reached
+//! reached |= frontier
+//! ```
+//!
+//! This handles 512 cells with a few vector operations, and has no queue and no branches. But it
+//! sweeps the whole grid for every level, although the frontier is a thin line. It also makes the
+//! threads meet after every level, and must write each new cell's level bit by bit. The following
+//! steps remove those costs.
+//!
+//! # 1. Tiles, so that only the frontier costs time
+//!
+//! The grid is cut into tiles of 48 x 48 cells. A tile is *awake* only while the frontier is in it
+//! or within 8 cells of it. A tile that the search never wakes is never loaded.
+//!
+//! # 2. A halo, so that eight levels stay in registers
+//!
+//! A tile works on a *window* of 64 x 64 cells: its own, and a *halo* of 8 cells from its
+//! neighbours on every side. A row is a 64-bit lane, with the leftmost cell in bit 0. Eight rows
+//! are a vector, so the window is eight vectors.
+//!
+//! ```text
+//!            bit 0      8                      56     63
+//!               +------+----------------------+------+
+//! vector 0      |      |   the tile above     |      |  rows 0-7
+//!               +------+----------------------+------+
+//! vector 1      | the  |                      | the  |  rows 8-15
+//!   ...         | tile |   the tile's own     | tile |
+//!   ...         | to   |   48 x 48 cells      | to   |
+//! vector 6      | left |                      | right|  rows 48-55
+//!               +------+----------------------+------+
+//! vector 7      |      |   the tile below     |      |  rows 56-63
+//!               +------+----------------------+------+
+//! ```
+//!
+//! The frontier moves one cell per level, so nothing outside the window can affect the tile's own
+//! cells within 8 levels. A tile therefore takes 8 levels, called a *pass*, without reading its
+//! neighbours again, and the threads meet once per pass. Pass 0 finds level 0, and pass `p` finds
+//! the levels `8p - 7` to `8p`.
+//!
+//! Within a pass the set only grows, and `reached` is applied once at the end. The set may flow
+//! back over old cells, but it cannot get anywhere sooner that way.
+//!
+//! # 3. Bit planes, so that levels are recorded with vectors too
+//!
+//! A tile stores a *code* for each cell, with bit `b` of all codes in bitmap `b`, called a *plane*.
+//! Recording a pass then takes a few operations per plane, however many cells are new.
+//!
+//! ```text
+//!  planes 3 and up                  planes 2, 1, 0
+//! +--------------------------------+--------------------------+
+//! | pass - tile's first pass + 1   | step within the pass - 1 |
+//! +--------------------------------+--------------------------+
+//! ```
+//!
+//! Code 0 means unreached, and any other code plus [`Tile::base`] is the level. Passes are counted
+//! from the tile's first, so that most tiles need only six or seven planes, however long the search
+//! is. At the end, [`Unpack`] transposes the planes into a `u32` for each cell.
+//!
+//! # 4. Two sets of frontiers, so that threads need no locks
+//!
+//! A pass reads the frontiers of the pass before and writes a second set. The awake tiles are
+//! sorted and split into ranges, and each thread gets the only mutable slice of its range. The
+//! result therefore cannot depend on the number of threads.
 
 use rayon::prelude::*;
 
@@ -17,20 +83,22 @@ use crate::common::memory::resize;
 use crate::graph::{Grid, Moves, Vertex};
 use crate::kernel::{self, Job, Lanes, Vector, each, prefetch};
 
+/// The width and height of a tile, in cells.
 const SIDE: usize = 48;
-/// The width of the rim, and so the levels in a pass.
+/// The width of the halo, which is also the number of levels in a pass.
 const HALO: usize = 8;
+/// The bits of a window's row that are the tile's own cells.
 const OWN_BITS: u64 = ((1 << SIDE) - 1) << HALO;
 
-/// A set of a tile's own cells.
+/// A set of a tile's own cells, laid out as vectors 1 to 6 of its window.
 type CellSet = [Lanes; SIDE / 8];
 const NO_CELLS: CellSet = [Lanes([0; 8]); _];
 
-/// A set of the 3 x 3 tiles around one, in reading order.
+/// A set of the 3 x 3 tiles centred on one tile, with a bit for each in reading order.
 type TileSet = u16;
 const CENTRE: usize = 4;
 
-/// A thread is given at least so many tiles of a pass, or so many cells to write out.
+/// The least work that is worth a thread: tiles of a pass, and cells to write out.
 const MIN_TILES_PER_TASK: usize = 24;
 const MIN_CELLS_PER_TASK: usize = 1 << 16;
 
@@ -40,17 +108,19 @@ pub struct Tiles {
     tiles: Vec<Tile>,
     /// Each tile's part of the frontier. A pass reads the first set and writes the second.
     frontiers: [Vec<CellSet>; 2],
-    /// For each tile, those around it whose frontier is within its reach in the next pass.
+    /// For each tile, the tiles around it whose frontier lies in its window in the next pass. Only
+    /// those frontiers are current.
     woken_by: Vec<TileSet>,
     awake: Vec<Visit>,
+    /// The tiles whose `woken_by` is not empty.
     woken: Vec<u32>,
 }
 
-/// One tile's turn in a pass.
+/// The work on one tile in one pass.
 struct Visit {
     tile: usize,
     woken_by: TileSet,
-    /// The tiles that its new frontier comes near.
+    /// The result: the tiles whose windows the new frontier lies in.
     wakes: TileSet,
 }
 
@@ -60,12 +130,13 @@ struct Pass<'a> {
     number: u32,
     grid: &'a Grid,
     simd: Simd,
-    /// From a tile's index to those of the nine around it.
+    /// What to add to a tile's index to get the index of each of the 3 x 3 tiles centred on it.
     offsets: [isize; 9],
     frontiers: &'a [CellSet],
 }
 
-/// Some visits in order, with the only right to change the tiles from `first` on.
+/// A sorted range of visits, with exclusive access to their tiles and to those tiles' next
+/// frontiers. Both slices start at the tile with index `first`.
 struct Partition<'a> {
     pass: Pass<'a>,
     visits: &'a mut [Visit],
@@ -111,9 +182,9 @@ impl Tiles {
         self.frontiers.iter_mut().try_for_each(|frontiers| resize(frontiers, count, NO_CELLS))
     }
 
-    /// Makes the sources the frontier, for pass 0 to take in.
+    /// Makes `sources` the frontier that pass 0 reads, and wakes their tiles.
     fn place_sources(&mut self, grid: &Grid, sources: &[Vertex], columns: usize) {
-        // Finding the places apart from setting them lets the divisions overlap.
+        // Computing a batch of positions before using any lets the divisions overlap.
         let mut places = [(0, 0, 0); 64];
         for sources in sources.chunks(places.len()) {
             for (place, &source) in places.iter_mut().zip(sources) {
@@ -135,7 +206,7 @@ impl Tiles {
         for index in 0..self.awake.len() {
             let Visit { tile, wakes, .. } = self.awake[index];
             for place in set_bits(wakes.into()).map(|place| place as usize) {
-                // The caller is on the opposite side of the tile that it calls.
+                // Seen from the woken tile, this tile is on the opposite side.
                 self.wake(tile.wrapping_add_signed(offsets[place]), 8 - place);
             }
         }
@@ -150,6 +221,8 @@ impl Tiles {
         self.woken_by[tile] |= 1 << from;
     }
 
+    /// Turns the woken tiles into the next pass's visits. They are sorted only if they are enough
+    /// to be split among threads.
     fn list_woken(&mut self) {
         if self.woken.len() >= 2 * MIN_TILES_PER_TASK {
             self.woken.sort_unstable();
@@ -234,11 +307,10 @@ struct Tile {
     /// The free cells of the window.
     free: [Lanes; 8],
     reached: CellSet,
-    /// Plane `b` holds bit `b` of each cell's code: its level less [`Self::base`], or 0 if it has
-    /// none. The three lowest are the level within a pass. A tile that is not loaded has no planes.
+    /// Plane `b` holds bit `b` of each cell's code. A tile that is not loaded has no planes.
     planes: Vec<CellSet>,
     first_pass: u32,
-    /// The tiles around it that are on the grid.
+    /// Which of the 3 x 3 tiles centred on this one are on the grid.
     neighbours: TileSet,
 }
 
@@ -252,14 +324,14 @@ impl Tile {
         !self.planes.is_empty()
     }
 
-    /// The level that code 0 would stand for, modulo 2^32. Pass `p` ends with level `8p`, and the
+    /// What to add to a code to get its level, modulo 2^32. Pass `p` ends with level `8p`, and the
     /// tile's first pass has the codes 8 to 15.
     #[inline(always)]
     fn base(&self) -> u32 {
         (HALO as u32).wrapping_mul(self.first_pass).wrapping_sub(15)
     }
 
-    /// Copies its window from the grid, the first time that a search wakes it.
+    /// Copies the tile's window from `grid`. This is done the first time that a search wakes it.
     fn load(&mut self, grid: &Grid, index: usize, pass: u32) {
         let columns = grid.width().div_ceil(SIDE);
         let (left, top) = (index % columns * SIDE, index / columns * SIDE);
@@ -276,14 +348,15 @@ impl Tile {
         self.neighbours = (0..3).map(|row| (across * (down >> row & 1)) << (3 * row)).sum();
     }
 
-    /// Asks for what a pass reads, and for the planes that it most often writes.
+    /// Prefetches what a pass reads, and the planes that it most often writes.
     #[inline(always)]
     fn prefetch(&self) {
         self.free.iter().chain(&self.reached).for_each(prefetch);
         self.planes.iter().take(4).flatten().for_each(prefetch);
     }
 
-    /// Pass 0, which reaches the sources in its last level. Returns the tiles to call.
+    /// Takes pass 0, in which `sources` count as reached at the last step. Returns the tiles to
+    /// wake.
     #[inline(always)]
     fn record_sources<V: Vector>(&mut self, sources: &CellSet) -> TileSet {
         let sources: [V; 6] = each(
@@ -294,11 +367,10 @@ impl Tile {
         self.tiles_to_wake(sources)
     }
 
-    /// Takes eight levels from the frontiers `around` it, and writes its own new `frontier`.
-    /// Returns the tiles to call.
+    /// Takes eight levels, starting from the frontiers of the nine tiles `around`, and writes this
+    /// tile's new `frontier`. Returns the tiles to wake.
     ///
-    /// The frontier may flow back over cells that were reached before. That does no harm, for it
-    /// cannot get anywhere sooner that way, and only cells that are new are recorded.
+    /// Only the cells that were not reached before are recorded.
     #[inline(always)]
     fn advance<V: Vector>(
         &mut self,
@@ -308,9 +380,11 @@ impl Tile {
         frontier: &mut CellSet,
     ) -> TileSet {
         let mut within = window::<V>(around);
-        // A cell that is first within reach at step s is missing from the s sets before. These
-        // planes count that in binary: plane b flips with every 2^b-th set that it is missing from.
-        // Each looks at an odd number of sets, so it can as well start at 1 and flip with the others.
+        // `steps` works out, in binary, the step at which each cell first appears in `within`, less
+        // one. That is the number of steps 1 to 7 at which the cell is missing. Bit b of that
+        // number flips at each multiple of 2^b at which the cell is missing. There is an odd number
+        // of such multiples, so it is the same to start at 1 and flip where the cell is present,
+        // which needs no negation.
         let mut steps = [[V::splat(u64::MAX); 6]; 3];
         for step in 1..HALO + 1 {
             within = grow(moves, within, &self.free);
@@ -337,7 +411,8 @@ impl Tile {
         self.tiles_to_wake(last)
     }
 
-    /// Notes that `fresh` cells were reached in `pass`, after so many `steps` of it.
+    /// Writes the codes of the `fresh` cells, which were reached in `pass`. `steps` holds the three
+    /// low bits of their codes.
     #[inline(always)]
     fn record<V: Vector>(&mut self, fresh: [V; 6], steps: [[V; 6]; 3], pass: u32) {
         let mut passes = pass - self.first_pass + 1;
@@ -365,7 +440,8 @@ impl Tile {
     }
 }
 
-/// Whether some cells are near the left side, are there at all, and are near the right side.
+/// Three bits, which tell whether `cells` has any in the left neighbour's halo, any at all, and any
+/// in the right neighbour's halo.
 #[inline(always)]
 fn columns_to_wake<V: Vector>(cells: V) -> TileSet {
     let left = cells.lanes_meeting(V::splat(0xff << HALO)) != 0;
@@ -373,7 +449,7 @@ fn columns_to_wake<V: Vector>(cells: V) -> TileSet {
     u16::from(left) | u16::from(!cells.is_zero()) << 1 | u16::from(right) << 2
 }
 
-/// Adds the cells that are in both `these` and `those`.
+/// Adds to `cells` those that are in both `these` and `those`.
 #[inline(always)]
 fn add_intersection<V: Vector>(cells: &mut CellSet, these: [V; 6], those: [V; 6]) {
     for row in 0..6 {
@@ -418,7 +494,8 @@ fn grow<V: Vector>(moves: Moves, cells: [V; 8], free: &[Lanes; 8]) -> [V; 8] {
         Moves::EightCuttingCorners => {
             rows!(|row| wide[row].or(up(&wide, row)).or(down(&wide, row)))
         }
-        // A diagonal is open if it can be walked across then along, and along then across.
+        // A diagonal step is allowed only if both ways round its corner are free: sideways and then
+        // vertically, and vertically and then sideways.
         Moves::Eight => {
             let left = rows!(|row| left[row].and(free[row]));
             let right = rows!(|row| right[row].and(free[row]));
@@ -436,7 +513,7 @@ fn grow<V: Vector>(moves: Moves, cells: [V; 8], free: &[Lanes; 8]) -> [V; 8] {
     rows!(|row| reach[row].and(free[row]))
 }
 
-/// One vector of a window whose cells have all moved up a row.
+/// Vector `row` of the window, after all its cells have moved up by one row.
 #[inline(always)]
 fn up<V: Vector>(cells: &[V; 8], row: usize) -> V {
     cells[row].next_lanes(if row < 7 { cells[row + 1] } else { V::zeroed() })
@@ -447,7 +524,7 @@ fn down<V: Vector>(cells: &[V; 8], row: usize) -> V {
     cells[row].previous_lanes(if row > 0 { cells[row - 1] } else { V::zeroed() })
 }
 
-/// Writes the levels of one row of tiles.
+/// Converts the planes of one row of tiles into a level for each cell.
 struct Unpack<'a> {
     tiles: &'a [Tile],
     levels: &'a mut [u32],
@@ -502,10 +579,11 @@ fn write_row(levels: &mut [u32; SIDE], groups: &[Bytes], row: usize, base: u32) 
     }
 }
 
-/// Turns one vector of each of up to eight planes into bytes.
+/// Transposes one vector from each of up to eight planes into a byte for each cell.
 ///
-/// A bit's address is its plane, its byte and its place in the byte, three binary digits each.
-/// Swapping the plane with the place, and then with the byte, leaves each cell's bits side by side.
+/// Within a row, a bit is addressed by its plane, its byte and its position in that byte, which are
+/// three binary digits each. The first three rounds swap the plane with the position, and the last
+/// three swap the result with the byte. That leaves the eight bits of each cell in one byte.
 #[inline(always)]
 fn transposed<V: Vector>(planes: &[CellSet], vector: usize) -> Bytes {
     let mut words: [V; 8] = each(
