@@ -1,4 +1,4 @@
-"""Measures both games' speed targets with a release build, and prints results/games.md's table."""
+"""Measures the speed of both games with a release build, and prints results/games.md's table."""
 
 import argparse
 import json
@@ -17,7 +17,7 @@ def report(binary: str, *arguments: str) -> Report:
 
 
 def timings(binary: str, arguments: list[str], rounds: int) -> dict[int, list[Report]]:
-    """Reports by thread count. The counts take turns, and each outcome must be the verified one."""
+    """Alternates runs on one and two threads, checks each digest, and groups them by threads."""
     digest = report(binary, *arguments, "--verify")["digest"]
     reports: dict[int, list[Report]] = {1: [], 2: []}
     for _ in range(rounds):
@@ -28,12 +28,12 @@ def timings(binary: str, arguments: list[str], rounds: int) -> dict[int, list[Re
     return reports
 
 
-def print_row(work: str, other: str, pairs: list[tuple[float, float]], target: str) -> None:
-    """The medians of two series of seconds, and the median and the range of their ratios."""
+def print_row(work: str, other: str, pairs: list[tuple[float, float]]) -> None:
+    """Prints the medians of two series of seconds, and the median and range of their ratios."""
     first, second = (statistics.median(series) * 1000 for series in zip(*pairs, strict=True))
     ratios = [a / b for a, b in pairs]
     ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-    print(f"| {work} | {first:.2f} ms | {other}, {second:.2f} ms | {ratio} | {target} |")
+    print(f"| {work} | {first:.2f} ms | {other}, {second:.2f} ms | {ratio} |")
 
 
 def main() -> None:
@@ -42,21 +42,21 @@ def main() -> None:
     parser.add_argument("--binary", default="target/release/lifebench")
     parser.add_argument("--rounds", type=int, default=9)
     args = parser.parse_args()
-    print("| Work | Time | Against | Ratio | Target |\n|---|--:|---|--:|---|")
+    print("| Work | Time | Against | Ratio |\n|---|--:|---|--:|")
 
     turns = 100
-    crowds = ["--humans", "100000", "--zombies", "10000", "--turns", str(turns)]
-    pursuits = timings(args.binary, ["zombies", args.berlin, *crowds], args.rounds)
+    agents = ["--humans", "100000", "--zombies", "10000", "--turns", str(turns)]
+    pursuits = timings(args.binary, ["zombies", args.berlin, *agents], args.rounds)
     for threads, name in [(2, "two threads"), (1, "one thread")]:
         pairs = [
             (run["seconds"] / turns, run["field_seconds"] / turns) for run in pursuits[threads]
         ]
-        print_row(f"a turn in Berlin, {name}", "its two fields", pairs, "at most 1.5")
+        print_row(f"a turn in Berlin, {name}", "its two fields", pairs)
 
     games = ["rail", "--players", "tickets,tickets", "--games", "20000"]
     alone, together = timings(args.binary, games, args.rounds).values()
     pairs = [(one["seconds"], two["seconds"]) for one, two in zip(alone, together, strict=True)]
-    print_row("20,000 rail games, one thread", "two threads", pairs, "at least 1.7")
+    print_row("20,000 rail games, one thread", "two threads", pairs)
 
 
 if __name__ == "__main__":

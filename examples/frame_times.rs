@@ -1,7 +1,7 @@
 //! Times a frame of the viewer, for a terminal of 200 x 50 characters, at both ends of the zoom.
 //!
-//! Each backend is given two soups, of which the second has 100 times the cells of the first. An
-//! argument keeps only the lines that contain it.
+//! Each backend is given two soups, of which the second has 100 times the cells of the first. If an
+//! argument is given, only the cases whose titles contain it are run.
 
 use std::time::{Duration, Instant};
 
@@ -37,15 +37,17 @@ fn main() -> Result<()> {
             let (soup, rule) = (format!("soup:{}", sides.join("x")), format!("{rule}{edges}"));
             let title = format!("{backend} {rule} {soup}");
             if title.contains(&filter) {
-                let [whole, close, census] = times(backend, &rule, &soup)?;
-                println!("{title}: {whole:.1?} whole, {close:.1?} close, {census:.1?} population");
+                let [whole, close, population] = times(backend, &rule, &soup)?;
+                println!(
+                    "{title}: {whole:.1?} whole, {close:.1?} close, {population:.1?} population"
+                );
             }
         }
     }
     Ok(())
 }
 
-/// The medians for all of the soup, for a few of its cells, and for an estimate of its population.
+/// The median times for a frame of the whole soup, a close-up, and an estimate of the population.
 fn times(backend: &str, rule: &str, soup: &str) -> Result<[Duration; 3]> {
     let mut options = ReadOptions::default();
     options.rule = Some(rule.parse()?);
@@ -62,8 +64,8 @@ fn times(backend: &str, rule: &str, soup: &str) -> Result<[Duration; 3]> {
         with_margin.resize([300, 144]);
         median(|| Ok(Scene::of_cells(&*cells, &universe.rule, &with_margin)?.draw(camera)))
     };
-    let census = median(|| cells.density(Area::EVERYWHERE, Density::MOST_SCALE));
-    Ok([frame(&whole)?, frame(&close)?, census?])
+    let population = median(|| cells.density(Area::EVERYWHERE, Density::MOST_SCALE));
+    Ok([frame(&whole)?, frame(&close)?, population?])
 }
 
 fn median<T>(work: impl Fn() -> Result<T>) -> Result<Duration> {
