@@ -1,5 +1,6 @@
-//! Passes on what Cargo tells only a build script: whether the kernels are being optimised, and
-//! which compiler this is.
+//! Passes on two facts that Cargo tells only a build script. `cfg(unoptimised)` is set in a build
+//! without optimisation, where the kernels must not be unrolled. `LIFEBENCH_COMPILER` is the
+//! compiler's version, for benchmark results.
 
 use std::env;
 use std::process::Command;

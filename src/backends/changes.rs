@@ -1,23 +1,19 @@
-//! `changes`: neighbour counts that last, and a list of where something happened.
+//! `changes`: neighbour counts that are kept up to date, and a list of the cells that may change.
 //!
-//! A cell can change only if it or a neighbour has just changed. A step looks at those cells alone
-//! and updates the counts around the ones that do. Its time follows the activity: still lifes are
-//! free.
+//! A cell can change only if it or one of its neighbours changed in the last generation. A step
+//! looks at those *candidates* alone, and updates the counts around each birth and death. The time
+//! is proportional to the number of changes, so still lifes cost nothing.
 
 use std::fmt;
 
 use ahash::HashMap;
 
-use super::driver::table::{self, Table};
-use super::driver::{
-    Algorithm, Driver, expected_population, for_each_cell, list_bytes, table_bytes,
-};
-use super::law::Law;
-use super::{Options, validate};
-use crate::Backend;
+use super::classic::{Algorithm, Driver, RuleTable, expected_population, list_bytes, table_bytes};
+use super::{Backend, Options, Storage, validate};
 use crate::common::capabilities::Capabilities;
+use crate::life::WrapsCells;
 use crate::{
-    Area, Cell, Cells, Control, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit,
+    Area, Cell, Cells, Control, Count, MemoryLimit, Pattern, Result, Stepper, Universe, Visit,
 };
 
 pub(super) const BACKEND: Backend = Backend {
@@ -27,20 +23,17 @@ pub(super) const BACKEND: Backend = Backend {
         estimate_seconds: |work| work.live_updates * 350e-9,
         ..Capabilities::PLAIN
     },
+    storage: Storage::LiveCells,
     can_run: |_| true,
-    build,
+    build: Driver::<Changes>::build,
 };
-
-fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
-    Ok(Box::new(Driver::<Changes>::new(universe, options)?))
-}
 
 #[derive(Default)]
 struct Changes {
-    /// The live cells, their neighbours and the suspects.
+    /// The state of each live cell, each neighbour of one, and each candidate.
     states: HashMap<Cell, State>,
     /// The cells that may change in the next step, each once.
-    suspects: Vec<Cell>,
+    candidates: Vec<Cell>,
     births: Vec<Cell>,
     deaths: Vec<Cell>,
     population: u64,
@@ -50,45 +43,48 @@ struct Changes {
 struct State {
     alive: bool,
     tally: u8,
-    is_suspect: bool,
+    is_candidate: bool,
 }
 
-/// Any cell with a state may be a suspect, and among the changes of this step and the last.
+/// The most bytes that `states` entries take. Each may also be in three lists: the candidates, the
+/// changes of this step and those of the last.
 fn bytes_for(states: usize) -> u128 {
     table_bytes::<State>(states) + 3 * list_bytes(states)
 }
 
-fn check_room(states: usize, memory: MemoryLimit) -> Result<()> {
+fn check_memory(states: usize, memory: MemoryLimit) -> Result<()> {
     memory.check(bytes_for(states), "the map and lists of `changes`")
 }
 
 impl Changes {
-    /// Changes a cell, and tells its neighbours.
-    fn set(&mut self, cell: Cell, alive: bool, law: &Law) {
-        self.suspect(cell).alive = alive;
+    /// Flips `cell` to `alive` and updates the tallies of its neighbours. All of them become
+    /// candidates.
+    fn set(&mut self, cell: Cell, alive: bool, rule: &RuleTable) {
+        self.add_candidate(cell).alive = alive;
         self.population = if alive { self.population + 1 } else { self.population - 1 };
-        law.for_each_watcher(cell, |watcher, weight| {
-            let tally = &mut self.suspect(watcher).tally;
+        rule.for_each_affected(cell, |affected, weight| {
+            let tally = &mut self.add_candidate(affected).tally;
             *tally = if alive { *tally + weight } else { *tally - weight };
         });
     }
 
-    fn suspect(&mut self, cell: Cell) -> &mut State {
+    fn add_candidate(&mut self, cell: Cell) -> &mut State {
         let state = self.states.entry(cell).or_default();
-        if !state.is_suspect {
-            state.is_suspect = true;
-            self.suspects.push(cell);
+        if !state.is_candidate {
+            state.is_candidate = true;
+            self.candidates.push(cell);
         }
         state
     }
 
-    /// The next births and deaths. They stay suspects, and the others are cleared.
-    fn examine_suspects(&mut self, law: &Law) -> (Vec<Cell>, Vec<Cell>) {
+    /// Returns the next births and deaths. Those cells stay candidates, and the others are removed
+    /// from the list.
+    fn find_changes(&mut self, rule: &RuleTable) -> (Vec<Cell>, Vec<Cell>) {
         let (mut births, mut deaths) = (Vec::new(), Vec::new());
-        self.suspects.retain(|&cell| {
-            let state = self.states.get_mut(&cell).expect("a suspect has a state");
-            state.is_suspect = law.next(state.alive, state.tally) != state.alive;
-            let changes = state.is_suspect;
+        self.candidates.retain(|&cell| {
+            let state = self.states.get_mut(&cell).expect("a add_candidate has a state");
+            state.is_candidate = rule.next(state.alive, state.tally) != state.alive;
+            let changes = state.is_candidate;
             match (changes, state.alive) {
                 (true, false) => births.push(cell),
                 (true, true) => deaths.push(cell),
@@ -102,27 +98,27 @@ impl Changes {
 }
 
 impl Algorithm for Changes {
-    fn load(cells: &dyn Cells, law: &Law, memory: MemoryLimit) -> Result<Self> {
-        check_room(expected_population(cells)?, memory)?;
+    fn load(cells: &dyn Cells, rule: &RuleTable, memory: MemoryLimit) -> Result<Self> {
+        check_memory(expected_population(cells)?, memory)?;
         let mut changes = Self::default();
-        for_each_cell(cells, |cell| {
-            changes.set(cell, true, law);
-            check_room(changes.states.len(), memory)
+        cells.blocks(Area::EVERYWHERE, &mut |block| {
+            block.cells().for_each(|cell| changes.set(cell, true, rule));
+            check_memory(changes.states.len(), memory)
         })?;
         Ok(changes)
     }
 
-    fn step(&mut self, law: &Law, memory: MemoryLimit) -> Result<()> {
-        if law.alternates {
-            // That the last law left a cell alone says nothing about this one.
-            self.suspects.clear();
-            self.suspects.extend(self.states.keys());
+    fn step(&mut self, rule: &RuleTable, memory: MemoryLimit) -> Result<()> {
+        if rule.alternates {
+            // A cell that was stable under the last table may change under this one.
+            self.candidates.clear();
+            self.candidates.extend(self.states.keys());
         }
-        let (births, deaths) = self.examine_suspects(law);
-        // A step cannot be left half done, so there must be room for the worst case.
-        check_room(self.states.len() + births.len() * law.neighbours.len(), memory)?;
-        births.iter().for_each(|&cell| self.set(cell, true, law));
-        deaths.iter().for_each(|&cell| self.set(cell, false, law));
+        let (births, deaths) = self.find_changes(rule);
+        // A step cannot be left half done, so the memory is checked for the worst case.
+        check_memory(self.states.len() + births.len() * rule.neighbours.len(), memory)?;
+        births.iter().for_each(|&cell| self.set(cell, true, rule));
+        deaths.iter().for_each(|&cell| self.set(cell, false, rule));
         (self.births, self.deaths) = (births, deaths);
         // Scanning a table takes time in proportion to its capacity.
         self.states.shrink_to(4 * self.states.len());
@@ -134,23 +130,10 @@ impl Algorithm for Changes {
     }
 }
 
-impl Table for Changes {
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.states.get(&cell).is_some_and(|state| state.alive)
-    }
-
-    fn entries(&self) -> impl ExactSizeIterator<Item = (Cell, bool)> {
-        self.states.iter().map(|(&cell, state)| (cell, state.alive))
-    }
-}
-
 impl Cells for Changes {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        table::blocks(self, area, visit)
-    }
-
-    fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        table::density(self, area, scale)
+        let live = self.states.iter().filter(|(_, state)| state.alive);
+        Pattern::stream(live.map(|(&cell, _)| cell), area, visit)
     }
 
     fn population(&self) -> Result<Count> {
@@ -162,7 +145,8 @@ impl Cells for Changes {
     }
 }
 
-/// The `changes` backend, with the births and deaths of its last generation.
+/// The `changes` backend, as a stepper that also lists the births and deaths of its last
+/// generation.
 ///
 /// ```
 /// use lifebench::{Cell, ChangeList, Options, Pattern, Rule, Stepper, Universe};
@@ -177,7 +161,8 @@ impl Cells for Changes {
 pub struct ChangeList(Driver<Changes>);
 
 impl ChangeList {
-    /// Starts from a copy of `universe`, with no births or deaths yet.
+    /// Starts from a copy of `universe`. The lists of births and deaths are empty until the first
+    /// step.
     pub fn new(universe: &Universe, options: &Options) -> Result<Self> {
         validate(universe, options)?;
         Driver::new(universe, options).map(Self)
@@ -203,21 +188,9 @@ impl Stepper for ChangeList {
     }
 }
 
-impl Cells for ChangeList {
-    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        self.0.blocks(area, visit)
-    }
-
-    fn population(&self) -> Result<Count> {
-        self.0.population()
-    }
-
-    fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        self.0.density(area, scale)
-    }
-
-    fn bytes_held(&self) -> u64 {
-        self.0.bytes_held()
+impl WrapsCells for ChangeList {
+    fn inner(&self) -> &dyn Cells {
+        &self.0
     }
 }
 

@@ -1,15 +1,17 @@
-//! The backends, and the one registry that names them.
+//! The backends, and the registry that lists them.
+//!
+//! To add a backend, write one file with a `BACKEND` constant and add that constant to
+//! [`REGISTRY`]. `sparse_count.rs` is the shortest example. `docs/backends.md` compares the
+//! backends.
 
 mod auto;
 mod changes;
+mod classic;
 mod dense;
-mod driver;
 mod engine;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod hashlife;
-mod law;
-mod pacing;
 mod simulation;
 mod sparse_count;
 mod sparse_set;
@@ -19,13 +21,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::common::capabilities::Capabilities;
-use crate::common::error::{Error, Result};
 use crate::common::names::find_by_name;
-use crate::{Device, MemoryLimit, Rule, Simd, Stepper, Universe};
+use crate::{Control, Count, Device, Error, MemoryLimit, Result, Rule, Simd, Stepper, Universe};
 pub use changes::ChangeList;
 pub use engine::Engine;
-use hashlife::HashLife;
-use pacing::{advance_by_leaps, in_pool_if_long};
 pub use simulation::Simulation;
 #[cfg(feature = "mpi")]
 pub(crate) use tiles::slab::{Neighbours, Slab};
@@ -43,15 +42,16 @@ const REGISTRY: &[Backend] = &[
     auto::BACKEND,
 ];
 
-/// The backends that only some builds have, each with the Cargo feature of the same name.
+/// The backends that only some builds have. Each needs the Cargo feature of the same name.
 pub(crate) const OPTIONAL: &[&str] = &["gpu"];
 
 /// The plainest backend and the most tuned one. They share no stepping code, so together they can
 /// outvote an engine that is under test.
 pub(crate) const JUDGES: [Backend; 2] = [dense::BACKEND, tiles::BACKEND];
 
-/// The plain backends that check a small window of a soak. The first is faster, but has to span
-/// the window's whole grid. The others cope with a window that wraps around a large one.
+/// The plain backends that check a small window of a soak. `dense` is the fastest, but it must
+/// store the whole box around the window. The other two can handle a window that wraps around a
+/// large grid.
 pub(crate) const REFEREES: [Backend; 3] =
     [dense::BACKEND, sparse_set::BACKEND, sparse_count::BACKEND];
 
@@ -60,7 +60,8 @@ pub(crate) const DISTRIBUTED: Backend = tiles::BACKEND;
 
 type Build = fn(&Universe, &Options) -> Result<Box<dyn Stepper>>;
 
-/// One of this crate's ways of stepping a universe. It parses from its name.
+/// One of this crate's algorithms for stepping a universe. Parse a name such as `"tiles"` to get
+/// one.
 ///
 /// ```
 /// use lifebench::{Backend, Options, Pattern, Rule, Universe};
@@ -78,15 +79,28 @@ pub struct Backend {
     name: &'static str,
     description: &'static str,
     pub(crate) capabilities: Capabilities,
+    storage: Storage,
     can_run: fn(&Rule) -> bool,
     build: Build,
 }
 
-/// What a backend may use. Its threads are those of the rayon pool that it is called in.
+/// What a backend's memory grows with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Storage {
+    /// Every cell of a box, dead or alive.
+    EveryCell,
+    /// The live cells and their surroundings.
+    LiveCells,
+    /// The distinct squares of a quadtree, whose coordinates have no limit.
+    Quadtree,
+}
+
+/// The resources that a backend may use. There is no option for threads: a backend uses the rayon
+/// pool that it is called in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
-    /// The limit on the backend and the cells that it starts from, together.
+    /// The memory limit. It covers the backend and the cells that it starts from, together.
     pub memory: MemoryLimit,
     /// The instruction set, for a backend that has a choice.
     pub simd: Simd,
@@ -112,54 +126,67 @@ impl Backend {
         REGISTRY.iter().copied()
     }
 
-    /// Its name, such as `tiles`.
+    /// The backend's name, such as `tiles`.
     pub fn name(self) -> &'static str {
         self.name
     }
 
-    /// How it holds the cells, in a few words.
+    /// A few words on how the backend stores the cells.
     pub fn description(self) -> &'static str {
         self.description
     }
 
-    /// Whether it spreads its work over the current rayon pool.
+    /// Whether the backend spreads its work over the current rayon pool.
     pub fn uses_threads(self) -> bool {
         self.capabilities.uses_threads
     }
 
-    /// Whether [`Options::simd`] changes how it works.
+    /// Whether the backend has a version for each instruction set, chosen by [`Options::simd`].
     pub fn uses_simd(self) -> bool {
         self.capabilities.uses_simd
     }
 
-    /// Whether it runs on a graphics adapter and not on the processor.
+    /// Whether the backend runs on a graphics adapter instead of the processor.
     pub fn uses_device(self) -> bool {
         self.capabilities.find_device.is_some()
     }
 
-    /// The adapter that it runs on, or `None` if it uses none or the machine has none.
+    /// The graphics adapter that the backend runs on, or `None` if it uses none or the machine has
+    /// none.
     ///
     /// The first call starts the driver, which can take a second.
     pub fn device(self) -> Option<Device> {
         self.capabilities.find_device?()
     }
 
-    /// Whether it takes this rule, with its lattice and edges, and has any adapter that it needs.
-    /// If not, [`Self::build`] says why.
+    /// Whether the backend supports `rule`, with its lattice and edges, and has any adapter that it
+    /// needs. If not, the error from [`Self::build`] gives the reason.
     pub fn can_run(self, rule: &Rule) -> bool {
         (self.can_run)(rule)
     }
 
-    /// A stepper that starts from a copy of `universe`.
+    /// Whether the backend stores the dead cells between the live ones too.
+    #[doc(hidden)]
+    pub fn holds_every_cell(self) -> bool {
+        self.storage == Storage::EveryCell
+    }
+
+    /// Whether the backend can hold a regular pattern of any size, at any coordinates.
+    #[doc(hidden)]
+    pub fn holds_quadtrees(self) -> bool {
+        self.storage == Storage::Quadtree
+    }
+
+    /// Makes a stepper that starts from a copy of `universe`.
     ///
-    /// Fails if the cells do not fit the memory limit or lie outside the rule's grid, or if the
-    /// backend or the processor cannot do what is asked.
+    /// This fails if the cells do not fit the memory limit or lie outside the rule's grid, if the
+    /// backend does not support the rule, or if the processor lacks the instruction set.
     pub fn build(self, universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
         validate(universe, options)?;
         (self.build)(universe, options).map_err(|error| {
             let is_tree =
-                universe.cells.as_quadtree().is_some() && HashLife::can_run(&universe.rule);
-            match is_tree && ![hashlife::BACKEND, auto::BACKEND].contains(&self) {
+                universe.cells.as_quadtree().is_some() && hashlife::BACKEND.can_run(&universe.rule);
+            match is_tree && !self.holds_quadtrees() {
                 true => error.with_advice_at_limit("hashlife runs it without expanding it"),
                 false => error,
             }
@@ -167,7 +194,7 @@ impl Backend {
     }
 }
 
-/// Refuses what no backend can run.
+/// Refuses an instruction set that the processor lacks, and cells outside the rule's grid.
 pub(crate) fn validate(Universe { cells, rule, .. }: &Universe, options: &Options) -> Result<()> {
     options.simd.require()?;
     if cells.as_quadtree().is_some() && rule.topology().is_unbounded() {
@@ -184,7 +211,7 @@ pub(crate) fn validate(Universe { cells, rule, .. }: &Universe, options: &Option
     }
 }
 
-/// `auto`.
+/// The default backend is `auto`.
 impl Default for Backend {
     fn default() -> Self {
         auto::BACKEND
@@ -224,4 +251,33 @@ impl fmt::Debug for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Backend({self})")
     }
+}
+
+/// Runs `work` on a thread of the rayon pool, unless there are only a few `generations` to step.
+///
+/// Starting parallel work costs microseconds from outside the pool, and far less from inside it, so
+/// a long call moves into the pool once.
+fn in_pool_if_long<T: Send>(generations: &Count, work: impl FnOnce() -> T + Send) -> T {
+    const LONG_CALL: u64 = 32;
+    match generations.to_u64() {
+        Some(..LONG_CALL) => work(),
+        _ => rayon::scope(|_| work()),
+    }
+}
+
+/// Like [`advance_by_strides`](crate::advance_by_strides), but for counts of any size. `leap` is
+/// given the number of generations that are left, and returns how many it took.
+fn advance_by_leaps(
+    generations: &Count,
+    control: &Control,
+    mut leap: impl FnMut(&Count) -> Result<Count>,
+) -> Result<Count> {
+    let mut done = Count::ZERO;
+    control.set_progress(0.0);
+    while done < *generations && !control.should_stop() {
+        let left = Count(&generations.0 - &done.0);
+        done += &leap(&left).map_err(|error| error.after_generations(done.clone()))?;
+        control.set_progress(done.to_f64());
+    }
+    Ok(done)
 }

@@ -1,19 +1,17 @@
 //! `sparse-count`: a hash map of neighbour counts, made afresh in each generation.
 //!
-//! Where `sparse-set` has every candidate look for its neighbours, here every live cell announces
-//! itself to them. That is one hash for each neighbour of a live cell, and none for a dead one.
+//! Every live cell adds itself to the count of each of its neighbours. A scan of the map then finds
+//! the next generation. This takes one hash for each neighbour of a live cell, where `sparse-set`
+//! also hashes the neighbours of every dead candidate.
 
-use ahash::HashMap;
+use ahash::{HashMap, HashMapExt};
 
-use super::Options;
-use super::driver::table::{self, Table};
-use super::driver::{
-    Algorithm, Driver, expected_population, for_each_cell, list_bytes, table_bytes,
+use super::classic::{
+    Algorithm, BATCH, Driver, RuleTable, expected_population, list_bytes, table_bytes,
 };
-use super::law::Law;
-use crate::Backend;
+use super::{Backend, Storage};
 use crate::common::capabilities::Capabilities;
-use crate::{Area, Cell, Cells, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit};
+use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Visit};
 
 pub(super) const BACKEND: Backend = Backend {
     name: "sparse-count",
@@ -22,18 +20,15 @@ pub(super) const BACKEND: Backend = Backend {
         estimate_seconds: |work| work.live_updates * 350e-9,
         ..Capabilities::PLAIN
     },
+    storage: Storage::LiveCells,
     can_run: |_| true,
-    build,
+    build: Driver::<SparseCount>::build,
 };
 
-fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
-    Ok(Box::new(Driver::<SparseCount>::new(universe, options)?))
-}
-
 struct SparseCount {
-    /// In the order of the map.
+    /// The live cells. A step lists them in the order of the map, which suits the cache.
     live: Vec<Cell>,
-    /// Between steps it only says which cells are alive.
+    /// The live cells and their neighbours. It is kept between steps only to reuse its memory.
     counts: HashMap<Cell, Counted>,
 }
 
@@ -43,50 +38,43 @@ struct Counted {
     tally: u8,
 }
 
-const ALIVE: Counted = Counted { alive: true, tally: 0 };
-
-/// Any counted cell may come alive, and so need a place in the list too.
+/// The most bytes that `counted` entries take. Each may come alive and need a place in the list
+/// too.
 fn bytes_for(counted: usize) -> u128 {
     table_bytes::<Counted>(counted) + list_bytes(counted)
 }
 
-fn check_room(counted: usize, memory: MemoryLimit) -> Result<()> {
+fn check_memory(counted: usize, memory: MemoryLimit) -> Result<()> {
     memory.check(bytes_for(counted), "the map of `sparse-count`")
 }
 
 impl Algorithm for SparseCount {
-    fn load(cells: &dyn Cells, _: &Law, memory: MemoryLimit) -> Result<Self> {
-        check_room(expected_population(cells)?, memory)?;
-        let mut counts = HashMap::default();
-        for_each_cell(cells, |cell| {
-            counts.insert(cell, ALIVE);
-            check_room(counts.len(), memory)
+    fn load(cells: &dyn Cells, _: &RuleTable, memory: MemoryLimit) -> Result<Self> {
+        check_memory(expected_population(cells)?, memory)?;
+        let mut live = Vec::new();
+        cells.blocks(Area::EVERYWHERE, &mut |block| {
+            live.extend(block.cells());
+            check_memory(live.len(), memory)
         })?;
-        Ok(Self { live: counts.keys().copied().collect(), counts })
+        Ok(Self { counts: HashMap::with_capacity(live.len()), live })
     }
 
-    fn step(&mut self, law: &Law, memory: MemoryLimit) -> Result<()> {
+    fn step(&mut self, rule: &RuleTable, memory: MemoryLimit) -> Result<()> {
         let Self { live, counts } = self;
         counts.clear();
-        for &cell in live.iter() {
-            counts.entry(cell).or_default().alive = true;
-            law.for_each_watcher(cell, |watcher, weight| {
-                counts.entry(watcher).or_default().tally += weight;
-            });
-            if let Err(error) = check_room(counts.len(), memory) {
-                counts.clear();
-                counts.extend(live.iter().map(|&cell| (cell, ALIVE)));
-                return Err(error);
+        for batch in live.chunks(BATCH) {
+            check_memory(counts.len() + batch.len() * (1 + rule.neighbours.len()), memory)?;
+            for &cell in batch {
+                counts.entry(cell).or_default().alive = true;
+                rule.for_each_affected(cell, |affected, weight| {
+                    counts.entry(affected).or_default().tally += weight;
+                });
             }
         }
 
         live.clear();
-        for (&cell, counted) in counts.iter_mut() {
-            counted.alive = law.next(counted.alive, counted.tally);
-            if counted.alive {
-                live.push(cell);
-            }
-        }
+        let alive_next = counts.iter().filter(|(_, it)| rule.next(it.alive, it.tally));
+        live.extend(alive_next.map(|(&cell, _)| cell));
 
         // Clearing and scanning a table take time in proportion to its capacity.
         counts.shrink_to(2 * counts.len());
@@ -98,23 +86,9 @@ impl Algorithm for SparseCount {
     }
 }
 
-impl Table for SparseCount {
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.counts.get(&cell).is_some_and(|counted| counted.alive)
-    }
-
-    fn entries(&self) -> impl ExactSizeIterator<Item = (Cell, bool)> {
-        self.live.iter().map(|&cell| (cell, true))
-    }
-}
-
 impl Cells for SparseCount {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        table::blocks(self, area, visit)
-    }
-
-    fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        table::density(self, area, scale)
+        Pattern::stream(self.live.iter().copied(), area, visit)
     }
 
     fn population(&self) -> Result<Count> {

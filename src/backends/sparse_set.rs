@@ -1,17 +1,15 @@
 //! `sparse-set`: a hash set of the live cells.
 //!
-//! Only a live cell or a neighbour of one can be alive next. A step gathers those candidates, and
-//! looks up the neighbours of each. Its time follows the population, however far it is spread.
+//! Only a live cell or a neighbour of one can be alive in the next generation. A step collects
+//! those candidates in a second set, and then looks up the neighbours of each. The time is
+//! proportional to the population, however far apart the cells are.
 
 use ahash::HashSet;
 
-use super::Options;
-use super::driver::table::{self, Table};
-use super::driver::{Algorithm, Driver, expected_population, for_each_cell, table_bytes};
-use super::law::Law;
-use crate::Backend;
+use super::classic::{Algorithm, BATCH, Driver, RuleTable, expected_population, table_bytes};
+use super::{Backend, Storage};
 use crate::common::capabilities::Capabilities;
-use crate::{Area, Cell, Cells, Count, Density, MemoryLimit, Result, Stepper, Universe, Visit};
+use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Visit};
 
 pub(super) const BACKEND: Backend = Backend {
     name: "sparse-set",
@@ -20,54 +18,55 @@ pub(super) const BACKEND: Backend = Backend {
         estimate_seconds: |work| work.live_updates * 850e-9,
         ..Capabilities::PLAIN
     },
+    storage: Storage::LiveCells,
     can_run: |_| true,
-    build,
+    build: Driver::<SparseSet>::build,
 };
-
-fn build(universe: &Universe, options: &Options) -> Result<Box<dyn Stepper>> {
-    Ok(Box::new(Driver::<SparseSet>::new(universe, options)?))
-}
 
 #[derive(Default)]
 struct SparseSet {
     live: HashSet<Cell>,
-    /// These two are kept between steps only so that their memory is reused.
+    /// This set and `next` are kept between steps only to reuse their memory.
     candidates: HashSet<Cell>,
     next: HashSet<Cell>,
 }
 
-fn check_room(entries: usize, memory: MemoryLimit) -> Result<()> {
+fn check_memory(entries: usize, memory: MemoryLimit) -> Result<()> {
     memory.check(table_bytes::<()>(entries), "the sets of `sparse-set`")
 }
 
 impl Algorithm for SparseSet {
-    fn load(cells: &dyn Cells, _: &Law, memory: MemoryLimit) -> Result<Self> {
+    fn load(cells: &dyn Cells, _: &RuleTable, memory: MemoryLimit) -> Result<Self> {
         // Every live cell is also a candidate.
-        check_room(expected_population(cells)?.saturating_mul(2), memory)?;
+        check_memory(expected_population(cells)?.saturating_mul(2), memory)?;
         let mut live = HashSet::default();
-        for_each_cell(cells, |cell| {
-            live.insert(cell);
-            check_room(live.len(), memory)
+        cells.blocks(Area::EVERYWHERE, &mut |block| {
+            live.extend(block.cells());
+            check_memory(live.len(), memory)
         })?;
         Ok(Self { live, ..Self::default() })
     }
 
-    fn step(&mut self, law: &Law, memory: MemoryLimit) -> Result<()> {
+    fn step(&mut self, rule: &RuleTable, memory: MemoryLimit) -> Result<()> {
         let Self { live, candidates, next } = self;
         candidates.clear();
-        for &cell in live.iter() {
-            candidates.insert(cell);
-            law.for_each_watcher(cell, |watcher, _| _ = candidates.insert(watcher));
-            check_room(live.len() + candidates.len() + next.len(), memory)?;
+        let mut unvisited = live.iter();
+        while unvisited.len() > 0 {
+            // Every candidate could come alive, and then it is in two sets.
+            let added = unvisited.len().min(BATCH) * (1 + rule.neighbours.len());
+            check_memory(live.len() + 2 * (candidates.len() + added), memory)?;
+            for &cell in unvisited.by_ref().take(BATCH) {
+                candidates.insert(cell);
+                rule.for_each_affected(cell, |affected, _| _ = candidates.insert(affected));
+            }
         }
 
         next.clear();
         for &cell in candidates.iter() {
-            let tally = law.tally(cell, |neighbour| live.contains(&neighbour));
-            let by_own_state = || law.next(live.contains(&cell), tally);
-            if law.next_for_any_cell(tally).unwrap_or_else(by_own_state) {
+            let tally = rule.tally(cell, |neighbour| live.contains(&neighbour));
+            let by_own_state = || rule.next(live.contains(&cell), tally);
+            if rule.next_for_any_cell(tally).unwrap_or_else(by_own_state) {
                 next.insert(cell);
-                check_room(live.len() + candidates.len() + next.len(), memory)?;
             }
         }
         std::mem::swap(live, next);
@@ -83,23 +82,9 @@ impl Algorithm for SparseSet {
     }
 }
 
-impl Table for SparseSet {
-    fn is_alive(&self, cell: Cell) -> bool {
-        self.live.contains(&cell)
-    }
-
-    fn entries(&self) -> impl ExactSizeIterator<Item = (Cell, bool)> {
-        self.live.iter().map(|&cell| (cell, true))
-    }
-}
-
 impl Cells for SparseSet {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        table::blocks(self, area, visit)
-    }
-
-    fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        table::density(self, area, scale)
+        Pattern::stream(self.live.iter().copied(), area, visit)
     }
 
     fn population(&self) -> Result<Count> {

@@ -1,10 +1,11 @@
-//! Addition of 512 small numbers at once, each held as one vector for each of its binary digits.
+//! Addition of bit-sliced numbers. A number is an array of vectors, one for each binary digit with
+//! the lowest first, so each call does 512 additions.
 
 use super::Vector;
 
-/// Whether the sum of three bits is odd, and whether they are not all the same.
+/// Whether the sum of three bits is odd, and whether the bits are not all the same.
 ///
-/// Two threes that overlap in two bits share one of the four gates.
+/// This takes four gates. Two calls that have `b` and `c` in common share one of them.
 #[inline(always)]
 pub fn odd_and_mixed<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
     let (first, second) = (a.xor(b), b.xor(c));

@@ -1,12 +1,12 @@
-//! Chooses the circuit for a 2D rule, and runs jobs with it.
+//! Chooses the circuit for a 2D rule, and runs kernels with that circuit and an instruction set.
 
 use super::circuit::{Circuit, General, Life, Totalistic};
 use super::{Job, Simd, Vector, run};
 use crate::life::{Count, Rule, Transition};
 
-/// Work that is written once for every instruction set and every circuit.
+/// A kernel that is written once, and compiled for every instruction set and every circuit.
 pub trait RuleJob {
-    /// `phases[g % 2]` takes the job's generation `g` to the next.
+    /// Runs the kernel. Its generation `g` must use the circuit `phases[g % 2]`.
     fn run<V: Vector, C: Circuit>(self, phases: [C; 2]);
 }
 
@@ -54,8 +54,9 @@ impl CompiledRule {
         if self.simd == Simd::Avx512 { circuit } else { 2 * circuit }
     }
 
-    /// Keeps the phases in step with the cells.
-    pub fn count(&mut self, generations: u64) {
+    /// Records that the cells have taken `generations` steps. After an odd number, the two phases
+    /// swap.
+    pub fn advance_phases(&mut self, generations: u64) {
         match &mut self.circuits {
             _ if generations.is_multiple_of(2) => {}
             Circuits::Life => {}

@@ -4,9 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::common::error::{Error, Result};
-use crate::common::text::quoted;
+use crate::common::names::find_by_name;
+use crate::common::text::joined;
 
-/// An instruction set for the bit-packed kernels. The default is the widest that the processor has.
+/// An instruction set for the backends and graph kernels that use vectors. The default is the
+/// widest that the processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Simd {
@@ -24,12 +26,12 @@ impl Simd {
     /// Every instruction set, narrowest first.
     pub const ALL: &[Self] = &[Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512];
 
-    /// Those that this processor has, narrowest first.
+    /// The instruction sets that this processor has, narrowest first.
     pub fn available() -> impl Iterator<Item = Self> {
         Self::ALL.iter().copied().filter(|simd| simd.is_available())
     }
 
-    /// Whether this processor has it.
+    /// Whether this processor has the instruction set.
     pub fn is_available(self) -> bool {
         match self {
             Self::Scalar => true,
@@ -43,16 +45,17 @@ impl Simd {
         }
     }
 
-    /// Fails, naming the alternatives, unless this processor has it.
+    /// Returns an error if this processor lacks the instruction set. The error lists the sets that
+    /// it has.
     pub fn require(self) -> Result<()> {
         if self.is_available() {
             return Ok(());
         }
-        let others = names(Self::available());
+        let others = joined(Self::available().map(Self::name), ", ");
         Err(Error::unsupported(format!("this processor does not have {self}; it has {others}")))
     }
 
-    /// The name that `--simd` takes.
+    /// The instruction set's name, such as `avx2`. Parsing the name gives the set back.
     pub fn name(self) -> &'static str {
         match self {
             Self::Scalar => "scalar",
@@ -61,10 +64,6 @@ impl Simd {
             Self::Avx512 => "avx512",
         }
     }
-}
-
-fn names(sets: impl Iterator<Item = Simd>) -> String {
-    sets.map(Simd::name).collect::<Vec<_>>().join(", ")
 }
 
 impl Default for Simd {
@@ -77,10 +76,9 @@ impl FromStr for Simd {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let all = || Self::ALL.iter().copied();
-        all().find(|simd| simd.name().eq_ignore_ascii_case(&text.replace('-', ""))).ok_or_else(
-            || Error::invalid(format!("{} is not one of {}", quoted(text), names(all()))),
-        )
+        let find = |text: &str| find_by_name(Self::ALL.iter().copied(), Self::name, text);
+        // `AVX-512` is accepted too, but an error quotes what was typed.
+        find(&text.replace('-', "")).or_else(|_| find(text))
     }
 }
 

@@ -1,8 +1,19 @@
-//! One generation of 64 x 64 cells, held in eight vectors.
+//! Steps 64 x 64 cells that are held in eight vectors. Tiles of the plane and leaves of HashLife
+//! both use this.
 //!
-//! Row y is lane y / 8 of vector y % 8, so the rows above and below are the same lane of the
-//! vectors on either side, and only the first and last vectors need their lanes moved. The top and
-//! bottom rows are neighbours, and the two side columns come out wrong.
+//! Row y is lane y / 8 of vector y % 8, and bit x of that lane is column x:
+//!
+//! ```text
+//!             lane 0   lane 1  ...  lane 7
+//! vector 0    row 0    row 8        row 56
+//! vector 1    row 1    row 9        row 57
+//!   ...
+//! vector 7    row 7    row 15       row 63
+//! ```
+//!
+//! So the rows above and below a vector's are simply the vectors before and after it. Only vectors
+//! 0 and 7 need their lanes moved. The top and bottom rows count as neighbours, and nothing is
+//! known beyond the sides, so each generation makes one more cell wrong along every edge.
 
 use std::cell::Cell;
 
@@ -16,6 +27,7 @@ pub fn square_scratch<V: Vector>(phases: [impl Circuit; 2]) -> SquareScratch<V> 
     [phases[0].scratch::<_, 8>(), phases[1].scratch::<_, 8>()]
 }
 
+/// Steps `rows` by `generations`. Generation g uses the circuit `phases[g % 2]`.
 #[inline(always)]
 pub fn step_square<V: Vector>(
     mut rows: [V; 8],
@@ -71,11 +83,12 @@ fn step<V: Vector, C: Circuit>(rows: &mut [V; 8], circuit: C, scratch: &mut [V::
     );
 }
 
+/// Each cell of `row` with its left and right neighbours.
 #[inline(always)]
 fn line<V: Vector, C: Circuit>(row: V) -> Line<V> {
     let mut line = Line::new(row.shl(1), row, row.shr(1));
     if C::ONLY_COUNTS && !V::HAS_TERNARY_GATES {
-        // Shifting the differences, and not the row, a second time saves a gate.
+        // The differences to the right are those to the left, shifted by one. That saves a gate.
         let differs_before = line.before.xor(row);
         let differs_after = differs_before.shr(1);
         let odd = differs_after.xor(line.before);

@@ -1,8 +1,8 @@
-//! `auto` chooses by the clock, so these tests hold it only to choices that it has to make.
+//! `auto` chooses by the clock, so these tests only check the choices that it must make.
 
 use lifebench::bench::{Benchmark, Status};
 use lifebench::check::{Check, Verdict};
-use lifebench::{Area, Backend, Control, MemoryLimit, Options, Pattern, Universe};
+use lifebench::{Area, Backend, Control, Hint, MemoryLimit, Options, Pattern, Universe};
 use rstest::rstest;
 
 use crate::hashlife::as_macrocell;
@@ -62,7 +62,7 @@ fn it_keeps_to_the_memory_limit() {
     let start = universe("B2/S", soup(Area::new((0, 0), (19, 19)), 0.3, 0));
     let options = Options::default().with_memory(MemoryLimit::new(1 << 20));
     let mut stepper = backend("auto").build(&start, &options).unwrap();
-    assert!(stepper.step(1_000_000).unwrap_err().to_string().contains("--memory"));
+    assert_eq!(stepper.step(1_000_000).unwrap_err().hint(), Some(Hint::RaiseMemoryLimit));
     assert!(stepper.bytes_held() <= 1 << 20);
 }
 

@@ -68,12 +68,12 @@ fn the_change_list_has_the_difference_between_two_generations(
     let mut reference = Reference::new(rule, &start, 0);
     let mut changes = ChangeList::new(&universe(rule, start), &Options::default()).unwrap();
     assert_eq!((changes.births(), changes.deaths()), (&[][..], &[][..]));
-    for stride in [1, 1, 1, 4, 1, 7] {
-        reference.step(stride - 1);
+    for generations in [1, 1, 1, 4, 1, 7] {
+        reference.step(generations - 1);
         let before = reference.pattern();
         reference.step(1);
         let after = reference.pattern();
-        changes.step(stride).unwrap();
+        changes.step(generations).unwrap();
         let born: Vec<_> = after.iter().filter(|&cell| !before.contains(cell)).collect();
         let died: Vec<_> = before.iter().filter(|&cell| !after.contains(cell)).collect();
         assert_eq!((changes.births(), changes.deaths()), (&*born, &*died));

@@ -6,9 +6,9 @@ use rstest::rstest;
 
 use crate::support::{cells_of, loaded, variants};
 
-fn assert_populations(name: &str, rule: &str, strides: [u64; 4], expected: [u64; 4]) {
+fn assert_populations(name: &str, rule: &str, calls: [u64; 4], expected: [u64; 4]) {
     for variant in variants(rule) {
-        let states = variant.run(&loaded(name, Some(rule)), &strides);
+        let states = variant.run(&loaded(name, Some(rule)), &calls);
         assert_eq!(Vec::from_iter(states.iter().map(Pattern::len)), expected, "{variant}");
     }
 }

@@ -1,6 +1,6 @@
 //! What only `gpu` has. The other tests take it from the registry, like any backend.
 
-use lifebench::{Area, Backend, ErrorKind, MemoryLimit, Options, Pattern, Rule, Soup};
+use lifebench::{Area, Backend, ErrorKind, Hint, MemoryLimit, Options, Pattern, Rule, Soup};
 use rstest::rstest;
 
 use crate::reference::Reference;
@@ -80,7 +80,7 @@ fn a_vast_grid_is_refused_at_once(
     let options = Options::default().with_memory(MemoryLimit::new(1 << 30));
     let error = gpu().build(&start, &options).err().unwrap();
     assert_eq!(error.kind(), ErrorKind::Limit);
-    assert!(error.to_string().contains("--memory"), "{error}");
+    assert_eq!(error.hint(), Some(Hint::RaiseMemoryLimit), "{error}");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use lifebench::{
-    Area, Backend, Control, Count, ErrorKind, Format, MemoryLimit, Options, Pattern, ReadOptions,
-    Stepper, Summary, Universe, WriteOptions, thread_pool,
+    Area, Backend, Control, Count, ErrorKind, Format, Hint, MemoryLimit, Options, Pattern,
+    ReadOptions, Stepper, Summary, Universe, WriteOptions, thread_pool,
 };
 use num_bigint::BigUint;
 use rstest::rstest;
@@ -101,7 +101,7 @@ fn chaos_that_outgrows_the_limit_rests_on_a_whole_generation() {
     let (mut stepper, control) = (hashlife().build(&start, &options).unwrap(), Control::new());
     let error = stepper.advance(&100_000.into(), &control).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Limit);
-    assert!(error.to_string().contains("--memory"), "{error}");
+    assert_eq!(error.hint(), Some(Hint::RaiseMemoryLimit), "{error}");
     let expected = on_tiles(&start, control.progress() as u64);
     assert!(control.progress() > 0.0);
     assert_eq!(stepper.summary().unwrap(), expected);

@@ -1,7 +1,7 @@
 //! Work that cannot be done ends in an error, with the cells left on a whole generation.
 
 use lifebench::{
-    Area, Backend, Error, ErrorKind, MemoryLimit, Options, Pattern, Simd, Soup, Universe,
+    Area, Backend, Error, ErrorKind, Hint, MemoryLimit, Options, Pattern, Simd, Soup, Universe,
 };
 use rstest::rstest;
 
@@ -12,9 +12,10 @@ fn within(bytes: u64) -> Options {
     Options::default().with_memory(MemoryLimit::new(bytes))
 }
 
-/// The quadtree has no last coordinate, and holds a regular pattern of any size.
-fn listing_backends(rule: &str) -> impl Iterator<Item = Backend> {
-    backends(rule).into_iter().filter(|backend| !["hashlife", "auto"].contains(&backend.name()))
+/// A quadtree has no last coordinate and holds a regular pattern of any size, so it meets neither
+/// limit.
+fn backends_without_quadtrees(rule: &str) -> impl Iterator<Item = Backend> {
+    backends(rule).into_iter().filter(|backend| !backend.holds_quadtrees())
 }
 
 fn refusal(backend: Backend, start: &Universe, options: &Options) -> Error {
@@ -30,7 +31,7 @@ fn a_soup_that_cannot_fit_is_refused_before_it_is_made(#[case] rule: &str, #[cas
     for backend in backends(rule) {
         let error = refusal(backend, &start, &within(1 << 30));
         assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
-        assert!(error.to_string().contains("--memory"), "{backend}: {error}");
+        assert_eq!(error.hint(), Some(Hint::RaiseMemoryLimit), "{backend}: {error}");
     }
 }
 
@@ -38,7 +39,7 @@ fn a_soup_that_cannot_fit_is_refused_before_it_is_made(#[case] rule: &str, #[cas
 fn growth_stops_at_the_memory_limit_on_a_whole_generation() {
     // One cell grows into a solid square.
     let start = universe("B12345678/S012345678", Pattern::from_iter([(0, 0)]));
-    for backend in listing_backends("B3/S23") {
+    for backend in backends_without_quadtrees("B3/S23") {
         let mut stepper = backend.build(&start, &within(1 << 20)).unwrap();
         let error = stepper.step(100_000).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
@@ -51,13 +52,13 @@ fn growth_stops_at_the_memory_limit_on_a_whole_generation() {
 }
 
 #[test]
-fn distance_costs_memory_only_on_dense() {
+fn distance_costs_memory_only_where_every_cell_is_held() {
     const FAR: i64 = 1_000_000_000_000;
     let pair = |at: i64| [glider((at, at)), glider((FAR + at, at - FAR))];
     let joined = |pair: [Pattern; 2]| pair.iter().flat_map(Pattern::iter).collect::<Pattern>();
     for backend in backends("B3/S23") {
         let built = backend.build(&universe("B3/S23", joined(pair(0))), &within(10 << 20));
-        if backend.name() == "dense" {
+        if backend.holds_every_cell() {
             assert_eq!(built.err().unwrap().kind(), ErrorKind::Limit);
         } else {
             let mut stepper = built.unwrap();
@@ -92,7 +93,7 @@ fn a_glider_stops_before_its_coordinates_wrap(
         reference.step(1);
         at_origin(&reference.pattern())
     });
-    for backend in listing_backends("B3/S23") {
+    for backend in backends_without_quadtrees("B3/S23") {
         let mut stepper = build(backend, &universe("B3/S23", flip(&glider(origin))));
         let error = stepper.step(100_000).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Limit, "{backend}");
@@ -113,7 +114,7 @@ fn a_glider_stops_before_its_coordinates_wrap(
 #[case("3D/1", [0, 0, i64::MIN])]
 fn a_cell_on_the_last_coordinate_cannot_grow(#[case] rule: &str, #[case] cell: [i64; 3]) {
     let start = universe(rule, Pattern::from_iter([cell]));
-    for backend in listing_backends(rule) {
+    for backend in backends_without_quadtrees(rule) {
         let stepped = backend.build(&start, &Options::default()).and_then(|mut it| it.step(1));
         assert_eq!(stepped.unwrap_err().kind(), ErrorKind::Limit, "{backend}");
     }
@@ -141,7 +142,8 @@ fn an_instruction_set_that_the_processor_lacks_is_refused() {
     }
 }
 
-/// The first needs over half of its limit. The second must leave the tiles while the bands still fit.
+/// The first case needs over half of its limit. The second must move from tiles to bands while
+/// there is still memory for both.
 #[rstest]
 #[case("B3/S23", 1023, 1_700_000, 20)]
 #[case("B2/S:T4096,4096", 8, 2_900_000, 1500)]

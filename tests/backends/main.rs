@@ -1,4 +1,4 @@
-//! Every backend of the registry, held against answers that come from elsewhere.
+//! Tests every backend of the registry against answers that come from elsewhere.
 
 mod auto;
 mod bench;

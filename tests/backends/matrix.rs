@@ -1,8 +1,7 @@
-//! Backend x instruction set x thread count x rule x edge, against the reference.
-//!
-//! The first three come from the registry, inside each case.
+//! Compares each backend, instruction set and thread count with the reference, over many rules and
+//! edges. Every case takes its backends from the registry.
 
-use lifebench::{Area, Pattern, Rule};
+use lifebench::{Area, Backend, Pattern, Rule};
 use rstest::rstest;
 
 use crate::support::{assert_all_match_reference, patches, soup};
@@ -13,8 +12,8 @@ const MAP: &str =
 const STROBING_MAP: &str =
     "MAPl7ZOWtQ2bKk5VqSZcpeIRVKYp1Gkw5ChSYtmMeKbkNQkk1KJvEiiEYoRlNAjRI8pE0GIxFCCoQhEmSIVkQQIQA";
 
-/// Generations 1, 4, 8, 13 and 46, so that strides start at both parities.
-const STRIDES: [u64; 5] = [1, 3, 4, 5, 33];
+/// The generations of each call. They end at 1, 4, 8, 13 and 46, so calls start at both parities.
+const CALLS: [u64; 5] = [1, 3, 4, 5, 33];
 
 #[rstest]
 fn flat_rules_and_edges(
@@ -56,9 +55,10 @@ fn flat_rules_and_edges(
     grid: &str,
 ) {
     let rule = format!("{rule}{grid}");
+    assert_taken_as_documented(&rule);
     for generation in [0, 1] {
-        let strides = &STRIDES[..STRIDES.len() - generation as usize];
-        assert_all_match_reference(&rule, &patches(&rule, 6, generation), generation, strides);
+        let calls = &CALLS[..CALLS.len() - generation as usize];
+        assert_all_match_reference(&rule, &patches(&rule, 6, generation), generation, calls);
     }
 }
 
@@ -77,10 +77,11 @@ fn solid_rules_and_edges(
     #[values("", ":T9,8,7", ":P9,8,7", ":T0,6,5", ":T6,5,0", ":P7,0,5")] grid: &str,
 ) {
     let rule = format!("{rule}{grid}");
+    assert_taken_as_documented(&rule);
     assert_all_match_reference(&rule, &patches(&rule, 3, 0), 0, &[1, 3, 5]);
 }
 
-/// On these a cell is its own neighbour, or has the same neighbour more than once.
+/// On these grids a cell is its own neighbour, or has the same neighbour more than once.
 #[rstest]
 fn tiny_grids(
     #[values("B3/S23", "B1357/S02468", "B12/S36H", "B13/S024V", "B026/S13", MAP)] rule: &str,
@@ -105,27 +106,27 @@ fn tiny_solid_grids(#[values("3D2,8,26/3,9,18", "3D0,2,6/1,2F")] rule: &str) {
     }
 }
 
-fn assert_whole_grid_matches(rule: &str, densities: &[f64], strides: &[u64]) {
+fn assert_whole_grid_matches(rule: &str, densities: &[f64], calls: &[u64]) {
     let grid = rule.parse::<Rule>().unwrap().topology().area();
     for &density in densities {
-        assert_all_match_reference(rule, &soup(grid, density, 1), 0, strides);
+        assert_all_match_reference(rule, &soup(grid, density, 1), 0, calls);
     }
 }
 
-/// Words, vectors, tiles and bands end at these.
+/// Words, vectors, tiles and bands end at these sizes.
 #[rstest]
 fn sides_around_a_boundary(
     #[values(56, 62, 64, 112, 128, 256, 512, 4096)] boundary: i64,
     #[values('P', 'T')] kind: char,
 ) {
     // The parity rule keeps every error alive, where Life might heal it.
-    let rules = [("B3/S23", &STRIDES[..]), ("B1357/S02468", &STRIDES[..3])];
-    for (rule, strides) in rules {
+    let rules = [("B3/S23", &CALLS[..]), ("B1357/S02468", &CALLS[..3])];
+    for (rule, calls) in rules {
         for side in boundary - 1..=boundary + 1 {
-            let strides = if side > 1000 { &strides[..strides.len().min(4)] } else { strides };
+            let calls = if side > 1000 { &calls[..calls.len().min(4)] } else { calls };
             for (width, height) in [(side, 3), (5, side)] {
                 let rule = format!("{rule}:{kind}{width},{height}");
-                assert_whole_grid_matches(&rule, &[0.35], strides);
+                assert_whole_grid_matches(&rule, &[0.35], calls);
             }
         }
     }
@@ -170,4 +171,30 @@ fn an_empty_universe_stays_empty(
     rule: &str,
 ) {
     assert_all_match_reference(rule, &Pattern::new(), 0, &[0, 1, 70]);
+}
+
+/// The other tests skip a backend that declines a rule, so a wrong refusal would go unnoticed there.
+/// A backend that is not named here is taken at its word.
+fn assert_taken_as_documented(rule: &str) {
+    let rule: Rule = rule.parse().unwrap();
+    for backend in Backend::all() {
+        let expected = match backend.name() {
+            "dense" | "sparse-set" | "sparse-count" | "changes" | "tiles" | "auto" => true,
+            "hashlife" => rule.dimensions() == 2 && rule.topology().is_unbounded(),
+            "gpu" => is_counted_on_a_plain_grid(&rule),
+            _ => continue,
+        };
+        assert_eq!(backend.can_run(&rule), expected, "{backend} under {rule}");
+    }
+}
+
+/// Whether `gpu` must run `rule`. This reads the rule's text, so that it does not rely on the
+/// backend.
+fn is_counted_on_a_plain_grid(rule: &Rule) -> bool {
+    let spelling = rule.to_string();
+    let Some((counts, grid)) = spelling.split_once(':') else { return false };
+    let is_made_of = |text: &str, others: &str| {
+        text.chars().all(|character| character.is_ascii_digit() || others.contains(character))
+    };
+    is_made_of(counts, "B/SHV") && is_made_of(grid, "PT,") && rule.topology().is_finite()
 }

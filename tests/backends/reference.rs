@@ -10,7 +10,7 @@ type Point = [i64; 3];
 
 /// Cells that differ from the background, under one rule.
 pub struct Reference {
-    law: Law,
+    table: RuleTable,
     grid: Grid,
     cells: BTreeSet<Point>,
     background: bool,
@@ -19,17 +19,17 @@ pub struct Reference {
 impl Reference {
     /// Takes `B3/S23` with `H` or `V`, `B3/S2-i34q`, a Moore `MAP` or `3D4,5/5` with any suffix.
     pub fn new(rule: &str, pattern: &Pattern, generation: u64) -> Self {
-        let (law, grid) = rule.split_once(':').unwrap_or((rule, "P0,0,0"));
-        let law = Law::parse(law);
-        let (dead_stays_dead, live_stays_live) = (!law.uniform(false), law.uniform(true));
+        let (table, grid) = rule.split_once(':').unwrap_or((rule, "P0,0,0"));
+        let table = RuleTable::parse(table);
+        let (dead_stays_dead, live_stays_live) = (!table.uniform(false), table.uniform(true));
         let background = !dead_stays_dead && (live_stays_live || generation % 2 == 1);
         let cells = pattern.iter().map(Cell::to_array).collect();
-        Self { law, grid: Grid::parse(grid), cells, background }
+        Self { table, grid: Grid::parse(grid), cells, background }
     }
 
     pub fn step(&mut self, generations: u64) {
         for _ in 0..generations {
-            let background = self.law.uniform(self.background);
+            let background = self.table.uniform(self.background);
             let differs = |&cell: &Point| self.next(cell) != background;
             self.cells = self.candidates().into_iter().filter(differs).collect();
             self.background = background;
@@ -44,14 +44,15 @@ impl Reference {
         let is_alive = |place: Point| {
             self.grid.read(place).is_some_and(|at| self.cells.contains(&at)) != self.background
         };
-        let neighbours = self.law.offsets.iter().map(|&offset| is_alive(add(cell, offset)));
+        let neighbours = self.table.offsets.iter().map(|&offset| is_alive(add(cell, offset)));
         let shape = neighbours.fold(0, |shape, alive| shape << 1 | u32::from(alive));
-        (self.law.next)(is_alive(cell), shape)
+        (self.table.next)(is_alive(cell), shape)
     }
 
     /// The cells beside a live one and, where edges are twisted or shifted, those on an edge.
     fn candidates(&self) -> Vec<Point> {
-        let around = |&cell| self.law.offsets.iter().map(move |&[x, y, z]| add(cell, [-x, -y, -z]));
+        let around =
+            |&cell| self.table.offsets.iter().map(move |&[x, y, z]| add(cell, [-x, -y, -z]));
         let beside = self.cells.iter().flat_map(around).filter_map(|place| self.grid.read(place));
         let mut all: Vec<_> = beside.chain(self.cells.iter().copied()).collect();
         all.extend(self.grid.irregular_rim());
@@ -65,13 +66,13 @@ fn add(a: Point, b: Point) -> Point {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
-struct Law {
+struct RuleTable {
     /// In reading order. The first is the highest bit of a shape.
     offsets: Vec<Point>,
     next: Box<dyn Fn(bool, u32) -> bool>,
 }
 
-impl Law {
+impl RuleTable {
     fn parse(text: &str) -> Self {
         if let Some(table) = text.strip_prefix("MAP") {
             let bits = base64::engine::general_purpose::STANDARD_NO_PAD.decode(table).unwrap();

@@ -16,8 +16,8 @@ fn a_soup_settles(
 }
 
 #[rstest]
-fn the_r_pentomino_settles(#[values(&[1300][..], &[1101, 1, 1, 64, 33, 100][..])] strides: &[u64]) {
-    assert_all_match_reference("B3/S23", &r_pentomino(), 0, strides);
+fn the_r_pentomino_settles(#[values(&[1300][..], &[1101, 1, 1, 64, 33, 100][..])] calls: &[u64]) {
+    assert_all_match_reference("B3/S23", &r_pentomino(), 0, calls);
 }
 
 /// The target has been at rest for 300 generations or more when the glider comes, and the distances
@@ -50,8 +50,8 @@ fn an_oscillator_keeps_its_phase(
     #[case] rows: &[&str],
     #[values((20, 20), (-2, -1))] at: (i64, i64),
 ) {
-    let strides = [128, 1, 64, 2, 32, 3, 70, 4, 4, 4, 5, 300, 33];
-    assert_all_match_reference("B3/S23", &drawn(rows, at), 0, &strides);
+    let calls = [128, 1, 64, 2, 32, 3, 70, 4, 4, 4, 5, 300, 33];
+    assert_all_match_reference("B3/S23", &drawn(rows, at), 0, &calls);
 }
 
 #[rstest]

@@ -25,29 +25,14 @@ static POOLS: LazyLock<[ThreadPool; 3]> = LazyLock::new(|| {
     [1, 2, 3].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap())
 });
 
-/// The backends that must take `rule`.
+/// The backends of the registry that can run `rule`.
 pub fn backends(rule: &str) -> Vec<Backend> {
     let rule: Rule = rule.parse().unwrap();
-    let is_plane = rule.dimensions() == 2 && rule.topology().is_unbounded();
-    let takes = |backend: &Backend| match backend.name() {
-        "hashlife" => is_plane,
-        "gpu" => is_counted_on_a_plain_grid(&rule),
-        _ => true,
-    };
-    Backend::all().filter(takes).filter(|&backend| is_chosen(backend)).collect()
+    Backend::all().filter(|&backend| is_chosen(backend) && backend.can_run(&rule)).collect()
 }
 
-/// Told from the rule's spelling, so that it does not rest on the backend's own word.
-fn is_counted_on_a_plain_grid(rule: &Rule) -> bool {
-    let spelling = rule.to_string();
-    let Some((counts, grid)) = spelling.split_once(':') else { return false };
-    let is_made_of = |text: &str, others: &str| {
-        text.chars().all(|character| character.is_ascii_digit() || others.contains(character))
-    };
-    is_made_of(counts, "B/SHV") && is_made_of(grid, "PT,") && rule.topology().is_finite()
-}
-
-/// `LIFEBENCH_TEST_BACKEND=gpu` spares a second run of these tests the backends of the first.
+/// With `LIFEBENCH_TEST_BACKEND=gpu`, the tests cover that backend alone. CI uses this to avoid
+/// testing the others again in its build with the feature.
 fn is_chosen(backend: Backend) -> bool {
     static ONLY: LazyLock<Option<Backend>> = LazyLock::new(|| {
         std::env::var("LIFEBENCH_TEST_BACKEND").ok().map(|it| it.parse().unwrap())
@@ -55,7 +40,8 @@ fn is_chosen(backend: Backend) -> bool {
     ONLY.is_none_or(|only| only == backend)
 }
 
-/// Each of those with every instruction set and thread count that can make a difference to it.
+/// Each backend that can run `rule`, with every instruction set and thread count that can affect
+/// it.
 pub fn variants(rule: &str) -> Vec<Variant> {
     let mut all = Vec::new();
     for backend in backends(rule) {
@@ -73,19 +59,19 @@ pub fn variants(rule: &str) -> Vec<Variant> {
 }
 
 impl Variant {
-    /// Takes each stride in one call, and returns the cells after each.
-    pub fn run(&self, universe: &Universe, strides: &[u64]) -> Vec<Pattern> {
+    /// Steps by each number of generations in `calls`, and returns the cells after each call.
+    pub fn run(&self, universe: &Universe, calls: &[u64]) -> Vec<Pattern> {
         self.pool.install(|| {
             let options = Options::default().with_simd(self.simd);
             let mut stepper = self.backend.build(universe, &options).unwrap();
-            let step = |&stride: &u64| {
-                stepper.step(stride).unwrap();
+            let step = |&generations: &u64| {
+                stepper.step(generations).unwrap();
                 let cells = cells_of(&*stepper);
                 assert_eq!(stepper.summary().unwrap(), cells.summary().unwrap(), "{self}");
                 assert_eq!(stepper.population().unwrap(), cells.len(), "{self}");
                 cells
             };
-            strides.iter().map(step).collect()
+            calls.iter().map(step).collect()
         })
     }
 
@@ -102,21 +88,22 @@ impl fmt::Display for Variant {
     }
 }
 
-/// Holds every variant against the reference after each stride.
-pub fn assert_all_match_reference(rule: &str, start: &Pattern, generation: u64, strides: &[u64]) {
+/// Compares every variant with the reference after each call. `calls` gives their numbers of
+/// generations.
+pub fn assert_all_match_reference(rule: &str, start: &Pattern, generation: u64, calls: &[u64]) {
     if backends(rule).is_empty() {
         return;
     }
     let mut reference = Reference::new(rule, start, generation);
-    let step = |&stride: &u64| {
-        reference.step(stride);
+    let step = |&generations: &u64| {
+        reference.step(generations);
         reference.pattern()
     };
-    let expected: Vec<Pattern> = strides.iter().map(step).collect();
+    let expected: Vec<Pattern> = calls.iter().map(step).collect();
     let universe = universe(rule, start.clone()).at_generation(generation.into());
     for variant in variants(rule) {
-        for (index, actual) in variant.run(&universe, strides).iter().enumerate() {
-            let case = format!("{variant} under {rule} after {:?}", &strides[..=index]);
+        for (index, actual) in variant.run(&universe, calls).iter().enumerate() {
+            let case = format!("{variant} under {rule} after {:?}", &calls[..=index]);
             assert_same_cells(actual, &expected[index], &case);
         }
     }

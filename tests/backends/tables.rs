@@ -1,16 +1,20 @@
 //! Golly's own figures for well-known patterns and for its whole collection.
 //!
-//! The tables are in `../shared/life`. Each backend gets the rows that it can do in seconds, by a
-//! rule on the table's figures, and the number of those rows is asserted.
+//! The tables are in `../shared/life`. Each backend gets the rows that it can do in seconds, judged
+//! from the table's figures. The number of those rows is asserted, so that none is skipped by
+//! mistake.
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
 use lifebench::{Backend, Control, ReadOptions, Summary, Universe};
-use rstest::rstest;
 
 use crate::support::{at_origin, build, cells_of, loaded};
+
+fn is_tuned(backend: Backend) -> bool {
+    backend.uses_simd() || backend.uses_device()
+}
 
 type Row = HashMap<String, String>;
 
@@ -56,19 +60,15 @@ fn famous_patterns() {
         so_far.map(|other| number(other, "population")).fold(1.0, f64::max)
     };
     for backend in Backend::all() {
-        let (most_work, expected_rows) = match backend.name() {
-            "auto" => (f64::INFINITY, 43),
-            "hashlife" => (f64::INFINITY, 39),
-            "tiles" => (3e9, 34),
-            "gpu" => (3e9, 4),
-            _ => (4e6, 23),
+        let (most_work, expected_rows) = match (backend.holds_quadtrees(), is_tuned(backend)) {
+            (true, _) => (f64::INFINITY, 43),
+            (false, true) => (3e9, 34),
+            (false, false) => (4e6, 23),
         };
-        let is_quick = |row: &&Row| {
-            backend.can_run(&row["rule"].parse().unwrap())
-                && number(row, "generation") * peak_population(row) <= most_work
-        };
+        let is_quick = |row: &&Row| number(row, "generation") * peak_population(row) <= most_work;
         assert_eq!(rows.iter().filter(is_quick).count(), expected_rows, "{backend}");
-        for row in rows.iter().filter(is_quick) {
+        let can_run = |row: &&Row| backend.can_run(&row["rule"].parse().unwrap());
+        for row in rows.iter().filter(is_quick).filter(can_run) {
             let start = builtin_for(row);
             let mut stepper = build(backend, &start);
             stepper.advance(&row["generation"].parse().unwrap(), &Control::new()).unwrap();
@@ -79,44 +79,40 @@ fn famous_patterns() {
     }
 }
 
-/// Returns how many files were taken to generation 0, 1, 100 and 1000.
+/// Returns how many files count as quick at generation 0, 1, 100 and 1000. The backend is given
+/// those of them whose rule it can run.
 fn run_collection(backend: Backend, is_quick: impl Fn(&Row, u64) -> bool) -> [usize; 4] {
     let (rows, mut counts) = (table("golly_expected.tsv"), [0; 4]);
     assert_eq!(rows.len(), 206);
     for row in rows.iter().filter(|row| is_quick(row, 0)) {
         let start = loaded(Path::new("/usr/share/golly/Patterns").join(&row["file"]), None);
-        if !backend.can_run(&start.rule) {
-            continue;
-        }
-        let (mut stepper, mut done) = (build(backend, &start), 0);
+        let mut stepper = backend.can_run(&start.rule).then(|| build(backend, &start));
+        let mut done = 0;
         let generations = [0, 1, 100, 1000].into_iter().take_while(|&at| is_quick(row, at));
         for (generation, count) in generations.zip(&mut counts) {
+            *count += 1;
+            let Some(stepper) = &mut stepper else { continue };
             stepper.step(generation - done).unwrap();
             done = generation;
             let expected = ["pop", "w", "h"].map(|key| &*row[&format!("{key}{generation}")]);
             let case = format!("{} after {generation} on {backend}", row["file"]);
             let known = if expected[1] == NOT_RECORDED { 1 } else { 3 };
             assert_eq!(figures(stepper.summary().unwrap())[..known], expected[..known], "{case}");
-            *count += 1;
         }
     }
     counts
 }
 
-/// `tiles` leaves out two files of over 10^8 cells, and `hashlife` the ten on bounded grids. Of
-/// those, `gpu` takes the five on a finite, plain torus.
-#[rstest]
-#[case("auto", f64::INFINITY, 206)]
-#[case("tiles", 1e8, 204)]
-#[case("hashlife", f64::INFINITY, 196)]
-#[cfg_attr(feature = "gpu", case::gpu("gpu", f64::INFINITY, 5))]
+/// Two files have over 10^8 cells, and only a quadtree is given those.
+#[test]
 #[ignore = "needs Golly and ../shared"]
-fn gollys_collection_on_the_tuned_backends(
-    #[case] backend: Backend,
-    #[case] most_cells: f64,
-    #[case] files: usize,
-) {
-    assert_eq!(run_collection(backend, |row, _| number(row, "pop0") <= most_cells), [files; 4]);
+fn gollys_collection_on_the_tuned_backends() {
+    for backend in Backend::all().filter(|&backend| is_tuned(backend)) {
+        let (most, files) =
+            if backend.holds_quadtrees() { (f64::INFINITY, 206) } else { (1e8, 204) };
+        let counts = run_collection(backend, |row, _| number(row, "pop0") <= most);
+        assert_eq!(counts, [files; 4], "{backend}");
+    }
 }
 
 #[test]
@@ -127,7 +123,7 @@ fn gollys_collection_on_the_classic_backends() {
         let (steps, area) = (generation as f64, figure("w") * figure("h"));
         area <= 1e8 && steps * area <= 3e8 && steps * figure("pop") <= 2e5
     };
-    for backend in Backend::all().filter(|backend| !backend.uses_simd() && !backend.uses_device()) {
+    for backend in Backend::all().filter(|&backend| !is_tuned(backend)) {
         assert_eq!(run_collection(backend, is_quick), [194, 194, 104, 17], "{backend}");
     }
 }

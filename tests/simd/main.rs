@@ -22,22 +22,23 @@ fn life_in_3d_matches_dense(#[values("3D4..7/6..8", "3D1,2/1,3F:T70,9,5")] rule:
 }
 
 /// A finite grid is filled with soup, and otherwise `area` is.
-fn assert_matches_dense(rule: &str, area: Area, strides: &[u64]) {
+fn assert_matches_dense(rule: &str, area: Area, calls: &[u64]) {
     let rule: Rule = rule.parse().unwrap();
     let area = if rule.topology().is_finite() { rule.topology().area() } else { area };
     let start = Universe::new(Soup::new(area, 0.35, 1).unwrap(), rule.clone());
-    let states = |backend: &str, simd| {
+    let states = |backend: Backend, simd| {
         let options = Options::default().with_simd(simd);
-        let mut stepper = backend.parse::<Backend>().unwrap().build(&start, &options).unwrap();
-        Vec::from_iter(strides.iter().map(|&stride| {
-            stepper.step(stride).unwrap();
+        let mut stepper = backend.build(&start, &options).unwrap();
+        Vec::from_iter(calls.iter().map(|&generations| {
+            stepper.step(generations).unwrap();
             stepper.summary().unwrap()
         }))
     };
-    let expected = states("dense", Simd::Scalar);
+    let expected = states("dense".parse().unwrap(), Simd::Scalar);
     assert!(expected.iter().all(|state| state.bounds.is_some()));
-    for backend in ["tiles", "hashlife"] {
-        if backend.parse::<Backend>().unwrap().can_run(&rule) {
+    // The default backend only chooses among the others.
+    for backend in Backend::all().filter(|&backend| backend != Backend::default()) {
+        if backend.uses_simd() && backend.can_run(&rule) {
             assert_eq!(states(backend, Simd::default()), expected, "{backend}");
         }
     }

@@ -1,17 +1,17 @@
-// What every kernel sees of one piece of the grid. `shader.rs` defines the constants HALO,
-// STRIP_CELLS, TALLIES and WORKGROUP.
+// The bindings and helpers that all shaders share. Each dispatch works on one piece of the grid.
+// `shader.rs` defines the constants HALO, STRIP_CELLS, COUNTERS and WORKGROUP.
 
-// 128 cells of a row: STRIP_CELLS of its own, with HALO places on each side that are 0 in memory.
-// Place p is bit p / 4 of word p % 4, so most cells' neighbours are the same bit of the next word.
+// 128 places of a row: STRIP_CELLS cells, with HALO places on each side that are 0 in memory.
+// step.wgsl has a drawing.
 alias Strip = vec4<u32>;
 
 const WORDS = vec4(0u, 1u, 2u, 3u);
 const ALL = 0xffffffffu;
 
-// `Shape` in piece.rs.
+// The same struct as `Shape` in piece.rs.
 struct Shape {
     width: u32,
-    // Without the ghost rows, which copy the pieces above and below.
+    // The height leaves out the ghost rows, which are copies from the pieces above and below.
     height: u32,
     ghost_rows: u32,
     // The rows that one invocation works through.
@@ -31,9 +31,9 @@ struct Shape {
 @group(0) @binding(4) var<storage, read_write> next_cells: array<Strip>;
 // For each row, the HALO cells beyond each of its ends. See seams.wgsl.
 @group(0) @binding(5) var<storage, read_write> seams: array<Strip>;
-@group(0) @binding(6) var<storage, read_write> tallies: array<atomic<u32>, TALLIES>;
+@group(0) @binding(6) var<storage, read_write> counters: array<atomic<u32>, COUNTERS>;
 
-// Where a seam's eastern cells start in each of its words.
+// The bit of each word at which a seam's eastern cells start.
 const EAST_SEAM_BIT = 8u;
 
 fn strips_across(width: u32) -> u32 {

@@ -1,20 +1,20 @@
-//! The connection to the adapter, which all steppers share.
+//! Chooses the graphics adapter, and holds the connection to it that all steppers share.
 //!
-//! wgpu's calls return no errors. Those go to the thread's innermost error scope, and panic if there
-//! is none; a lost device is told only to a callback. [`Context::attempt`] gathers both.
+//! wgpu's calls do not return errors. An error goes to the thread's innermost error scope, and
+//! panics if there is none. A lost device is reported only to a callback. [`Context::attempt`]
+//! turns both into a `Result`.
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, mpsc};
 use std::time::Duration;
 
 use pollster::block_on;
-use wgpu::{BufferUsages, ErrorFilter};
+use wgpu::{BufferUsages, DeviceType, ErrorFilter};
 
-use super::adapter::adapter;
 use super::shader::{Kernel, binding_layout};
-use crate::common::error::{Error, ErrorKind, Result};
 use crate::common::text::{printable, quoted};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// Systems reset a GPU whose dispatch takes a few seconds, so a piece is never larger than this.
 const LARGEST_BINDING: u64 = 1 << 30;
@@ -31,9 +31,9 @@ pub struct Context {
 
 /// Holds a connection, and replaces it once it has been lost.
 #[derive(Default)]
-pub struct Shared(Mutex<Option<Arc<Context>>>);
+pub struct SharedContext(Mutex<Option<Arc<Context>>>);
 
-impl Shared {
+impl SharedContext {
     pub fn get(&self) -> Result<Arc<Context>> {
         let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match &*held {
@@ -75,23 +75,24 @@ impl Context {
         self.loss.get().map_or(outcome, |reason| Err(lost(reason)))
     }
 
-    /// Only within [`Self::attempt`]. The buffer starts as zeros.
+    /// Makes a buffer of zeros. Call this only inside [`Self::attempt`].
     pub fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         let buffer = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
         self.device.create_buffer(&buffer)
     }
 
-    /// Compiles `kernel`, unless it has been lately.
+    /// Compiles `kernel`, unless it is in the cache.
     pub fn pipeline(&self, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
-        /// A search through random rules must not keep them all.
-        const MOST_KEPT: usize = 256;
+        /// The cache is cleared at this size, so that a search through random rules does not keep
+        /// every shader.
+        const MAX_KEPT: usize = 256;
         let pipelines = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = pipelines().get(&kernel) {
             return Ok(known.clone());
         }
         let compiled = self.attempt(|| kernel.compile(&self.device, &self.bindings))?;
         let mut pipelines = pipelines();
-        if pipelines.len() == MOST_KEPT {
+        if pipelines.len() == MAX_KEPT {
             pipelines.clear();
         }
         Ok(pipelines.entry(kernel).or_insert(compiled).clone())
@@ -123,7 +124,8 @@ impl Context {
         }
     }
 
-    /// Brings `size` bytes to the host. `record` copies them into the buffer that it is given.
+    /// Reads `size` bytes from the device. `record` must copy them into the buffer that it is
+    /// given.
     pub fn read<T: bytemuck::Pod>(
         &self,
         size: u64,
@@ -149,7 +151,7 @@ impl Context {
         Ok(bytemuck::pod_collect_to_vec(&view[..]))
     }
 
-    /// Gives the device up, because what it holds can no longer be trusted.
+    /// Marks the device as lost, because its memory can no longer be trusted.
     fn lose(&self, reason: &str) -> Error {
         lost(self.loss.get_or_init(|| reason.to_owned()))
     }
@@ -162,7 +164,8 @@ fn lost(reason: &str) -> Error {
     ))
 }
 
-/// Memory comes first, since whatever uses a buffer that was refused is then invalid too.
+/// Runs `calls` inside wgpu's error scopes. A lack of memory is reported in preference to other
+/// errors, because every use of a refused buffer then fails too.
 fn scoped<T>(device: &wgpu::Device, calls: impl FnOnce() -> T) -> Result<T> {
     let [memory, internal, validation] =
         [ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation]
@@ -180,4 +183,50 @@ fn scoped<T>(device: &wgpu::Device, calls: impl FnOnce() -> T) -> Result<T> {
         )),
         _ => Ok(value),
     }
+}
+
+/// The adapter, which is chosen once for the whole process.
+fn adapter() -> Result<&'static wgpu::Adapter> {
+    static ADAPTER: LazyLock<Result<wgpu::Adapter>> = LazyLock::new(choose_adapter);
+    ADAPTER.as_ref().map_err(Error::clone)
+}
+
+pub fn device() -> Option<Device> {
+    let info = adapter().ok()?.get_info();
+    Some(Device { name: printable(&info.name), is_software: info.device_type == DeviceType::Cpu })
+}
+
+/// wgpu has a helper that obeys `WGPU_ADAPTER_NAME`, but it panics if no name matches.
+fn choose_adapter() -> Result<wgpu::Adapter> {
+    let mut settings = wgpu::InstanceDescriptor::new_without_display_handle();
+    settings.flags = wgpu::InstanceFlags::empty();
+    // Past its budget, a driver may page to the host's memory and crawl, where it should refuse.
+    settings.memory_budget_thresholds.for_resource_creation = Some(100);
+    let adapters = match wgpu::Instance::enabled_backend_features() {
+        backends if backends.is_empty() => Vec::new(),
+        backends => block_on(wgpu::Instance::new(settings.with_env()).enumerate_adapters(backends)),
+    };
+    let names = Vec::from_iter(adapters.iter().map(|adapter| quoted(&adapter.get_info().name)));
+    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
+    let is_wanted = |adapter: &wgpu::Adapter| {
+        adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase())
+    };
+    let rank = |adapter: &wgpu::Adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    };
+    adapters.into_iter().filter(is_wanted).min_by_key(rank).ok_or_else(|| {
+        Error::unsupported(match &names[..] {
+            [] => {
+                "gpu found no adapter; install a Vulkan, Metal or DX12 driver, or try tiles".into()
+            }
+            _ => format!(
+                "gpu found no adapter named {}, as WGPU_ADAPTER_NAME asks; it found {}",
+                quoted(&wanted),
+                names.join(", ")
+            ),
+        })
+    })
 }

@@ -1,4 +1,5 @@
-// Adds the piece's live cells to the tallies. They are many because one would pass 32 bits.
+// Adds the piece's live cells to the counters. There are several, because one could overflow 32
+// bits.
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
@@ -8,5 +9,5 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     for (var i = 0u; i < band.rows; i++) {
         counts += countOneBits(cells[(shape.ghost_rows + band.top + i) * across + band.column]);
     }
-    atomicAdd(&tallies[id.x % TALLIES], counts.x + counts.y + counts.z + counts.w);
+    atomicAdd(&counters[id.x % COUNTERS], counts.x + counts.y + counts.z + counts.w);
 }

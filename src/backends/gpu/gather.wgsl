@@ -1,4 +1,5 @@
-// Replaces each number in `next_cells`, which is here a buffer of its own, by the strip that it names.
+// Fetches a sample of the strips for the viewer. Here `next_cells` is a separate buffer of indices
+// into `cells`, and each index is replaced by its strip.
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {

@@ -1,11 +1,11 @@
-//! A box or a torus on a graphics adapter, a bit a cell. `docs/gpu.md` describes the design.
+//! `gpu`: a box or a torus on a graphics adapter, at one bit for each cell.
 //!
-//! The cells stay on the device, and a *pass* over them takes [`HALO`] generations or one.
+//! The cells stay on the device, and a *pass* over them takes either [`HALO`] generations or one.
+//! `step.wgsl` explains the shader, and [`piece`] how a large grid is split. `docs/gpu.md` is the
+//! guide for users.
 
-mod adapter;
 mod context;
 mod piece;
-mod plan;
 mod shader;
 mod strips;
 #[cfg(test)]
@@ -14,41 +14,40 @@ mod tests;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use super::Options;
-use crate::Backend;
+use super::{Backend, Options, Storage};
 use crate::common::capabilities::Capabilities;
-use crate::common::error::{Error, Result};
-use crate::life::{
-    Area, Cells, Control, Count, Density, Edge, Rule, Stepper, Summary, Transition, Universe,
-    Visit, advance_by_strides, summary_in_slices,
+use crate::life::{Edge, Transition, summary_in_slices};
+use crate::{
+    Area, Cells, Control, Count, Density, Error, Result, Rule, Stepper, Summary, Universe, Visit,
+    advance_by_strides,
 };
-pub use adapter::device;
-use context::{Context, Shared};
-use piece::{Piece, TALLY_BYTES};
-use plan::Plan;
-use shader::Kernel;
+pub use context::device;
+use context::{Context, SharedContext};
+use piece::{COUNTER_BYTES, Piece, Plan, TRANSFER_BYTES};
+use shader::{Kernel, dispatch};
 use strips::{HALO, STRIP_BYTES};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/gpu.md")]
 struct Manual;
 
-static CONTEXT: LazyLock<Shared> = LazyLock::new(Shared::default);
+static CONTEXT: LazyLock<SharedContext> = LazyLock::new(SharedContext::default);
 
 pub(super) struct Gpu {
     context: Arc<Context>,
     plan: Plan,
-    /// In reading order.
+    /// The pieces of the grid, in reading order.
     pieces: Vec<Piece>,
-    /// For each piece, and each side that a kernel may read.
+    /// For each piece, the bindings that read its first buffer and those that read its second.
     bindings: Vec<[wgpu::BindGroup; 2]>,
-    /// The side that holds the present generation.
+    /// Which of each piece's two buffers holds the current generation.
     side: usize,
-    /// What the next generation applies, and the one after it.
+    /// The transitions of the next generation and of the one after it.
     phases: [Transition; 2],
     is_box: bool,
-    /// The passes that are queued before each wait.
+    /// The number of passes in a stride. It adapts to the speed of the device.
     batch: u64,
+    /// The number of strides so far.
     strides: u64,
 }
 
@@ -56,6 +55,7 @@ pub(super) const BACKEND: Backend = Backend {
     name: "gpu",
     description: "a bit a cell, in a compute shader",
     capabilities: Capabilities { find_device: Some(device), ..Capabilities::PLAIN },
+    storage: Storage::EveryCell,
     can_run: Gpu::can_run,
     build,
 };
@@ -121,23 +121,29 @@ impl Gpu {
         Ok(Self { context, plan, pieces, bindings, side: 0, phases, is_box, batch: 1, strides: 0 })
     }
 
-    /// Takes from 1 to `most` generations, soon enough for a stop to feel immediate, and returns
-    /// how many.
+    /// Takes from 1 to `most` generations, and returns how many. It returns soon enough for a stop
+    /// to feel immediate.
     pub fn stride(&mut self, most: u64) -> Result<u64> {
-        /// The GPU idles for some tens of microseconds between batches.
+        /// Batches grow until they take this long, because the GPU idles for some tens of
+        /// microseconds between two of them.
         const SHORT_BATCH: Duration = Duration::from_millis(20);
-        const MOST_PASSES: u64 = 1024;
-        /// Nothing here sleeps, so it looks now and then whether all has died, ever more rarely.
-        const FIRST_LOOK: u64 = 8;
+        const MAX_PASSES: u64 = 1024;
+        /// No region ever sleeps, so it checks whether every cell has died: after this many
+        /// strides, and then whenever the number has doubled.
+        const FIRST_EMPTY_CHECK: u64 = 8;
         self.strides += 1;
-        if self.strides >= FIRST_LOOK && self.strides.is_power_of_two() && self.population()? == 0 {
+        if self.strides >= FIRST_EMPTY_CHECK
+            && self.strides.is_power_of_two()
+            && self.population()? == 0
+        {
             return Ok(most);
         }
         let depth = if most >= HALO { HALO } else { 1 };
         let passes = self.batch.min(most / depth);
         let generations = self.phases.iter().cycle().take(depth as usize).cloned().collect();
         let step = self.context.pipeline(Kernel::Step { generations, is_box: self.is_box })?;
-        // Passes of one generation repeat a kernel, which a rule that alternates cannot do.
+        // A batch repeats one shader. If the rule alternates, a shader of one generation cannot be
+        // repeated.
         let passes = if depth == 1 && self.phases[0] != self.phases[1] { 1 } else { passes };
 
         let start = Instant::now();
@@ -146,22 +152,22 @@ impl Gpu {
         if start.elapsed() > 4 * SHORT_BATCH {
             self.batch = self.batch.div_ceil(2);
         } else if start.elapsed() < SHORT_BATCH && passes == self.batch {
-            self.batch = MOST_PASSES.min(2 * self.batch);
+            self.batch = MAX_PASSES.min(2 * self.batch);
         }
         Ok(passes * depth)
     }
 
     fn take_passes(&mut self, step: &wgpu::ComputePipeline, passes: u64) -> Result<()> {
-        // Nothing lies beyond the ends of a box's rows, unless they are cut.
+        // A box has no cells beyond the ends of its rows, unless the rows are cut into pieces.
         let has_seams = !self.is_box || self.plan.columns() > 1;
         let seams = has_seams.then(|| self.context.pipeline(Kernel::Seams)).transpose()?;
-        // Pieces must keep in step with each other. One on its own is sent many passes at once, but
-        // not all, so that the device works on those while the next are written.
+        // Several pieces must keep in step, so they take one pass at a time. A single piece is sent
+        // 64 passes at once, which the device runs while the next are recorded.
         let at_once = if self.pieces.len() == 1 { 64 } else { 1 };
         for first in (0..passes).step_by(at_once as usize) {
             let sides =
                 (first..passes.min(first + at_once)).map(|pass| (self.side + pass as usize) % 2);
-            self.trade_rows((self.side + first as usize) % 2)?;
+            self.exchange_ghost_rows((self.side + first as usize) % 2)?;
             for (piece, bindings) in self.pieces.iter().zip(&self.bindings) {
                 self.context.submit(|encoder| {
                     let mut compute = encoder.begin_compute_pass(&Default::default());
@@ -179,22 +185,17 @@ impl Gpu {
         self.context.wait()
     }
 
-    fn trade_rows(&self, side: usize) -> Result<()> {
+    fn exchange_ghost_rows(&self, side: usize) -> Result<()> {
         if self.plan.ghost_rows() == 0 {
             return Ok(());
         }
         let below = self.pieces.iter().cycle().skip(self.plan.columns());
         self.context.submit(|encoder| {
             for (piece, below) in self.pieces.iter().zip(below) {
-                piece.trade_rows(below, side, encoder);
+                piece.exchange_ghost_rows(below, side, encoder);
             }
         })
     }
-}
-
-fn dispatch(compute: &mut wgpu::ComputePass<'_>, kernel: &wgpu::ComputePipeline, workgroups: u32) {
-    compute.set_pipeline(kernel);
-    compute.dispatch_workgroups(workgroups, 1, 1);
 }
 
 impl Stepper for Gpu {
@@ -213,16 +214,16 @@ impl Cells for Gpu {
         let count = self.context.pipeline(Kernel::Count)?;
         let mut population = 0;
         for (piece, bindings) in self.pieces.iter().zip(&self.bindings) {
-            // One submission, so that two threads that count at once cannot mix their tallies.
-            let tallies: Vec<u32> = self.context.read(TALLY_BYTES, |encoder, target| {
-                encoder.clear_buffer(&piece.tallies, 0, None);
+            // One submission, so that two threads that count at once cannot mix their counters.
+            let counters: Vec<u32> = self.context.read(COUNTER_BYTES, |encoder, target| {
+                encoder.clear_buffer(&piece.counters, 0, None);
                 let mut compute = encoder.begin_compute_pass(&Default::default());
                 compute.set_bind_group(0, &bindings[self.side], &[]);
                 dispatch(&mut compute, &count, piece.band_workgroups());
                 drop(compute);
-                encoder.copy_buffer_to_buffer(&piece.tallies, 0, target, 0, TALLY_BYTES);
+                encoder.copy_buffer_to_buffer(&piece.counters, 0, target, 0, COUNTER_BYTES);
             })?;
-            population += tallies.into_iter().map(u64::from).sum::<u64>();
+            population += counters.into_iter().map(u64::from).sum::<u64>();
         }
         Ok(population.into())
     }
@@ -238,7 +239,7 @@ impl Cells for Gpu {
         let Some(area) = density.area().intersection(self.plan.grid) else { return Ok(density) };
         let sample = Density::sample(area, 64, density.budget() / TRANSFER);
         let binding = self.context.device.limits().max_storage_buffer_binding_size;
-        let at_once = (binding.min(plan::TRANSFER_BYTES) / (2 * STRIP_BYTES)) as usize;
+        let at_once = (binding.min(TRANSFER_BYTES) / (2 * STRIP_BYTES)) as usize;
         for piece in &self.pieces {
             let Some(part) = area.intersection(piece.area) else { continue };
             let mut picks: (Vec<Area>, Vec<f64>) = Default::default();

@@ -1,7 +1,8 @@
-// Gathers the cells beyond both ends of each row, so that the step need not care how wide the grid
-// is. A torus narrower than the halo is read round more than once.
+// Runs before each pass, and gathers the HALO cells beyond both ends of each row into one strip,
+// the row's *seam*. So the width of a grid need not be a multiple of anything. On a torus that is
+// narrower than the halo, the row is read more than once.
 //
-// The western cells take a strip's first places. The eastern ones start EAST_SEAM_BIT higher, and
+// The western cells take the seam's first places. The eastern cells start at EAST_SEAM_BIT, and
 // already lie in the words where the row's last strip needs them.
 
 fn only_at(place: u32, cell: u32) -> Strip {

@@ -1,15 +1,20 @@
-//! Writes and compiles the shaders, with the rule built into them.
+//! Generates and compiles the shaders. The rule is written into their source code.
+//!
+//! B3/S23 uses binary-banter's circuit of three-input gates. Any other rule adds up the 3 x 3
+//! window to four digits, worth 1, 2, 2 and 4, and applies a decision diagram to those digits and
+//! the cell.
 
 use super::strips::{HALO, STRIP_CELLS};
 use crate::kernel::{Diagram, Portable, Program};
 use crate::life::{Cell, Count, Rule, Transition};
 
-/// Invocations in a workgroup. They share nothing, so a small one packs registers best.
+/// The number of invocations in a workgroup. They share nothing, so a small workgroup makes the
+/// best use of the registers.
 pub const WORKGROUP: u64 = 64;
-/// The counters among which a piece's population is spread.
-pub const TALLIES: u64 = 64;
+/// The number of counters that a piece's population is spread over.
+pub const COUNTERS: u64 = 64;
 
-/// One dispatch's work, and the name under which its compiled form is kept.
+/// A compute shader. It is also the key under which the compiled pipeline is cached.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Seams,
@@ -48,7 +53,7 @@ impl Kernel {
         let constants = [
             ("HALO", HALO),
             ("STRIP_CELLS", STRIP_CELLS),
-            ("TALLIES", TALLIES),
+            ("COUNTERS", COUNTERS),
             ("WORKGROUP", WORKGROUP),
         ];
         let constants = constants.map(|(name, value)| format!("const {name} = {value}u;\n"));
@@ -79,8 +84,8 @@ pub fn binding_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
 }
 
-/// The stages are written out one by one: in a loop, they would be kept in memory and not in
-/// registers unless the driver chose to unroll it.
+/// The part of `step.wgsl` that depends on the rule. The stages are written out one by one. In a
+/// loop they would be kept in memory instead of registers, unless the driver chose to unroll it.
 fn rule_source(generations: &[Transition], is_box: bool) -> String {
     let sees = |corner| match generations[0].weights().any(|(offset, _)| offset == corner) {
         true => "Strip(ALL)",
@@ -93,7 +98,7 @@ fn rule_source(generations: &[Transition], is_box: bool) -> String {
         format!(
             "window = window_of(stages[{stage}], row);
             stages[{stage}] = Stage(window.middle.cell, row);
-            row = confined(phase_{}(window), y - {}, in_grid);\n",
+            row = clip_to_box(phase_{}(window), y - {}, in_grid);\n",
             stage % 2,
             stage + 1
         )
@@ -123,19 +128,17 @@ fn circuit(transition: &Transition) -> String {
     if *transition == Rule::life().phases(&Count::ZERO)[0] {
         return "return life(window);\n".to_owned();
     }
-    // A situation is a number: the cell is its lowest bit, and the window's digits are the rest.
-    let neighbours = |situation: usize| {
+    // In a case, bit 0 is the cell and bits 1 to 4 are the digits of the window's sum.
+    let neighbours = |case: usize| {
         let sum: usize =
-            (1..).zip([1, 2, 2, 4]).map(|(bit, worth)| (situation >> bit & 1) * worth).sum();
-        let count = sum.checked_sub(situation % 2)?;
+            (1..).zip([1, 2, 2, 4]).map(|(bit, worth)| (case >> bit & 1) * worth).sum();
+        let count = sum.checked_sub(case % 2)?;
         (count <= transition.neighbourhood().size()).then_some(count as u8)
     };
-    let lives = |situation: usize| {
-        neighbours(situation).is_some_and(|count| transition.next(situation % 2 == 1, count))
-    };
-    let inputs =
-        [0, 1, 2, 3, 4].map(|bit| Portable::from_fn(|situation| situation >> bit & 1 == 1));
-    let possible = Portable::from_fn(|situation| neighbours(situation).is_some());
+    let lives =
+        |case: usize| neighbours(case).is_some_and(|count| transition.next(case % 2 == 1, count));
+    let inputs = [0, 1, 2, 3, 4].map(|bit| Portable::from_fn(|case| case >> bit & 1 == 1));
+    let possible = Portable::from_fn(|case| neighbours(case).is_some());
     let Diagram { nodes, result, .. } =
         Diagram::search(&inputs, Portable::from_fn(lives), possible);
 
@@ -147,4 +150,13 @@ fn circuit(transition: &Transition) -> String {
     let signals = constants.into_iter().chain(inputs).map(String::from).chain(nodes);
     let lines = signals.enumerate().map(|(signal, value)| format!("let s{signal} = {value};\n"));
     format!("let digits = digits_of(window);\n{}return s{result};\n", String::from_iter(lines))
+}
+
+pub fn dispatch(
+    compute: &mut wgpu::ComputePass<'_>,
+    kernel: &wgpu::ComputePipeline,
+    workgroups: u32,
+) {
+    compute.set_pipeline(kernel);
+    compute.dispatch_workgroups(workgroups, 1, 1);
 }

@@ -1,8 +1,35 @@
-// Takes GENERATIONS generations in one trip through memory.
+// Takes GENERATIONS generations in one pass through memory.
 //
-// An invocation walks down a band. Each row that it reads goes through one stage for each
-// generation, and each stage remembers two rows in registers. A stage spoils one more place at each
-// end of the strip, which is what the halo is for, so invocations never wait for each other.
+// The plain algorithm gives each cell an invocation, which reads nine cells and writes one, with
+// one dispatch for each generation. This shader improves on that in four ways.
+//
+// 1. An invocation steps 128 cells at once, as the bits of four words, with the rule as a circuit
+//    of bitwise gates. Such a *strip* has 112 cells of its own and a halo of 8 on each side. Its
+//    places are interleaved:
+//
+//             bit 0   bit 1 | bit 2  ...  bit 29 | bit 30  bit 31
+//    word x     0       4   |    8          116  |   120     124
+//    word y     1       5   |    9          117  |   121     125
+//    word z     2       6   |   10          118  |   122     126
+//    word w     3       7   |   11          119  |   123     127
+//               west halo   |     own cells      |   east halo
+//
+// So most cells' left and right neighbours are the same bit of the adjacent words, and moving a
+// strip sideways takes one shift instead of four.
+//
+// 2. A pass takes eight generations in registers, which divides the memory traffic by eight. An
+//    invocation walks down a *band*, a column of 32 to 256 strips. Each row that it reads goes
+//    through one *stage* for each generation. A stage remembers the last two rows that it was
+//    given, so it can put out the next generation of the row above its input:
+//
+//    row y --> stage 0 --> row y - 1 --> stage 1 --> ... --> stage 7 --> row y - 8
+//    at g                  at g + 1                                      at g + 8
+//
+// 3. Invocations share nothing, so there are no barriers and no workgroup memory. Each stage makes
+//    one more place wrong at each end of the strip, and the halo absorbs that.
+//
+// 4. Each column of three cells is added up first. That sum serves the windows on both sides of it,
+//    so no sum is kept between rows or computed twice.
 //
 // `shader.rs` adds the rule: GENERATIONS, IS_BOX, SEES_NW_SE, SEES_NE_SW and `take_generations`.
 
@@ -26,7 +53,7 @@ struct Window {
     east: Sum,
 }
 
-// Only cells are kept between rows. A column's sum serves the windows on both sides of it at once.
+// The last two rows that a stage was given.
 struct Stage {
     above: Strip,
     cell: Strip,
@@ -80,6 +107,7 @@ fn digits_of(window: Window) -> array<Strip, 4> {
     return array(low.ones, low.twos, high.ones, high.twos);
 }
 
+// A mask of the places before `end`.
 fn places_before(end: i32) -> Strip {
     let bits = (u32(clamp(end, 0, 128)) + 3u - WORDS) / 4u;
     return select((Strip(1u) << (bits % 32u)) - 1u, Strip(ALL), bits == vec4(32u));
@@ -90,9 +118,10 @@ fn places_between(start: i32, end: i32) -> Strip {
 }
 
 // A box is stepped as a torus on which the cells beyond the edges die in every generation.
-fn confined(row: Strip, y: i32, in_grid: Strip) -> Strip {
+fn clip_to_box(row: Strip, y: i32, in_grid: Strip) -> Strip {
     if IS_BOX {
-        // A mask from the signs joins the gate, where a comparison would add a choice to each word.
+        // A mask made from sign bits merges into the gate below. A comparison would add a select
+        // for each word.
         let is_between = ((y - shape.grid_ys.y) & ~(y - shape.grid_ys.x)) >> 31u;
         return row & in_grid & Strip(bitcast<u32>(is_between));
     }
@@ -133,7 +162,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let in_grid = places_between(start + shape.grid_xs.x, start + shape.grid_xs.y);
     let owned = places_between(i32(HALO), min(end, i32(HALO + STRIP_CELLS)));
 
-    // Rows wrap, which joins a torus that has no ghost rows and is never reached by one that has.
+    // Row numbers wrap around, which joins the top and bottom of a torus. A piece with ghost rows
+    // never uses a wrapped row.
     let rows = stored_rows();
     var row = (GENERATIONS * rows + shape.ghost_rows + band.top - GENERATIONS) % rows;
     var loaded = load(row, band.column, is_outer);
@@ -150,7 +180,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         row = select(row + 1u, 0u, row + 1u == rows);
         loaded = load(row, band.column, is_outer);
 
-        strip = take_generations(confined(strip, y, in_grid), y, in_grid);
+        strip = take_generations(clip_to_box(strip, y, in_grid), y, in_grid);
         let finished = y - i32(GENERATIONS);
         if finished >= i32(band.top) {
             let stored = shape.ghost_rows + u32(finished);

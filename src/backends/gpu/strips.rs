@@ -1,4 +1,5 @@
-//! Converts between blocks and the form in which the device holds cells.
+//! Converts between blocks and strips, the form in which the device holds cells. `step.wgsl` has a
+//! drawing of a strip.
 
 use std::array::from_fn;
 
@@ -6,12 +7,12 @@ use crate::common::error::Result;
 use crate::common::memory::zeroed;
 use crate::life::{Area, Block, Cells, Visit};
 
-/// 128 places in a row. Place `p` is bit `p / 4` of word `p % 4`.
+/// 128 consecutive positions, or *places*, of a row. Place `p` is bit `p / 4` of word `p % 4`.
 pub type Strip = [u32; 4];
 
 pub const STRIP_BYTES: u64 = size_of::<Strip>() as u64;
-/// The places at each end of a strip that the shader fills from its neighbours. A pass over the
-/// grid can take as many generations.
+/// The number of places at each end of a strip that the shader fills from the adjacent strips. A
+/// pass can take this many generations.
 pub const HALO: u64 = 8;
 /// The cells that a strip holds between its halos.
 pub const STRIP_CELLS: u64 = 128 - 2 * HALO;
@@ -20,12 +21,12 @@ pub fn strips_across(width: u64) -> u64 {
     width.div_ceil(STRIP_CELLS)
 }
 
-/// The cells of `area`, row by row, or `None` if all are dead.
+/// The strips of `area`, row by row, or `None` if all of its cells are dead.
 pub fn pack(cells: &dyn Cells, area: Area) -> Result<Option<Vec<Strip>>> {
     let across = strips_across(area.size()[0] as u64) as usize;
     let mut plain: Vec<u128> = Vec::new();
     cells.blocks(area, &mut |block| {
-        let Some(part) = Part::of(block, area) else { return Ok(()) };
+        let Some(part) = Overlap::of(block, area) else { return Ok(()) };
         if plain.is_empty() {
             plain = zeroed(across * area.size()[1] as usize)?;
         }
@@ -43,12 +44,12 @@ pub fn pack(cells: &dyn Cells, area: Area) -> Result<Option<Vec<Strip>>> {
     Ok((!plain.is_empty()).then(|| plain.into_iter().map(interleave).collect()))
 }
 
-/// Visits the blocks that meet `wanted`, given the `strips` of `area`, which holds it.
+/// Visits the blocks that meet `wanted`. That area is inside `area`, whose cells are `strips`.
 pub fn unpack(strips: &[Strip], area: Area, wanted: Area, visit: &mut Visit<'_>) -> Result<()> {
     let across = strips_across(area.size()[0] as u64) as usize;
     let plain: Vec<u128> = strips.iter().copied().map(deinterleave).collect();
     for mut block in Block::corners_in(wanted).map(Block::covering) {
-        let Some(part) = Part::of(&block, area) else { continue };
+        let Some(part) = Overlap::of(&block, area) else { continue };
         let rows = plain.chunks_exact(across).skip(part.area_row);
         for (row, word) in rows.zip(&mut block.rows_mut()[part.block_row..]) {
             let next = row.get(part.strip + 1).copied().unwrap_or(0);
@@ -63,14 +64,16 @@ pub fn unpack(strips: &[Strip], area: Area, wanted: Area, visit: &mut Visit<'_>)
     Ok(())
 }
 
-/// The `width` cells, from 1 to 64, that start so far into the first of two strips.
+/// The `width` cells that start `offset` cells into the first of two adjacent strips. `width` is
+/// from 1 to 64.
 pub fn word_of(pair: [Strip; 2], offset: u64, width: u32) -> u64 {
     let [first, second] = pair.map(deinterleave);
     (first >> offset | second << (STRIP_CELLS - offset)) as u64 & u64::MAX >> (64 - width)
 }
 
-/// Where the first cell that a block shares with an area lies in each of them.
-struct Part {
+/// The position of the first cell that a block shares with an area, both in the block and in the
+/// area's strips.
+struct Overlap {
     block_row: usize,
     block_bit: u32,
     area_row: usize,
@@ -78,7 +81,7 @@ struct Part {
     strip_bit: u64,
 }
 
-impl Part {
+impl Overlap {
     fn of(block: &Block, area: Area) -> Option<Self> {
         let first = block.area().intersection(area)?.min();
         let (in_block, in_area) = (first.minus(block.corner()), first.minus(area.min()));
@@ -92,7 +95,8 @@ impl Part {
     }
 }
 
-/// Sixteen bits that lie four apart, then in twos, fours and eights, and then side by side.
+/// Masks for the steps that gather every fourth bit of a word. The sixteen bits start four apart,
+/// are joined into groups of two, four and eight, and end side by side.
 const GROUPED: [u64; 5] = [
     0x1111_1111_1111_1111,
     0x0303_0303_0303_0303,

@@ -1,9 +1,10 @@
-//! What takes a connection of its own: a small binding limit, and the loss of a device.
+//! Tests that need access to the connection: a small binding limit, and the loss of a device.
 
 use rstest::rstest;
 
 use super::*;
-use crate::{Backend, ErrorKind, MemoryLimit, Pattern, Soup};
+use crate::backends::{dense, tiles};
+use crate::{ErrorKind, MemoryLimit, Pattern, Soup};
 
 /// Pieces are then at most 224 cells wide, and 112 rows tall at that width.
 const SMALL_BINDING: u64 = 4096;
@@ -39,7 +40,7 @@ fn a_split_grid_matches_dense(
     let start = soup(&format!("{rule}:{kind}{width},{height}"));
     let mut gpu = on(&CONTEXT, &start).unwrap();
     assert_eq!(gpu.pieces.len(), pieces);
-    let mut dense = "dense".parse::<Backend>().unwrap().build(&start, &Options::default()).unwrap();
+    let mut dense = (dense::BACKEND.build)(&start, &Options::default()).unwrap();
     for generations in [0, 1, 8, 3, 57] {
         gpu.step(generations).unwrap();
         dense.step(generations).unwrap();
@@ -61,7 +62,7 @@ fn threads_share_the_transfers_of_a_large_grid() {
         let tight = MemoryLimit::new(gpu.bytes_held() - 1);
         assert_eq!(gpu.plan.with_threads(tight).transfers_at_once, 2);
         assert_eq!(gpu.summary().unwrap(), start.cells.summary().unwrap());
-        let mut tiles = super::super::tiles::build(&start, &Options::default()).unwrap();
+        let mut tiles = (tiles::BACKEND.build)(&start, &Options::default()).unwrap();
         gpu.step(1).unwrap();
         tiles.step(1).unwrap();
         assert_eq!(gpu.summary().unwrap(), tiles.summary().unwrap());
@@ -91,7 +92,7 @@ fn pieces_cover_the_grid_and_keep_to_the_limits(
 
 #[test]
 fn a_lost_device_is_an_error_and_the_next_stepper_gets_a_new_one() {
-    let (shared, start) = (Shared::default(), soup("B3/S23:T100,100"));
+    let (shared, start) = (SharedContext::default(), soup("B3/S23:T100,100"));
     let context = shared.get().unwrap();
     assert!(Arc::ptr_eq(&context, &shared.get().unwrap()));
     let mut gpu = on(&context, &start).unwrap();

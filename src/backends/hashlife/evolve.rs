@@ -1,33 +1,45 @@
-//! Gosper's recursion: the future of a square's middle, from the futures of smaller squares.
+//! Gosper's recursion, which computes the future of a square from the futures of smaller squares.
 //!
-//! Threads do not divide the work in advance. Each runs the whole recursion, notes which squares it
-//! has begun, and puts off those that another has begun until it has nothing else to do. Then it
-//! goes into them too, and the same happens a level down. So no thread ever waits, and the answer
-//! is the same whoever finds it.
+//! Cut the square into 4 x 4 parts. Nine overlapping squares of 2 x 2 parts fit in it, and their
+//! futures form a 3 x 3 grid. Four overlapping squares fit in that grid, and their futures are the
+//! quarters of the answer.
+//!
+//! ```text
+//!   the square        after round 1       after round 2
+//! +--+--+--+--+
+//! |  |  |  |  |        +--+--+--+
+//! +--+--+--+--+        |  |  |  |           +--+--+
+//! |  |  |  |  |        +--+--+--+           |  |  |
+//! +--+--+--+--+  --->  |  |  |  |   --->    +--+--+
+//! |  |  |  |  |        +--+--+--+           |  |  |
+//! +--+--+--+--+        |  |  |  |           +--+--+
+//! |  |  |  |  |        +--+--+--+
+//! +--+--+--+--+
+//! ```
+//!
+//! Each round takes half of the generations. If the leap is shorter than the square allows, round 1
+//! only cuts out the nine middles, and round 2 takes all of the generations.
+//!
+//! Threads do not divide the work in advance. Each runs the whole recursion and marks the squares
+//! that it has begun. A thread defers a square that another has begun until it has nothing else to
+//! do in that round. Then it enters that square too, and the two share its work in the same way one
+//! level down. So no thread ever waits, and the answer is the same whichever thread finds it.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::leaf::{LEAF_LEVEL, StepLeaves};
-use super::store::{Claims, EMPTY, Future, Id, Quarters, Span, Store};
+use super::store::{BASE_LEVEL, Claims, EMPTY, Future, FutureKey, Id, Leaf, Quarters, Root, Store};
 use super::table::Full;
-use crate::kernel::CompiledRule;
+use crate::kernel::{
+    Circuit, CompiledRule, Lanes, RuleJob, Vector, each, square_scratch, step_square,
+};
 use crate::life::Control;
 
-/// The level whose quarters are leaves.
-pub const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
-
-/// A square of side 2^`level`, centred on the origin, that holds every live cell.
-#[derive(Clone, Copy)]
-pub struct Root {
-    pub id: Id,
-    pub level: u32,
-}
-
-/// Why a thread came back without an answer. What it found on the way is remembered.
+/// Why a thread returned without an answer. The futures that it found on the way are remembered.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Halt {
+    /// The store has no space for another square.
     Full,
-    /// By the caller, or by another thread's coming back.
+    /// The caller has stopped the run, or another thread has returned.
     Stopped,
 }
 
@@ -42,14 +54,15 @@ pub struct Leap<'a> {
     pub store: &'a Store,
     pub rule: &'a CompiledRule,
     pub control: &'a Control,
-    /// It takes 2^`power` generations.
+    /// The leap takes 2^`power` generations.
     pub power: u32,
-    /// Whether it starts in the second phase of a rule that alternates.
+    /// Whether the leap starts in the second phase of a rule that alternates.
     pub is_odd: bool,
-    /// Calls the other threads back. It guards no data.
+    /// Tells the other threads to return. It guards no data, so relaxed ordering is enough.
     pub is_over: AtomicBool,
 }
 
+/// One thread's state during a leap.
 pub struct Worker<'a> {
     leap: &'a Leap<'a>,
     store: &'a Store,
@@ -79,6 +92,7 @@ impl<'a> Worker<'a> {
         self.cropped(Root { id, level: root.level - 1 })
     }
 
+    /// Strips empty margins from `root` while its live cells all lie in its middle.
     fn cropped(&mut self, mut root: Root) -> Result<Root, Halt> {
         while root.level > BASE_LEVEL {
             let parts = self.store.quarters(root.id).map(|quarter| self.store.quarters(quarter));
@@ -92,49 +106,52 @@ impl<'a> Worker<'a> {
         Ok(root)
     }
 
-    /// A square can look a quarter of its side ahead, and does unless the leap is shorter.
+    /// A square of `level` steps 2 to this power generations: a quarter of its side, unless the
+    /// leap is shorter.
     #[inline(always)]
     fn power_at(&self, level: u32) -> u32 {
         self.leap.power.min(level - 2)
     }
 
     #[inline(always)]
-    fn span_at(&self, level: u32) -> Span {
+    fn key_at(&self, level: u32) -> FutureKey {
         2 * (self.power_at(level) + 1) + u32::from(self.leap.is_odd)
     }
 
+    /// The futures of the squares of one round.
     #[inline(always)]
     fn futures<const N: usize>(&mut self, squares: [Id; N], level: u32) -> Result<[Id; N], Halt> {
         if level == BASE_LEVEL {
             return self.base_futures(squares);
         }
-        let span = self.span_at(level);
-        let (mut futures, mut put_off) = ([EMPTY; N], 0_u32);
+        let key = self.key_at(level);
+        let (mut futures, mut deferred) = ([EMPTY; N], 0_u32);
         for (i, square) in squares.into_iter().enumerate() {
-            match self.store.future(square, span) {
+            match self.store.future(square, key) {
                 Future::Known(future) => futures[i] = future,
-                Future::Begun => put_off |= 1 << i,
-                Future::Unknown => futures[i] = self.work_out(square, level)?,
+                Future::Begun => deferred |= 1 << i,
+                Future::Unknown => futures[i] = self.compute_future(square, level)?,
             }
         }
-        while put_off != 0 {
-            let i = put_off.ilog2() as usize;
-            put_off ^= 1 << i;
-            futures[i] = match self.store.future(squares[i], span) {
+        while deferred != 0 {
+            let i = deferred.ilog2() as usize;
+            deferred ^= 1 << i;
+            futures[i] = match self.store.future(squares[i], key) {
                 Future::Known(future) => future,
-                _ => self.work_out(squares[i], level)?,
+                _ => self.compute_future(squares[i], level)?,
             };
         }
         Ok(futures)
     }
 
+    /// The futures of squares of four leaves. Those that are unknown are stepped in one batch.
     #[inline(always)]
     fn base_futures<const N: usize>(&mut self, squares: [Id; N]) -> Result<[Id; N], Halt> {
-        let span = self.span_at(BASE_LEVEL);
+        let key = self.key_at(BASE_LEVEL);
         let mut futures = [EMPTY; N];
         let (mut unknown, mut quarters, mut count) = ([0; N], [[EMPTY; 4]; N], 0);
         for (i, square) in squares.into_iter().enumerate() {
-            if let Future::Known(future) = self.store.future(square, span) {
+            if let Future::Known(future) = self.store.future(square, key) {
                 futures[i] = future;
             } else {
                 (unknown[count], quarters[count]) = (i, self.store.quarters(square));
@@ -146,7 +163,7 @@ impl<'a> Worker<'a> {
             let generations = 1 << self.power_at(BASE_LEVEL);
             let found: [Id; N] = self.step_leaves(&quarters[..count], generations)?;
             for (&i, future) in unknown[..count].iter().zip(found) {
-                self.store.remember(squares[i], span, future);
+                self.store.remember(squares[i], key, future);
                 futures[i] = future;
             }
         }
@@ -164,8 +181,8 @@ impl<'a> Worker<'a> {
         self.store.add_leaves(middles, &mut self.claims)
     }
 
-    /// The future of a square above the base level.
-    fn work_out(&mut self, square: Id, level: u32) -> Result<Id, Halt> {
+    /// Computes and remembers the future of a square above the base level.
+    fn compute_future(&mut self, square: Id, level: u32) -> Result<Id, Halt> {
         /// A tree can have more levels than a thread has stack for.
         const LEVELS_PER_STACK_CHECK: u32 = 16;
         const SQUARES_PER_CLOCK_CHECK: u32 = 64;
@@ -176,14 +193,14 @@ impl<'a> Worker<'a> {
             return Err(Halt::Stopped);
         }
         self.store.begin(square);
-        let mut parts = Parts::default();
+        let mut parts = Subsquares::default();
         let future = if level.is_multiple_of(LEVELS_PER_STACK_CHECK) {
             self.combine_on_a_deep_stack(square, level, &mut parts)
         } else {
             self.combine(square, level, &mut parts)
         };
         match future {
-            Ok(future) => self.store.remember(square, self.span_at(level), future),
+            Ok(future) => self.store.remember(square, self.key_at(level), future),
             Err(_) => self.in_use.extend(parts.first.iter().chain(&parts.second)),
         }
         future
@@ -194,16 +211,14 @@ impl<'a> Worker<'a> {
         &mut self,
         square: Id,
         level: u32,
-        parts: &mut Parts,
+        parts: &mut Subsquares,
     ) -> Result<Id, Halt> {
         stacker::maybe_grow(512 << 10, 8 << 20, || self.combine(square, level, parts))
     }
 
-    /// Nine overlapping squares of half the side give a 3 x 3 grid of middles. The four squares in
-    /// that grid give the quarters of the answer. Each round takes half of the generations, or, in a
-    /// short leap, the second takes all.
+    /// The two rounds that the top of this file shows.
     #[inline(always)]
-    fn combine(&mut self, square: Id, level: u32, parts: &mut Parts) -> Result<Id, Halt> {
+    fn combine(&mut self, square: Id, level: u32, parts: &mut Subsquares) -> Result<Id, Halt> {
         let store = self.store;
         let [nw, ne, sw, se] = store.quarters(square);
         let (a, b) = (store.quarters(nw), store.quarters(ne));
@@ -229,7 +244,7 @@ impl<'a> Worker<'a> {
         Ok(store.join(quarters, &mut self.claims)?)
     }
 
-    /// The middles of squares as they are now.
+    /// The middles of nine squares, without any stepping.
     #[inline(never)]
     fn middles(&mut self, squares: &[Quarters; 9], level: u32) -> Result<[Id; 9], Full> {
         if level == BASE_LEVEL {
@@ -240,9 +255,55 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// The squares whose futures make up that of a larger one.
+/// The squares of the two rounds. They must survive a garbage collection after a halt.
 #[derive(Default)]
-struct Parts {
+struct Subsquares {
     first: [Id; 9],
     second: [Id; 4],
+}
+
+/// Computes the middle leaf of each square of four leaves, from 0 to 16 `generations` later.
+struct StepLeaves<'a> {
+    store: &'a Store,
+    squares: &'a [Quarters],
+    generations: u32,
+    middles: &'a mut [Leaf],
+}
+
+impl RuleJob for StepLeaves<'_> {
+    #[inline(always)]
+    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
+        let low_halves = V::splat(u32::MAX.into());
+        let mut scratch = square_scratch::<V>(phases);
+        for (&[nw, ne, sw, se], middle) in self.squares.iter().zip(self.middles) {
+            let west: [V; 4] = stacked(self.store.leaf(nw), self.store.leaf(sw));
+            let east: [V; 4] = stacked(self.store.leaf(ne), self.store.leaf(se));
+            let rows = each(
+                #[inline(always)]
+                |j| match j % 2 {
+                    0 => low_halves.select(west[j / 2], east[j / 2].shl(32)),
+                    _ => low_halves.select(west[j / 2].shr(32), east[j / 2]),
+                },
+            );
+            let rows = step_square(rows, self.generations, phases, &mut scratch);
+            for (words, &[even, odd]) in middle.chunks_exact_mut(4).zip(rows.as_chunks().0) {
+                let pairs = low_halves.select(even.shr(16), odd.shl(16));
+                words.copy_from_slice(&pairs.lanes().0[2..6]);
+            }
+        }
+    }
+}
+
+/// The 64 rows of two leaves, one above the other, with two rows in each lane.
+#[inline(always)]
+fn stacked<V: Vector>(north: Leaf, south: Leaf) -> [V; 4] {
+    each(
+        #[inline(always)]
+        |pair| {
+            V::load(Lanes(each(
+                #[inline(always)]
+                |lane| if lane < 4 { north } else { south }[4 * pair + lane % 4],
+            )))
+        },
+    )
 }

@@ -1,17 +1,48 @@
-//! HashLife: a quadtree in which equal squares are one, and each remembers its own future.
+//! `hashlife`: a quadtree in which equal squares are stored once, and each remembers its future.
 //!
-//! A run is a series of *leaps*, each a power of two generations long. When the store fills in the
-//! middle of one, every thread comes back, room is made, and the leap starts again. That costs
-//! little, because all that was worked out is remembered.
+//! # The plain algorithm
+//!
+//! This is Gosper's HashLife. A square of *level* k has a side of 2^k cells, and is made of four
+//! quarters of level k - 1. A hash table ensures that equal squares have one id.
+//!
+//! Information moves by at most one cell a generation. So a square determines what its middle,
+//! which is half as wide, will be up to 2^(k-2) generations later. That middle is the square's
+//! *future*. It is computed from the futures of 13 squares of the level below (see [`evolve`]) and
+//! then remembered, so a square that occurs again, anywhere and at any time, costs one look-up.
+//!
+//! A run is a series of *leaps* of 2^n generations. Each leap pads the root with empty space and
+//! takes its future.
+//!
+//! # The optimisations
+//!
+//! - **Leaves are 32 x 32 cells.** Four of them fill eight vectors, and take up to 16 generations
+//!   there on the circuits that `tiles` uses. That costs about as much as two cache misses, so it
+//!   is cheaper than remembering smaller squares.
+//! - **Squares are small, and lie in order of creation.** A branch is 24 bytes in an array, with a
+//!   separate hash index. Squares that were made together are then fetched together. See [`store`]
+//!   and [`table`].
+//! - **Look-ups overlap.** The five or four squares of a round are hashed and prefetched side by
+//!   side, so their cache misses overlap.
+//! - **Threads share one table without locks.** No thread ever waits for another. See [`evolve`].
+//! - **Leaps start short and double.** That shows progress, and loses little work to an
+//!   interruption.
+//!
+//! # When the store is full
+//!
+//! Every thread returns from the leap. The store grows while the memory limit allows. After that it
+//! is compacted to the current generation, the squares that were in use and, if they fit, their
+//! futures. The leap then starts again, which costs little because its work is remembered.
+//!
+//! # Reading the cells
+//!
+//! Most questions go to a copy of the tree in the form that macrocell files use (see [`convert`]),
+//! where they take time in proportion to the size of the tree. Population, density, and the summary
+//! of a pattern under 2^64 cells wide are computed on the store itself. Their results for each
+//! square are cached, so a later generation costs only its new squares.
 
+mod convert;
 mod evolve;
-mod export;
-mod import;
-mod leaf;
-mod marks;
-mod room;
 mod store;
-mod summary;
 mod table;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -19,26 +50,25 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use num_bigint::BigUint;
 
-use super::{Options, advance_by_leaps, in_pool_if_long};
-use crate::Backend;
+use super::{Backend, Options, Storage, advance_by_leaps, in_pool_if_long};
 use crate::common::capabilities::Capabilities;
-use crate::common::error::{Error, Result};
-use crate::common::memory::MemoryLimit;
 use crate::kernel::CompiledRule;
 use crate::life::quadtree::{MOST_LEVELS, Quadtree};
-use crate::life::{
-    Area, Cells, Control, Count, Density, Outline, Rule, Stepper, Summary, Universe, Visit,
+use crate::{
+    Area, Cells, Control, Count, Density, Error, MemoryLimit, Outline, Result, Rule, Stepper,
+    Summary, Universe, Visit,
 };
-use evolve::{BASE_LEVEL, Halt, Leap, Root, Worker};
-use export::Listed;
-use store::{EMPTY, Id, Store};
+use convert::StoredCells;
+use evolve::{Halt, Leap, Worker};
+use store::{BASE_LEVEL, EMPTY, Id, Root, Store};
 
-/// A leap that fills the store this often is working out the same squares again and again, and its
-/// time grows exponentially with its length.
-const MOST_ATTEMPTS: usize = 1000;
+/// A leap that fills the store this many times is computing the same squares again and again. Its
+/// time would grow exponentially with its length, so it ends with a limit error.
+const MAX_ATTEMPTS: usize = 1000;
 
-/// A tree of more levels than this has one thread, whose stack counts against the memory limit.
-const DEEP: u64 = 512;
+/// A tree of more levels than this runs on one thread, whose stack counts against the memory limit.
+const MAX_PARALLEL_LEVELS: u64 = 512;
+/// The bytes of stack that the recursion takes for each level.
 const STACK_PER_LEVEL: u64 = 1200;
 
 pub(super) struct HashLife {
@@ -46,9 +76,9 @@ pub(super) struct HashLife {
     root: Root,
     rule: CompiledRule,
     memory: MemoryLimit,
-    /// The generations since it was built.
+    /// The number of generations that this stepper has taken.
     age: Count,
-    /// The current generation, once something has asked about it.
+    /// A copy of the current generation for reading. It is made on first use.
     tree: OnceLock<Result<Quadtree>>,
 }
 
@@ -60,6 +90,7 @@ pub(super) const BACKEND: Backend = Backend {
         estimate_seconds: |work| work.chaotic_updates * 0.35e-9,
         ..Capabilities::PARALLEL
     },
+    storage: Storage::Quadtree,
     can_run: HashLife::can_run,
     build,
 };
@@ -85,7 +116,7 @@ impl HashLife {
             )));
         }
         let memory = options.memory.less(cells.bytes_held());
-        let (store, root) = import::import(cells, memory)?;
+        let (store, root) = convert::import(cells, memory)?;
         let rule = CompiledRule::new(&rule.phases(generation), options.simd);
         Ok(Self { store, root, rule, memory, age: Count::ZERO, tree: OnceLock::new() })
     }
@@ -94,21 +125,25 @@ impl HashLife {
         self.memory = memory;
     }
 
+    /// The next leap towards `most` generations takes 2 to this power.
+    ///
     /// The binary digits of `most` are taken from the lowest up, and a leap is at most as long as
-    /// all before it together. That costs little more than one leap would, shows progress, and
-    /// loses at most half of the way to an interruption.
+    /// all earlier leaps together. That costs little more than one long leap would, and an
+    /// interruption loses at most half of the progress.
     pub fn power_of_next_leap(&self, most: &Count) -> u64 {
-        /// Past this, working up to a leap would take longer than the leap.
-        const MOST_DOUBLINGS: u64 = 128;
+        /// For a longer leap than 2 to this power, doubling up to it would take longer than the
+        /// leap itself.
+        const MAX_DOUBLINGS: u64 = 128;
         let lowest = most.0.trailing_zeros().unwrap_or(0);
-        let earned = self.age.0.bits().saturating_sub(1).max((BASE_LEVEL - 2).into());
-        if lowest > MOST_DOUBLINGS { lowest } else { lowest.min(earned) }
+        let longest = self.age.0.bits().saturating_sub(1).max((BASE_LEVEL - 2).into());
+        if lowest > MAX_DOUBLINGS { lowest } else { lowest.min(longest) }
     }
 
-    /// Takes some of `most` generations, or none if `control` stops it first.
-    pub fn stride(&mut self, most: &Count, control: &Control) -> Result<Count> {
+    /// Takes one leap of up to `most` generations, and returns its length. Returns 0 if `control`
+    /// stops it first.
+    pub fn leap(&mut self, most: &Count, control: &Control) -> Result<Count> {
         if self.root.id == EMPTY {
-            return Ok(self.count(most.clone()));
+            return Ok(self.record(most.clone()));
         }
         if most.0.bits().max(self.root.level.into()) + 3 > MOST_LEVELS.into() {
             return Err(Error::limit(format!(
@@ -117,23 +152,23 @@ impl HashLife {
             )));
         }
         let power = self.power_of_next_leap(most) as u32;
-        let memory = self.memory.less(self.deep_levels(power) * STACK_PER_LEVEL);
+        let memory = self.memory.less(self.excess_levels(power) * STACK_PER_LEVEL);
         self.tree.take();
         let room = memory.less(self.store.bytes()).bytes();
-        self.store.forget_counts_over((self.store.bytes() / 4).min(room));
-        let memory = memory.less(self.store.bytes_of_counts());
+        self.store.drop_caches_over((self.store.bytes() / 4).min(room));
+        let memory = memory.less(self.store.cache_bytes());
         if self.store.bytes() > memory.bytes() {
             self.store.shrink_to(&mut self.root.id, memory)?;
         }
         let mut in_use = Vec::new();
-        if self.store.needs_room() {
+        if self.store.lacks_index() {
             self.store.make_room(&mut self.root.id, &in_use, memory)?;
         }
-        for _ in 0..MOST_ATTEMPTS {
+        for _ in 0..MAX_ATTEMPTS {
             match self.attempt(power, control, &mut in_use) {
                 Ok(root) => {
                     self.root = root;
-                    return Ok(self.count(Count(BigUint::from(1_u8) << power)));
+                    return Ok(self.record(Count(BigUint::from(1_u8) << power)));
                 }
                 Err(Halt::Stopped) => return Ok(Count::ZERO),
                 Err(Halt::Full) => self.store.make_room(&mut self.root.id, &in_use, memory)?,
@@ -145,21 +180,23 @@ impl HashLife {
         .with_hint(crate::Hint::RaiseMemoryLimit))
     }
 
-    /// How far a leap of 2^`power` generations goes past [`DEEP`].
-    fn deep_levels(&self, power: u32) -> u64 {
-        u64::from(power.max(self.root.level)).saturating_sub(DEEP)
+    /// The number of levels by which a leap of 2^`power` generations exceeds
+    /// [`MAX_PARALLEL_LEVELS`].
+    fn excess_levels(&self, power: u32) -> u64 {
+        u64::from(power.max(self.root.level)).saturating_sub(MAX_PARALLEL_LEVELS)
     }
 
-    fn count(&mut self, generations: Count) -> Count {
+    fn record(&mut self, generations: Count) -> Count {
         self.age += &generations;
-        self.rule.count(generations.is_odd().into());
+        self.rule.advance_phases(generations.is_odd().into());
         generations
     }
 
-    /// The first thread to come back decides the outcome, and calls back the others.
+    /// Runs the leap on every thread. The first thread to return decides the outcome, and stops the
+    /// others. After a halt, `in_use` lists the squares that a garbage collection must keep.
     fn attempt(&self, power: u32, control: &Control, in_use: &mut Vec<Id>) -> Result<Root, Halt> {
-        /// With fewer squares than this, a leap is over before another thread has woken.
-        const LEAST_SHARED: usize = 1 << 14;
+        /// With fewer branches than this, a leap is over before another thread has woken.
+        const MIN_PARALLEL_BRANCHES: usize = 1 << 14;
         let (store, rule, is_over) = (&self.store, &self.rule, AtomicBool::new(false));
         let is_odd = rule.alternates() && self.age.is_odd();
         let leap = Leap { store, rule, control, power, is_odd, is_over };
@@ -174,7 +211,7 @@ impl HashLife {
             }
             in_use.append(&mut worker.in_use);
         };
-        if store.sizes()[0] < LEAST_SHARED || self.deep_levels(power) > 0 {
+        if store.sizes()[0] < MIN_PARALLEL_BRANCHES || self.excess_levels(power) > 0 {
             work();
         } else {
             rayon::in_place_scope(|scope| {
@@ -185,8 +222,9 @@ impl HashLife {
         returns.into_inner().unwrap_or_else(PoisonError::into_inner).0
     }
 
-    /// Ends a call to `advance`, leaving memory for the copy through which the cells are read.
-    pub fn rest_after(&mut self, done: Result<Count>) -> Result<Count> {
+    /// Ends a call to `advance` whose result is `done`. It shrinks a store that takes over half of
+    /// the memory, to leave space for the copy through which the cells are read.
+    pub fn finish_call(&mut self, done: Result<Count>) -> Result<Count> {
         let shrunk = match self.store.bytes() > self.memory.bytes() / 2 {
             true => self.store.shrink_to(&mut self.root.id, self.memory),
             false => Ok(()),
@@ -198,18 +236,21 @@ impl HashLife {
     fn tree(&self) -> Result<&Quadtree> {
         let export = || {
             *self.store.summaries() = Default::default();
-            let held = self.store.bytes() + self.store.bytes_of_counts();
-            export::export(&self.store, self.root, self.memory.less(held))
+            let held = self.store.bytes() + self.store.cache_bytes();
+            convert::export(&self.store, self.root, self.memory.less(held))
         };
         self.tree.get_or_init(export).as_ref().map_err(Error::clone)
     }
 
-    /// The copy has smaller leaves, so it is large when few squares repeat. But then listing the
-    /// cells is no more work than the tree is.
+    /// Calls `read` on the copy of the tree, or on the store itself if the copy does not fit in
+    /// memory.
+    ///
+    /// The copy has smaller leaves, so it is large when few squares repeat. But in that case
+    /// listing every block is no more work than walking the tree.
     fn read<T>(&self, read: impl FnOnce(&dyn Cells) -> Result<T>) -> Result<T> {
         match self.tree() {
             Ok(tree) => read(tree),
-            Err(error) => read(&Listed::new(&self.store, self.root).ok_or(error)?),
+            Err(error) => read(&StoredCells::new(&self.store, self.root).ok_or(error)?),
         }
     }
 }
@@ -217,9 +258,9 @@ impl HashLife {
 impl Stepper for HashLife {
     fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count> {
         let done = in_pool_if_long(generations, || {
-            advance_by_leaps(generations, control, |most| self.stride(most, control))
+            advance_by_leaps(generations, control, |most| self.leap(most, control))
         });
-        self.rest_after(done)
+        self.finish_call(done)
     }
 }
 
@@ -253,7 +294,7 @@ impl Cells for HashLife {
 
     fn bytes_held(&self) -> u64 {
         self.store.bytes()
-            + self.store.bytes_of_counts()
+            + self.store.cache_bytes()
             + self.tree.get().into_iter().flatten().map(Cells::bytes_held).sum::<u64>()
     }
 

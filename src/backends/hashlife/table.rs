@@ -1,49 +1,55 @@
-//! A set of fixed-size keys, each with a small number for a name, that threads add to without locks.
+//! An interning table: it gives each distinct key a small number, and threads add keys without
+//! locks.
 //!
-//! Items lie in the order they were made, so those made together are fetched together. A separate
-//! open-addressed index finds them. A thread writes an item in a place that it alone has claimed,
-//! and then publishes it in the index with `Release`. Every way of learning a number passes through
-//! an `Acquire`, so the key itself can be read relaxed. Items move only under `&mut`.
+//! Items lie in an array in order of creation, so those that were made together are fetched
+//! together. A separate open-addressed index finds them by hash.
+//!
+//! A thread writes a new item into a slot that it alone has claimed, and then publishes the item's
+//! number in the index with `Release`. Every way of learning a number passes through an `Acquire`,
+//! so the key itself can be read with `Relaxed`. Items move only under `&mut`.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
-use super::marks::Marks;
-use crate::common::error::Result;
+use bitvec::vec::BitVec;
+use crossbeam_utils::CachePadded;
+
+use crate::Result;
 use crate::common::memory::{prefer_huge_pages, refused_by_system, return_freed_memory, zeroed};
 use crate::kernel::prefetch;
 
 /// There is no room for another item.
 pub struct Full;
 
-/// Places that one thread has claimed for new items.
+/// The slots that one thread has reserved for new items.
 pub type Claim = Range<usize>;
 
-/// An item has `KEY` words of key, which are never all zero, and `WORDS` in all. None is number 0.
+/// An item is `WORDS` words, of which the first `KEY` are its key. A key is never all zeros, and no
+/// item has the number 0.
 pub struct Table<const KEY: usize, const WORDS: usize> {
     items: Vec<[AtomicU64; WORDS]>,
-    /// An item's number, and above it some bits of its hash, which spare most looks at a wrong item.
+    /// An entry holds an item's number in the bits of `number_mask`, and part of its hash in the
+    /// others. That tag saves most reads of a wrong item. An entry of 0 is free.
     index: Vec<AtomicU32>,
     number_mask: u32,
-    claimed: OwnLine<AtomicUsize>,
+    /// The first slot that no thread has claimed. It is often written, so it is kept off the cache
+    /// line of the other fields, which are always read.
+    claimed: CachePadded<AtomicUsize>,
 }
-
-/// Keeps a word that is often written away from those that are always read.
-#[repr(align(64))]
-struct OwnLine<T>(T);
 
 /// The index is at most half full.
 const SLOTS_PER_ITEM: usize = 2;
 
 impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
-    /// The item, its slots, and its share of the marks of a collection.
+    /// The item itself, its entries in the index, and its share of the marks of a garbage
+    /// collection.
     pub const BYTES_PER_ITEM: u64 = (8 * WORDS + 4 * SLOTS_PER_ITEM + 1) as u64;
-    pub const MOST_ITEMS: usize = 1 << 31;
+    pub const MAX_ITEMS: usize = 1 << 31;
 
     /// A table with no room, until it is resized.
     pub fn new() -> Self {
-        let claimed = OwnLine(AtomicUsize::new(1));
+        let claimed = CachePadded::new(AtomicUsize::new(1));
         Self { items: Vec::new(), index: Vec::new(), number_mask: 0, claimed }
     }
 
@@ -51,9 +57,9 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
         self.items.len()
     }
 
-    /// Counts places that were claimed and never filled.
+    /// The number of slots in use, including those that were claimed and never filled.
     pub fn len(&self) -> usize {
-        self.claimed.0.load(Relaxed).min(self.capacity().max(1))
+        self.claimed.load(Relaxed).min(self.capacity().max(1))
     }
 
     #[inline(always)]
@@ -67,7 +73,7 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
         std::array::from_fn(|word| item[word].load(Relaxed))
     }
 
-    /// Hashes a key and starts to fetch its slot.
+    /// Returns the hash of `key`, and prefetches its entry in the index.
     #[inline(always)]
     pub fn locate(&self, key: &[u64; KEY]) -> u64 {
         let hash = hash(key);
@@ -75,7 +81,7 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
         hash
     }
 
-    /// Starts to fetch the item that a search for this hash will try first.
+    /// Prefetches the item that a search for `hash` will try first.
     #[inline(always)]
     pub fn prefetch_likely(&self, hash: u64) {
         let entry = self.index[self.home(hash)].load(Relaxed);
@@ -83,6 +89,7 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
         prefetch(self.item(if is_likely { entry & self.number_mask } else { 0 }));
     }
 
+    /// The entry of the index at which a search for `hash` starts.
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
         ((u128::from(hash) * self.index.len() as u128) >> 64) as usize
@@ -111,6 +118,8 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
         }
     }
 
+    /// Adds `key` at entry `slot` of the index. Returns `None` if another thread takes that entry
+    /// first.
     #[inline(always)]
     fn add(
         &self,
@@ -134,14 +143,15 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
 
     #[cold]
     fn claim(&self) -> Result<Claim, Full> {
-        // Small enough that what the threads leave unfilled is never much of the table.
+        // Claims are small, so that the slots that threads leave unfilled are never much of the
+        // table.
         let size = (self.capacity() / 4096).clamp(1, 256);
-        let start = self.claimed.0.fetch_add(size, Relaxed);
+        let start = self.claimed.fetch_add(size, Relaxed);
         (start < self.capacity()).then(|| start..(start + size).min(self.capacity())).ok_or(Full)
     }
 
-    /// Moves the marked items to the numbers that `marks` gives them, through `rewrite`, and drops
-    /// the rest. The table must be resized before it is searched again.
+    /// Moves the marked items to their new numbers, passing each through `rewrite`, and drops the
+    /// rest. The table must be resized before it is searched again.
     pub fn compact(&mut self, marks: &Marks, rewrite: impl Fn([u64; WORDS]) -> [u64; WORDS]) {
         let mut len = 1;
         for old in marks.iter() {
@@ -150,15 +160,15 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
             len += 1;
         }
         self.items.truncate(len);
-        *self.claimed.0.get_mut() = len;
+        *self.claimed.get_mut() = len;
         self.index = Vec::new();
     }
 
-    /// Makes room for `capacity` items, no fewer than there are. If the system refuses, the items
-    /// can still be read, but not searched.
+    /// Sets the capacity, which must be at least `len`, and rebuilds the index. If the system
+    /// refuses the memory, the items can still be read but not searched.
     pub fn resize(&mut self, capacity: usize) -> Result<()> {
         let (len, held) = (self.len(), self.capacity() as u64 * Self::BYTES_PER_ITEM);
-        *self.claimed.0.get_mut() = len;
+        *self.claimed.get_mut() = len;
         self.index = Vec::new();
         self.items.truncate(len);
         self.items.shrink_to(capacity);
@@ -171,7 +181,7 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
         prefer_huge_pages(&mut self.index);
         self.number_mask = capacity.next_power_of_two() as u32 - 1;
 
-        /// Enough slots on their way at once to hide the wait for each.
+        /// This many entries are prefetched at once, which hides their cache misses.
         const BATCH: usize = 32;
         let mut batch = Vec::with_capacity(BATCH);
         for first in (1..len as u32).step_by(BATCH) {
@@ -195,8 +205,8 @@ impl<const KEY: usize, const WORDS: usize> Table<KEY, WORDS> {
     }
 }
 
-/// Multiplies the words in pairs. The products do not wait for each other, as those of a
-/// general-purpose hasher would.
+/// Hashes a key by multiplying its words in pairs. The products are independent, so the processor
+/// overlaps them, which it cannot do in a general-purpose hasher.
 #[inline(always)]
 fn hash<const KEY: usize>(key: &[u64; KEY]) -> u64 {
     const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -207,4 +217,47 @@ fn hash<const KEY: usize>(key: &[u64; KEY]) -> u64 {
     let salted = |word: usize| key[word] ^ GOLDEN.wrapping_pow(word as u32 + 2);
     let products = (0..KEY / 2).map(|pair| fold(salted(2 * pair), salted(2 * pair + 1)));
     fold(products.fold(0, u64::wrapping_add), GOLDEN)
+}
+
+/// The items of a table that survive a garbage collection, and their new numbers.
+pub struct Marks {
+    bits: BitVec,
+    /// For each word of `bits`, the number of marks before it. [`Self::count`] fills this in.
+    before: Vec<u32>,
+}
+
+impl Marks {
+    pub fn new(items: usize) -> Self {
+        Self { bits: BitVec::repeat(false, items), before: Vec::new() }
+    }
+
+    /// Returns whether the mark is new.
+    pub fn mark(&mut self, number: u32) -> bool {
+        !self.bits.replace(number as usize, true)
+    }
+
+    pub fn has(&self, number: u32) -> bool {
+        self.bits[number as usize]
+    }
+
+    /// Ends the marking, and returns how many are marked.
+    pub fn count(&mut self) -> usize {
+        let mut total = 0;
+        let running = self.bits.as_raw_slice().iter().map(|word| {
+            total += word.count_ones();
+            total - word.count_ones()
+        });
+        self.before = running.collect();
+        total as usize
+    }
+
+    /// The new number of a marked item. The marked items keep their order, and are numbered from 1.
+    pub fn renumbered(&self, number: u32) -> u32 {
+        let (word, bit) = ((number / usize::BITS) as usize, number % usize::BITS);
+        self.before[word] + (self.bits.as_raw_slice()[word] << (usize::BITS - 1 - bit)).count_ones()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
+        self.bits.iter_ones()
+    }
 }

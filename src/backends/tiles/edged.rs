@@ -1,14 +1,15 @@
-//! A grid with edges, laid on the plane: for twisted and infinite edges, and nearly empty grids.
+//! The layout for twisted or infinite edges, and for large grids that are nearly empty.
 //!
-//! While no cell is near an edge, the plane runs at full speed. Otherwise it goes a generation at
-//! a time: the places just outside the grid are filled with the cells that they stand for, and
-//! whatever is outside after the step is removed.
+//! The grid is laid on the unbounded [`Plane`], which runs at full speed while no live cell is near
+//! an edge. Otherwise it takes one generation at a time. Before each, the positions just outside
+//! the grid get *ghosts*: copies of the cells that they are joined to. After it, every cell outside
+//! the grid is removed.
 
 use super::Layout;
 use super::plane::{HALO, Plane};
 use crate::common::bits::set_bits;
-use crate::common::error::Result;
-use crate::life::{Area, Cell, Cells, Topology, WrapsCells};
+use crate::life::WrapsCells;
+use crate::{Area, Cell, Cells, Result, Topology};
 
 pub struct Edged {
     plane: Plane,
@@ -56,14 +57,14 @@ impl Layout for Edged {
         if self.cells_within(HALO.into()).next().is_some() {
             return self.step_with_ghosts().map(|()| 1);
         }
-        // Nothing outruns light, which moves a cell a generation.
+        // A pattern grows by at most one cell a generation, so it cannot reach an edge sooner.
         let nearest = self.plane.tiles().map(|(area, _)| self.clearance(area)).min();
         let safe = nearest.unwrap_or(i64::MAX).max(HALO.into()) as u64;
         self.plane.stride_at_most(most, safe)
     }
 
     fn sparse_bytes(&self) -> Option<u64> {
-        Some(self.plane.bytes_in_use())
+        Some(self.plane.map.bytes_in_use())
     }
 }
 

@@ -1,23 +1,35 @@
-//! The tuned backend: a bit for each cell, 512 cells an operation, on every core.
+//! `tiles`: one bit for each cell, 512 cells in each operation, on every core.
 //!
-//! No one layout suits all work, so there are four. `docs/architecture.md` compares them.
+//! No single memory layout suits all work, so this backend chooses one of four:
+//!
+//! | Layout | Used for |
+//! |---|---|
+//! | [`bands`] | a box or torus that is small or well filled |
+//! | [`plane`] | the unbounded plane |
+//! | [`edged`] | twisted or infinite edges, and large grids that are nearly empty |
+//! | [`bricks`] | 3D |
+//!
+//! Each steps in *passes*. A pass visits the cells once and takes one or more generations. A *halo*
+//! is a copy of the cells around a region, which lets the region take one generation for each cell
+//! of the halo's depth without any other input.
 
-mod atlas;
 mod bands;
 mod bricks;
 mod edged;
 mod plane;
 #[cfg(feature = "mpi")]
 pub(super) mod slab;
+mod tile_map;
+mod tiling;
 
-use super::{Options, in_pool_if_long};
-use crate::Backend;
+use bytemuck::Zeroable;
+
+use super::{Backend, Options, Storage, in_pool_if_long};
 use crate::common::capabilities::Capabilities;
-use crate::common::error::Result;
-use crate::common::memory::MemoryLimit;
-use crate::life::{
-    Area, Cells, Control, Count, Density, Rule, Stepper, Summary, Transition, Universe, Visit,
-    advance_by_strides,
+use crate::common::memory::refused_by_system;
+use crate::life::{Transition, WrapsCells};
+use crate::{
+    Cells, Control, Count, MemoryLimit, Result, Rule, Stepper, Universe, advance_by_strides,
 };
 use bands::Bands;
 use bricks::Bricks;
@@ -26,14 +38,15 @@ use plane::Plane;
 
 /// One way of laying the cells out in memory.
 trait Layout: Cells {
-    /// Takes from 1 to `most` generations, soon enough for a stop to feel immediate, and returns
-    /// how many. If it fails it has taken none.
+    /// Takes from 1 to `most` generations, and returns how many. It returns soon enough for a stop
+    /// to feel immediate. If it fails, it has taken none.
     fn stride(&mut self, most: u64) -> Result<u64>;
 
-    /// Only the plane ever takes over from another backend, and so gains memory.
+    /// Raises the memory limit after `auto` has changed backend. That only ever happens on the
+    /// plane.
     fn set_memory(&mut self, _: MemoryLimit) {}
 
-    /// The memory in use, if this layout pays for the live cells and not for the whole grid.
+    /// The bytes in use, if this layout could move to bands once its grid has filled up.
     fn sparse_bytes(&self) -> Option<u64> {
         None
     }
@@ -42,7 +55,7 @@ trait Layout: Cells {
 pub(super) struct Tiles {
     layout: Box<dyn Layout>,
     rule: Rule,
-    /// What the next generation applies, and the one after it.
+    /// The transitions of the next generation and of the one after it.
     phases: [Transition; 2],
     options: Options,
 }
@@ -54,6 +67,7 @@ pub(super) const BACKEND: Backend = Backend {
         estimate_seconds: |work| (work.box_updates * 0.012e-9).min(work.lasting_updates * 1.3e-9),
         ..Capabilities::PARALLEL
     },
+    storage: Storage::LiveCells,
     can_run: |_| true,
     build,
 };
@@ -76,7 +90,7 @@ impl Tiles {
             Box::new(Bricks::new(cells, topology, &phases, &options)?)
         } else if topology.is_unbounded() {
             Box::new(Plane::new(cells, &phases, &options)?)
-        } else if Bands::suit(topology, sparse_bytes, options.memory) {
+        } else if Bands::are_better(topology, sparse_bytes, options.memory) {
             Box::new(Bands::new(cells, topology, &phases, &options)?)
         } else {
             Box::new(Edged::new(Plane::new(cells, &phases, &options)?, *topology))
@@ -100,7 +114,7 @@ impl Tiles {
         let Some(sparse_bytes) = self.layout.sparse_bytes() else { return Ok(()) };
         let options = self.options.with_memory(self.options.memory.less(self.bytes_held()));
         let topology = self.rule.topology();
-        if Bands::suit(topology, sparse_bytes, options.memory) {
+        if Bands::are_better(topology, sparse_bytes, options.memory) {
             self.layout = Box::new(Bands::new(&*self.layout, topology, &self.phases, &options)?);
         }
         Ok(())
@@ -115,25 +129,9 @@ impl Stepper for Tiles {
     }
 }
 
-impl Cells for Tiles {
-    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        self.layout.blocks(area, visit)
-    }
-
-    fn population(&self) -> Result<Count> {
-        self.layout.population()
-    }
-
-    fn summary(&self) -> Result<Summary> {
-        self.layout.summary()
-    }
-
-    fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        self.layout.density(area, scale)
-    }
-
-    fn bytes_held(&self) -> u64 {
-        self.layout.bytes_held()
+impl WrapsCells for Tiles {
+    fn inner(&self) -> &dyn Cells {
+        &*self.layout
     }
 }
 
@@ -146,4 +144,13 @@ fn shifted(word: u64, by: i64) -> u64 {
 /// A word whose lowest `count` bits, at most 64, are set.
 fn low_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
+}
+
+/// Adds zeros to `values` until there are `len`. It returns an error where `Vec::resize` would
+/// abort.
+fn grow<T: Zeroable + Clone>(values: &mut Vec<T>, len: usize) -> Result<()> {
+    let added = len.saturating_sub(values.len());
+    values.try_reserve_exact(added).map_err(|_| refused_by_system())?;
+    values.resize(values.len() + added, T::zeroed());
+    Ok(())
 }

@@ -1,7 +1,9 @@
-//! Any 2D rule, as a program over the window's cells and their sum.
+//! A circuit for any 2D rule: a [`Program`] over the window's nine cells and the digits of their
+//! sum.
 //!
-//! The windows of a batch lie one below another, so they share most of their cells. Those are
-//! stored once, as three columns, and an input is a column from its first, second or third row on.
+//! The windows of a batch lie one below another, so they share most of their cells. Those cells are
+//! stored once, as three columns. Each input of the program is one of the columns, starting at its
+//! first, second or third row.
 
 use super::{Circuit, Lines, Window};
 use crate::kernel::adders::add_three_pairs;
@@ -12,7 +14,7 @@ use crate::life::{Cell, Transition};
 /// The inputs are the cell, the four digits of the sum, and then the cells at these offsets.
 const AROUND: [(i64, i64); 8] =
     [(-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0)];
-/// The vectors that the digits take. The columns follow them.
+/// The number of vectors of working memory that the four digits take. The columns come after them.
 const DIGITS: usize = 4 * Program::SLOT;
 const COLUMN: usize = Program::SLOT + 2;
 
@@ -20,11 +22,11 @@ pub struct General(Program);
 
 impl General {
     pub fn new(transition: &Transition) -> Self {
-        // Situation `s` is the window whose nine cells are the bits of `s`, in reading order.
-        let alive = |situation: usize, at: Cell| situation >> (3 * at.y + at.x + 4) & 1 == 1;
+        // Case `s` is the window whose nine cells are the bits of `s`, in reading order.
+        let alive = |case: usize, at: Cell| case >> (3 * at.y + at.x + 4) & 1 == 1;
         let weights: Vec<_> = transition.weights().collect();
-        let live = |situation| weights.iter().filter(move |&&(at, _)| alive(situation, at));
-        let tally = |situation| live(situation).map(|(_, weight)| weight).sum();
+        let live = |case| weights.iter().filter(move |&&(at, _)| alive(case, at));
+        let tally = |case| live(case).map(|(_, weight)| weight).sum();
         let next = Portable::from_fn(|s| transition.next(alive(s, Cell::default()), tally(s)));
 
         let cell = |(x, y)| {

@@ -1,4 +1,4 @@
-//! B3/S23, in as few gates as are known.
+//! B3/S23, in the fewest gates that we know of.
 
 use super::{Circuit, Lines, Window};
 use crate::kernel::adders::{add2, add3, odd_and_mixed};
@@ -29,8 +29,8 @@ impl Circuit for Life {
     }
 }
 
-/// Six gates on top of the two that add up a line. The circuit is binary-banter's; its four inner
-/// tables have no simple reading, so a test checks it on all 512 windows.
+/// Six gates, besides the two that add up a line. The circuit is binary-banter's. Its last four
+/// gates have no simple meaning, so a test checks it on all 512 windows.
 #[inline(always)]
 pub fn with_ternary_gates<V: Vector>([first, middle, last]: &Window<V>) -> V {
     let [ones, twos] = add3(first.sum[0], middle.before, middle.after);
@@ -39,8 +39,9 @@ pub fn with_ternary_gates<V: Vector>([first, middle, last]: &Window<V>) -> V {
     V::gate::<0x58>(V::gate::<0x91>(q, last.sum[1], first.sum[1]), p, q)
 }
 
-/// Fourteen gates on top of the five that add up a line. The first four, which leave out the first
-/// line, serve two windows. It was found by annealing, and the same test checks it.
+/// Fourteen gates, besides the five that add up a line. Four of them do not read the first line, so
+/// two adjacent windows share those. The circuit was found by simulated annealing, and the same
+/// test checks it.
 #[inline(always)]
 pub fn with_binary_gates<V: Vector>([first, middle, last]: &Window<V>) -> V {
     let [one_two, both_twos] = add2(middle.sum[1], last.sum[1]);

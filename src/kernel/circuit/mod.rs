@@ -1,4 +1,31 @@
-//! Rules as Boolean circuits, which work out 512 cells at once.
+//! 2D rules as Boolean circuits, which compute the next state of 512 cells at once.
+//!
+//! # The plain algorithm
+//!
+//! Take nine vectors, so that the same bit of each holds one cell of a 3 x 3 *window*. Add the nine
+//! bits with adders, and compare the sum with the counts that the rule lists.
+//!
+//! # The optimisations
+//!
+//! **Lines are added once.** A window is three *lines* of three cells, and each line is part of
+//! three windows. So a [`Line`] carries its own sum, and a circuit starts from three of those:
+//!
+//! ```text
+//!           before  cell  after      sum
+//! first       a      b      c   -->  [ones, twos]  \
+//! middle      d      e      f   -->  [ones, twos]   >-->  the next state of e
+//! last        g      h      i   -->  [ones, twos]  /
+//! ```
+//!
+//! **The sum is never completed** unless the rule needs it. Each kind of rule has the shortest
+//! circuit that we know for it. The table counts the gates for each vector. AVX-512 has an
+//! instruction for any gate of three inputs, and the other sets only have gates of two.
+//!
+//! | Rule | Circuit | Gates of three inputs | Gates of two |
+//! |---|---|---|---|
+//! | B3/S23 | [`Life`] | 8 | 17 |
+//! | other totalistic rules | [`Totalistic`] | 18 to 21 | about 35 |
+//! | all others | [`General`] | the sum, and one for each node | the sum, and up to three for each node |
 
 mod general;
 mod life;
@@ -30,7 +57,7 @@ impl<V: Vector> Line<V> {
         Self { before, cell, after, sum }
     }
 
-    /// The line with every vector moved in the same way. Those that go unused cost nothing.
+    /// Applies `moved` to each vector of the line. The compiler drops those that go unused.
     #[inline(always)]
     pub fn map<W>(self, moved: impl Fn(V) -> W) -> Line<W> {
         let Self { before, cell, after, sum: [ones, twos] } = self;
@@ -50,25 +77,31 @@ impl<V: Vector> Line<V> {
 /// Three lines side by side: a cell and the eight around it.
 pub type Window<V> = [Line<V>; 3];
 
-/// Which way the lines of a window lie. Only a rule that is not symmetric can tell.
+/// Whether the lines of a window are its rows or its columns. It only matters to a rule that is not
+/// symmetric.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lines {
     Rows,
     Columns,
 }
 
-/// One transition of a 2D rule.
+/// The circuit for one generation of a 2D rule.
 ///
-/// It is passed by value: behind a reference, its fields would be read again after every store.
+/// It is passed by value. Behind a reference, its fields would be read again after every store.
 pub trait Circuit: Copy {
-    /// Whether it is a fixed run of gates, around which a loop gains from being unrolled.
+    /// Whether the circuit is a fixed sequence of gates, so that a loop around it gains from
+    /// unrolling.
     const IS_SHORT: bool = false;
 
-    /// Whether it only counts the nine cells, and so is blind to the order of a window's lines.
+    /// Whether the circuit only counts the nine cells, so that the order of a window's lines does
+    /// not matter.
     const ONLY_COUNTS: bool = false;
 
-    /// Two windows side by side have two lines in common, and a circuit starts with a window's last
-    /// two. So if the second of them is mirrored, the compiler does that work once for both.
+    /// Mirrors the window at each odd `position`, if the circuit allows it.
+    ///
+    /// Two adjacent windows have two lines in common, and a circuit starts with a window's last two
+    /// lines. If the second window is mirrored, both start with the same work, and the compiler
+    /// does it once.
     #[inline(always)]
     fn window<V>([first, middle, last]: Window<V>, position: usize) -> Window<V> {
         match Self::ONLY_COUNTS && position % 2 == 1 {
@@ -82,11 +115,12 @@ pub trait Circuit: Copy {
         Vec::new()
     }
 
-    /// Asks in order for `N` windows, each a row below the last, and writes the next state of the
-    /// middle of each.
+    /// Computes `N` windows, each one row below the last. It gets them from `window` in order, and
+    /// passes the next state of each one's middle cell to `write`.
     ///
-    /// A short circuit writes one before it asks for the next, so that few values are at hand. One
-    /// that is interpreted takes all `N` at once, and so decides what to do once for the batch.
+    /// A short circuit writes each result soon after it has asked for the window, so that it needs
+    /// few registers. An interpreted circuit takes all `N` windows first, and decodes each step
+    /// once for the batch.
     fn apply<V: Vector, const N: usize>(
         &self,
         lines: Lines,

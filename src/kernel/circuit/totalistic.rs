@@ -1,43 +1,53 @@
-//! Any 2D rule that only counts neighbours, without a branch.
+//! A circuit without branches for any 2D rule that only counts neighbours.
 //!
-//! A few adders leave a cell and its neighbours as `odd + 2 * half`, with `half` from 0 to 4. The
-//! rule is then a polynomial in the cell and `odd`, with exclusive or as its sum, and each of its
-//! four coefficients is a set of halves. Five such sets go into a small table. Any other set, or
-//! its complement, is the sum of two of them.
+//! The plain way is to compare the sum with each count in the rule, which takes more gates for a
+//! longer rule. This circuit has the same cost for every rule:
+//!
+//! 1. A few adders give the sum of a cell and its neighbours as `odd + 2 * half`. Here `odd` is one
+//!    bit, and `half` is from 0 to 4.
+//! 2. Any function of the two bits `cell` and `odd` can be written as `a ^ (b & cell) ^ (c & odd) ^
+//!    (d & cell & odd)`. Each of the four coefficients depends only on `half`, so it tests whether
+//!    `half` is in some set.
+//! 3. The tests for five fixed sets are computed and stored in a small table. Every set, or else
+//!    its complement, is the exclusive or of two entries of that table. So a coefficient costs two
+//!    loads, and the rule only decides which entries are loaded.
 
 use super::{Circuit, Lines, Window};
 use crate::kernel::adders::{add3, odd_and_mixed};
 use crate::kernel::{Vector, each};
 use crate::life::{Neighbourhood, Transition};
 
-/// The halves in each entry of the table. Bit `h` stands for half `h`.
+/// The set of halves that each entry of the table tests for. Bit `h` stands for half `h`.
 const ENTRIES: [u8; 6] = [0b01010, 0b01100, 0b01000, 0b10000, 0b11110, 0];
-/// The same with fewer neighbours. There is no half of 4, so four entries are enough.
+/// The entries for hexagonal and von Neumann rules. `half` cannot be 4 there, so four entries are
+/// enough.
 const FEWER_ENTRIES: [u8; 6] = [0b1010, 0b0110, 0b1000, 0b0100, 0, 0];
 /// The table is padded to this length, so that an index needs no bounds check.
 const TABLE: usize = 8;
-/// The masks come before the table: two to invert the last coefficients, and one for the diagonal.
+/// The working memory starts with three masks: two that invert the last two coefficients, and one
+/// that selects the diagonal neighbours.
 const MASKS: usize = 3;
 const DIAGONAL: usize = 2;
 
 /// `MOORE` tells whether a cell has all eight neighbours.
 #[derive(Clone, Copy)]
 pub struct Totalistic<const MOORE: bool> {
-    /// Those of 1, the cell, `odd`, and their product.
+    /// The coefficients `a`, `b`, `c` and `d` from the top of this file.
     coefficients: [Halves; 4],
     /// Hexagons have two neighbours on one diagonal, besides the four nearest.
     has_diagonal: bool,
 }
 
+/// A set of halves, as the exclusive or of two entries of the table.
 #[derive(Clone, Copy)]
 struct Halves {
     entries: [u8; 2],
-    /// Whether it is the complement of their sum.
+    /// Whether the set is the complement of that exclusive or.
     is_inverted: bool,
 }
 
 impl<const MOORE: bool> Totalistic<MOORE> {
-    /// `None` if the rule is of another kind.
+    /// Returns `None` unless the transition is totalistic and its neighbourhood matches `MOORE`.
     pub fn new(transition: &Transition) -> Option<Self> {
         let neighbourhood = transition.neighbourhood();
         if !transition.is_totalistic() || (neighbourhood == Neighbourhood::Moore) != MOORE {
@@ -58,7 +68,8 @@ impl<const MOORE: bool> Totalistic<MOORE> {
         })
     }
 
-    /// `odd`, and the first five entries. Each neighbourhood looks the same along either axis.
+    /// Computes `odd` and the first five entries of the table. Each neighbourhood is symmetric
+    /// about the diagonal, so the lines may be rows or columns.
     #[inline(always)]
     fn sum<V: Vector>([first, middle, last]: &Window<V>, diagonal: V) -> (V, [V; 5]) {
         if MOORE {
@@ -158,6 +169,7 @@ impl<const MOORE: bool> Circuit for Totalistic<MOORE> {
     }
 }
 
+/// `a ^ (b & c)`
 #[inline(always)]
 fn plus_product<V: Vector>(a: V, b: V, c: V) -> V {
     V::gate::<0b0111_1000>(a, b, c)

@@ -1,8 +1,12 @@
-//! 512 cells side by side, and the few operations that the kernels need on them.
+//! A vector of 512 bits on every processor, and the few operations that the kernels need on it.
 //!
-//! Kernels are written once over [`Vector`]. [`run`] picks the type for an instruction set and
-//! compiles the whole kernel into one function that has that set enabled. For this to work, every
-//! function and closure on the way must be `#[inline(always)]`.
+//! A vector is eight *lanes* of 64 bits. It takes one AVX-512 register, two of AVX2, four of NEON,
+//! or eight plain words. What one register holds is a *part*.
+//!
+//! A kernel is written once, as a [`Job`] that is generic over [`Vector`]. [`run`] picks the type
+//! for an instruction set, and the whole kernel is compiled into one function that has that set
+//! enabled. For this to work, every function and closure that the kernel calls must be
+//! `#[inline(always)]`.
 
 #[cfg(target_arch = "aarch64")]
 mod neon;
@@ -24,16 +28,17 @@ pub struct Lanes(pub [u64; 8]);
 pub trait Vector: Pod {
     /// The number of lanes.
     const LANES: usize = size_of::<Self>() / 8;
-    /// How many of these make up [`Lanes`].
+    /// The number of vectors of this type that make up one [`Lanes`].
     const IN_LANES: usize = 8 / Self::LANES;
     /// Whether [`Self::gate`] is one instruction.
     const HAS_TERNARY_GATES: bool = false;
-    /// Whether there are 32 registers, or only 16.
+    /// Whether the instruction set has 32 vector registers instead of 16.
     const HAS_MANY_REGISTERS: bool = false;
 
-    /// What one register holds. A kernel that keeps many values at hand does one part at a time.
+    /// The type that one register holds. A kernel with many live values works on one part at a
+    /// time, so that they all stay in registers.
     type Part: Vector;
-    /// Half of the lanes if they are in registers of their own, and otherwise all of them.
+    /// Half of the vector, if the vector takes several registers. Otherwise it is the whole vector.
     type Half: Vector<Part = Self::Part>;
 
     fn splat(word: u64) -> Self;
@@ -44,9 +49,9 @@ pub trait Vector: Pod {
     fn shl(self, bits: u32) -> Self;
     /// Shifts each lane towards its low bit, by less than 64.
     fn shr(self, bits: u32) -> Self;
-    /// Each lane takes the one before it, and the first takes the last of `before`.
+    /// Moves each lane up by one. Lane 0 gets the last lane of `before`.
     fn previous_lanes(self, before: Self) -> Self;
-    /// Each lane takes the one after it, and the last takes the first of `after`.
+    /// Moves each lane down by one. The last lane gets lane 0 of `after`.
     fn next_lanes(self, after: Self) -> Self;
     /// Bit `i` tells whether lane `i` has any of the bits of `mask`.
     fn lanes_meeting(self, mask: Self) -> u32;
@@ -79,7 +84,7 @@ pub trait Vector: Pod {
         self.lanes_meeting(self) == 0
     }
 
-    /// One of the narrower vectors that this is made of.
+    /// Element `index` of this vector, seen as an array of the narrower vectors `P`.
     #[inline(always)]
     fn part<P: Vector>(&self, index: usize) -> P {
         bytemuck::cast_slice(std::slice::from_ref(self))[index]
@@ -101,7 +106,8 @@ pub trait Vector: Pod {
     }
 }
 
-/// Bit `2b + c` of `table` is the result. The table is a constant, so one arm is left.
+/// Any function of two bits: bit `2b + c` of `table` is the result. Every caller's table is a
+/// constant, so the compiler keeps one arm of the `match`.
 #[inline(always)]
 fn binary_gate<V: Vector>(table: i32, b: V, c: V) -> V {
     let inverted = table & 1 == 1;
@@ -132,7 +138,8 @@ pub fn each<T: Zeroable, const N: usize>(mut make: impl FnMut(usize) -> T) -> [T
     values
 }
 
-/// Unoptimised, every unrolled copy keeps its own variables, and a kernel needs megabytes of stack.
+/// An unoptimised build does not unroll. Each copy would keep its own variables, and a kernel would
+/// need megabytes of stack.
 #[cfg(unoptimised)]
 pub fn each<T, const N: usize>(make: impl FnMut(usize) -> T) -> [T; N] {
     std::array::from_fn(make)
@@ -155,7 +162,8 @@ pub fn each_part<V: Vector, P: Vector>(mut work: impl FnMut(usize)) {
     );
 }
 
-/// Asks for a vector to be brought into the second-level cache.
+/// Asks the processor to load `place` into the second-level cache. It does nothing except on
+/// x86-64.
 #[inline(always)]
 pub fn prefetch<T>(place: &T) {
     #[cfg(target_arch = "x86_64")]
@@ -164,12 +172,12 @@ pub fn prefetch<T>(place: &T) {
     let _ = place;
 }
 
-/// Work that is written once for every instruction set.
+/// A kernel that is written once, and compiled for every instruction set.
 pub trait Job {
     fn run<V: Vector>(self);
 }
 
-/// Does `job` with the vectors of `simd`, which this processor must have.
+/// Runs `job` with the vectors of `simd`. The processor must have that instruction set.
 pub fn run(simd: Simd, job: impl Job) {
     match simd {
         #[cfg(target_arch = "x86_64")]

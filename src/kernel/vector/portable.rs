@@ -1,4 +1,5 @@
-//! Plain words, and the doubling that makes eight lanes out of any narrower vector.
+//! Vectors of plain 64-bit words, and [`Pair`], which builds eight lanes out of any narrower
+//! vector.
 
 use bytemuck::{Pod, Zeroable};
 

@@ -34,7 +34,8 @@ pub fn run_avx512(job: impl Job) {
     unsafe { enabled(job) }
 }
 
-/// A function with no aligned variable spills its vectors across cache lines, at twice the cost.
+/// Forces the caller's stack frame onto a cache line. Without an aligned variable, a function
+/// spills its vectors across two cache lines, at twice the cost.
 #[inline(always)]
 fn align_stack() {
     std::hint::black_box(&mut Lanes::default());

@@ -1,50 +1,77 @@
-//! The rows that one thread steps, kept in a ring because each pass moves them up.
+//! One band of rows, and the pass that takes it through many generations in place.
+//!
+//! The unit of work is a *sweep*. It goes across six adjacent rows, and writes the next generation
+//! of the middle four over the top four. The rows thus move up by one slot, onto data that is no
+//! longer needed.
+//!
+//! The rows that a sweep has written, with the two above them, are the input for a sweep of the
+//! following generation, two slots higher. This shows the generation that each slot holds:
+//!
+//! ```text
+//! slot    at first    after one sweep    after two
+//!  0      g + 1       g + 1  \           g + 2
+//!  1      g + 1       g + 1  |           g + 2
+//!  2      g  \        g + 1  | read by   g + 2
+//!  3      g  | read   g + 1  | the       g + 2
+//!  4      g  | by     g + 1  | second    g + 1
+//!  5      g  | the    g + 1  /           g + 1
+//!  6      g  | first  g                  g
+//!  7      g  /        g                  g
+//! ```
+//!
+//! A *front* is one such sweep for each generation of the pass. The next front starts four slots
+//! lower. So the rows in use stay in the cache, and each row is read from memory once.
+//!
+//! Each generation uses up one row of the halo at each end, and moves the other rows up by one
+//! slot. The slots form a ring buffer, so the rows never have to be moved back.
 
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::row::{RowShape, add_word_at};
-use super::sweep::SWEEP;
-use super::wavefront::Wavefront;
-use crate::backends::tiles::shifted;
-use crate::common::error::Result;
-use crate::common::memory::zeroed;
-use crate::kernel::{CompiledRule, Lanes};
-use crate::life::{self, Area, Cells};
+use bytemuck::Zeroable;
 
-/// Where the rows of a ring start, in vectors.
+use super::row::{RowShape, add_word_at, left_of_first, right_of_last};
+use crate::backends::tiles::shifted;
+use crate::common::memory::zeroed;
+use crate::kernel::{
+    Circuit, CompiledRule, Lanes, Line, Lines, RuleJob, Vector, each, each_part, prefetch,
+};
+use crate::{Area, Cells, Result};
+
+/// The positions of the slots of a ring buffer of rows. All its fields count vectors.
 #[derive(Clone, Copy)]
-pub struct Ring {
-    pub stride: usize,
+pub struct RingBuffer {
+    pub pitch: usize,
     len: usize,
     /// Where slot 0 starts.
     origin: usize,
 }
 
-impl Ring {
-    /// A sweep needs one spare vector in each row. Long rows are also an odd number of cache lines
-    /// apart, so that they do not compete for the same sets.
-    pub fn stride_for(vectors: u64) -> u64 {
+impl RingBuffer {
+    /// The distance between rows of `vectors` vectors. A sweep needs one spare vector in each row.
+    /// Long rows are also an odd number of cache lines apart, so that they do not compete for the
+    /// same cache sets.
+    pub fn pitch_for(vectors: u64) -> u64 {
         if vectors < 32 { vectors + 1 } else { (vectors + 1) | 1 }
     }
 
     #[inline(always)]
     pub fn start_of(&self, slot: usize) -> usize {
-        (self.origin + slot * self.stride) % self.len
+        (self.origin + slot * self.pitch) % self.len
     }
 
     #[inline(always)]
     pub fn below(&self, start: usize) -> usize {
-        if start + self.stride == self.len { 0 } else { start + self.stride }
+        if start + self.pitch == self.len { 0 } else { start + self.pitch }
     }
 
     #[inline(always)]
     pub fn above(&self, start: usize) -> usize {
-        (if start == 0 { self.len } else { start }) - self.stride
+        (if start == 0 { self.len } else { start }) - self.pitch
     }
 
     fn moved_up(self, slots: usize) -> Self {
-        Self { origin: (self.origin + self.len - slots * self.stride) % self.len, ..self }
+        Self { origin: (self.origin + self.len - slots * self.pitch) % self.len, ..self }
     }
 }
 
@@ -53,7 +80,7 @@ pub struct Band {
     pub ys: Range<usize>,
     rows: Vec<Lanes>,
     /// Slot 0 is the band's first row.
-    ring: Ring,
+    ring: RingBuffer,
 }
 
 impl Band {
@@ -69,10 +96,10 @@ impl Band {
         shape: &RowShape,
         longest_pass: usize,
     ) -> Result<Self> {
-        let stride = Ring::stride_for(shape.vectors as u64) as usize;
-        let len = (ys.len() + Self::spare_slots(longest_pass as u64) as usize) * stride;
+        let pitch = RingBuffer::pitch_for(shape.vectors as u64) as usize;
+        let len = (ys.len() + Self::spare_slots(longest_pass as u64) as usize) * pitch;
         let mut rows = zeroed::<Lanes>(len)?;
-        let corner = grid.min().plus(life::Cell::new(0, ys.start as i64));
+        let corner = grid.min().plus(crate::Cell::new(0, ys.start as i64));
         let area = Area::new(corner, (grid.max().x, corner.y + ys.len() as i64 - 1));
 
         // The rows are first filled in plain order, and then interleaved one at a time.
@@ -80,31 +107,32 @@ impl Band {
             let offset = block.corner().minus(corner);
             for (y, &word) in (offset.y..).zip(block.rows()) {
                 if (0..ys.len() as i64).contains(&y) {
-                    let plain =
-                        bytemuck::cast_slice_mut(&mut rows[y as usize * stride..][..stride]);
+                    let plain = bytemuck::cast_slice_mut(&mut rows[y as usize * pitch..][..pitch]);
                     add_word_at(plain, offset.x.max(0) as usize, shifted(word, offset.x.min(0)));
                 }
             }
             Ok(())
         })?;
-        let mut plain = zeroed::<Lanes>(stride)?;
-        for row in rows.chunks_exact_mut(stride).take(ys.len()) {
+        let mut plain = zeroed::<Lanes>(pitch)?;
+        for row in rows.chunks_exact_mut(pitch).take(ys.len()) {
             plain.copy_from_slice(row);
             shape.interleave(bytemuck::cast_slice(&plain), row);
             if let Some(seam) = &shape.seam {
-                seam.mend::<u64>(Cell::from_mut(bytemuck::cast_slice_mut(row)).as_slice_of_cells());
+                seam.write_ghosts::<u64>(
+                    Cell::from_mut(bytemuck::cast_slice_mut(row)).as_slice_of_cells(),
+                );
             }
         }
-        Ok(Self { ys, rows, ring: Ring { stride, len, origin: 0 } })
+        Ok(Self { ys, rows, ring: RingBuffer { pitch, len, origin: 0 } })
     }
 
     /// Row `y` of the grid.
     pub fn row(&self, y: usize) -> &[Lanes] {
-        &self.rows[self.ring.start_of(y - self.ys.start)..][..self.ring.stride]
+        &self.rows[self.ring.start_of(y - self.ys.start)..][..self.ring.pitch]
     }
 
-    /// Takes a generation for each two rows of `halo`: those above the band, then those below it.
-    /// `dead_below` is the grid's height if its edges are dead.
+    /// Takes n generations, given a `halo` of 2n rows: the n above the band, and then the n below
+    /// it. `dead_below` is the grid's height if its edges are dead.
     pub fn pass(
         &mut self,
         halo: &[Lanes],
@@ -112,16 +140,226 @@ impl Band {
         dead_below: Option<usize>,
         rule: &CompiledRule,
     ) {
-        let (stride, height) = (self.ring.stride, self.ys.len());
-        let generations = halo.len() / stride / 2;
+        let (pitch, height) = (self.ring.pitch, self.ys.len());
+        let generations = halo.len() / pitch / 2;
         self.ring = self.ring.moved_up(generations);
         let slots = (0..generations).chain(generations + height..);
-        for (slot, row) in slots.zip(halo.chunks_exact(stride)) {
-            self.rows[self.ring.start_of(slot)..][..stride].copy_from_slice(row);
+        for (slot, row) in slots.zip(halo.chunks_exact(pitch)) {
+            self.rows[self.ring.start_of(slot)..][..pitch].copy_from_slice(row);
         }
         let top = self.ys.start as isize;
         let dead_rows = dead_below.map(|below| [-1 - top, below as isize - top]);
         let (rows, ring) = (&mut self.rows[..], self.ring);
         rule.run(Wavefront { rows, ring, shape, height, generations, dead_rows });
+    }
+}
+
+/// One pass over a band.
+struct Wavefront<'a> {
+    rows: &'a mut [Lanes],
+    /// Slot 0 is the first row of the upper halo.
+    ring: RingBuffer,
+    shape: &'a RowShape,
+    /// The number of rows in the band, without its halo.
+    height: usize,
+    generations: usize,
+    /// The rows just outside dead edges, counted from the band's first.
+    dead_rows: Option<[isize; 2]>,
+}
+
+impl RuleJob for Wavefront<'_> {
+    #[inline(always)]
+    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
+        // An unrolled circuit is fastest if its state fits the registers. An interpreted circuit is
+        // fastest on large batches.
+        if !C::IS_SHORT {
+            self.run_in::<V, V, C, SWEEP>(phases);
+        } else if V::Part::HAS_MANY_REGISTERS {
+            self.run_in::<V, V::Part, C, SWEEP>(phases);
+        } else {
+            self.run_in::<V, V::Part, C, { SWEEP / 2 }>(phases);
+        }
+    }
+}
+
+impl Wavefront<'_> {
+    /// Works on a part `P` of each vector, and on `ROWS` rows of a sweep, at a time.
+    #[inline(always)]
+    fn run_in<V: Vector, P: Vector, C: Circuit, const ROWS: usize>(self, phases: [C; 2]) {
+        let Self { ring, shape, generations, .. } = self;
+        let parts = Cell::from_mut(bytemuck::cast_slice_mut(self.rows)).as_slice_of_cells();
+        let vectors = shape.vectors;
+        let row_at = |start: usize| &parts[start * P::IN_LANES..][..(vectors + 1) * P::IN_LANES];
+        let mut scratch = [phases[0].scratch::<P, ROWS>(), phases[1].scratch::<P, ROWS>()];
+        // Each sweep prefetches part of the rows that the next front will be the first to read.
+        let prefetches = (SWEEP * ring.pitch).div_ceil(generations);
+
+        // The first and last sweeps of a generation overshoot, into slots that are spare or used
+        // up.
+        for front in (0..self.height + 2 * generations - 2).step_by(SWEEP) {
+            let mut top = ring.start_of(front);
+            let mut rows: [Row<P>; SWEEP + 2] = [&[]; _];
+            let mut start = top;
+            for row in &mut rows {
+                *row = row_at(start);
+                start = ring.below(start);
+            }
+            let mut ahead = parts[start * P::IN_LANES..].iter().step_by(P::IN_LANES);
+
+            for generation in 0..generations.min((front + SWEEP) / 2) {
+                ahead.by_ref().take(prefetches).for_each(prefetch);
+                sweep::<V, P, C, ROWS>(
+                    rows,
+                    vectors,
+                    phases[generation % 2],
+                    &mut scratch[generation % 2],
+                );
+                if let Some(seam) = &shape.seam {
+                    for row in &rows[..SWEEP] {
+                        seam.write_ghosts(row);
+                    }
+                }
+                if let Some(dead_rows) = self.dead_rows {
+                    let first_written = (front + 1).wrapping_sub(generation + generations);
+                    for dead in dead_rows {
+                        for (y, row) in rows[..SWEEP].iter().enumerate() {
+                            if first_written.wrapping_add(y) == dead as usize {
+                                row.iter().for_each(|part| part.set(P::zeroed()));
+                            }
+                        }
+                    }
+                }
+                let second = ring.above(top);
+                top = ring.above(second);
+                let [a, b, c, d, ..] = rows;
+                rows = [row_at(top), row_at(second), a, b, c, d];
+            }
+        }
+    }
+}
+
+/// The number of rows that a sweep writes. With four, its state just fits 32 registers. A processor
+/// with 16 registers goes across twice, and writes two rows each time.
+const SWEEP: usize = 4;
+
+/// The parts of a row's vectors, in order.
+type Row<'a, P> = &'a [Cell<P>];
+
+/// The vectors at the same position in all six rows.
+type Column<P> = [P; SWEEP + 2];
+
+/// Reads six rows, and writes the next generation of the middle four over the top four. Each row
+/// must have space for one more vector after its own `vectors`.
+#[inline(always)]
+fn sweep<V: Vector, P: Vector, C: Circuit, const ROWS: usize>(
+    rows: [Row<P>; SWEEP + 2],
+    vectors: usize,
+    circuit: C,
+    scratch: &mut [P],
+) {
+    // With one length for all rows, the loops' conditions are the only bounds checks.
+    let len = vectors * P::IN_LANES + 1;
+    let mut rows = rows;
+    for row in &mut rows {
+        *row = &row[..len + P::IN_LANES - 1];
+    }
+    let before_first: Column<V> = each(
+        #[inline(always)]
+        |y| {
+            let after_last = right_of_last(vector::<V, P>(rows[y], 0));
+            each_part::<V, P>(
+                #[inline(always)]
+                |part| rows[y][vectors * P::IN_LANES + part].set(after_last.part(part)),
+            );
+            left_of_first(vector(rows[y], vectors - 1))
+        },
+    );
+    each::<(), 2>(
+        #[inline(always)]
+        |half| {
+            let top = half * ROWS;
+            if top == SWEEP {
+                return;
+            }
+            for part in 0..P::IN_LANES {
+                let (mut before, mut parts) = (Column::<P>::zeroed(), rows);
+                for y in 0..ROWS + 2 {
+                    before[y] = before_first[top + y].part(part);
+                    parts[y] = &rows[top + y][part..][..len];
+                }
+                Walk { rows: parts, behind: [lines::<P, ROWS>(before); 2], circuit, scratch }
+                    .across();
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn vector<V: Vector, P: Vector>(row: Row<P>, x: usize) -> V {
+    let mut vector = V::zeroed();
+    each_part::<V, P>(
+        #[inline(always)]
+        |part| vector.set_part(part, row[x * P::IN_LANES + part].get()),
+    );
+    vector
+}
+
+/// For each of `ROWS` rows, the vertical line of three cells around it.
+#[inline(always)]
+fn lines<P: Vector, const ROWS: usize>(column: Column<P>) -> [Line<P>; ROWS] {
+    each(
+        #[inline(always)]
+        |y| Line::new(column[y], column[y + 1], column[y + 2]),
+    )
+}
+
+/// One walk from left to right, which reads the first `ROWS + 2` rows and writes the first `ROWS`.
+struct Walk<'a, P, C, const ROWS: usize> {
+    rows: [Row<'a, P>; SWEEP + 2],
+    /// The lines of the last column that was written, and of the next.
+    behind: [[Line<P>; ROWS]; 2],
+    circuit: C,
+    scratch: &'a mut [P],
+}
+
+impl<P: Vector, C: Circuit, const ROWS: usize> Walk<'_, P, C, ROWS> {
+    #[inline(always)]
+    fn across(mut self) {
+        let (len, step) = (self.rows[0].len(), P::IN_LANES);
+        self.behind[1] = lines(self.column(0));
+        let mut at = 0;
+        // Two columns in each iteration let the lines stay in their registers from one column to
+        // the next.
+        while C::IS_SHORT && at + 2 * step < len {
+            self.write(at, 0);
+            self.write(at + step, 1);
+            at += 2 * step;
+        }
+        while at + step < len {
+            self.write(at, 0);
+            at += step;
+        }
+    }
+
+    #[inline(always)]
+    fn column(&self, at: usize) -> Column<P> {
+        each(
+            #[inline(always)]
+            |y| if y < ROWS + 2 { self.rows[y][at].get() } else { P::zeroed() },
+        )
+    }
+
+    #[inline(always)]
+    fn write(&mut self, at: usize, position: usize) {
+        let ([left, middle], right) = (self.behind, lines(self.column(at + P::IN_LANES)));
+        self.circuit.apply::<P, ROWS>(
+            Lines::Columns,
+            #[inline(always)]
+            |y| C::window([left[y], middle[y], right[y]], position),
+            #[inline(always)]
+            |y, next| self.rows[y][at].set(next),
+            self.scratch,
+        );
+        self.behind = [middle, right];
     }
 }

@@ -1,98 +1,114 @@
-//! A well-filled box or torus: every cell is stored and stepped, in horizontal bands.
+//! The layout for a box or torus that is small or well filled: every cell is stored and stepped.
 //!
-//! A pass has two parallel halves. First every band's halo is copied from the bands around it,
-//! while none is written. Then each band steps alone, as many generations as its halo is deep.
+//! # The plain algorithm
+//!
+//! Store each row as an array of bits. For each generation, go down the rows. Shift each row left
+//! and right to line the cells up with their neighbours, put three such rows through the rule's
+//! circuit, and write the result to a second grid.
+//!
+//! # The optimisations
+//!
+//! **Rows are interleaved, which removes the shifts.** A cell's left and right neighbours are the
+//! same bit of the adjacent vectors. See [`mod@row`] for a drawing.
+//!
+//! **A pass takes up to 48 generations, in place.** On a grid larger than the cache, the plain
+//! algorithm waits for memory in every generation. Here all of the generations move down the rows
+//! together, so each row comes from memory once in a pass. There is no second grid, so a cell takes
+//! little more than one bit. See [`band`] for a drawing.
+//!
+//! **Threads work on horizontal bands.** A pass has two parallel phases. First each band's halo is
+//! copied from the rows above and below it, while no band is written. Then each band takes as many
+//! generations as its halo has rows on each side. So threads meet twice in a pass instead of once
+//! in every generation.
 
 mod band;
-#[cfg(feature = "mpi")]
-pub mod piece;
 mod row;
-mod sample;
-mod sweep;
-mod wavefront;
 
 use rayon::prelude::*;
 
-use super::{Layout, Options, shifted};
-use crate::common::error::Result;
-use crate::common::memory::{MemoryLimit, zeroed};
+use super::{Layout, Options, low_bits, shifted};
+use crate::common::memory::zeroed;
 use crate::kernel::{CompiledRule, Lanes};
-use crate::life::{
-    Area, Block, Cell, Cells, Density, Edge, Summary, Topology, Transition, Visit,
-    summary_in_slices,
-};
-use band::{Band, Ring};
+use crate::life::{Edge, Transition, summary_in_slices};
+use crate::{Area, Block, Cell, Cells, Density, MemoryLimit, Result, Summary, Topology, Visit};
+use band::{Band, RingBuffer};
 use row::{RowShape, word_at};
 
-/// How a grid is cut up.
+/// How a grid is divided into bands.
 #[derive(Clone, Copy)]
-struct Plan {
-    height: u64,
-    /// The vectors from one row to the next.
-    stride: u64,
-    bands: u64,
-    longest_pass: u64,
+pub struct Plan {
+    pub height: u64,
+    /// The distance from one row to the next, in vectors.
+    pub pitch: u64,
+    pub bands: u64,
+    /// The most generations that a pass takes.
+    pub longest_pass: u64,
 }
 
 impl Plan {
-    fn new(topology: &Topology) -> Self {
+    pub fn new(topology: &Topology) -> Self {
         /// Fewer vectors than this are not worth a thread.
-        const LEAST_BAND: u64 = 512;
-        /// A band this tall loses about 2% to its halo. Several to a thread even out the load.
+        const MIN_BAND: u64 = 512;
+        /// A band of this many rows spends about 2% of its work on its halo. A thread that has rows
+        /// for several such bands gets several, which evens out the load.
         const TALL_BAND: u64 = 2048;
 
         let [width, height] = [0, 1].map(|axis| topology.sides()[axis] as u64);
         let wraps = topology.edge() == Edge::Torus;
-        let stride = Ring::stride_for(RowShape::vectors_for(width, wraps));
-        let useful = (height.saturating_mul(stride) / LEAST_BAND).min(height / 16);
+        let pitch = RingBuffer::pitch_for(RowShape::vectors_for(width, wraps));
+        let useful = (height.saturating_mul(pitch) / MIN_BAND).min(height / 16);
         let threads = if useful < 2 { 1 } else { useful.min(rayon::current_num_threads() as u64) };
-        let each = if threads == 1 { 1 } else { (height / threads / TALL_BAND).clamp(1, 8) };
-        let bands = threads * each;
-        let longest_pass = Self::best_pass(stride).min(height / bands / 8).max(1);
-        Self { height, stride, bands, longest_pass }
+        let per_thread = if threads == 1 { 1 } else { (height / threads / TALL_BAND).clamp(1, 8) };
+        let bands = threads * per_thread;
+        let longest_pass = Self::best_pass(pitch).min(height / bands / 8).max(1);
+        Self { height, pitch, bands, longest_pass }
     }
 
     /// The generations that a pass should take in a tall band.
-    fn best_pass(stride: u64) -> u64 {
-        /// The rows under the front, two a generation, should fit a second-level cache.
+    pub fn best_pass(pitch: u64) -> u64 {
+        /// A pass works on two rows for each generation at once, and they should fit a second-level
+        /// cache.
         const FRONT_VECTORS: u64 = (384 << 10) / 64;
-        (FRONT_VECTORS / 2 / stride).clamp(4, 48)
+        (FRONT_VECTORS / 2 / pitch).clamp(4, 48)
     }
 
-    /// The rings, the halos, and the plain rows through which blocks are read.
-    fn bytes(self) -> u128 {
+    /// The memory for the bands, their halos, and the plain rows through which blocks are read.
+    pub fn bytes(self) -> u128 {
         let spare = Band::spare_slots(self.longest_pass) + 2 * self.longest_pass + 1;
         let rows = self.height + self.bands * spare + self.height.min(Block::SIDE as u64);
-        u128::from(rows) * u128::from(self.stride) * size_of::<Lanes>() as u128
+        u128::from(rows) * u128::from(self.pitch) * size_of::<Lanes>() as u128
     }
 }
 
 pub struct Bands {
-    bands: Vec<Band>,
+    pub bands: Vec<Band>,
     halos: Vec<Vec<Lanes>>,
-    plan: Plan,
-    shape: RowShape,
-    grid: Area,
-    wraps: bool,
-    rule: CompiledRule,
+    pub plan: Plan,
+    pub shape: RowShape,
+    pub grid: Area,
+    pub wraps: bool,
+    pub rule: CompiledRule,
     passes: u64,
 }
 
 impl Bands {
     /// Whether bands are the better layout for cells that would take `sparse_bytes` as tiles.
-    pub fn suit(topology: &Topology, sparse_bytes: u64, memory: MemoryLimit) -> bool {
-        /// Tiles are slower, and far slower at an edge, so bands win well before a grid is full.
-        const MOST_WASTE: u128 = 8;
-        /// A grid this small takes a microsecond or two, whatever it holds.
-        const ALWAYS: u128 = 64 << 10;
+    pub fn are_better(topology: &Topology, sparse_bytes: u64, memory: MemoryLimit) -> bool {
+        /// Bands may take this many times the memory of the tiles. Tiles are slower, and far slower
+        /// at an edge, so bands win well before a grid is full.
+        const MAX_WASTE: u128 = 8;
+        /// A grid of up to this many bytes always uses bands. It takes a microsecond or two,
+        /// whatever it holds.
+        const SMALL_GRID: u128 = 64 << 10;
         if !topology.is_finite() || !matches!(topology.edge(), Edge::Dead | Edge::Torus) {
             return false;
         }
         let (bytes, sparse_bytes) = (Plan::new(topology).bytes(), u128::from(sparse_bytes));
         let affordable = bytes <= u128::from(memory.bytes()).max(sparse_bytes);
-        // Moving takes room for both layouts, which will be gone once the tiles have grown again.
+        // Moving needs memory for both layouts at once, which there will not be after the tiles
+        // have grown again.
         let is_last_chance = bytes + 2 * sparse_bytes > u128::from(memory.bytes());
-        affordable && (is_last_chance || bytes <= ALWAYS.max(MOST_WASTE * sparse_bytes))
+        affordable && (is_last_chance || bytes <= SMALL_GRID.max(MAX_WASTE * sparse_bytes))
     }
 
     pub fn new(
@@ -101,21 +117,34 @@ impl Bands {
         phases: &[Transition; 2],
         options: &Options,
     ) -> Result<Self> {
-        let plan = Plan::new(topology);
+        let mut bands = Self::load_rows(cells, topology, 0, Plan::new(topology), phases, options)?;
+        let halo = || zeroed((2 * bands.plan.longest_pass * bands.plan.pitch) as usize);
+        bands.halos = bands.bands.iter().map(|_| halo()).collect::<Result<_>>()?;
+        Ok(bands)
+    }
+
+    /// Loads `plan.height` rows of the grid, from row `top` on. It allocates no halos.
+    pub fn load_rows(
+        cells: &dyn Cells,
+        topology: &Topology,
+        top: usize,
+        plan: Plan,
+        phases: &[Transition; 2],
+        options: &Options,
+    ) -> Result<Self> {
         options.memory.check(plan.bytes(), "the grid")?;
         let (grid, wraps) = (topology.area(), topology.edge() == Edge::Torus);
         let shape = RowShape::new(topology.sides()[0] as usize, wraps);
-        let [height, count, longest_pass, stride] =
-            [plan.height, plan.bands, plan.longest_pass, plan.stride].map(|n| n as usize);
-        let ys = |band: usize| band * height / count..(band + 1) * height / count;
+        let [height, count, longest_pass] =
+            [plan.height, plan.bands, plan.longest_pass].map(|n| n as usize);
+        let ys = |band: usize| top + band * height / count..top + (band + 1) * height / count;
         let load = |band| Band::load(cells, grid, ys(band), &shape, longest_pass);
         let bands = match count {
             1 => vec![load(0)?],
             _ => (0..count).into_par_iter().map(load).collect::<Result<_>>()?,
         };
-        let halos = (0..count).map(|_| zeroed(2 * longest_pass * stride)).collect::<Result<_>>()?;
         let rule = CompiledRule::new(phases, options.simd);
-        Ok(Self { bands, halos, plan, shape, grid, wraps, rule, passes: 0 })
+        Ok(Self { bands, halos: Vec::new(), plan, shape, grid, wraps, rule, passes: 0 })
     }
 }
 
@@ -135,19 +164,23 @@ fn for_each_pair<A: Send, B: Send>(
 
 impl Layout for Bands {
     fn stride(&mut self, most: u64) -> Result<u64> {
-        /// Bands never sleep, so they look now and then whether all has died, ever more rarely.
-        const FIRST_LOOK: u64 = 1024;
+        /// Bands never sleep, so they check whether every cell has died: after this many passes,
+        /// and then whenever the number has doubled.
+        const FIRST_EMPTY_CHECK: u64 = 1024;
         self.passes += 1;
-        if self.passes >= FIRST_LOOK && self.passes.is_power_of_two() && self.population()? == 0 {
+        if self.passes >= FIRST_EMPTY_CHECK
+            && self.passes.is_power_of_two()
+            && self.population()? == 0
+        {
             return Ok(most);
         }
         let generations = most.min(self.plan.longest_pass);
-        let (height, stride) = (self.plan.height as i64, self.plan.stride as usize);
+        let (height, pitch) = (self.plan.height as i64, self.plan.pitch as usize);
         let Self { bands, halos, shape, wraps, rule, .. } = self;
         for_each_pair(&*bands, &mut *halos, |band, halo| {
             let (top, end, depth) = (band.ys.start as i64, band.ys.end as i64, generations as i64);
             let ys = (top - depth..top).chain(end..end + depth);
-            for (y, copy) in ys.zip(halo.chunks_exact_mut(stride)) {
+            for (y, copy) in ys.zip(halo.chunks_exact_mut(pitch)) {
                 match *wraps || (0..height).contains(&y) {
                     true => copy.copy_from_slice(row(bands, y.rem_euclid(height) as usize)),
                     false => copy.fill(Lanes::default()),
@@ -156,9 +189,9 @@ impl Layout for Bands {
         });
         let dead_below = (!*wraps).then_some(height as usize);
         for_each_pair(bands, &*halos, |band, halo| {
-            band.pass(&halo[..2 * generations as usize * stride], shape, dead_below, rule);
+            band.pass(&halo[..2 * generations as usize * pitch], shape, dead_below, rule);
         });
-        rule.count(generations);
+        rule.advance_phases(generations);
         Ok(generations)
     }
 }
@@ -195,8 +228,36 @@ impl Cells for Bands {
         summary_in_slices(self, self.grid, self.bands.len())
     }
 
+    /// The cost follows the number of squares in the result, not the size of the grid.
+    ///
+    /// De-interleaving a whole row is far faster than picking out its cells. So this samples whole
+    /// rows, unless most of each row is out of view or the budget is too small for one row in every
+    /// square.
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        self.sample(Density::new(area, scale)?)
+        let mut density = Density::new(area, scale)?;
+        let Some(area) = density.area().intersection(self.grid) else { return Ok(density) };
+        let (min, max, origin) = (area.min(), area.max(), self.grid.min());
+        let row_of = |cell: Cell| row(&self.bands, (cell.y - origin.y) as usize);
+        let (words, budget) = (8 * self.shape.vectors, density.budget());
+        let (rows, squares_down) = (budget / words as u64, area.coarsened([density.scale(); 3]));
+        if words as u128 > 4 * area.size()[0] || u128::from(rows) < squares_down.size()[1] {
+            Density::sample(area, 1, budget).for_each(area, 0, |run, weight| {
+                let alive =
+                    self.shape.is_alive(row_of(run.min()), (run.min().x - origin.x) as usize);
+                density.add_word(run.min(), alive.into(), weight);
+            });
+            return Ok(density);
+        }
+        let (mut plain, column) = (zeroed::<u64>(words)?, Area::new(min, (min.x, max.y)));
+        Density::sample(column, 1, rows).for_each(column, 0, |run, weight| {
+            self.shape.deinterleave(row_of(run.min()), &mut plain);
+            for x in area.xs().step_by(64) {
+                let inside = low_bits((max.x - x + 1).min(64) as u32);
+                let word = word_at(&plain, (x - origin.x) as usize) & inside;
+                density.add_word(Cell { x, ..run.min() }, word, weight);
+            }
+        });
+        Ok(density)
     }
 
     fn bytes_held(&self) -> u64 {

@@ -1,8 +1,20 @@
 //! A row of a grid, interleaved so that stepping it needs no shifts.
 //!
-//! In a row of n vectors, cell x is in vector x % n. Its left and right neighbours are then the
-//! same bit of the vectors on either side, and only the row's two ends need their bits moved. Which
-//! bit it is follows from x / n, counting through the eight lanes first and then up the bits.
+//! In a row of n vectors, cell x is in vector x % n. Within that vector it has position x / n,
+//! counting through the eight lanes first and then up the bits. This is a row of 1,536 cells, for
+//! which n is 3:
+//!
+//! ```text
+//!             -------- bit 0 --------    -------- bit 1 --------
+//! lane         0    1    2   ...    7     0    1    2   ...    7    ...
+//! vector 0     0    3    6         21    24   27   30         45
+//! vector 1     1    4    7         22    25   28   31         46
+//! vector 2     2    5    8         23    26   29   32         47
+//! ```
+//!
+//! The left and right neighbours of the cells in vector 1 are simply vectors 0 and 2. Only the
+//! first and last vectors need their neighbours moved by one position, which [`left_of_first`] and
+//! [`right_of_last`] do.
 
 use std::cell::Cell;
 
@@ -23,8 +35,12 @@ pub struct RowShape {
     pub seam: Option<Seam>,
 }
 
-/// A row's bits form a ring. If that is longer than a torus is wide, or the edges are dead, the
-/// spare cell beside each end is rewritten after every generation, which hides the other spares.
+/// The two ghost cells of a row, one beyond each end.
+///
+/// A row's bits wrap around, which is just right for a torus whose width is a multiple of 512. Any
+/// other row has spare bits. The spare bit next to each end is rewritten after every generation: on
+/// a torus with the cell at the other end, and in a box with 0. The remaining spare bits then
+/// cannot affect the grid.
 #[derive(Clone, Copy)]
 pub struct Seam([Ghost; 2]);
 
@@ -37,9 +53,9 @@ struct Ghost {
 }
 
 impl Seam {
-    /// The row is given as the parts of its vectors.
+    /// Rewrites both ghost cells. `row` holds the parts of the row's vectors, in order.
     #[inline(always)]
-    pub fn mend<P: Vector>(&self, row: &[Cell<P>]) {
+    pub fn write_ghosts<P: Vector>(&self, row: &[Cell<P>]) {
         let part_of = |at: Position| at.lane % 8 / P::LANES;
         let holding = |at: Position| &row[at.vector * P::IN_LANES + part_of(at)];
         for &Ghost { at, ref mask, source } in &self.0 {
@@ -54,6 +70,7 @@ impl Seam {
 }
 
 impl RowShape {
+    /// The number of vectors in a row, including space for the ghost cells if it needs them.
     pub fn vectors_for(width: u64, wraps: bool) -> u64 {
         if wraps && width.is_multiple_of(512) { width / 512 } else { (width + 2).div_ceil(512) }
     }
@@ -73,6 +90,12 @@ impl RowShape {
         let ring = 512 * vectors;
         let seam = (width < ring).then(|| Seam([ghost(width, 0), ghost(ring - 1, width - 1)]));
         Self { vectors, seam }
+    }
+
+    /// Whether cell `x` of an interleaved row is alive.
+    pub fn is_alive(&self, row: &[Lanes], x: usize) -> bool {
+        let index = x / self.vectors;
+        row[x % self.vectors].0[index % 8] >> (index / 8) & 1 == 1
     }
 
     /// Interleaves `plain`, in which cell x is bit x % 64 of word x / 64, into `row`.

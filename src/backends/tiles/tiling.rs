@@ -1,15 +1,16 @@
-//! How space is cut into tiles of one size.
+//! The geometry of a grid that is cut into tiles of one size.
 
 use crate::life::{Area, Cell, Edge, Topology};
 
-/// A tile's *place* is its position counted in tiles.
+/// Converts between cells and *places*. A tile's place is its position, counted in tiles.
 ///
 /// Along a finite axis the tiles start at the grid's edge, and the last one may be cut short.
 #[derive(Clone, Copy)]
 pub struct Tiling {
-    tile: Cell,
+    /// The width, height and depth of a whole tile.
+    pub tile: Cell,
     origin: Cell,
-    /// The cells along each axis, 0 where it is infinite.
+    /// The length of the grid along each axis, or 0 where it is infinite.
     sides: Cell,
     wraps: bool,
 }
@@ -24,23 +25,19 @@ impl Tiling {
         Self { tile, origin, sides, wraps: topology.edge() == Edge::Torus }
     }
 
-    pub fn tile(&self) -> Cell {
-        self.tile
-    }
-
     /// The places of the tiles that meet `area`, which is inside the grid.
     pub fn places(&self, area: Area) -> Area {
         let place = |cell: Cell| cell.minus(self.origin).zip(self.tile, i64::div_euclid);
         Area::new(place(area.min()), place(area.max()))
     }
 
-    /// Whether the tile, and a tile's length all round it, can be named in 64 bits.
+    /// Whether the tile at `place`, and the tiles around it, have coordinates that fit 64 bits.
     pub fn has_coordinates(&self, place: Cell) -> bool {
         let furthest = self.tile.zip(self.tile, |length, _| i64::MAX / length - 2);
         Area::from(Cell::default()).padded(furthest).contains(place)
     }
 
-    /// The width, height and depth of a tile.
+    /// The width, height and depth of the tile at `place`, which may be cut short.
     #[inline]
     pub fn size(&self, place: Cell) -> Cell {
         let start = place.zip(self.tile, |place, length| place * length);
@@ -48,7 +45,8 @@ impl Tiling {
         left.zip(self.tile, i64::min)
     }
 
-    /// Along each axis, the length of the tile before this one, which may be the last of a torus.
+    /// Along each axis, the length of the tile before the one at `place`. On a torus, the tile
+    /// before the first is the last.
     #[inline]
     pub fn size_before(&self, place: Cell) -> Cell {
         let last = self.sides.zip(self.tile, |side, length| (side - 1).rem_euclid(length) + 1);
@@ -56,7 +54,7 @@ impl Tiling {
         self.tile.minus(self.tile.minus(last).zip(is_first, |cut, first| cut * first))
     }
 
-    /// The cells of a tile.
+    /// The cells that the tile at `place` covers.
     pub fn area(&self, place: Cell) -> Area {
         let corner = place.zip(self.tile, |place, length| place * length).plus(self.origin);
         Area::new(corner, corner.zip(self.size(place), |start, length| start + length - 1))
