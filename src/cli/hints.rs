@@ -1,5 +1,6 @@
 //! The flags behind the library's hints.
 
+use lifebench::graph::Loaded;
 use lifebench::{Error, Hint};
 
 /// The message for an error, with advice on the flags that may avoid it.
@@ -10,6 +11,15 @@ pub fn describe(error: &anyhow::Error) -> String {
     }
 }
 
+/// The warnings from reading a graph, each with advice on the flag that overrides the guess.
+pub fn graph_warnings(loaded: &Loaded) -> Vec<String> {
+    let describe = |warning: &String| match loaded.hint_for(warning) {
+        Some(hint) => format!("{warning}; {}", advice(hint)),
+        None => warning.clone(),
+    };
+    loaded.warnings.iter().map(describe).collect()
+}
+
 pub fn advice(hint: Hint) -> &'static str {
     match hint {
         Hint::RaiseMemoryLimit => "raise it with --memory",
@@ -17,5 +27,12 @@ pub fn advice(hint: Hint) -> &'static str {
         Hint::FewerThreads => "ask for fewer with --threads",
         Hint::SmallerWindow => "choose a part with --window",
         Hint::SmallerPicture => "raise it with --memory, or lower --size or --frames",
+        Hint::NameTheFormat => "if it is in a supported format after all, name that with --format",
+        Hint::ReadAsMap => "if it is a grid, pass --format map",
+        Hint::NoHeader => "if it is an edge, pass --header no",
+        Hint::Undirected => "to add the opposite arcs, pass --undirected",
+        Hint::ChooseWeightColumn => "to say where the weights are, pass --weight-column N or none",
+        Hint::NamedVertices => "pass --named to take every vertex as a name",
+        Hint::ShowHiddenCycle => "`lifebench sssp` shows it",
     }
 }

@@ -18,13 +18,13 @@ impl<T: Display> Serialize for Text<T> {
 
 impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AsText)?.parse().map(Self).map_err(de::Error::custom)
+        deserializer.deserialize_any(TextVisitor)?.parse().map(Self).map_err(de::Error::custom)
     }
 }
 
-struct AsText;
+struct TextVisitor;
 
-impl Visitor<'_> for AsText {
+impl Visitor<'_> for TextVisitor {
     type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -58,6 +58,13 @@ pub enum Hint {
     FewerThreads,
     SmallerWindow,
     SmallerPicture,
+    NameTheFormat,
+    ReadAsMap,
+    NoHeader,
+    Undirected,
+    ChooseWeightColumn,
+    NamedVertices,
+    ShowHiddenCycle,
 }
 
 #[derive(Clone, Debug, Default)]

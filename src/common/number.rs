@@ -24,7 +24,7 @@ use crate::common::text::quoted;
 pub struct Count(pub(crate) BigUint);
 
 /// Longer numbers are refused, because `9^999999999` would take hours to work out.
-const MOST_DIGITS: usize = 100_000;
+const MAX_DIGITS: usize = 100_000;
 
 impl Count {
     /// The number 0.
@@ -79,7 +79,7 @@ impl FromStr for Count {
     fn from_str(text: &str) -> Result<Self> {
         parse_count(text.trim()).map(Self).ok_or_else(|| {
             Error::invalid(format!(
-                "{} is not a whole number of at most {MOST_DIGITS} digits, such as 1000, 1_000, \
+                "{} is not a whole number of at most {MAX_DIGITS} digits, such as 1000, 1_000, \
                  1e6 or 2^40",
                 quoted(text)
             ))
@@ -87,33 +87,138 @@ impl FromStr for Count {
     }
 }
 
+/// A count has no sign. It has a point only together with an exponent, because `1.000` is a
+/// thousand in some countries.
 fn parse_count(text: &str) -> Option<BigUint> {
-    let exponent = |text: &str| text.parse::<u32>().ok();
-    if let Some((base, power)) = text.split_once('^') {
-        return bounded_power(&parse_digits(base)?, exponent(power)?);
+    if let Some((base, exponent)) = text.split_once('^') {
+        let (base, exponent) = (Count(parse_count(base)?), exponent.parse::<u32>().ok()?);
+        let digits = base.to_f64().max(1.0).log10() * f64::from(exponent);
+        return (digits < MAX_DIGITS as f64).then(|| base.0.pow(exponent));
     }
-    let Some((mantissa, power)) = text.split_once(['e', 'E']) else {
-        return parse_digits(text);
+    let text = without_grouping(text).filter(|text| !text.contains(['d', 'D']))?;
+    let number = Numeral::parse(text.as_bytes(), b'.')?;
+    let is_count =
+        !text.starts_with(['+', '-', '−']) && (number.has_exponent || !text.contains('.'));
+    number.to_whole().filter(|_| is_count)
+}
+
+/// Removes the `_` and `,` that group the digits before any point or exponent. Returns `None` if a
+/// comma is not followed by three digits, because `1,5` is one and a half in some countries.
+fn without_grouping(text: &str) -> Option<String> {
+    let (whole, rest) = text.split_at(text.find(['.', 'e', 'E']).unwrap_or(text.len()));
+    let groups_thousands = whole.split(',').skip(1).all(|group| group.len() == 3);
+    groups_thousands.then(|| whole.replace([',', '_'], "") + rest)
+}
+
+/// Reads a signed decimal number exactly, and returns it as results print it: `-01_000.250` gives
+/// `-1000.25`. It also takes the powers that a [`Count`] does, such as `2^40`.
+///
+/// A comma is refused, because it could group thousands or be a decimal point.
+pub(crate) fn canonical_decimal(text: &str) -> Option<String> {
+    let text = without_grouping(text).filter(|_| !text.contains(','))?;
+    let (is_negative, magnitude) = split_sign(text.as_bytes());
+    let Some(count) = parse_count(str::from_utf8(magnitude).ok()?) else {
+        return Numeral::parse(text.as_bytes(), b'.')?.canonical();
     };
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let zeros = exponent(power)?.checked_sub(fraction.len().try_into().ok()?)?;
-    let digits = format!("{whole}{fraction}");
-    let fits = digits.len().saturating_add(zeros as usize) <= MOST_DIGITS;
-    fits.then(|| Some(parse_digits(&digits)? * BigUint::from(10u8).pow(zeros)))?
+    Some(if is_negative { -BigInt::from(count) } else { count.into() }.to_string())
 }
 
-fn bounded_power(base: &BigUint, exponent: u32) -> Option<BigUint> {
-    let digits = Count(base.clone()).to_f64().max(1.0).log10() * f64::from(exponent);
-    (digits < MOST_DIGITS as f64).then(|| base.pow(exponent))
+/// Divides `integer` by 10^`places`, as text: `-150` with 2 places gives `-1.5`.
+pub(crate) fn insert_decimal_point(integer: String, places: usize) -> String {
+    if places == 0 {
+        return integer;
+    }
+    let (sign, digits) = integer.split_at(integer.starts_with('-').into());
+    let digits = "0".repeat((places + 1).saturating_sub(digits.len())) + digits;
+    let (whole, fraction) = digits.split_at(digits.len() - places);
+    match fraction.trim_end_matches('0') {
+        "" => format!("{sign}{whole}"),
+        fraction => format!("{sign}{whole}.{fraction}"),
+    }
 }
 
-fn parse_digits(text: &str) -> Option<BigUint> {
-    // A comma must group thousands: `1,5` is somebody's one and a half.
-    let grouped = text.split(',').skip(1).all(|group| group.len() == 3);
-    let digits = text.replace([',', '_'], "");
-    let plain = digits.len() <= MOST_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit());
-    (grouped && plain).then(|| digits.parse().ok())?
+/// A number as it is written, such as `-12`, `.5` or `1.25e-3`, split into its parts.
+///
+/// This is the syntax that all readers share. Each reader decides which numerals it accepts.
+pub(crate) struct Numeral<'a> {
+    pub is_negative: bool,
+    /// The digits before the decimal point.
+    whole: &'a [u8],
+    /// The digits after the decimal point.
+    fraction: &'a [u8],
+    exponent: i32,
+    has_exponent: bool,
+}
+
+impl<'a> Numeral<'a> {
+    /// Splits `text`, whose decimal point is the character `point`. The exponent may start with
+    /// `e`, or with `d` as in Fortran.
+    pub fn parse(text: &'a [u8], point: u8) -> Option<Self> {
+        let (is_negative, magnitude) = split_sign(text);
+        let marker = magnitude.iter().position(|byte| b"eEdD".contains(byte));
+        let (mantissa, exponent) = match marker {
+            Some(at) => {
+                (&magnitude[..at], str::from_utf8(&magnitude[at + 1..]).ok()?.parse().ok()?)
+            }
+            None => (magnitude, 0),
+        };
+        let (whole, fraction) = match mantissa.iter().position(|&byte| byte == point) {
+            Some(at) => (&mantissa[..at], &mantissa[at + 1..]),
+            None => (mantissa, &[][..]),
+        };
+        let mut digits = whole.iter().chain(fraction).peekable();
+        let is_number = digits.peek().is_some() && digits.all(u8::is_ascii_digit);
+        let has_exponent = marker.is_some();
+        is_number.then_some(Self { is_negative, whole, fraction, exponent, has_exponent })
+    }
+
+    /// The value of each digit, from the most significant.
+    pub fn digits(&self) -> impl Iterator<Item = u8> {
+        self.whole.iter().chain(self.fraction).map(|digit| digit - b'0')
+    }
+
+    /// How many of the digits are decimal places once the exponent is applied. It is negative if
+    /// the exponent adds zeros, as in `1.2e15`.
+    pub fn decimal_places(&self) -> i64 {
+        self.fraction.len() as i64 - i64::from(self.exponent)
+    }
+
+    /// Whether the point could be a thousands separator, as in `1.234` but not `0.125` or `1.5`.
+    pub fn may_group_thousands(&self) -> bool {
+        matches!((self.whole, self.fraction), ([b'1'..=b'9', ..], [_, _, _]))
+            && self.whole.len() <= 3
+            && !self.has_exponent
+    }
+
+    /// The exact value, if it is a whole number that fits the integer type `T`.
+    pub fn to_whole<T: FromStr>(&self) -> Option<T> {
+        self.canonical()?.parse().ok()
+    }
+
+    /// The exact value with no exponent and no needless zeros, unless it has too many digits.
+    fn canonical(&self) -> Option<String> {
+        let mut text = String::from(if self.is_negative { "-" } else { "" });
+        text.extend(self.digits().skip_while(|&digit| digit == 0).map(|it| char::from(b'0' + it)));
+        if text.is_empty() || text == "-" {
+            return Some("0".to_owned());
+        }
+        let places = usize::try_from(self.decimal_places()).unwrap_or(0);
+        let zeros = usize::try_from(-self.decimal_places()).unwrap_or(0);
+        if places.max(text.len() + zeros) > MAX_DIGITS {
+            return None;
+        }
+        text.extend(std::iter::repeat_n('0', zeros));
+        Some(insert_decimal_point(text, places))
+    }
+}
+
+/// Returns whether `text` starts with a minus sign, and what follows any sign. The minus sign of
+/// typeset text, U+2212, counts too.
+pub(crate) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [b'-', magnitude @ ..] | [0xe2, 0x88, 0x92, magnitude @ ..] => (true, magnitude),
+        [b'+', magnitude @ ..] | magnitude => (false, magnitude),
+    }
 }
 
 /// One coordinate of a reported bound.
@@ -167,9 +272,38 @@ mod tests {
         assert!("9e99999".parse::<Count>().is_ok() && "10e99999".parse::<Count>().is_err());
     }
 
+    #[rstest]
+    #[case("2.50", Some("2.5"))]
+    #[case("-0.0", Some("0"))]
+    #[case("-0", Some("0"))]
+    #[case("-01_000.250", Some("-1000.25"))]
+    #[case("+1.5e-3", Some("0.0015"))]
+    #[case("-2^10", Some("-1024"))]
+    #[case("258,048", None)]
+    #[case("--1", None)]
+    #[case("1e-999999", None)]
+    #[case("banana", None)]
+    fn a_decimal_has_one_canonical_form(#[case] text: &str, #[case] expected: Option<&str>) {
+        assert_eq!(canonical_decimal(text).as_deref(), expected);
+    }
+
     #[test]
     fn anything_else_is_refused() {
-        for text in ["", "-1", "1.5", "1,5", "1.25e1", "1e-3", "e6", "2^", "0x10", "9^999999999"] {
+        for text in [
+            "",
+            "-1",
+            "1.5",
+            "1,5",
+            "1.000",
+            "1d3",
+            "1.25e1",
+            "1e-3",
+            "e6",
+            "2^",
+            "2^2^2",
+            "0x10",
+            "9^999999999",
+        ] {
             assert!(text.parse::<Count>().is_err(), "{text}");
         }
     }

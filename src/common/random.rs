@@ -13,17 +13,17 @@ pub(crate) fn mix(key: u64, counter: u64) -> u64 {
 /// A stream of draws that depend on nothing but a seed.
 pub(crate) struct Rng {
     seed: u64,
-    thrown: u64,
+    draws: u64,
 }
 
 impl Rng {
     pub fn new(seed: u64) -> Self {
-        Self { seed, thrown: 0 }
+        Self { seed, draws: 0 }
     }
 
     pub fn word(&mut self) -> u64 {
-        self.thrown += 1;
-        mix(self.seed, self.thrown)
+        self.draws += 1;
+        mix(self.seed, self.draws)
     }
 
     pub fn within(&mut self, range: RangeInclusive<i64>) -> i64 {

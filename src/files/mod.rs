@@ -1,16 +1,16 @@
-//! What pattern files and graph files share: compression, encodings, line ends and safe saving.
+//! What pattern files and graph files share: turning bytes into lines of text, reading tables, and
+//! saving safely.
 //!
 //! The public items serve the command, and are no part of the library's promise.
 
 mod decode;
+mod input;
 mod save;
 mod scanner;
-mod source;
-mod target;
+pub(crate) mod table;
 mod temporary;
 
-pub use save::{check_writable, open_log, save};
+pub(crate) use input::{load_source, refuse_foreign_file};
+pub use save::{Target, check_writable, open_log, save};
 pub(crate) use scanner::{Scanner, read_text};
-pub(crate) use source::load_source;
-pub use target::Target;
 pub use temporary::{Scratch, remove_temporary_files};

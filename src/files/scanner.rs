@@ -9,7 +9,7 @@ use super::decode::{Input, decode, read_more};
 use crate::common::error::{Error, Result};
 
 /// A longer line comes in pieces.
-const BUFFER: usize = 1 << 20;
+const BUFFER_BYTES: usize = 1 << 20;
 
 /// Reads the whole of a small text file, such as a workload. The file may be gzipped, and a byte
 /// order mark is obeyed. Every line of the result ends in `\n`.
@@ -54,6 +54,11 @@ impl<'a> Scanner<'a> {
             line_number: 0,
         };
         scanner.refill()?;
+        if scanner.buffer.iter().take(2).any(|&byte| byte == 0) {
+            return Err(Error::invalid(
+                "the file looks like binary data, or UTF-16 with no byte order mark; save it as UTF-8",
+            ));
+        }
         Ok(scanner)
     }
 
@@ -105,6 +110,21 @@ impl<'a> Scanner<'a> {
         Ok(None)
     }
 
+    /// Calls `visit` with the text and the line number of each line that starts with `marker`, up
+    /// to the first line that does not. Returns that line's first byte, as `next_filled_line` does.
+    pub fn read_comments(
+        &mut self,
+        marker: u8,
+        mut visit: impl FnMut(&str, u64) -> Result<()>,
+    ) -> Result<Option<u8>> {
+        loop {
+            match self.next_filled_line()? {
+                Some(first) if first == marker => visit(&self.text(), self.line_number())?,
+                other => return Ok(other),
+            }
+        }
+    }
+
     /// Passes over the rest of a line that has text in it, but not over text behind blanks.
     fn next_piece_of_text(&mut self) -> Result<bool> {
         Ok((self.piece().trim_ascii_start().is_empty() && self.next_piece()?)
@@ -135,12 +155,18 @@ impl<'a> Scanner<'a> {
         String::from_utf8_lossy(self.piece().trim_ascii())
     }
 
-    /// The whole current line as trimmed text.
-    pub fn line(&self) -> Result<Cow<'_, str>> {
+    /// The whole current line. It fails if the line is too long to come in one piece.
+    #[inline]
+    pub fn line_bytes(&self) -> Result<&[u8]> {
         if !self.ends_line() {
-            return Err(Error::invalid(format!("the line is longer than {BUFFER} bytes")));
+            return Err(Error::invalid(format!("the line is longer than {BUFFER_BYTES} bytes")));
         }
-        Ok(self.text())
+        Ok(self.piece())
+    }
+
+    /// [`Self::line_bytes`] as trimmed text.
+    pub fn line(&self) -> Result<Cow<'_, str>> {
+        self.line_bytes().map(|_| self.text())
     }
 
     /// Reads to the end, where gzip keeps the checksum that shows a file to be whole.
@@ -171,20 +197,9 @@ impl<'a> Scanner<'a> {
         self.buffer.drain(..self.next);
         (self.piece, self.next) = (0..0, 0);
         if !self.input_ended {
-            let room = BUFFER - self.buffer.len();
+            let room = BUFFER_BYTES - self.buffer.len();
             self.input_ended = read_more(&mut self.input, room, &mut self.buffer)? < room;
-            self.blank_out_debris();
         }
         Ok(())
-    }
-
-    /// Web pages indent with no-break spaces, and DOS ends a file with Ctrl-Z.
-    fn blank_out_debris(&mut self) {
-        let mut from = 0;
-        while let Some(offset) = memchr::memmem::find(&self.buffer[from..], "\u{a0}".as_bytes()) {
-            from += offset;
-            self.buffer[from..from + 2].fill(b' ');
-        }
-        while self.input_ended && self.buffer.pop_if(|last| *last == 0x1a).is_some() {}
     }
 }

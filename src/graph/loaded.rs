@@ -11,7 +11,7 @@ use super::{
 };
 use super::{Scale, Vertex, check_sources};
 use crate::Control;
-use crate::common::error::{Error, Result};
+use crate::common::error::{Error, Hint, Result};
 use crate::common::memory::MemoryLimit;
 use crate::common::text::spreadsheet_text;
 use crate::files::{self, Scanner};
@@ -30,6 +30,8 @@ pub struct Loaded {
     pub rounding: Option<Rounding>,
     /// What was guessed, rounded or left out, to be shown to the user.
     pub warnings: Vec<String>,
+    /// The warnings that a change of options may avoid, each with its hint.
+    pub(super) hints: Vec<(String, Hint)>,
 }
 
 impl Loaded {
@@ -40,7 +42,20 @@ impl Loaded {
 
     pub(super) fn new(network: Network, naming: Naming) -> Self {
         let (names, scale) = (Names(naming), Scale::default());
-        Self { network, names, scale, rounding: None, warnings: Vec::new() }
+        Self { network, names, scale, rounding: None, warnings: Vec::new(), hints: Vec::new() }
+    }
+
+    /// Puts `warnings` before those that are there already.
+    pub(super) fn with_first_warnings(mut self, warnings: Vec<(String, Option<Hint>)>) -> Self {
+        self.warnings.splice(..0, warnings.iter().map(|(text, _)| text.clone()));
+        self.hints.extend(warnings.into_iter().filter_map(|(text, hint)| Some((text, hint?))));
+        self
+    }
+
+    /// The change of options that may avoid `warning`, which is one of [`Self::warnings`].
+    #[doc(hidden)]
+    pub fn hint_for(&self, warning: &str) -> Option<Hint> {
+        self.hints.iter().find(|(text, _)| text == warning).map(|&(_, hint)| hint)
     }
 
     /// The scale of distances of type `D`: a count of arcs has no decimal places.
@@ -70,10 +85,11 @@ impl Loaded {
         {
             return Err(Error::limit(format!(
                 "the weights have to be rounded to {} decimal places to fit in 64 bits, which \
-                 hides a negative cycle of weight {} from the kernels; `lifebench sssp` shows it",
+                 hides a negative cycle of weight {} from the kernels",
                 self.scale.decimals(),
                 cycle.weight
-            )));
+            ))
+            .with_hint(Hint::ShowHiddenCycle));
         }
         Ok(())
     }

@@ -56,9 +56,9 @@ impl Names {
             Naming::Consecutive(numbers) => {
                 number.filter(|number| numbers.contains(number)).map(|n| n - numbers.start)
             }
-            Naming::Numbers(numbers) => number.and_then(|number| place(numbers, &number)),
+            Naming::Numbers(numbers) => number.and_then(|number| position(numbers, &number)),
             Naming::Texts(texts) => {
-                [name, bare].iter().find_map(|&name| place(texts, &tidied(name.into())))
+                [name, bare].iter().find_map(|&name| position(texts, &tidied(name.into())))
             }
             &Naming::Cells { width, height } => cell(bare, width, height),
             &Naming::Mesh { width, height } => {
@@ -118,7 +118,7 @@ pub(crate) fn lookalikes(names: &[String]) -> Option<[&str; 2]> {
     })
 }
 
-fn place<T: Ord>(sorted: &[T], wanted: &T) -> Option<u64> {
+fn position<T: Ord>(sorted: &[T], wanted: &T) -> Option<u64> {
     sorted.binary_search(wanted).ok().map(|index| index as u64)
 }
 

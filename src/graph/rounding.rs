@@ -20,6 +20,7 @@ use super::csr::ArcList;
 use super::formats::decimal::{Decimal, Weights};
 use super::{BellmanFordKernel, Distances, Graph, Outcome, Scale, Vertex};
 use crate::common::error::{Error, Result};
+use crate::common::number::insert_decimal_point;
 use crate::{Control, MemoryLimit};
 
 /// An arc as it was written, and its reduced weight with the allocation behind that.
@@ -42,7 +43,7 @@ const BYTES_PER_ARC: u128 = 160;
 pub struct Rounding {
     scale: Scale,
     /// The places of the weight that has the most.
-    finest: u32,
+    max_places: u32,
     vertices: usize,
     rounded_weights: usize,
     /// Every arc as it was written. It is empty if none is negative, since no cycle can then be.
@@ -81,7 +82,7 @@ impl Rounding {
                 arcs.extend(list.is_mirrored.then_some(([head, tail], weight)));
             }
         }
-        Ok(Some(Self { scale, finest: weights.finest(), vertices, rounded_weights, arcs }))
+        Ok(Some(Self { scale, max_places: weights.max_places(), vertices, rounded_weights, arcs }))
     }
 
     /// The decimal places that the weights were rounded up to.
@@ -114,7 +115,7 @@ impl Rounding {
         }
         // The places that each round adds. n units must still fit in 64 bits with them.
         let gain = 17 - self.vertices.ilog10();
-        let mut missing_places = self.finest - self.scale.decimals();
+        let mut missing_places = self.max_places - self.scale.decimals();
         let exact = self.arcs.iter().map(|&(ends, weight)| (ends, self.least_value(weight)));
         let mut arcs = self.reduced(exact, found, missing_places);
         let (mut kernel, mut found) = (BellmanFordKernel::Tarjan.build(), Distances::new());
@@ -163,7 +164,7 @@ impl Rounding {
         match lightest.into_values().sum::<Option<BigInt>>() {
             Some(weight) if weight.sign() == Sign::Minus => Ok(HiddenCycle {
                 vertices: cycle.to_vec(),
-                weight: Scale(self.finest).place_point(weight.to_string()),
+                weight: insert_decimal_point(weight.to_string(), self.max_places as usize),
             }),
             _ => Err(Error::limit(
                 "whether there is a negative cycle depends on digits that cannot be kept; write \
@@ -172,9 +173,9 @@ impl Rounding {
         }
     }
 
-    /// The least that a weight can be, in units of the finest place.
+    /// The least that a weight can be, in units of the max_places place.
     fn least_value(&self, weight: Decimal) -> BigInt {
-        least_units(weight) * power_of_ten(self.finest - u32::from(weight.decimals))
+        least_units(weight) * power_of_ten(self.max_places - u32::from(weight.decimals))
     }
 }
 

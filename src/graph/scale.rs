@@ -1,5 +1,7 @@
 //! Decimal weights as whole numbers.
 
+use crate::common::number::insert_decimal_point;
+
 /// The decimal places that a graph's weights and distances have: with 2, the weight 150 is 1.5.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scale(pub(super) u32);
@@ -12,21 +14,6 @@ impl Scale {
 
     /// A weight or a sum in the file's own unit, exactly and with no trailing zeros.
     pub fn spell(self, value: impl Into<i128>) -> String {
-        self.place_point(value.into().to_string())
-    }
-
-    /// Puts the decimal point into a whole number that is spelled out.
-    pub(super) fn place_point(self, number: String) -> String {
-        let decimals = self.0 as usize;
-        if decimals == 0 {
-            return number;
-        }
-        let (sign, digits) = number.split_at(number.starts_with('-').into());
-        let digits = format!("{digits:0>0$}", decimals + 1);
-        let (whole, fraction) = digits.split_at(digits.len() - decimals);
-        match fraction.trim_end_matches('0') {
-            "" => format!("{sign}{whole}"),
-            fraction => format!("{sign}{whole}.{fraction}"),
-        }
+        insert_decimal_point(value.into().to_string(), self.0 as usize)
     }
 }

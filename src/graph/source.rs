@@ -16,7 +16,7 @@ use crate::common::text::quoted;
 use crate::files::load_source;
 
 /// Generated weights and potentials stay within this, far from any overflow.
-const HEAVIEST: u64 = 1_000_000_000_000_000;
+const MAX_WEIGHT: u64 = 1_000_000_000_000_000;
 
 /// Loads a file, `-` for standard input, or a generator: `grid:WxH[,obstacles=P]`, `mesh:WxH`,
 /// `random:N,M` or `kron:SCALE`. A file that exists comes first.
@@ -33,11 +33,11 @@ fn load_named(path: &Path, options: &ReadOptions) -> Result<Loaded> {
         Some((kind @ ("mesh" | "random" | "kron"), description)) => {
             graph(kind, description, options)
         }
-        _ => read(File::open(path).map_err(explain)?, options),
+        _ => read(File::open(path).map_err(open_error)?, options),
     }
 }
 
-fn explain(error: io::Error) -> Error {
+fn open_error(error: io::Error) -> Error {
     if error.kind() != io::ErrorKind::NotFound {
         return error.into();
     }
@@ -147,7 +147,7 @@ fn positive(text: Option<&str>) -> Result<u64> {
 
 fn weight(text: &str) -> Option<i64> {
     let size =
-        number(text.strip_prefix('-').unwrap_or(text)).ok().filter(|&size| size <= HEAVIEST)?;
+        number(text.strip_prefix('-').unwrap_or(text)).ok().filter(|&size| size <= MAX_WEIGHT)?;
     Some(if text.starts_with('-') { -(size as i64) } else { size as i64 })
 }
 

@@ -1,5 +1,7 @@
 //! The trait for anything that holds cells.
 
+use rayon::prelude::*;
+
 use super::quadtree::Quadtree;
 use super::summary::SummaryBuilder;
 use super::{Area, Block, Count, Density, Pattern, Summary};
@@ -42,12 +44,12 @@ pub trait Cells: Send + Sync {
 
     /// Population, bounds and digest.
     fn summary(&self) -> Result<Summary> {
-        let mut tally = SummaryBuilder::default();
+        let mut builder = SummaryBuilder::default();
         self.blocks(Area::EVERYWHERE, &mut |block| {
-            tally.add(block);
+            builder.add(block);
             Ok(())
         })?;
-        Ok(tally.into())
+        Ok(builder.into())
     }
 
     /// How large the cells are, so that work that cannot fit is refused before it starts.
@@ -169,4 +171,48 @@ impl Outline {
             self.blocks += 1;
         }
     }
+}
+
+/// Those of some cells that lie in an area.
+pub(crate) struct Clipped<'a>(pub &'a dyn Cells, pub Area);
+
+impl Cells for Clipped<'_> {
+    fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
+        let Some(area) = area.intersection(self.1) else { return Ok(()) };
+        self.0.blocks(area, &mut |block| {
+            if area.encloses(block.area()) {
+                return visit(block);
+            }
+            let block = block.clipped(area);
+            if block.is_empty() { Ok(()) } else { visit(&block) }
+        })
+    }
+}
+
+/// Implements [`Cells::summary`] in parallel, over `count` slices of the rows of `whole`.
+pub(crate) fn summary_in_slices(cells: &dyn Cells, whole: Area, count: usize) -> Result<Summary> {
+    let slices = (0..count).into_par_iter().filter_map(|at| whole.slice(1, at, count));
+    let summaries = slices.map(|slice| Clipped(cells, slice).summary());
+    summaries.try_reduce(Summary::default, |a, b| Ok(a.merged(b)))
+}
+
+/// Implements [`Cells::blocks`] for parts that divide `whole` among them. A block that lies across
+/// two parts is put together, so that it comes once.
+pub(crate) fn join_blocks<'a>(
+    parts: impl IntoIterator<Item = Clipped<'a>>,
+    whole: Area,
+    area: Area,
+    visit: &mut Visit<'_>,
+) -> Result<()> {
+    let mut shared = Pattern::new();
+    for part in parts {
+        part.blocks(area, &mut |block| {
+            if block.area().intersection(whole).is_none_or(|inside| part.1.encloses(inside)) {
+                return visit(block);
+            }
+            shared.insert_block(block);
+            Ok(())
+        })?;
+    }
+    shared.blocks(area, visit)
 }

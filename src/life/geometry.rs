@@ -170,6 +170,23 @@ impl Area {
         *hull = Some(hull.map_or(self, |so_far| so_far.hull(self)));
     }
 
+    /// The aligned boxes with sides of 2^`scales` that meet it, each as one cell.
+    pub(crate) fn coarsened(self, scales: [u32; 3]) -> Self {
+        let scales = Cell::from(scales.map(i64::from));
+        let [min, max] = [self.min(), self.max()].map(|cell| cell.zip(scales, |at, by| at >> by));
+        Self::new(min, max)
+    }
+
+    /// Slice `index` of `count` that are nearly equal, along `axis`. It is `None` if it is empty.
+    pub(crate) fn slice(self, axis: usize, index: usize, count: usize) -> Option<Self> {
+        let (mut min, mut max) = (self.min().to_array(), self.max().to_array());
+        let [start, end] = [index, index + 1].map(|cut| {
+            i128::from(min[axis]) + (self.size()[axis] * cut as u128 / count as u128) as i128
+        });
+        (min[axis], max[axis]) = (start as i64, (end - 1) as i64);
+        (start < end).then(|| Self::new(min, max))
+    }
+
     pub(crate) fn xs(self) -> RangeInclusive<i64> {
         self.min.x..=self.max.x
     }

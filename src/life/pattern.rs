@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::{Area, Block, Cell, Cells, Visit};
+use super::{Area, Block, Cell, Cells, Rule, Visit};
 use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
@@ -228,4 +228,30 @@ impl fmt::Debug for Pattern {
         let more = if self.len() > SHOWN as u64 { " ..." } else { "" };
         write!(f, "{} cells: {}{more}", self.len(), cells.join(" "))
     }
+}
+
+/// The number of live neighbours of every cell that has any, on the lattice and grid of `rule`.
+///
+/// ```
+/// use lifebench::{Cell, Pattern, Rule, neighbour_counts};
+///
+/// let counts = neighbour_counts(&Pattern::from_iter([(-1, 0), (0, 0), (1, 0)]), &Rule::life());
+/// assert_eq!(counts[&Cell::new(0, 1)], 3);
+/// assert_eq!(counts[&Cell::new(0, 0)], 2);
+/// ```
+pub fn neighbour_counts(pattern: &Pattern, rule: &Rule) -> BTreeMap<Cell, u8> {
+    let (topology, grid) = (rule.topology(), rule.topology().area());
+    let offsets: Vec<Cell> = rule.neighbourhood().offsets().collect();
+    let mut counts = BTreeMap::new();
+    for cell in pattern.iter().filter(|&cell| grid.contains(cell)) {
+        let mut images = vec![cell];
+        topology.add_ghosts(cell, &mut images);
+        for image in images {
+            let around = offsets.iter().filter_map(|&offset| image.checked_add(offset));
+            for neighbour in around.filter(|&neighbour| grid.contains(neighbour)) {
+                *counts.entry(neighbour).or_default() += 1;
+            }
+        }
+    }
+    counts
 }

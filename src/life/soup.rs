@@ -23,7 +23,7 @@ pub struct Soup {
     seed: u64,
 }
 
-const CERTAIN: u32 = 1 << 16;
+const FULL_DENSITY: u32 = 1 << 16;
 
 impl Soup {
     /// Fills `area`. The density, from 0 to 1, is rounded to 1/65536.
@@ -34,12 +34,12 @@ impl Soup {
         if area.size().iter().any(|&side| side > 1 << 62) {
             return Err(Error::invalid("a soup's sides are at most 2^62 cells"));
         }
-        Ok(Self { area, density: (density * f64::from(CERTAIN)).round() as u32, seed })
+        Ok(Self { area, density: (density * f64::from(FULL_DENSITY)).round() as u32, seed })
     }
 
     /// The 64 cells that start `64 * index` from the soup's left side, in the row of `row_key`.
     fn word(&self, row_key: u64, index: i64) -> u64 {
-        if self.density == CERTAIN {
+        if self.density == FULL_DENSITY {
             return u64::MAX;
         }
         // Each round halves the chance of life and then adds the density's next binary digit.
@@ -82,7 +82,7 @@ impl Cells for Soup {
             return Ok(Outline::default());
         }
         let [width, height, depth] = self.area.size().map(|side| side as f64);
-        let population = width * height * depth * f64::from(self.density) / f64::from(CERTAIN);
+        let population = width * height * depth * f64::from(self.density) / f64::from(FULL_DENSITY);
         let blocks = (width / 64.0).ceil() * (height / 64.0).ceil() * depth;
         Ok(Outline {
             hull: Some(self.area),

@@ -14,6 +14,18 @@ pub struct Summary {
     pub digest: Digest,
 }
 
+impl Summary {
+    /// The summary of two sets that have no cell in common.
+    pub(crate) fn merged(self, other: Self) -> Self {
+        let bounds = [self.bounds, other.bounds].into_iter().flatten().reduce(|a, b| Bounds {
+            min: [0, 1, 2].map(|axis| (&a.min[axis]).min(&b.min[axis]).clone()),
+            max: [0, 1, 2].map(|axis| (&a.max[axis]).max(&b.max[axis]).clone()),
+        });
+        let population = &self.population + &other.population;
+        Self { population, bounds, digest: self.digest + other.digest }
+    }
+}
+
 /// A summary in machine words, for cells that can be listed one block at a time.
 #[derive(Default)]
 pub(crate) struct SummaryBuilder {

@@ -91,3 +91,20 @@ fn weights_from_a_column_of_vertices_get_a_warning() {
     let mut command = lifebench("sssp - --source 1 --weight-column 2");
     assert_has(&exits(0, command.write_stdin("1,2,3\n2,3,4\n")).stderr, "count from 1");
 }
+
+#[rstest]
+#[case(0, "x 1\n1 2\n2 3", "taken as a header; if it is an edge, pass --header no")]
+#[case(0, "1 2 3 4", "--weight-column")]
+#[case(0, "Source,Target,Type\n1,2,Undirected", "--undirected")]
+#[case(2, "1 2 3\n2 3 x", "--weight-column")]
+#[case(2, "1 2\n2 3\n3 x4", "--named")]
+#[case(2, "#####\n#   #\n#####", "--format map")]
+#[case(2, "<?xml version=\"1.0\"?>", "--format")]
+#[case(2, "1\0 \x002\0", "UTF-16 with no byte order mark")]
+fn a_message_about_a_graph_file_gives_advice(
+    #[case] status: i32,
+    #[case] file: &'static str,
+    #[case] advice: &str,
+) {
+    assert_has(&exits(status, lifebench("sssp - --source 1").write_stdin(file)).stderr, advice);
+}

@@ -43,7 +43,7 @@ fn hexlife_has_these_neighbour_counts() {
 #[case("3D/1C", 8)]
 #[case("3D/1E", 12)]
 #[case("3D/1H", 12)]
-fn a_cell_has_so_many_neighbours(#[case] spelling: &str, #[case] neighbours: u8) {
+fn each_neighbourhood_has_its_number_of_neighbours(#[case] spelling: &str, #[case] neighbours: u8) {
     let cell = Pattern::from_iter([(0, 0)]);
     assert_eq!(neighbour_counts(&cell, &rule(spelling)).len(), usize::from(neighbours));
     // On a torus of one cell, every one of them is the cell itself.

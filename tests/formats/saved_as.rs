@@ -26,19 +26,38 @@ fn each_line(text: &str, before: &str, after: &str) -> Vec<u8> {
 #[case::no_last_line_end(|text: &str| text.trim_end().into())]
 #[case::trailing_blanks(|text: &str| each_line(text, "", " \t\n"))]
 #[case::indented(|text: &str| each_line(text, "    ", "\n"))]
-#[case::no_break_spaces(|text: &str| each_line(&text.replace(' ', "\u{a0}"), "\u{a0}", "\n"))]
 #[case::blank_lines_around(|text: &str| format!("\n\n{text}\n\n").into())]
-#[case::ctrl_z(|text: &str| format!("{text}\x1a").into())]
 #[case::bom(|text: &str| format!("\u{feff}{text}").into())]
 #[case::utf16le(|text: &str| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes))]
 #[case::utf16be(|text: &str| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes))]
-#[case::utf16_unmarked(|text: &str| utf16(text, u16::to_le_bytes))]
 #[case::gzipped(|text: &str| gzip(text))]
 #[case::gzipped_utf16(|text: &str| gzip(utf16(&format!("\u{feff}{text}"), u16::to_le_bytes)))]
 #[case::gzip_members(|text: &str| text.as_bytes().chunks(5).flat_map(gzip).collect())]
 fn every_format_survives(#[case] save: fn(&str) -> Vec<u8>) {
     for sample in PATTERNS {
         assert_eq!(essence(parsed(save(sample))), essence(parsed(sample)), "{sample}");
+    }
+}
+
+#[rstest]
+fn utf16_without_a_byte_order_mark_is_named(
+    #[values(u16::to_le_bytes, u16::to_be_bytes)] to_bytes: fn(u16) -> [u8; 2],
+) {
+    for sample in PATTERNS {
+        let message = refusal(utf16(sample, to_bytes)).to_string();
+        assert!(message.contains("UTF-16 with no byte order mark"), "{message}");
+    }
+}
+
+#[rstest]
+#[case::no_break_spaces(|text: &str| text.replace(' ', "\u{a0}").into())]
+#[case::no_break_indent(|text: &str| each_line(text, "\u{a0}", "\n"))]
+#[case::ctrl_z(|text: &str| format!("{text}\x1a").into())]
+fn stray_characters_never_change_the_universe(#[case] save: fn(&str) -> Vec<u8>) {
+    for sample in PATTERNS {
+        if let Ok(loaded) = read(&save(sample)[..], &ReadOptions::default()) {
+            assert_eq!(essence(loaded), essence(parsed(sample)), "{sample}");
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use lifebench::graph::{Arcs, BellmanFordKernel, BfsKernel, Distances, Outcome, V
 use lifebench::{Control, ErrorKind, MemoryLimit};
 use rstest::rstest;
 
-/// A board from CSV whose rows are parted by `/`.
+/// A board from CSV whose rows are separated by `/`.
 pub fn board(routes: &str, tickets: &str) -> Board {
     let (mut board, memory) = (Board::new(), MemoryLimit::default());
     board.read_routes(routes.replace('/', "\n").as_bytes(), memory).unwrap();
@@ -133,6 +133,7 @@ fn a_guess_is_reported(#[case] text: &str, #[case] warning: &str) {
 #[case("A,B,1\n\"C,D,1\nE,F,1", "line 2: a quote that opens here is not closed")]
 #[case("from,to,length,note\nA,B,1,\"old\nB,C,1,\n", "line 2: a quote that opens here")]
 #[case("from,to,length,note\nA,B,1,\"old\nB,C,1,\"new\nC,D,1,", "line 2: a quote that opens here")]
+#[case("A,B,1\n```", "line 2: the row ````` does not have two cities")]
 #[case("A,a,1", "line 1: a route joins `A` to itself")]
 #[case("A,B,1\n,B,1", "line 2: a city has no name")]
 #[case("A,B,1\nB,A,2", "line 2: `B` and `A` have a route of length 1 already")]

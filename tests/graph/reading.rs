@@ -13,10 +13,10 @@ use crate::support::*;
 /// Such as `1>2:5 2>3:7`.
 fn arcs(loaded: &Loaded) -> String {
     let name = |vertex| loaded.names.name(vertex);
-    let spell = |(tail, head, weight)| {
+    let format = |(tail, head, weight)| {
         format!("{}>{}:{}", name(tail), name(head), loaded.scale.spell(weight))
     };
-    Vec::from_iter(edges_of(graph_of(loaded)).into_iter().map(spell)).join(" ")
+    Vec::from_iter(edges_of(graph_of(loaded)).into_iter().map(format)).join(" ")
 }
 
 fn gzipped(text: &[u8]) -> Vec<u8> {
@@ -26,7 +26,7 @@ fn gzipped(text: &[u8]) -> Vec<u8> {
 }
 
 /// The same text in other line ends, encodings and packings.
-fn disguises(text: &str) -> [Vec<u8>; 6] {
+fn encodings(text: &str) -> [Vec<u8>; 6] {
     [
         text.into(),
         format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")).into(),
@@ -58,14 +58,15 @@ fn disguises(text: &str) -> [Vec<u8>; 6] {
 #[case::joined("u,v,w\n1,2,5\nu,v,w\n2,3,-0.5\n3,1,7")]
 #[case::timestamps("1,2,5,1407470400\n2,3,-0.5,1407470401\n3,1,7,1407470402")]
 #[case::tuples("(1, 2, 5),\n(2, 3, -0.5),\n(3, 1, 7)")]
-#[case::arrows("1 -> 2 5\n2 -> 3 -0.5\n3 -> 1 7")]
 #[case::weights_first("km,to,from\n5,2,1\n-0.5,3,2\n7,1,3")]
-#[case::fenced("```\n1 2 5\n2 3 -0.5\n3 1 7\n```")]
+#[case::spaced_quotes("\"1\", \"2\" , 5\n\"2\" ,\"3\", -0.5\n3, 1, \"7\"")]
+#[case::quotes_among_blanks(" \"1\"\t2  5 # a \"comment\n2 \"3\" -0.5\n3 1 7")]
+#[case::long_note("u,v,w,note\n1,2,5,\"one\n4,5,6\n# two\"\n2,3,-0.5,\n3,1,7,")]
 #[case::converted("# was a %%MatrixMarket matrix\n1 2 5\n2 3 -0.5\n3 1 7")]
 #[case::dimacs("c roads\np sp 3 3\nc\na 1 2 5\na 2 3 -0.5\na 3 1 7")]
 #[case::mtx("%%MatrixMarket matrix coordinate real general\n% roads\n3 3 3\n1 2 5\n2 3 -.5\n3 1 7")]
 fn one_graph_in_many_forms(#[case] text: &str) {
-    for file in disguises(text) {
+    for file in encodings(text) {
         assert_eq!(arcs(&parse(file).unwrap()), "1>2:5 2>3:-0.5 3>1:7");
     }
 }
@@ -99,13 +100,14 @@ fn a_windows_code_page_is_understood() {
 #[case("Reno,Waco\nWACO.,Reno", "look alike")]
 #[case("1 2 5\n2 3 1.700", "decimal point")]
 #[case("1;2;1.234\n2;3;2.500\n3;4;900", "decimal point")]
-#[case("Source,Target,Type\n1,2,Undirected", "--undirected")]
+#[case("Source,Target,Type\n1,2,Undirected", "Undirected")]
 #[case("1 2 3 4", "column 3")]
 #[case("1 2 {'weight':3}", "weighs 1")]
 #[case("#rust,go\nc,go", "line 1")]
 fn a_guess_is_reported(#[case] text: &str, #[case] warning: &str) {
     let warnings = parse(text).unwrap().warnings;
     assert!(warnings.iter().any(|said| said.contains(warning)), "{warnings:?}");
+    assert!(!warnings.concat().contains("--"), "the library names a flag: {warnings:?}");
 }
 
 #[test]
@@ -137,7 +139,7 @@ fn options_override_the_guesses() {
 #[case("type octile\nwidth 3\nheight 2\nmap\n.O.\n@.@")]
 #[case(".#.\n#.#")]
 fn one_map_in_many_forms(#[case] text: &str) {
-    for file in disguises(text) {
+    for file in encodings(text) {
         assert_eq!(
             grid_of(&parse(file).unwrap()),
             &Grid::from_fn(3, 2, |x, y| (x + y) % 2 == 0).unwrap()
@@ -164,8 +166,17 @@ fn one_map_in_many_forms(#[case] text: &str) {
 #[case("1 18446744073709551616", 1, "out of range")]
 #[case("1,2\n1.23457E+14,2", 2, "lost digits")]
 #[case("a,b\nb,\"c", 2, "quote")]
+#[case("a,b\nb,\"c\nc,d\nd,\"e", 2, "closes before the end")]
+#[case("a,b\nb,\"c\nc,d\"", 3, "line break")]
+#[case("a,b\nb, \"c, d\"", 2, "remove the blank")]
+#[case("1 -> 2\n2 -> 3", 1, "arrows")]
+#[case("```\n1 2 5\n2 3 7\n```", 4, "expected vertices")]
+#[case("a\tb\nb\tc\nc d", 3, "separated by '\\t'")]
+#[case("1 2\n2\u{a0} 3", 2, "no-break space")]
+#[case("p\u{a0}sp\u{a0}2\u{a0}1\na\u{a0}1\u{a0}2\u{a0}3", 1, "no-break space")]
+#[case("a b\nb c\x1a", 2, "Ctrl-Z")]
 #[case("source,target", 1, "no edges")]
-#[case("#####\n#   #\n#####", 3, "--format map")]
+#[case("#####\n#   #\n#####", 3, "no edges")]
 #[case("<?xml version=\"1.0\"?>\n<graphml>", 1, "XML")]
 #[case("p sp 2 2\na 1 2 3", 2, "cut short")]
 #[case("p sp 2 4000000000\na 1 2 3", 2, "cut short")]
@@ -188,6 +199,7 @@ fn a_fault_has_its_line_and_cause(#[case] text: &str, #[case] line: u64, #[case]
     let error = parse(text).unwrap_err();
     assert_eq!((error.kind(), error.line()), (ErrorKind::Invalid, Some(line)), "{error}");
     assert!(error.to_string().contains(cause), "{error}");
+    assert!(!error.to_string().contains("--"), "the library names a flag: {error}");
 }
 
 #[test]

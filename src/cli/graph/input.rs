@@ -10,7 +10,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use lifebench::graph::{self, Format, Loaded, Moves, ReadOptions, Vertex, WeightColumn};
 use lifebench::{Error, MemoryLimit};
 
-use crate::output;
+use crate::{hints, output};
 
 pub const GRAPH_HELP: &str =
     "A file, - for standard input, grid:WxH[,obstacles=P], mesh:WxH, random:N,M or kron:SCALE";
@@ -102,7 +102,7 @@ impl Input {
         options.ignore_weights = !needs.weights;
         options.memory = needs.memory;
         let mut loaded = graph::load(source, &options)?;
-        output::warn(&loaded.warnings);
+        output::warn(&hints::graph_warnings(&loaded));
         loaded.network.set_moves(moves)?;
         if needs.tails {
             loaded.network.index_tails()?;

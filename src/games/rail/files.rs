@@ -7,20 +7,20 @@ use std::io::Read;
 use std::path::Path;
 
 use super::Board;
-use super::sheet::{Layout, Sheet};
+use super::sheet::{Schema, Sheet};
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
 use crate::common::text::quoted;
 use crate::files::load_source;
 use crate::graph::lookalikes;
 
-const ROUTES: Layout = Layout {
+const ROUTES: Schema = Schema {
     rows: "routes",
     number: &["length", "distance", "trains", "weight", "cost"],
-    note: &["colours", "colour", "colors", "color"],
+    colours: &["colours", "colour", "colors", "color"],
 };
-const TICKETS: Layout =
-    Layout { rows: "tickets", number: &["points", "value", "score"], note: &[] };
+const TICKETS: Schema =
+    Schema { rows: "tickets", number: &["points", "value", "score"], colours: &[] };
 
 impl Board {
     /// The USA board: 36 cities, 78 routes and 30 tickets.
@@ -38,7 +38,7 @@ impl Board {
     pub fn read_routes(&mut self, input: impl Read, memory: MemoryLimit) -> Result<Vec<String>> {
         let mut board = self.clone();
         let mut warnings = Sheet::read(input, memory)?.for_each(&ROUTES, |row| {
-            let ([from, to], colours) = (row.cities, row.note);
+            let ([from, to], colours) = (row.cities, row.colours);
             if colours.parse::<f64>().is_ok() {
                 return Err(Error::invalid(format!("{} is not a colour", quoted(colours))));
             }

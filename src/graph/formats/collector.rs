@@ -80,27 +80,27 @@ impl<'a, Id> Collector<'a, Id> {
 }
 
 /// The arcs of a file whose header gives their number, and numbers the vertices from 1.
-pub struct Declared<'a> {
+pub struct DeclaredArcs<'a> {
     pub arcs: Collector<'a, Vertex>,
     vertices: u64,
-    promised: u64,
+    declared: u64,
     lines: u64,
 }
 
-impl<'a> Declared<'a> {
-    pub fn new(vertices: u64, promised: u64, options: &'a ReadOptions) -> Result<Self> {
+impl<'a> DeclaredArcs<'a> {
+    pub fn new(vertices: u64, declared: u64, options: &'a ReadOptions) -> Result<Self> {
         let arcs = Collector::new(options);
         arcs.check(vertices)?;
-        Ok(Self { arcs, vertices, promised, lines: 0 })
+        Ok(Self { arcs, vertices, declared, lines: 0 })
     }
 
     /// Counts a line, and reads the vertices on it.
     #[inline]
     pub fn ends(&mut self, tail: &[u8], head: &[u8]) -> Result<[Vertex; 2]> {
         self.lines += 1;
-        if self.lines > self.promised {
+        if self.lines > self.declared {
             let cause =
-                format!("there are more arcs than the {} that the header gives", self.promised);
+                format!("there are more arcs than the {} that the header gives", self.declared);
             return Err(Error::invalid(cause));
         }
         Ok([self.vertex(tail)?, self.vertex(head)?])
@@ -119,10 +119,10 @@ impl<'a> Declared<'a> {
     }
 
     pub fn finish(self) -> Result<Loaded> {
-        let Self { arcs, vertices, promised, lines } = self;
-        if lines < promised {
+        let Self { arcs, vertices, declared, lines } = self;
+        if lines < declared {
             return Err(Error::invalid(format!(
-                "the file is cut short: it ends after {lines} of the {promised} arcs that the \
+                "the file is cut short: it ends after {lines} of the {declared} arcs that the \
                  header gives"
             )));
         }

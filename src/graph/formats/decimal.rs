@@ -2,9 +2,10 @@
 
 use super::fields::{digits, shown};
 use crate::common::error::{Error, Result};
+use crate::common::number::Numeral;
 
 /// More places than a double has, and few enough to print.
-const MOST_DECIMALS: u32 = 400;
+const MAX_DECIMALS: u32 = 400;
 
 /// `units` times 10^-`decimals`. It has up to 36 digits, and the part before the point fits 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,56 +42,23 @@ impl Decimal {
 
     fn parse_in_full(text: &[u8], point: u8) -> Result<Self> {
         let refusal = |cause| Error::invalid(format!("the weight {} {cause}", shown(text)));
-        let spelling =
-            Spelling::of(text, point).ok_or_else(|| refusal("is not a finite number"))?;
-        spelling.value().ok_or_else(|| refusal("does not fit in 64 bits"))
-    }
-}
-
-/// The parts of a number.
-pub struct Spelling<'a> {
-    is_negative: bool,
-    whole: &'a [u8],
-    fraction: &'a [u8],
-    exponent: i64,
-}
-
-impl<'a> Spelling<'a> {
-    pub fn of(text: &'a [u8], point: u8) -> Option<Self> {
-        // Typeset text has a minus sign of its own.
-        let magnitude = text.strip_prefix(b"-").or(text.strip_prefix("−".as_bytes()));
-        let unsigned = magnitude.or(text.strip_prefix(b"+")).unwrap_or(text);
-        let (mantissa, exponent) = match unsigned.iter().position(|byte| b"eEdD".contains(byte)) {
-            Some(at) => (&unsigned[..at], str::from_utf8(&unsigned[at + 1..]).ok()?.parse().ok()?),
-            None => (unsigned, 0i32),
-        };
-        let (whole, fraction) = match mantissa.iter().position(|&byte| byte == point) {
-            Some(at) => (&mantissa[..at], &mantissa[at + 1..]),
-            None => (mantissa, &[][..]),
-        };
-        let mut digits = whole.iter().chain(fraction).peekable();
-        let is_number = digits.peek().is_some() && digits.all(u8::is_ascii_digit);
-        let (is_negative, exponent) = (magnitude.is_some(), exponent.into());
-        is_number.then_some(Self { is_negative, whole, fraction, exponent })
-    }
-
-    /// Whether every digit before the point is written out, as it is not in `1.2E+15`.
-    pub fn has_all_whole_digits(&self) -> bool {
-        self.exponent <= self.fraction.len() as i64
+        let number =
+            Numeral::parse(text, point).ok_or_else(|| refusal("is not a finite number"))?;
+        Self::from_numeral(&number).ok_or_else(|| refusal("does not fit in 64 bits"))
     }
 
     /// `None` if the part before the point does not fit.
-    pub fn value(&self) -> Option<Decimal> {
+    pub fn from_numeral(number: &Numeral<'_>) -> Option<Self> {
         let (mut units, mut is_exact) = (0i128, true);
-        let mut decimals = self.fraction.len() as i64 - self.exponent;
-        for digit in self.whole.iter().chain(self.fraction).map(|digit| digit - b'0') {
+        let mut decimals = number.decimal_places();
+        for digit in number.digits() {
             if units < i128::MAX / 100 {
                 units = units * 10 + i128::from(digit);
             } else {
                 (decimals, is_exact) = (decimals - 1, is_exact && digit == 0);
             }
         }
-        units = if self.is_negative { -units } else { units + i128::from(!is_exact) };
+        units = if number.is_negative { -units } else { units + i128::from(!is_exact) };
         if units == 0 {
             return Some(Decimal::whole(0));
         }
@@ -101,9 +69,9 @@ impl<'a> Spelling<'a> {
         while decimals > 0 && units % 10 == 0 {
             (units, decimals) = (units / 10, decimals - 1);
         }
-        if let Ok(excess @ 1..) = u32::try_from(decimals - i64::from(MOST_DECIMALS)) {
+        if let Ok(excess @ 1..) = u32::try_from(decimals - i64::from(MAX_DECIMALS)) {
             (units, decimals, is_exact) =
-                (divided_rounding_up(units, excess), MOST_DECIMALS.into(), false);
+                (divided_rounding_up(units, excess), MAX_DECIMALS.into(), false);
         }
         let decimals = u16::try_from(decimals).ok()?;
         let fits = i64::try_from(units).is_ok()
@@ -164,7 +132,7 @@ impl Weights {
     }
 
     /// The most decimal places that any weight has.
-    pub fn finest(&self) -> u32 {
+    pub fn max_places(&self) -> u32 {
         self.decimals.iter().copied().max().unwrap_or(0).into()
     }
 
@@ -174,15 +142,15 @@ impl Weights {
             return 0;
         }
         let weights = || self.iter().filter(|weight| weight.units != 0);
-        // Sizes are in units of the coarsest place, because a float cannot hold 1e-400.
-        let coarsest = weights().map(|weight| weight.decimals).min().unwrap_or(0);
+        // Sizes are in units of the min_places place, because a float cannot hold 1e-400.
+        let min_places = weights().map(|weight| weight.decimals).min().unwrap_or(0);
         let sizes = weights().map(|Decimal { units, decimals, .. }| {
-            units.unsigned_abs() as f64 * 0.1f64.powi((decimals - coarsest).into())
+            units.unsigned_abs() as f64 * 0.1f64.powi((decimals - min_places).into())
         });
         let (sum, largest) =
             sizes.fold((0.0, 0.0), |(sum, largest), size| (sum + size, size.max(largest)));
         let heaviest = f64::min(sum, largest * vertices as f64);
-        self.finest().min((9e18f64.log10() - heaviest.log10() + f64::from(coarsest)) as u32)
+        self.max_places().min((9e18f64.log10() - heaviest.log10() + f64::from(min_places)) as u32)
     }
 
     /// How many weights change when they are scaled to `places`.

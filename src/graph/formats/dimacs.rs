@@ -1,9 +1,9 @@
 //! The shortest-path format of the 9th DIMACS Challenge: `p sp N M`, then `a TAIL HEAD WEIGHT`.
 
 use super::ReadOptions;
-use super::collector::Declared;
+use super::collector::DeclaredArcs;
 use super::decimal::Decimal;
-use super::fields::{count, exactly, shown, whole_line};
+use super::fields::{count, exactly, shown};
 use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::graph::Loaded;
@@ -17,13 +17,13 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
         if matches!(first, b'c' | b'#') {
             continue;
         }
-        let line = whole_line(scanner)?;
+        let line = scanner.line_bytes()?;
         let expected = |shape| Error::invalid(format!("expected `{shape}`, not {}", shown(line)));
         let Some(problem) = &mut problem else {
             let [b"p", b"sp", vertices, arcs] = exactly(line, PROBLEM)? else {
                 return Err(expected(PROBLEM));
             };
-            problem = Some(Declared::new(count(vertices)?, count(arcs)?, options)?);
+            problem = Some(DeclaredArcs::new(count(vertices)?, count(arcs)?, options)?);
             continue;
         };
         let [b"a", tail, head, weight] = exactly(line, ARC)? else { return Err(expected(ARC)) };

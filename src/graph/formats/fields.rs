@@ -2,20 +2,10 @@
 
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
-use crate::files::Scanner;
 
 /// The lines at the start of a file that are not blank.
 pub fn sample_lines(head: &[u8]) -> impl Iterator<Item = &[u8]> {
     head.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.trim_ascii().is_empty())
-}
-
-/// The scanner's line, which must be short enough to be there whole.
-#[inline]
-pub fn whole_line<'a>(scanner: &'a Scanner<'_>) -> Result<&'a [u8]> {
-    if !scanner.ends_line() {
-        scanner.line()?;
-    }
-    Ok(scanner.piece())
 }
 
 #[inline]

@@ -1,5 +1,7 @@
 //! What tables of edges call their columns.
 
+use crate::files::table::find_column;
+
 /// Usual headings, in lower case and without punctuation or a closing `node`, `vertex` or `id`.
 const ENDS: [[&str; 2]; 20] = [
     ["source", "target"],
@@ -24,15 +26,8 @@ const ENDS: [[&str; 2]; 20] = [
     ["u", "v"],
 ];
 
-/// The columns of an edge's two ends, given a way to find the `column` with a [`word`].
-pub fn ends(column: impl Fn(&str) -> Option<usize>) -> Option<[usize; 2]> {
+/// The columns of an edge's tail and head, if `header` has a usual pair of headings for them.
+pub fn end_columns(header: &[Vec<u8>]) -> Option<[usize; 2]> {
+    let column = |name| find_column(header, &[name]);
     ENDS.iter().find_map(|&[tail, head]| Some([column(tail)?, column(head)?]))
-}
-
-/// `From_Node_ID` is `from`, and `Length (km)` is `length`.
-pub fn word(heading: &[u8]) -> String {
-    let text = heading.iter().take_while(|byte| !b"([".contains(byte));
-    let letters = text.filter(|byte| byte.is_ascii_alphanumeric());
-    let word: String = letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
-    word.trim_end_matches("id").trim_end_matches("node").trim_end_matches("vertex").to_owned()
 }

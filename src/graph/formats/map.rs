@@ -3,7 +3,7 @@
 use bitvec::vec::BitVec;
 
 use super::ReadOptions;
-use super::fields::{count, sample_lines, shown, whole_line, words};
+use super::fields::{count, sample_lines, shown, words};
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
 use crate::files::Scanner;
@@ -61,7 +61,7 @@ pub fn read_marked(
 ) -> Result<(Grid, Vec<(Vertex, u8)>)> {
     let mut rows = Rows { marks, ..Rows::default() };
     while scanner.next_filled_line()?.is_some() {
-        let line = whole_line(scanner)?.trim_ascii();
+        let line = scanner.line_bytes()?.trim_ascii();
         if rows.count > 0 || !rows.take_heading(line)? {
             rows.push(line)?;
         }

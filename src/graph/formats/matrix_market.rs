@@ -1,10 +1,11 @@
 //! Matrix Market coordinate files. The entry in row `i` and column `j` is an arc from `i` to `j`.
 
 use super::ReadOptions;
-use super::collector::Declared;
+use super::collector::DeclaredArcs;
 use super::decimal::Decimal;
-use super::fields::{count, exactly, shown, whole_line};
+use super::fields::{count, exactly, shown};
 use crate::common::error::{Error, Result};
+use crate::common::number::split_sign;
 use crate::files::Scanner;
 use crate::graph::Loaded;
 
@@ -23,16 +24,16 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
         return Err(Error::invalid("the file is cut short: it ends before the matrix's size"));
     }
     let [rows, columns, entries] =
-        exactly(whole_line(scanner)?, "ROWS COLUMNS ENTRIES")?.map(count);
+        exactly(scanner.line_bytes()?, "ROWS COLUMNS ENTRIES")?.map(count);
     let (rows, columns) = (rows?, columns?);
     if rows != columns {
         let cause = format!("the matrix is {rows} x {columns}, and only a square one is a graph");
         return Err(Error::invalid(cause));
     }
-    let mut matrix = Declared::new(rows, entries?, options)?;
+    let mut matrix = DeclaredArcs::new(rows, entries?, options)?;
     matrix.arcs.is_mirrored |= banner.is_symmetric;
     while next_entry(scanner)? {
-        let line = whole_line(scanner)?;
+        let line = scanner.line_bytes()?;
         if !banner.has_values {
             let [row, column] = exactly(line, "ROW COLUMN")?;
             let ends = matrix.ends(row, column)?;
@@ -44,11 +45,8 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
         matrix.arcs.push([tail, head], Some(Decimal::parse(value, b'.')?))?;
         if banner.is_skew {
             // The text is negated rather than the number, so that both are rounded up.
-            let negated = match value {
-                // The second is the minus sign of typeset text.
-                [b'-', size @ ..] | [0xe2, 0x88, 0x92, size @ ..] => size.to_vec(),
-                [b'+', size @ ..] | size => [b"-", size].concat(),
-            };
+            let (is_negative, magnitude) = split_sign(value);
+            let negated = [if is_negative { b"+" } else { b"-" }, magnitude].concat();
             matrix.arcs.push([head, tail], Some(Decimal::parse(&negated, b'.')?))?;
         }
     }

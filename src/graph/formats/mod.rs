@@ -9,6 +9,7 @@ mod fields;
 pub(crate) mod headings;
 mod map;
 mod matrix_market;
+mod vertex_ids;
 
 use std::fmt;
 use std::io::Read;

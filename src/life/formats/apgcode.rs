@@ -1,8 +1,7 @@
 //! Catagolue's apgcodes, such as `xq4_153`: strips five rows high, a character for each column.
 
-use super::builder::Builder;
-use super::context::Context;
-use super::fields::unexpected;
+use super::input::{Builder, Context};
+use super::syntax::unexpected;
 use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
@@ -47,7 +46,7 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         ));
     }
 
-    let mut builder = Builder::new(context.settle_rule("B3/S23")?, context);
+    let mut builder = Builder::new(context.choose_rule("B3/S23")?, context);
     let side = |axis: usize| cells.iter().map(|cell| u128::from(cell[axis]) + 1).max().unwrap_or(0);
     let [left, top, _] = builder.placement(side(0), side(1));
     for [x, y] in cells {

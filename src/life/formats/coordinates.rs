@@ -2,12 +2,14 @@
 
 use std::io::Write;
 
-use super::builder::Builder;
-use super::context::Context;
-use super::fields::{integer, is_integer, numbers, settings, uncommented, words};
-use super::reading_order::ReadingOrder;
-use super::write::Output;
+use super::input::{Builder, Context};
+use super::output::{Output, ReadingOrder};
+use super::syntax::{
+    after_tag, integer, integers, is_integer, numbers, settings, uncommented, words,
+};
 use crate::common::error::{Error, Result};
+use crate::common::names::find_by_name;
+use crate::common::number::Numeral;
 use crate::common::text::quoted;
 use crate::files::Scanner;
 use crate::life::hex::{Axial, Cube};
@@ -62,11 +64,11 @@ pub(super) fn read(
 ) -> Result<Universe> {
     let mut stated = None;
     let mut first = scanner.next_filled_line()?;
-    while let Some(byte) = first {
+    while first.is_some() {
         let line = scanner.text();
         refuse_spreadsheet_notation(&line)?;
-        if byte == b'#' {
-            stated = read_comment(&line, scanner.line_number(), context)?.or(stated);
+        if line.trim_start().starts_with('#') {
+            stated = read_comment(line.trim_start(), scanner.line_number(), context)?.or(stated);
         } else if let Some(axes) = Axes::of_heading(&line) {
             stated = Some(axes);
         } else if words(&line).next().is_some() {
@@ -78,7 +80,7 @@ pub(super) fn read(
     let are_triples = first.is_some() && words(&scanner.text()).count() == 3;
     let square = if are_triples { Axes::Xyz } else { Axes::Xy };
     let known = asked.or(stated);
-    let (axes, rule) = settle_axes(known, square, context)?;
+    let (axes, rule) = choose_axes(known, square, context)?;
     let mut builder = Builder::new(rule, context);
     while let Some(byte) = first {
         let line = if byte == b'#' { scanner.text() } else { scanner.line()? };
@@ -92,13 +94,13 @@ pub(super) fn read(
 }
 
 /// The rule tells hexagons from squares where nothing else does.
-fn settle_axes(
+fn choose_axes(
     known: Option<Axes>,
     square: Axes,
     context: &mut Context<'_>,
 ) -> Result<(Axes, Rule)> {
     let is_guess = known.is_none() && !context.has_rule();
-    let rule = context.settle_rule(known.unwrap_or(square).default_rule())?;
+    let rule = context.choose_rule(known.unwrap_or(square).default_rule())?;
     let axes = known.unwrap_or(match (rule.neighbourhood(), square) {
         (Neighbourhood::Hexagonal, Axes::Xyz) => Axes::Cube,
         (Neighbourhood::Hexagonal, _) => Axes::Axial,
@@ -129,14 +131,9 @@ pub(super) fn read_comment(
     let mut axes = None;
     for (key, value) in settings(line) {
         match &*key {
-            "rule" => context.state_rule(&value, number),
-            "gen" => context.state_generation(&value, number),
-            "coords" => {
-                let named = Axes::ALL.into_iter().find(|a| a.name().eq_ignore_ascii_case(&value));
-                axes = Some(named.ok_or_else(|| {
-                    Error::invalid(format!("{} is not xy, xyz, cube or axial", quoted(&value)))
-                })?);
-            }
+            "rule" => context.record_rule(&value, number),
+            "gen" => context.record_generation(&value, number),
+            "coords" => axes = Some(find_by_name(Axes::ALL, Axes::name, &value)?),
             _ => {}
         }
     }
@@ -165,14 +162,17 @@ fn read_cell(line: &str, axes: Axes, context: &mut Context<'_>) -> Result<Cell> 
 
 /// NumPy and spreadsheets write whole numbers as `2.0` or `2.000000e+00`.
 fn coordinate(word: &str) -> Result<i64> {
-    const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-    integer(word).or_else(|error| match word.parse::<f64>() {
-        _ if word.ends_with(".000") => Err(Error::invalid(format!(
-            "{} may be thousands; write it without a point",
-            quoted(word)
-        ))),
-        Ok(value) if value.fract() == 0.0 && value.abs() < LARGEST_EXACT => Ok(value as i64),
-        _ => Err(error),
+    integer(word).or_else(|error| {
+        let Some(number) = Numeral::parse(word.as_bytes(), b'.') else { return Err(error) };
+        match number.to_whole::<i64>() {
+            Some(_) if number.may_group_thousands() => Err(Error::invalid(format!(
+                "{} may be thousands; write it without a point",
+                quoted(word)
+            ))),
+            // A larger number may have lost digits on its way through a float.
+            Some(value) if value.unsigned_abs() < 1 << f64::MANTISSA_DIGITS => Ok(value),
+            _ => Err(error),
+        }
     })
 }
 
@@ -224,4 +224,32 @@ pub(super) fn write(
                 .map(|Cube { q, r, s }| writeln!(output, "{q} {r} {s}"))?,
         }?)
     })
+}
+
+/// Reads Life 1.06, which has a pair of whole numbers on each line.
+pub(super) fn read_life106(
+    scanner: &mut Scanner<'_>,
+    context: &mut Context<'_>,
+) -> Result<Universe> {
+    let mut first = scanner.read_comments(b'#', |line, number| {
+        // The format has no rule, but some programs carry over the line of Life 1.05.
+        if let Some(rule) = after_tag(line, "#R") {
+            context.record_rule(rule, number);
+        }
+        Ok(())
+    })?;
+    let mut builder = Builder::new(context.choose_rule("B3/S23")?, context);
+    while let Some(byte) = first {
+        if byte != b'#' {
+            let [x, y] = integers(&scanner.line()?)?;
+            builder.add_cell(Cell::new(x, y))?;
+        }
+        first = scanner.next_filled_line()?;
+    }
+    Ok(builder.finish(context))
+}
+
+pub(super) fn write_life106(cells: &ReadingOrder<'_>, output: &mut Output<'_>) -> Result<()> {
+    writeln!(output, "#Life 1.06")?;
+    cells.for_each_cell(|Cell { x, y, .. }| Ok(writeln!(output, "{x} {y}")?))
 }

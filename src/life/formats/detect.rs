@@ -1,39 +1,17 @@
 //! Recognising a format by content, for extensions are unreliable.
 
-use super::Format;
 use super::apgcode::is_apgcode;
-use super::context::Context;
 use super::coordinates::{Axes, names_axes};
-use super::fields::{after, after_tag, is_integer, words};
+use super::format::Format;
+use super::input::Context;
 use super::rle::is_header;
+use super::syntax::{after, after_tag, is_integer, words};
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
-
-/// Files that people mistake for patterns, by their first bytes.
-const OTHER_FILES: &[(&[u8], &str)] = &[
-    (b"PK\x03\x04", "a zip archive; unpack it and open the pattern inside"),
-    (b"\x1f\x8b", "gzipped twice; unpack it once"),
-    (b"BZh", "compressed with bzip2; unpack it first"),
-    (b"\xfd7zXZ", "compressed with xz; unpack it first"),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
-    (b"\x89PNG", "a PNG image, not a pattern"),
-    (b"GIF8", "a GIF image, not a pattern"),
-    (b"\xff\xd8\xff", "a JPEG image, not a pattern"),
-    (b"%PDF", "a PDF document, not a pattern"),
-    (b"{\\rtf", "rich text (RTF); save it as plain text"),
-    (b"<", "a web page (HTML), not a pattern; the download may have failed"),
-    (b"--", "a Lua script; run it in Golly and save the pattern"),
-    (b"local ", "a Lua script; run it in Golly and save the pattern"),
-    (b"@RULE", "a rule table, and those are not supported"),
-    (b"version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`"),
-];
+use crate::files::refuse_foreign_file;
 
 /// The format of the text that starts with `head`.
 pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
-    let start = head.trim_ascii_start();
-    if let Some((_, what)) = OTHER_FILES.iter().find(|(magic, _)| start.starts_with(magic)) {
-        return Err(Error::invalid(format!("the file is {what}")).at_line(1));
-    }
     let text = String::from_utf8_lossy(head);
     let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     let first = lines().next().unwrap_or_default();
@@ -69,7 +47,8 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
         }
         Some(line) if first.starts_with('#') || is_runs(line) => guess(Format::Rle, "RLE"),
         _ => {
-            let before = &head[..head.len() - start.len()];
+            refuse_foreign_file(head)?;
+            let before = &head[..head.len() - head.trim_ascii_start().len()];
             let breaks = |end: u8| before.iter().filter(|&&byte| byte == end).count() as u64;
             let cause = format!("the file is in no known format: it starts with {}", quoted(first));
             Err(Error::invalid(cause).at_line(1 + breaks(b'\n').max(breaks(b'\r'))))

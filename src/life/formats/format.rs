@@ -1,13 +1,13 @@
 //! The list of formats, and what each can hold.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::rle3;
 use crate::common::error::{Error, Result};
-use crate::common::text::quoted;
-use crate::life::{Neighbourhood, Rule};
+use crate::common::names::find_by_name;
+use crate::life::{Edge, Neighbourhood, Rule};
 
 /// A pattern file format. `docs/formats.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -118,7 +118,7 @@ impl Format {
                 "holds only 2D patterns; write .xyz"
             }
             Self::Rle3 if rule.dimensions() == 2 => "holds only 3D patterns; write .rle",
-            Self::Rle3 if rle3::side_of(rule).is_none() => {
+            Self::Rle3 if rle3_side(rule).is_none() => {
                 "holds only a cubic torus of side 3 to 100, such as :T30,30,30; write .xyz"
             }
             Self::Cube | Self::Axial | Self::Mm2
@@ -142,11 +142,9 @@ impl FromStr for Format {
     /// Takes a name or an extension, in either case. `Life 1.06` is `life106`.
     fn from_str(text: &str) -> Result<Self> {
         let name = text.to_ascii_lowercase().replace(['.', ' ', '-', '_'], "");
-        let named = Self::ALL.iter().copied().find(|format| format.name() == name);
-        named.or_else(|| Self::with_extension(&name)).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
-            Error::invalid(format!("{} is not one of {}", quoted(text), names.join(", ")))
-        })
+        let find = |name| find_by_name(Self::ALL.iter().copied(), Self::name, name);
+        // The last look-up fails, with a message that quotes `text` as it was typed.
+        Self::with_extension(&name).or(find(&name).ok()).map_or_else(|| find(text), Ok)
     }
 }
 
@@ -154,4 +152,14 @@ impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
+}
+
+/// The sides that 3D.lua takes. A file that gives none has the largest.
+pub(super) const RLE3_SIDES: RangeInclusive<i64> = 3..=100;
+
+/// The side of the rule's grid, if that is a torus that 3D.lua can run.
+fn rle3_side(rule: &Rule) -> Option<i64> {
+    let &[side, height, depth] = rule.topology().sides() else { return None };
+    let is_cubic_torus = rule.topology().edge() == Edge::Torus && [height, depth] == [side; 2];
+    (is_cubic_torus && RLE3_SIDES.contains(&side)).then_some(side)
 }

@@ -2,10 +2,9 @@
 
 use std::io::Write;
 
-use super::WriteOptions;
-use super::context::{Context, clipping_warning};
-use super::fields::{after, after_tag, integers, unexpected};
-use super::write::{Output, off_the_grid};
+use super::input::{Context, clipping_warning};
+use super::output::{Output, WriteOptions, off_the_grid};
+use super::syntax::{after, after_tag, integers, unexpected};
 use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
@@ -16,19 +15,17 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
     if after(&scanner.text(), "[M2]").is_none() {
         return Err(Error::invalid("a macrocell file starts with `[M2]`"));
     }
-    let mut first = scanner.next_filled_line()?;
-    while first == Some(b'#') {
-        let line = scanner.text();
-        if let Some(rule) = after_tag(&line, "#R") {
-            context.state_rule(rule, scanner.line_number());
-        } else if let Some(generation) = after_tag(&line, "#G") {
-            context.state_generation(generation, scanner.line_number());
-        } else if after_tag(&line, "#FRAMES").is_some() {
+    let mut first = scanner.read_comments(b'#', |line, number| {
+        if let Some(rule) = after_tag(line, "#R") {
+            context.record_rule(rule, number);
+        } else if let Some(generation) = after_tag(line, "#G") {
+            context.record_generation(generation, number);
+        } else if after_tag(line, "#FRAMES").is_some() {
             context.warn("the file records a timeline, and only its last node's frame is read");
         }
-        first = scanner.next_filled_line()?;
-    }
-    let rule = context.settle_rule("B3/S23")?;
+        Ok(())
+    })?;
+    let rule = context.choose_rule("B3/S23")?;
 
     let mut nodes = Nodes::new(context.options.memory);
     // The id and the level of each line's node. Number 0 is an empty square of any level.

@@ -2,12 +2,10 @@
 
 use std::io::Write;
 
-use super::builder::Builder;
-use super::context::Context;
 use super::coordinates::{Axes, cube_cell, read_comment};
-use super::fields::integer;
-use super::reading_order::ReadingOrder;
-use super::write::Output;
+use super::input::{Builder, Context};
+use super::output::{Output, ReadingOrder};
+use super::syntax::integer;
 use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::Universe;
@@ -15,12 +13,11 @@ use crate::life::hex::Cube;
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     let mut is_pattern = false;
-    let mut first = scanner.next_filled_line()?;
-    while first == Some(b';') {
-        is_pattern |= read_comment(&scanner.text(), scanner.line_number(), context)?.is_some();
-        first = scanner.next_filled_line()?;
-    }
-    let mut builder = Builder::new(context.settle_rule(Axes::Cube.default_rule())?, context);
+    let first = scanner.read_comments(b';', |line, number| {
+        is_pattern |= read_comment(line, number, context)?.is_some();
+        Ok(())
+    })?;
+    let mut builder = Builder::new(context.choose_rule(Axes::Cube.default_rule())?, context);
     let mut tokens = Tokens { scanner, at: 0, ended: first.is_none(), word: Vec::new() };
     while let Some(token) = tokens.next()? {
         match token {
@@ -141,6 +138,10 @@ impl Tokens<'_, '_> {
             }
             self.word.extend((first != b'"').then_some(byte));
             self.at += 1;
+        }
+        // Facts that are not understood are skipped, so this would hide an `alive` fact or the rule.
+        if self.word.windows(2).any(|pair| pair == "\u{a0}".as_bytes()) {
+            return Err(Error::invalid("the line has a no-break space; replace it with a space"));
         }
         Ok(())
     }

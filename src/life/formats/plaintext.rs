@@ -2,42 +2,79 @@
 
 use std::io::Write;
 
-use super::builder::Builder;
-use super::context::Context;
-use super::fields::unexpected;
-use super::pen::Pen;
-use super::reading_order::ReadingOrder;
-use super::write::Output;
+use super::input::{Builder, Context, Cursor, Position};
+use super::output::{Output, ReadingOrder};
+use super::syntax::{after_tag, integers, unexpected};
 use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::{Cell, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
-    let rule = context.settle_rule("B3/S23")?;
+    let rule = context.choose_rule("B3/S23")?;
     let builder = Builder::new(rule, context);
     let corner = builder.placement(0, 0);
-    let mut pen = Pen::new(builder, corner);
+    let mut cursor = Cursor::new(builder, corner);
     let mut margin = None;
     while scanner.next_line()? {
         let text = scanner.piece().trim_ascii_start();
         let indent = scanner.piece().len() - text.len();
         match text.first() {
             // Blank lines among the opening comments are not rows.
-            Some(b'!' | b'#') if margin.is_none() => pen.move_to(corner)?,
+            Some(b'!' | b'#') if margin.is_none() => cursor.move_to(corner)?,
             Some(b'!' | b'#') => {}
             Some(_) if *margin.get_or_insert(indent) != indent => {
                 return Err(Error::invalid(
                     "the row is not indented like the first; write a dead cell as `.`",
                 ));
             }
-            _ => draw_row(scanner, &mut pen)?,
+            _ => draw_row(scanner, &mut cursor)?,
         }
     }
-    Ok(pen.finish()?.finish(context))
+    Ok(cursor.finish()?.finish(context))
 }
 
-/// Draws the scanner's current line as a row of a picture, and moves the pen to the next row.
-pub(super) fn draw_row(scanner: &mut Scanner<'_>, pen: &mut Pen) -> Result<()> {
+/// Reads Life 1.05, in which each block of rows is placed by a `#P x y` line.
+pub(super) fn read_life105(
+    scanner: &mut Scanner<'_>,
+    context: &mut Context<'_>,
+) -> Result<Universe> {
+    let mut corner = None;
+    let mut first = scanner.read_comments(b'#', |line, number| {
+        if let Some(rule) = after_tag(line, "#R") {
+            context.record_rule(rule, number);
+        } else if let Some(position) = after_tag(line, "#P") {
+            corner = block_corner(position)?.or(corner);
+        }
+        Ok(())
+    })?;
+
+    let builder = Builder::new(context.choose_rule("B3/S23")?, context);
+    let corner = corner.unwrap_or(builder.placement(0, 0));
+    let mut cursor = Cursor::new(builder, corner);
+    while let Some(byte) = first {
+        if byte != b'#' {
+            draw_row(scanner, &mut cursor)?;
+        } else if let Some(position) = after_tag(&scanner.text(), "#P") {
+            block_corner(position)?.map_or(Ok(()), |corner| cursor.move_to(corner))?;
+        } else if after_tag(&scanner.text(), "#R").is_some() {
+            return Err(Error::invalid("the `#R` line must come before the cells"));
+        }
+        first = scanner.next_filled_line()?;
+    }
+    Ok(cursor.finish()?.finish(context))
+}
+
+/// A bare `#P` moves nothing, as in Golly.
+fn block_corner(position: &str) -> Result<Option<Position>> {
+    if position.is_empty() {
+        return Ok(None);
+    }
+    let [x, y] = integers(position)?;
+    Ok(Some([x.into(), y.into(), 0]))
+}
+
+/// Draws the scanner's current line as a row of a picture, and moves the cursor to the next row.
+fn draw_row(scanner: &mut Scanner<'_>, cursor: &mut Cursor) -> Result<()> {
     let mut text = scanner.piece().trim_ascii_start();
     loop {
         if scanner.ends_line() {
@@ -50,21 +87,21 @@ pub(super) fn draw_row(scanner: &mut Scanner<'_>, pen: &mut Pen) -> Result<()> {
                 "a picture, where `.` is dead and `O` or `*` alive",
             ));
         }
-        text.iter().try_for_each(|&symbol| pen.draw(symbol != b'.', 1))?;
+        text.iter().try_for_each(|&symbol| cursor.draw(symbol != b'.', 1))?;
         if !scanner.next_piece()? {
-            return pen.skip_rows(1);
+            return cursor.skip_rows(1);
         }
         text = scanner.piece();
     }
 }
 
 /// A picture costs a byte for each dead cell too, so two far-apart gliders could fill a disk.
-const MOST_CELLS: u128 = 1 << 32;
+const MAX_CELLS: u128 = 1 << 32;
 
 pub(super) fn write(cells: &ReadingOrder<'_>, output: &mut Output<'_>) -> Result<()> {
     let Some(bounds) = cells.bounds() else { return Ok(writeln!(output, "!No live cells")?) };
     let [width, height, _] = bounds.size();
-    if bounds.volume() > MOST_CELLS {
+    if bounds.volume() > MAX_CELLS {
         return Err(Error::limit(format!(
             "a picture of {width} x {height} cells is over the limit of 2^32; write .rle instead"
         )));

@@ -2,17 +2,13 @@
 
 use std::io::Write;
 
-use super::builder::Builder;
-use super::context::Context;
-use super::fields::{after, after_tag, integers, is_integer, settings, split_off_rule, words};
-use super::pen::Pen;
-use super::reading_order::ReadingOrder;
-use super::runs;
-use super::write::Output;
+use super::input::{Builder, Context, Cursor};
+use super::output::{Output, ReadingOrder};
+use super::syntax::{after, after_tag, integers, is_integer, settings, unexpected, words};
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
 use crate::files::Scanner;
-use crate::life::{Area, Universe};
+use crate::life::{Area, Cell, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     let mut preamble = Preamble::default();
@@ -30,15 +26,15 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         return Err(Error::invalid("the file has comments but no pattern"));
     }
 
-    let builder = Builder::new(context.settle_rule("B3/S23")?, context);
+    let builder = Builder::new(context.choose_rule("B3/S23")?, context);
     let [width, height] = preamble.size.unwrap_or_default();
     let corner = match preamble.position.or(preamble.old_position) {
         Some([x, y]) => [x.into(), y.into(), 0],
         None => builder.placement(width, height),
     };
-    let mut pen = Pen::new(builder, corner);
-    let closed = has_data && runs::read(scanner, context, &mut pen, 2)?;
-    let [x, y, _] = pen.offset();
+    let mut cursor = Cursor::new(builder, corner);
+    let closed = has_data && read_runs(scanner, context, &mut cursor, 2)?;
+    let [x, y, _] = cursor.offset();
     let rows = y as u128 + u128::from(x > 0);
     if !closed && rows < height {
         context.warn(format!(
@@ -46,7 +42,7 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
              may be cut short"
         ));
     }
-    Ok(pen.finish()?.finish(context))
+    Ok(cursor.finish()?.finish(context))
 }
 
 /// Whether `line` starts with one of the header's keys and `=`.
@@ -73,14 +69,14 @@ impl Preamble {
             for (key, value) in settings(extension) {
                 match &*key {
                     "pos" => self.position = Some(integers(&value)?),
-                    "gen" => context.state_generation(&value, number),
+                    "gen" => context.record_generation(&value, number),
                     _ => {}
                 }
             }
         } else if let Some(pair) = after_tag(line, "#P").or(after_tag(line, "#R")).filter(is_pair) {
             self.old_position = Some(integers(pair)?);
         } else if let Some(rule) = after_tag(line, "#R").filter(|_| !self.has_rule) {
-            context.state_rule(rule, number);
+            context.record_rule(rule, number);
         }
         Ok(())
     }
@@ -93,7 +89,7 @@ impl Preamble {
         }
         let (sizes, rule) = split_off_rule(line);
         if let Some(rule) = rule {
-            context.state_rule(rule, number);
+            context.record_rule(rule, number);
             self.has_rule = true;
         }
         let size = self.size.get_or_insert_default();
@@ -104,6 +100,15 @@ impl Preamble {
         }
         Ok(())
     }
+}
+
+/// Splits `line` before `rule =`, whose value runs to the end and may itself hold `=`.
+fn split_off_rule(line: &str) -> (&str, Option<&str>) {
+    let found = line.to_ascii_lowercase().find("rule").and_then(|at| {
+        let rule = line[at + 4..].trim_start().strip_prefix(['=', ':'])?;
+        Some((&line[..at], Some(rule.trim().trim_end_matches([',', ';']))))
+    });
+    found.unwrap_or((line, None))
 }
 
 /// A side that is negative or passes 128 bits says nothing, like one of 0.
@@ -129,5 +134,221 @@ pub(super) fn write(
         write!(output, " Gen={}", universe.generation)?;
     }
     writeln!(output, "\nx = {width}, y = {height}, rule = {}", universe.rule)?;
-    runs::write(cells, corner, output)
+    write_runs(cells, corner, output)
+}
+
+/// Draws the data that starts on the scanner's current line. Returns whether `!` closed it.
+pub(super) fn read_runs(
+    scanner: &mut Scanner<'_>,
+    context: &Context<'_>,
+    cursor: &mut Cursor,
+    dimensions: usize,
+) -> Result<bool> {
+    let mut decoder = RunDecoder { context, cursor, dimensions, count: 0, prefix: None };
+    let mut first = scanner.piece().trim_ascii_start().first().copied();
+    while let Some(byte) = first {
+        if byte != b'#' && decoder.line(scanner)? {
+            return Ok(true);
+        }
+        first = scanner.next_filled_line()?;
+    }
+    decoder.expect_no_count("the end of the file")?;
+    Ok(false)
+}
+
+struct RunDecoder<'a> {
+    context: &'a Context<'a>,
+    cursor: &'a mut Cursor,
+    dimensions: usize,
+    /// The digits so far, or 0 if there are none. A line break does not end them.
+    count: u64,
+    /// The last symbol, if it was one of `p` to `y`: alone a live cell, before a capital a state.
+    prefix: Option<u8>,
+}
+
+impl RunDecoder<'_> {
+    /// Returns whether the line had the closing `!`.
+    fn line(&mut self, scanner: &mut Scanner<'_>) -> Result<bool> {
+        let mut indent = scanner.piece().len() - scanner.piece().trim_ascii_start().len();
+        loop {
+            let text = &scanner.piece()[indent..];
+            let mut text = if scanner.ends_line() { text.trim_ascii_end() } else { text };
+            while !text.is_empty() {
+                if self.prefix.is_none() {
+                    text = &text[self.short_runs(text)..];
+                }
+                match text.first() {
+                    Some(b'!') => return self.expect_no_count("`!`").map(|()| true),
+                    Some(_) => self.any_byte(text)?,
+                    None => break,
+                }
+                text = &text[1..];
+            }
+            if !scanner.next_piece()? {
+                return Ok(false);
+            }
+            indent = 0;
+        }
+    }
+
+    /// Takes bytes for as long as they spell runs that fit the cursor's word, and returns how many.
+    ///
+    /// In a soup no processor can predict whether a digit or a symbol comes next, so both go
+    /// through the same arithmetic, with operands from a table.
+    fn short_runs(&mut self, text: &[u8]) -> usize {
+        let (mut count, mut word) = (self.count, self.cursor.word);
+        let mut taken = 0;
+        for &byte in text {
+            let class = &BYTE_CLASSES[usize::from(byte)];
+            let run = count.max(1);
+            if !word.has_room_for(run | class.is_other) {
+                break;
+            }
+            word.push(class.is_live, run & !class.is_digit);
+            count = (10 * count + u64::from(byte & 15)) & class.is_digit;
+            taken += 1;
+        }
+        (self.count, self.cursor.word) = (count, word);
+        taken
+    }
+
+    /// Takes the first byte of `text`, whatever it is.
+    fn any_byte(&mut self, text: &[u8]) -> Result<()> {
+        let (byte, prefix, run) = (text[0], self.prefix.take(), self.count.max(1));
+        match byte {
+            b'0'..=b'9' => return self.digit(byte - b'0'),
+            b' ' | b'\t' => return self.expect_no_count("a space"),
+            b'b' | b'.' => self.cursor.draw(false, run)?,
+            b'o' => self.cursor.draw(true, run)?,
+            b'p'..=b'y' => {
+                self.prefix = Some(byte);
+                self.cursor.draw(true, run)?;
+            }
+            b'A'..=b'X' => {
+                let high = prefix.map_or(0, |prefix| 24 * u64::from(prefix - b'o'));
+                self.cursor.draw(self.context.is_alive(high + u64::from(byte - b'A') + 1)?, run)?;
+            }
+            b'$' => self.cursor.skip_rows(run)?,
+            b'/' if self.dimensions == 3 => self.cursor.skip_planes(run)?,
+            _ => return Err(unexpected(text, "RLE data, which is counts, b, o, $ and !")),
+        }
+        self.count = 0;
+        Ok(())
+    }
+
+    fn digit(&mut self, digit: u8) -> Result<()> {
+        match self.count.checked_mul(10).and_then(|tens| tens.checked_add(digit.into())) {
+            None => Err(Error::invalid("a run's count does not fit in 64 bits")),
+            Some(0) => Err(Error::invalid("a run's count starts with 0")),
+            Some(count) => {
+                self.count = count;
+                Ok(())
+            }
+        }
+    }
+
+    fn expect_no_count(&self, found: &str) -> Result<()> {
+        match self.count {
+            0 => Ok(()),
+            count => Err(Error::invalid(format!(
+                "the count {count} is followed by {found}, not by b, o or $"
+            ))),
+        }
+    }
+}
+
+/// What a byte is to [`RunDecoder::short_runs`], as masks of all ones or all zeros.
+#[derive(Clone, Copy)]
+struct ByteClass {
+    is_digit: u64,
+    is_live: u64,
+    is_other: u64,
+}
+
+static BYTE_CLASSES: [ByteClass; 256] = {
+    let dead = ByteClass { is_digit: 0, is_live: 0, is_other: 0 };
+    let mut classes = [dead; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'b' | b'.' => dead,
+            b'o' | b'A' => ByteClass { is_live: !0, ..dead },
+            b'1'..=b'9' => ByteClass { is_digit: !0, ..dead },
+            _ => ByteClass { is_other: !0, ..dead },
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Writes the data of `cells`, counted from `corner`, and the closing `!`.
+pub(super) fn write_runs(
+    cells: &ReadingOrder<'_>,
+    corner: Cell,
+    output: &mut Output<'_>,
+) -> Result<()> {
+    let mut line = LineWrapper { output, text: [0; 2 * LINE_WIDTH], length: 0 };
+    // The last cell that has been written, or the corner while there is none in this row.
+    let (mut at, mut in_row) = (corner, false);
+    cells.for_each_run(|first, length| {
+        if first.z != at.z {
+            line.push(first.z.abs_diff(at.z), b'/')?;
+            (at, in_row) = (Cell { z: first.z, ..corner }, false);
+        }
+        if first.y != at.y {
+            line.push(first.y.abs_diff(at.y), b'$')?;
+            (at, in_row) = (Cell { x: corner.x, ..first }, false);
+        }
+        line.push(first.x.abs_diff(at.x) - u64::from(in_row), b'b')?;
+        (at.x, in_row) = (first.x.wrapping_add_unsigned(length - 1), true);
+        line.push(length, b'o')
+    })?;
+    line.push(1, b'!')?;
+    line.end(line.length)
+}
+
+/// Golly's limit.
+const LINE_WIDTH: usize = 70;
+
+/// Breaks lines between runs, for newer versions of Golly refuse a break inside one.
+struct LineWrapper<'a, 'b> {
+    output: &'a mut Output<'b>,
+    text: [u8; 2 * LINE_WIDTH],
+    length: usize,
+}
+
+impl LineWrapper<'_, '_> {
+    #[inline]
+    fn push(&mut self, count: u64, symbol: u8) -> Result<()> {
+        let before = self.length;
+        match count {
+            0 => return Ok(()),
+            // The symbol overwrites a count of 1, which saves an unpredictable branch.
+            1..=9 => {
+                self.text[before] = b'0' + count as u8;
+                self.length += usize::from(count > 1);
+            }
+            _ => self.push_digits(count),
+        }
+        self.text[self.length] = symbol;
+        self.length += 1;
+        if self.length > LINE_WIDTH { self.end(before) } else { Ok(()) }
+    }
+
+    fn push_digits(&mut self, mut count: u64) {
+        let digits = count.ilog10() as usize + 1;
+        for digit in self.text[self.length..][..digits].iter_mut().rev() {
+            *digit = b'0' + (count % 10) as u8;
+            count /= 10;
+        }
+        self.length += digits;
+    }
+
+    /// Writes the first `length` bytes as a line, and keeps the rest for the next.
+    fn end(&mut self, length: usize) -> Result<()> {
+        self.output.write_all(&self.text[..length])?;
+        self.text.copy_within(length..self.length, 0);
+        self.length -= length;
+        Ok(self.output.write_all(b"\n")?)
+    }
 }

@@ -1,32 +1,19 @@
 //! The format of Golly's 3D.lua: RLE with `/` between planes, on a cubic torus.
 
 use std::io::Write;
-use std::ops::RangeInclusive;
 
-use super::builder::Builder;
-use super::context::Context;
-use super::fields::{after, integer, integers, settings};
-use super::pen::Pen;
-use super::reading_order::ReadingOrder;
-use super::runs;
-use super::write::Output;
+use super::format::RLE3_SIDES;
+use super::input::{Builder, Context, Cursor};
+use super::output::{Output, ReadingOrder};
+use super::rle::{read_runs, write_runs};
+use super::syntax::{after, integer, integers, settings};
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
 use crate::files::Scanner;
-use crate::life::{Area, Edge, Rule, Topology, Universe};
-
-/// The sides that 3D.lua takes. A file that gives none has the largest.
-const SIDES: RangeInclusive<i64> = 3..=100;
-
-/// The side of the rule's grid, if that is a torus that 3D.lua can run.
-pub(super) fn side_of(rule: &Rule) -> Option<i64> {
-    let &[side, height, depth] = rule.topology().sides() else { return None };
-    let is_cubic_torus = rule.topology().edge() == Edge::Torus && [height, depth] == [side; 2];
-    (is_cubic_torus && SIDES.contains(&side)).then_some(side)
-}
+use crate::life::{Area, Topology, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
-    let mut header = Header { side: *SIDES.end(), position: [0; 3], size: [0; 3] };
+    let mut header = Header { side: *RLE3_SIDES.end(), position: [0; 3], size: [0; 3] };
     scanner.next_filled_line()?;
     let first_line = scanner.line()?;
     let keys = after(&first_line, "3D").ok_or(Error::invalid("an RLE3 file starts with `3D`"))?;
@@ -42,7 +29,7 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         }
     };
 
-    let mut rule = context.settle_rule("3D5..7/6")?;
+    let mut rule = context.choose_rule("3D5..7/6")?;
     if rule.dimensions() != 3 {
         return Err(Error::invalid(format!("an RLE3 file needs a 3D rule, and {rule} is 2D")));
     }
@@ -50,11 +37,11 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
         rule = rule.on(Topology::parse(&format!("T{}", header.side), 3)?);
     }
     let corner = header.position.map(|at| i128::from(at) - i128::from(header.side / 2));
-    let mut pen = Pen::new(Builder::new(rule, context), corner);
-    if !(has_data && runs::read(scanner, context, &mut pen, 3)?) {
+    let mut cursor = Cursor::new(Builder::new(rule, context), corner);
+    if !(has_data && read_runs(scanner, context, &mut cursor, 3)?) {
         context.warn("the data has no closing `!`; the file may be cut short");
     }
-    Ok(pen.finish()?.finish(context))
+    Ok(cursor.finish()?.finish(context))
 }
 
 struct Header {
@@ -76,11 +63,11 @@ impl Header {
                 }
                 "size" => self.side = integer(&value)?,
                 "pos" => self.position = integers(&value)?,
-                "gen" => context.state_generation(&value, number),
+                "gen" => context.record_generation(&value, number),
                 "x" => self.size[0] = integer(&value)?,
                 "y" => self.size[1] = integer(&value)?,
                 "z" => self.size[2] = integer(&value)?,
-                "rule" => context.state_rule(&value, number),
+                "rule" => context.record_rule(&value, number),
                 _ => {}
             }
         }
@@ -110,5 +97,5 @@ pub(super) fn write(
     let [width, height, depth] = cells.bounds().map(Area::size).unwrap_or_default();
     let rule = universe.rule.clone().on(Topology::unbounded(3));
     writeln!(output, "\nx={width} y={height} z={depth} rule={rule}")?;
-    runs::write(cells, corner, output)
+    write_runs(cells, corner, output)
 }

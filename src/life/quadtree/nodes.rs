@@ -61,6 +61,20 @@ impl Nodes {
         self.intern(Square::Branch { level, children }, touches_bottom)
     }
 
+    /// The square that starts `left` cells into `rows`.
+    pub fn square_of(&mut self, level: u32, left: usize, rows: &[u64]) -> Result<NodeId> {
+        if level == LEAF_LEVEL {
+            return self.leaf(u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> left) as u8)));
+        }
+        let half = 1 << (level - 1);
+        let mut children = [EMPTY; 4];
+        for (index, child) in children.iter_mut().enumerate() {
+            let rows = &rows[index / 2 * half..][..half];
+            *child = self.square_of(level - 1, left + index % 2 * half, rows)?;
+        }
+        self.join(level, children)
+    }
+
     fn intern(&mut self, square: Square, touches_bottom: bool) -> Result<NodeId> {
         if let Some(&id) = self.ids.get(&square) {
             return Ok(id);

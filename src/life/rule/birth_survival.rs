@@ -1,14 +1,15 @@
 //! `B3/S23` and its relatives: `23/3`, `B2/S34H`, `B3/S2-i34q`.
 
-use super::hensel::{letter_of, letters_for, shapes_of};
-use super::{MANY_STATES, Refusal, Transition};
+use std::sync::LazyLock;
+
+use super::{MANY_STATES, Reason, Transition};
 use crate::life::Neighbourhood;
 
 const UNKNOWN: &str = "is unknown; write birth and survival as in B3/S23 (rule tables and rules \
                        of more than two states are not supported)";
 
 /// Parses a spelling in lower case.
-pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {
+pub(super) fn parse(text: &str) -> Result<Transition, Reason> {
     let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(text), _) => (text, Neighbourhood::Hexagonal),
         (_, Some(text)) => (text, Neighbourhood::VonNeumann),
@@ -31,7 +32,7 @@ fn without_state_count_of_two(text: &str) -> &str {
     }
 }
 
-fn refuse_other_families(text: &str) -> Result<(), Refusal> {
+fn refuse_other_families(text: &str) -> Result<(), Reason> {
     let digit_after = |letter| {
         text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
@@ -59,7 +60,7 @@ fn halves(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Which shapes a list such as `2-i34q` takes in.
-fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; 256], Refusal> {
+fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; 256], Reason> {
     let mut taken = [false; 256];
     while let Some(digit) = text.chars().next() {
         let count = digit.to_digit(10).ok_or(UNKNOWN)? as u8;
@@ -83,7 +84,7 @@ fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; 256
     Ok(taken)
 }
 
-fn check_letters(count: u8, letters: &str, neighbourhood: Neighbourhood) -> Result<(), Refusal> {
+fn check_letters(count: u8, letters: &str, neighbourhood: Neighbourhood) -> Result<(), Reason> {
     match letters.chars().find(|&letter| !letters_for(count).contains(letter)) {
         Some(other) if !other.is_ascii_lowercase() => Err(UNKNOWN.into()),
         _ if !letters.is_empty() && neighbourhood != Neighbourhood::Moore => {
@@ -95,7 +96,7 @@ fn check_letters(count: u8, letters: &str, neighbourhood: Neighbourhood) -> Resu
 }
 
 /// The canonical spelling, or `None` if the rule is not isotropic.
-pub(super) fn spell(transition: &Transition) -> Option<String> {
+pub(super) fn format(transition: &Transition) -> Option<String> {
     let neighbourhood = transition.neighbourhood();
     let half = |alive| -> Option<String> {
         let counts = 0..=neighbourhood.size() as u8;
@@ -103,13 +104,13 @@ pub(super) fn spell(transition: &Transition) -> Option<String> {
             let taken = counts.filter(|&count| transition.next(alive, count));
             return Some(taken.map(|count| count.to_string()).collect());
         }
-        let terms = counts.map(|count| spell_term(count, |shape| transition.next(alive, shape)));
+        let terms = counts.map(|count| format_term(count, |shape| transition.next(alive, shape)));
         terms.collect::<Option<_>>().filter(|_| neighbourhood == Neighbourhood::Moore)
     };
     Some(format!("B{}/S{}{}", half(false)?, half(true)?, neighbourhood.suffix()))
 }
 
-fn spell_term(count: u8, taken: impl Fn(u8) -> bool) -> Option<String> {
+fn format_term(count: u8, taken: impl Fn(u8) -> bool) -> Option<String> {
     let letters = |wanted: bool| -> String {
         let shapes = shapes_of(count).filter(|&shape| taken(shape) == wanted);
         let letters: std::collections::BTreeSet<char> = shapes.filter_map(letter_of).collect();
@@ -127,4 +128,48 @@ fn spell_term(count: u8, taken: impl Fn(u8) -> bool) -> Option<String> {
     } else {
         Some(format!("{count}{with}"))
     }
+}
+
+const LETTERS: &str = "cekainyqjrtwz";
+
+/// One shape for each letter, for 1 to 4 neighbours, in the order of `LETTERS`.
+const SHAPES: [&[u8]; 4] = [
+    &[0x02, 0x01],
+    &[0x0a, 0x05, 0x09, 0x03, 0x11, 0x22],
+    &[0x2a, 0x15, 0x25, 0x07, 0x0e, 0x0b, 0x29, 0x23, 0x0d, 0x13],
+    &[0xaa, 0x55, 0x2d, 0x0f, 0x1b, 0x2e, 0x2b, 0x27, 0x35, 0x17, 0x39, 0x36, 0x33],
+];
+
+/// The letter of a shape. No neighbours and all eight have none.
+fn letter_of(shape: u8) -> Option<char> {
+    static TABLE: LazyLock<[Option<char>; 256]> = LazyLock::new(|| {
+        let mut table = [None; 256];
+        for (&shape, letter) in SHAPES.iter().flat_map(|row| row.iter().zip(LETTERS.chars())) {
+            // Bits run round the compass: two places are a quarter turn, and reversal is a mirror.
+            let mirrored = shape.reverse_bits().rotate_left(1);
+            for turn in [0, 2, 4, 6] {
+                for image in [shape.rotate_left(turn), mirrored.rotate_left(turn)] {
+                    table[usize::from(image)] = Some(letter);
+                    if image.count_ones() < 4 {
+                        table[usize::from(!image)] = Some(letter);
+                    }
+                }
+            }
+        }
+        table
+    });
+    TABLE[usize::from(shape)]
+}
+
+/// The letters that exist for a number of neighbours.
+fn letters_for(count: u8) -> &'static str {
+    match count.min(8 - count) {
+        0 => "",
+        fewer => &LETTERS[..SHAPES[usize::from(fewer) - 1].len()],
+    }
+}
+
+/// The shapes of so many neighbours.
+fn shapes_of(count: u8) -> impl Iterator<Item = u8> {
+    (0..=255u8).filter(move |shape| shape.count_ones() == u32::from(count))
 }

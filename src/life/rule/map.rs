@@ -6,7 +6,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use bitvec::prelude::*;
 
 use super::transition::compass_bit;
-use super::{MANY_STATES, Refusal, Transition};
+use super::{MANY_STATES, Reason, Transition};
 use crate::life::{Cell, Neighbourhood};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -18,7 +18,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// Parses what follows `MAP`.
-pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {
+pub(super) fn parse(text: &str) -> Result<Transition, Reason> {
     let digits = text.trim_end_matches('=');
     let neighbourhood = match digits.len() {
         86 => Neighbourhood::Moore,
@@ -55,7 +55,7 @@ fn index_order(neighbourhood: Neighbourhood) -> Vec<u8> {
 }
 
 /// The elementary automaton of the given number, which draws its history down the plane.
-pub(super) fn wolfram(number: u32) -> Result<Transition, Refusal> {
+pub(super) fn wolfram(number: u32) -> Result<Transition, Reason> {
     if number > 254 || number % 2 == 1 {
         return Err("needs an even number from 0 to 254 after W".into());
     }
@@ -66,7 +66,7 @@ pub(super) fn wolfram(number: u32) -> Result<Transition, Refusal> {
 }
 
 /// Spells a rule that is not totalistic.
-pub(super) fn spell(transition: &Transition) -> String {
+pub(super) fn format(transition: &Transition) -> String {
     let row_above = |index: u32| -> u8 {
         let live = (-1..=1).filter(|x| index >> (1 - x) & 1 == 1);
         live.map(|x| compass_bit(Cell::new(x, -1))).sum()

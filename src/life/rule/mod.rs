@@ -1,7 +1,6 @@
 //! Rules: what they do, and every way of spelling them.
 
 mod birth_survival;
-mod hensel;
 mod map;
 mod names;
 mod three_d;
@@ -138,29 +137,29 @@ impl Rule {
     }
 
     /// Parses a rule, and tells whether it was a `History` rule, whose marks the caller must drop.
-    pub(crate) fn parse_marked(text: &str) -> Result<(Self, bool)> {
-        let squeezed: String = text.split_whitespace().collect();
+    pub(crate) fn parse_with_history(text: &str) -> Result<(Self, bool)> {
+        let compact: String = text.split_whitespace().collect();
         let (name, grid) =
-            squeezed.split_once(':').map_or((&*squeezed, None), |(name, grid)| (name, Some(grid)));
-        let unmarked = strip_suffix_in_any_case(name, "History");
-        let transition = parse_transition(unmarked.unwrap_or(name))
+            compact.split_once(':').map_or((&*compact, None), |(name, grid)| (name, Some(grid)));
+        let without_history = strip_suffix_in_any_case(name, "History");
+        let transition = parse_transition(without_history.unwrap_or(name))
             .map_err(|why| Error::invalid(format!("the rule {} {why}", quoted(text.trim()))))?;
         let dimensions = transition.neighbourhood().dimensions();
         let topology = match grid {
             Some(grid) => Topology::parse(grid, dimensions)?,
             None => Topology::unbounded(dimensions),
         };
-        Ok((Self { transition, topology }, unmarked.is_some()))
+        Ok((Self { transition, topology }, without_history.is_some()))
     }
 }
 
 /// Why a spelling is refused, worded to follow "the rule `...`".
-type Refusal = String;
+type Reason = String;
 
 const MANY_STATES: &str = "rules of more than two states are not supported";
 
-fn parse_transition(text: &str) -> Result<Transition, Refusal> {
-    let text = names::spelling_of(text)?.unwrap_or(text);
+fn parse_transition(text: &str) -> Result<Transition, Reason> {
+    let text = names::rule_named(text)?.unwrap_or(text);
     let lower = text.to_ascii_lowercase();
     if lower.starts_with("map") {
         map::parse(&text[3..])
@@ -182,7 +181,7 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Self::parse_marked(text)?.0)
+        Ok(Self::parse_with_history(text)?.0)
     }
 }
 
@@ -195,9 +194,9 @@ impl Default for Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spelling = match self.dimensions() {
-            3 => three_d::spell(&self.transition),
-            _ => birth_survival::spell(&self.transition)
-                .unwrap_or_else(|| map::spell(&self.transition)),
+            3 => three_d::format(&self.transition),
+            _ => birth_survival::format(&self.transition)
+                .unwrap_or_else(|| map::format(&self.transition)),
         };
         f.pad(&format!("{spelling}{}", self.topology))
     }

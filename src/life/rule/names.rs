@@ -1,6 +1,6 @@
 //! Rules that people call by name. The names are those of LifeWiki and LifeViewer.
 
-use super::{MANY_STATES, Refusal};
+use super::{MANY_STATES, Reason};
 
 /// Names in lower case, with only their letters and digits kept.
 const NAMES: &[(&[&str], &str)] = &[
@@ -44,7 +44,7 @@ const NAMES: &[(&[&str], &str)] = &[
 const MANY_STATE_NAMES: &[&str] = &["briansbrain", "starwars", "wireworld"];
 
 /// The spelling that a name stands for, or `None` if `text` is not a name.
-pub(super) fn spelling_of(text: &str) -> Result<Option<&'static str>, Refusal> {
+pub(super) fn rule_named(text: &str) -> Result<Option<&'static str>, Reason> {
     let name = text.to_lowercase().replace(['\'', '’', '&', '-', '_'], "");
     if MANY_STATE_NAMES.contains(&&*name) || name.ends_with("super") {
         return Err(format!("is a multistate rule: {MANY_STATES}"));

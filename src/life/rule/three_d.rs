@@ -1,12 +1,12 @@
 //! The rules of Golly's 3D.lua, such as `3D5..7/6`. Survival comes first.
 
-use super::{Refusal, Transition};
+use super::{Reason, Transition};
 use crate::life::Neighbourhood::{self, Corners, Edges, Faces, Moore3d, Spheres};
 
 const MALFORMED: &str = "is not a 3D rule such as 3D4,5/5 or 3D5..7/6F (survival comes first)";
 
 /// Parses what follows `3D`, in lower case.
-pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {
+pub(super) fn parse(text: &str) -> Result<Transition, Reason> {
     let suffixed = [Faces, Corners, Edges, Spheres].into_iter().find_map(|neighbourhood| {
         Some((text.strip_suffix(&neighbourhood.suffix().to_ascii_lowercase())?, neighbourhood))
     });
@@ -23,7 +23,7 @@ pub(super) fn parse(text: &str) -> Result<Transition, Refusal> {
 }
 
 /// A bit for each count in a list such as `2,5..7`.
-fn parse_list(text: &str, neighbourhood: Neighbourhood) -> Result<u32, Refusal> {
+fn parse_list(text: &str, neighbourhood: Neighbourhood) -> Result<u32, Reason> {
     let mut counts = 0;
     for item in text.split(',').filter(|_| !text.is_empty()) {
         let (low, high) = item.split_once("..").unwrap_or((item, item));
@@ -42,7 +42,7 @@ fn parse_list(text: &str, neighbourhood: Neighbourhood) -> Result<u32, Refusal> 
     Ok(counts)
 }
 
-pub(super) fn spell(transition: &Transition) -> String {
+pub(super) fn format(transition: &Transition) -> String {
     let list = |alive| {
         let counts: Vec<u8> = (0..=26).filter(|&count| transition.next(alive, count)).collect();
         let items = counts.chunk_by(|a, b| a + 1 == *b).map(|run| match run {

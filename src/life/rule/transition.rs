@@ -18,14 +18,14 @@ const COMPASS: [Cell; 8] = [
 
 /// What a rule does with one cell.
 ///
-/// The neighbours are described by a one-byte *tally*, the sum of the weights of the live ones.
+/// The neighbours are described by a one-byte *index*, the sum of the weights of the live ones.
 /// With weights of 1 that is their number. With a bit for each it is their shape. So whatever can
 /// count neighbours can run a rule of either kind.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Transition {
     neighbourhood: Neighbourhood,
     by_shape: bool,
-    /// Bit `256 * alive + tally` is the next state.
+    /// Bit `256 * alive + index` is the next state.
     table: BitArr!(for 512, in u64),
 }
 
@@ -55,8 +55,8 @@ impl Transition {
         next: impl Fn(bool, u8) -> bool,
     ) -> Self {
         let mut transition = Self { neighbourhood, by_shape, table: Default::default() };
-        for (index, mut state) in transition.table.iter_mut().enumerate() {
-            *state = next(index >= 256, index as u8);
+        for (bit, mut state) in transition.table.iter_mut().enumerate() {
+            *state = next(bit >= 256, bit as u8);
         }
         transition
     }
@@ -69,14 +69,14 @@ impl Transition {
         !self.by_shape
     }
 
-    /// Each neighbour's offset from the cell, and what it adds to the tally when it is alive.
+    /// Each neighbour's offset from the cell, and what it adds to the index when it is alive.
     pub fn weights(&self) -> impl Iterator<Item = (Cell, u8)> + '_ {
         let weight = |offset| if self.by_shape { compass_bit(offset) } else { 1 };
         self.neighbourhood.offsets().map(move |offset| (offset, weight(offset)))
     }
 
-    pub fn next(&self, alive: bool, tally: u8) -> bool {
-        self.table[256 * usize::from(alive) + usize::from(tally)]
+    pub fn next(&self, alive: bool, index: u8) -> bool {
+        self.table[256 * usize::from(alive) + usize::from(index)]
     }
 
     /// What to apply to the stored cells in even and in odd generations.
@@ -86,9 +86,9 @@ impl Transition {
     pub fn phases(&self) -> [Self; 2] {
         let all: u8 = self.weights().map(|(_, weight)| weight).sum();
         let relative = |background_before: bool, background_after: bool| {
-            let next = |alive: bool, tally: u8| {
-                let tally = if background_before { all - tally } else { tally };
-                self.next(alive != background_before, tally) != background_after
+            let next = |alive: bool, index: u8| {
+                let index = if background_before { all - index } else { index };
+                self.next(alive != background_before, index) != background_after
             };
             if self.by_shape {
                 Self::by_shape(self.neighbourhood, next)

@@ -6,22 +6,23 @@
 use ahash::AHashMap;
 use rayon::prelude::*;
 
-use crate::common::error::{Error, Result};
+use super::collector::Collector;
+use super::decimal::Decimal;
+use super::fields::{digits, shown};
+use crate::common::error::{Error, Hint, Result};
 use crate::common::memory::zeroed;
+use crate::common::number::Numeral;
 use crate::common::text::quoted;
-use crate::graph::formats::collector::Collector;
-use crate::graph::formats::decimal::{Decimal, Spelling};
-use crate::graph::formats::fields::{digits, shown};
 use crate::graph::names::{Naming, decoded, lookalikes, tidied};
 use crate::graph::{Loaded, Vertex};
 
-pub enum Vertices {
+pub enum VertexIds {
     Numbered,
     /// Each name's id is the number of names before it.
     Named(AHashMap<Vec<u8>, u64>),
 }
 
-impl Vertices {
+impl VertexIds {
     pub fn new(is_numbered: bool) -> Self {
         if is_numbered { Self::Numbered } else { Self::Named(AHashMap::new()) }
     }
@@ -33,6 +34,11 @@ impl Vertices {
         };
         if let Some(&id) = ids.get(text) {
             return Ok(id);
+        }
+        // These come from stray quotes that join two rows, and from the end of a DOS file.
+        if text.contains(&b'\n') || text.contains(&0x1a) {
+            let cause = format!("the vertex {} holds a line break or Ctrl-Z", shown(text));
+            return Err(Error::invalid(cause));
         }
         arcs.hold(bytes_for_name(text))?;
         let id = ids.len() as u64;
@@ -103,16 +109,16 @@ fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
 
 /// Data frames and `numpy.savetxt` write 12 as `12.0` or `1.200000e+01`.
 fn id_from_float(text: &[u8]) -> Result<u64> {
-    let spelling = Spelling::of(text, b'.');
-    let cause =
-        match spelling.as_ref().map(|number| (number.has_all_whole_digits(), number.value())) {
-            Some((true, Some(Decimal { units: id @ 0.., decimals: 0, is_exact: true }))) => {
-                return Ok(id as u64);
-            }
-            Some((false, _)) => "may have lost digits, as spreadsheets round long numbers",
-            Some(_) => "is out of range: ids are whole numbers from 0 to 2^64 - 1",
-            None => "is not a number, as the others are",
-        };
-    let advice = "pass --named to take every vertex as a name";
-    Err(Error::invalid(format!("the vertex {} {cause}; {advice}", shown(text))))
+    let cause = match Numeral::parse(text, b'.') {
+        None => "is not a number, as the others are",
+        Some(number) if number.decimal_places() < 0 => {
+            "may have lost digits, as spreadsheets round long numbers"
+        }
+        Some(number) => match Decimal::from_numeral(&number) {
+            Some(Decimal { units: id @ 0.., decimals: 0, is_exact: true }) => return Ok(id as u64),
+            _ => "is out of range: ids are whole numbers from 0 to 2^64 - 1",
+        },
+    };
+    Err(Error::invalid(format!("the vertex {} {cause}", shown(text)))
+        .with_hint(Hint::NamedVertices))
 }

@@ -3,6 +3,7 @@
 use std::num::IntErrorKind::{NegOverflow, PosOverflow};
 
 use crate::common::error::{Error, Result};
+use crate::common::number::split_sign;
 use crate::common::text::quoted;
 
 /// What follows `prefix`, which may be in either case.
@@ -34,15 +35,6 @@ pub(super) fn settings(line: &str) -> impl Iterator<Item = (String, String)> {
     })
 }
 
-/// Splits `line` before `rule =`, whose value runs to the end and may itself hold `=`.
-pub(super) fn split_off_rule(line: &str) -> (&str, Option<&str>) {
-    let found = line.to_ascii_lowercase().find("rule").and_then(|at| {
-        let rule = line[at + 4..].trim_start().strip_prefix(['=', ':'])?;
-        Some((&line[..at], Some(rule.trim().trim_end_matches([',', ';']))))
-    });
-    found.unwrap_or((line, None))
-}
-
 /// What stands before any `#`.
 pub(super) fn uncommented(line: &str) -> &str {
     line.split_once('#').map_or(line, |(before, _)| before)
@@ -58,8 +50,8 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `word` is a whole number, of any size.
 pub(super) fn is_integer(word: &str) -> bool {
-    let digits = word.strip_prefix(['-', '+', '−']).unwrap_or(word);
-    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+    let (_, digits) = split_sign(word.as_bytes());
+    !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
 }
 
 pub(super) fn integer(word: &str) -> Result<i64> {

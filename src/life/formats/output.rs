@@ -1,12 +1,32 @@
-//! Cells in the order that files list them, from a source that streams them in any order.
+//! What every writer uses: the options, the output stream, and the cells in the order in which
+//! files list them.
 
 use std::collections::BTreeMap;
+use std::io::{BufWriter, Write};
 use std::ops::RangeInclusive;
 
 use crate::common::bits::set_bits;
-use crate::common::error::Result;
+use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
-use crate::life::{Area, Block, Cell, Cells, Pattern};
+use crate::life::{Area, Block, Cell, Cells, Pattern, Rule};
+
+/// How to write a pattern.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// What q + r + s comes to where hexagons are written in [cube coordinates](crate::hex::Cube).
+    pub cube_sum: i64,
+    /// What the cells and the writer's copy of a part of them may take up.
+    pub memory: MemoryLimit,
+}
+
+/// Where the writers write. Its type is known, so that small writes are inlined.
+pub(super) type Output<'a> = BufWriter<&'a mut dyn Write>;
+
+/// A reader would drop such cells.
+pub(super) fn off_the_grid(rule: &Rule) -> Error {
+    Error::invalid(format!("some cells are off the grid of {rule}"))
+}
 
 /// Each band costs a pass over the source, and fewer bands are larger copies. There are more bands
 /// only if memory is short.
@@ -22,7 +42,7 @@ pub(super) struct ReadingOrder<'a> {
     /// In reading order.
     bands: Vec<Band>,
     /// How many blocks a copy has room for.
-    most_blocks: u64,
+    max_blocks: u64,
 }
 
 /// The z and y of a strip, which is a row of blocks.
@@ -55,8 +75,8 @@ impl<'a> ReadingOrder<'a> {
             memory.check(strips.len() as u128 * BYTES_PER_STRIP, "sorting the cells")
         })?;
 
-        let most_blocks = Pattern::blocks_within(memory.for_saving(cells.bytes_held()));
-        let band_blocks = (all_blocks / USUAL_BANDS).max(USUAL_BLOCKS_IN_A_BAND).min(most_blocks);
+        let max_blocks = Pattern::blocks_within(memory.for_saving(cells.bytes_held()));
+        let band_blocks = (all_blocks / USUAL_BANDS).max(USUAL_BLOCKS_IN_A_BAND).min(max_blocks);
         let mut bands = Vec::<Band>::new();
         for (strip, (hull, blocks)) in strips {
             match bands.last_mut() {
@@ -68,7 +88,7 @@ impl<'a> ReadingOrder<'a> {
             }
         }
         let bounds = bands.iter().map(|band| band.hull).reduce(Area::hull);
-        Ok(Self { cells, bounds, bands, most_blocks })
+        Ok(Self { cells, bounds, bands, max_blocks })
     }
 
     /// The least box that holds the live cells.
@@ -113,7 +133,7 @@ impl<'a> ReadingOrder<'a> {
 
     fn for_each_word(&self, mut visit: impl FnMut(Cell, u64) -> Result<()>) -> Result<()> {
         for band in &self.bands {
-            if band.blocks <= self.most_blocks {
+            if band.blocks <= self.max_blocks {
                 let mut copy = Pattern::new();
                 self.for_each_block(band, |block| copy.insert_block(block))?;
                 copy.words().try_for_each(|(start, word)| visit(start, word))?;
