@@ -1,4 +1,4 @@
-//! Values that files hold as the text that they print as and parse from.
+//! Storing a value in JSON or TOML as the string that it prints as and parses from.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -6,7 +6,8 @@ use std::str::FromStr;
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A whole number or a truth value may be written without quotes.
+/// Serialises a `T` through `Display`, and deserialises it through `FromStr`. In the input, a
+/// number or a boolean may be written without quotes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Text<T>(pub T);
 
@@ -47,7 +48,7 @@ impl Visitor<'_> for TextVisitor {
         Ok(number.to_string())
     }
 
-    /// To TOML, `1e6` is a float. Beyond 2^53 it may already have been rounded.
+    /// TOML reads `1e6` as a float. A float of 2^53 or more may already have been rounded.
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<String, E> {
         match number.abs() < 2_f64.powi(53) {
             true => Ok(number.to_string()),

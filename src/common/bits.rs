@@ -1,4 +1,4 @@
-//! Words as sets of bits.
+//! Treating a 64-bit word as a set of bits.
 
 /// The positions of the set bits, lowest first.
 pub fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {

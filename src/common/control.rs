@@ -4,7 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// A stop flag, a deadline and a progress counter. Clones share the flag and the counter.
+/// Lets the caller stop a run, limit its time and watch its progress.
+///
+/// It holds a stop flag, a deadline and a progress counter. Clones share the flag and the counter,
+/// so one thread can stop a run that another thread is making.
 ///
 /// ```
 /// use std::time::Duration;
@@ -19,9 +22,9 @@ pub struct Control {
     /// No atomic here guards other data, so relaxed ordering is enough for all.
     stop: Arc<AtomicBool>,
     deadline: Option<Instant>,
-    /// The bits of an `f64`, because a count of generations can pass 64 bits.
+    /// The progress as the bits of an `f64`, because a count of generations can pass 64 bits.
     progress: Arc<AtomicU64>,
-    /// The generations of earlier calls, where several make up one run.
+    /// The generations that earlier calls took, when several calls make up one run.
     done_before: f64,
     pause: Option<Arc<Pause>>,
 }
@@ -34,31 +37,31 @@ struct Pause {
 }
 
 impl Control {
-    /// A control that lets a run finish.
+    /// A control with no time limit, whose flag is not set.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// A control that obeys a flag of the caller's, such as one that a signal handler sets.
+    /// A control that stops when `stop` is set, for example by a signal handler.
     pub fn with_stop_flag(stop: Arc<AtomicBool>) -> Self {
         Self { stop, ..Self::default() }
     }
 
-    /// A clone that also stops once `limit` has passed from now.
+    /// Returns a clone that also stops once `limit` has passed, counted from this call.
     #[must_use]
     pub fn with_time_limit(&self, limit: Duration) -> Self {
         let deadlines = [self.deadline, Instant::now().checked_add(limit)];
         Self { deadline: deadlines.into_iter().flatten().min(), ..self.clone() }
     }
 
-    /// A clone that stops at the first progress after `wait`. Unlike a time limit, that never
-    /// throws away a leap that is under way, so every call gets somewhere.
+    /// Returns a clone that stops at the first report of progress after `wait` has passed. Unlike a
+    /// time limit, this never throws away a leap that is under way, so every call makes progress.
     pub(crate) fn pausing_after(&self, wait: Duration) -> Self {
         let pause = Instant::now().checked_add(wait).map(|at| Pause { at, has_come: false.into() });
         Self { pause: pause.map(Arc::new), ..self.clone() }
     }
 
-    /// A clone whose progress counts on from `generations`.
+    /// Returns a clone that adds `generations` to the progress that it is told.
     pub(crate) fn counting_from(&self, generations: f64) -> Self {
         Self { done_before: generations, ..self.clone() }
     }
@@ -68,12 +71,13 @@ impl Control {
         self.stop.store(true, Relaxed);
     }
 
-    /// Whether the flag is set, whatever the deadline.
+    /// Whether the stop flag is set. The deadline plays no part.
     pub fn is_stopped(&self) -> bool {
         self.stop.load(Relaxed)
     }
 
-    /// Whether the flag is set or the deadline has passed. A backend asks between generations.
+    /// Whether the stop flag is set or the deadline has passed. A backend checks this between
+    /// generations.
     pub fn should_stop(&self) -> bool {
         self.is_stopped()
             || self.pause.as_ref().is_some_and(|pause| pause.has_come.load(Relaxed))

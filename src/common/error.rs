@@ -11,13 +11,13 @@ use super::text::printable;
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What a caller can do about an [`Error`].
+/// The class of an [`Error`], which tells a caller what it can do about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The input is malformed, or cannot be represented.
     Invalid,
-    /// The input is sound, but this backend, format or processor cannot take it.
+    /// The input is valid, but this backend, format or processor does not support it.
     Unsupported,
     /// Valid work reached a limit of memory, coordinates or disk.
     Limit,
@@ -27,7 +27,8 @@ pub enum ErrorKind {
 
 /// A failure, with the file and line that it comes from where there is one.
 ///
-/// Its message is for people, and its wording may change. Programs go by [`Self::kind`].
+/// The message is meant for people, and its wording may change. A program should look at
+/// [`Self::kind`].
 ///
 /// ```
 /// use lifebench::{ErrorKind, ReadOptions, read};
@@ -96,12 +97,12 @@ impl Error {
         Self { is_out_of_memory: true, ..Self::limit(cause) }
     }
 
-    /// Tells the memory limit from the other limits.
+    /// Whether the limit that was reached is that of memory.
     pub(crate) fn is_out_of_memory(&self) -> bool {
         self.is_out_of_memory
     }
 
-    /// Adds what to try instead, if a limit was reached.
+    /// Appends `advice` to the message if this is a limit error.
     pub(crate) fn with_advice_at_limit(mut self, advice: &str) -> Self {
         if self.kind == ErrorKind::Limit {
             self.cause = format!("{}; {advice}", self.cause);
@@ -118,7 +119,7 @@ impl Error {
         self.hint
     }
 
-    /// The same error with another message, which replaces the file and the line too.
+    /// Replaces the whole message, including its file and line. The kind and the hint stay.
     #[doc(hidden)]
     #[must_use]
     pub fn reworded(self, message: String) -> Self {
@@ -149,8 +150,9 @@ impl Error {
         self.place.line
     }
 
-    /// For an error from stepping: exactly how many generations the call took before it failed.
-    /// The stepper rests there, so its cells can still be saved. `None` if that is not known.
+    /// For an error from stepping, the exact number of generations that the call took before it
+    /// failed. The stepper is left at that generation, so its cells can still be saved. It is
+    /// `None` if the number is not known.
     pub fn generations_taken(&self) -> Option<&Count> {
         self.generations_taken.as_deref()
     }
@@ -160,7 +162,7 @@ impl Error {
         Self { generations_taken: Some(generations.into()), ..self }
     }
 
-    /// For a run that is cut into calls: adds the generations of the calls before the one that failed.
+    /// Adds the `generations` that earlier calls took, for a run that is made of several calls.
     pub(crate) fn after_earlier_calls(mut self, generations: &Count) -> Self {
         self.generations_taken.iter_mut().for_each(|taken| **taken += generations);
         self

@@ -13,6 +13,7 @@ use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use super::error::{Error, Hint, Result};
 use super::text::quoted;
 
+/// The bytes that `ulimit` lets the process allocate, measured when first needed.
 static LEFT_BY_ULIMIT: LazyLock<u64> = LazyLock::new(left_by_ulimit);
 
 /// How much memory a piece of work may use.
@@ -36,7 +37,7 @@ pub struct MemoryLimit {
 }
 
 impl MemoryLimit {
-    /// A limit of so many bytes.
+    /// A limit of `bytes` bytes.
     pub const fn new(bytes: u64) -> Self {
         Self { total: bytes, taken: 0 }
     }
@@ -46,20 +47,21 @@ impl MemoryLimit {
         self.total.saturating_sub(self.taken)
     }
 
-    /// What is left once `bytes` are held elsewhere.
+    /// The limit that remains when `bytes` of it are in use elsewhere.
     #[must_use]
     pub(crate) const fn less(self, bytes: u64) -> Self {
         Self { total: self.total, taken: self.taken.saturating_add(bytes) }
     }
 
-    /// The limit on writing out cells that hold `bytes`. Work that has just reached the limit must
-    /// still be saved, so this leaves at least an eighth of the limit, and at least 1 MiB.
+    /// The limit for saving cells that already occupy `bytes`. Work that has just reached the limit
+    /// must still be saved, so the result is at least an eighth of the limit, and at least 1 MiB.
     pub(crate) fn for_saving(self, bytes: u64) -> Self {
         let least = (self.total / 8).max(1 << 20);
         if self.less(bytes).bytes() >= least { self.less(bytes) } else { Self::new(least) }
     }
 
-    /// Fails with a limit error that names `what` unless `bytes` fit.
+    /// Fails with a limit error unless `bytes` fit. `what` says in the message what needs them,
+    /// such as "the grid".
     pub fn check(self, bytes: u128, what: &str) -> Result<()> {
         if bytes <= u128::from(self.bytes()) {
             return Ok(());
@@ -102,14 +104,16 @@ pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| refused_by_system())
 }
 
-/// Asks for 2 MiB pages, which spare a large table most of its page faults and address look-ups.
+/// Asks Linux for 2 MiB pages, which save a large table most of its page faults and TLB misses. No
+/// crate wraps this system call safely, so it needs `unsafe`.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables, clippy::ptr_arg))]
 pub(crate) fn prefer_huge_pages<T>(values: &mut Vec<T>) {
     #[cfg(target_os = "linux")]
     #[allow(unsafe_code)]
     if values.capacity() * size_of::<T>() >= 2 << 20 {
         use rustix::mm::{Advice, madvise};
-        // Whole pages: advice on a part would split the mapping, and it could then not grow in place.
+        // The advice covers whole pages. Advice on a part of the mapping would split it, and the
+        // vector could then not grow in place.
         let skew = values.as_ptr().addr() % rustix::param::page_size();
         let start = values.as_mut_ptr().cast::<u8>().wrapping_sub(skew);
         let len = skew + values.capacity() * size_of::<T>();
@@ -128,7 +132,7 @@ pub(crate) fn reserve<T>(vector: &mut Vec<T>, len: usize) -> Result<()> {
     Ok(())
 }
 
-/// `Vec::resize`, by way of [`reserve`].
+/// Like `Vec::resize`, but it returns a limit error if the allocation fails.
 pub(crate) fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()> {
     reserve(vector, len)?;
     vector.resize(len, value);
@@ -141,7 +145,8 @@ pub(crate) fn refill<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Res
     resize(vector, len, value)
 }
 
-/// glibc keeps freed blocks of up to 32 MiB, where they would count against the limit unseen.
+/// Returns freed memory to the system if `bytes_freed` is 1 MiB or more. Otherwise glibc keeps
+/// freed blocks of up to 32 MiB, and the process would use more than the limit accounts for.
 pub(crate) fn return_freed_memory(bytes_freed: u64) {
     if bytes_freed >= 1 << 20 {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -153,6 +158,7 @@ pub(crate) fn return_freed_memory(bytes_freed: u64) {
     }
 }
 
+/// The error for an allocation that failed although it was within the limit.
 pub(crate) fn refused_by_system() -> Error {
     Error::out_of_memory("the system has no more memory to give").with_hint(Hint::LowerMemoryLimit)
 }
@@ -171,7 +177,8 @@ fn available_bytes() -> u64 {
 
 /// The lowest limit on the `groups` that a process is in, and on their ancestors.
 ///
-/// sysinfo reads only the root, which finds a container's limit but not Slurm's or systemd's.
+/// `groups` is the text of `/proc/self/cgroup`. The `sysinfo` crate reads only the root group,
+/// which has a container's limit but not one that Slurm or systemd sets.
 fn cgroup_limit(groups: &str, mount: &Path) -> Option<u64> {
     let limit_of = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
@@ -190,17 +197,17 @@ fn cgroup_limit(groups: &str, mount: &Path) -> Option<u64> {
 /// How much more the process can allocate under `ulimit`, or `u64::MAX` if that sets no limit.
 ///
 /// The program's code and the stacks of its threads count against the limit too. A sixteenth is
-/// kept back for buffers, which nothing counts.
+/// kept back for buffers, which [`MemoryLimit`] does not track.
 fn left_by_ulimit() -> u64 {
     let Some(limit) = process_limit() else { return u64::MAX };
     (limit - limit / 16).saturating_sub(of_this_process(Process::virtual_memory).min(limit / 2))
 }
 
-/// What `ulimit -v` and `ulimit -d` allow.
+/// The lower of the limits that `ulimit -v` and `ulimit -d` set, in bytes.
 #[cfg(unix)]
 fn process_limit() -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
-    // Elsewhere the limit on data does not cover mapped memory, which large allocations are.
+    // On other systems the data limit does not cover mapped memory, which large allocations use.
     let data = cfg!(target_os = "linux").then_some(Resource::Data);
     [Resource::As].into_iter().chain(data).filter_map(|it| getrlimit(it).current).min()
 }

@@ -1,4 +1,4 @@
-//! Whole numbers that are exact at any size.
+//! Whole numbers that are exact at any size, and the syntax of numbers as people write them.
 
 use std::fmt;
 use std::ops::{Add, AddAssign};
@@ -9,7 +9,8 @@ use num_bigint::{BigInt, BigUint};
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
 
-/// A number of generations or of cells.
+/// A number of generations or of cells, which is exact at any size. It parses from digits, from
+/// scientific notation and from powers.
 ///
 /// ```
 /// use lifebench::Count;
@@ -221,7 +222,7 @@ pub(crate) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     }
 }
 
-/// One coordinate of a reported bound.
+/// One coordinate of [`Bounds`](crate::Bounds), which is exact at any size.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Coordinate(pub(crate) BigInt);
 

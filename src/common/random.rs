@@ -10,7 +10,7 @@ pub(crate) fn mix(key: u64, counter: u64) -> u64 {
     z ^ (z >> 31)
 }
 
-/// A stream of draws that depend on nothing but a seed.
+/// A sequence of random numbers that depends only on its seed.
 pub(crate) struct Rng {
     seed: u64,
     draws: u64,
@@ -21,22 +21,26 @@ impl Rng {
         Self { seed, draws: 0 }
     }
 
+    /// Draws 64 random bits.
     pub fn word(&mut self) -> u64 {
         self.draws += 1;
         mix(self.seed, self.draws)
     }
 
+    /// Draws a number from `range`, each with the same chance.
     pub fn within(&mut self, range: RangeInclusive<i64>) -> i64 {
         let choices = u128::from(range.end().abs_diff(*range.start())) + 1;
         range.start().wrapping_add(((u128::from(self.word()) * choices) >> 64) as i64)
     }
 
-    /// From 1 to `most`, with each number of digits about as likely as any other.
+    /// Draws a number from 1 to `most`. Each length in binary digits is about equally likely, so
+    /// small sizes come up as often as large ones.
     pub fn size_up_to(&mut self, most: i64) -> i64 {
         let least = 1 << self.within(0..=most.ilog2().into());
         self.within(least..=most.min(least - 1 + least))
     }
 
+    /// Returns true with a chance of 1 in `odds`.
     pub fn one_in(&mut self, odds: i64) -> bool {
         self.within(1..=odds) == 1
     }

@@ -2,13 +2,13 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-/// Spells out control characters, so that text from a user's file cannot drive the terminal.
+/// Escapes control characters, so that text from a user's file cannot drive the terminal.
 pub fn printable(text: &str) -> String {
     let mut safe = String::new();
     for character in text.chars() {
         match character {
             '\'' | '"' | '\\' => safe.push(character),
-            // An accent that is stored apart from its letter, as macOS does.
+            // macOS stores an accent as a separate character after its letter.
             _ if is_combining_mark(character) && !safe.is_empty() => safe.push(character),
             _ => safe.extend(character.escape_debug()),
         }
@@ -16,7 +16,8 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
-/// A user's text as a field of a CSV file, which a spreadsheet will not run as a formula.
+/// Makes a user's text safe as a field of a CSV file, so that a spreadsheet will not run it as a
+/// formula.
 pub(crate) fn spreadsheet_text(text: &str) -> String {
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i128>().is_err();
@@ -24,7 +25,8 @@ pub(crate) fn spreadsheet_text(text: &str) -> String {
     if is_formula { format!("'{text}") } else { text }
 }
 
-/// A user's text as it appears in a message: quoted, printable and of bounded length.
+/// Formats a user's text for a message: in backticks, with control characters escaped, and cut to
+/// 100 characters.
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 100;
     let head: String = text.chars().take(LONGEST).collect();

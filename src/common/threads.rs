@@ -1,10 +1,10 @@
-//! Thread pools whose threads really run side by side.
+//! Rayon pools whose threads are pinned to separate processors.
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::common::error::{Error, Hint, Result};
 
-/// A rayon pool of so many threads, or of rayon's default number if `threads` is 0.
+/// Makes a rayon pool with `threads` threads, or with rayon's default number if `threads` is 0.
 ///
 /// On Linux each thread is given its own share of the processors. Left alone, a scheduler may keep
 /// two threads that wake each other on one processor for a tenth of a second, which is longer than
@@ -23,22 +23,22 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     Ok(pool)
 }
 
-/// A pool whose threads may run on any processor, and so may the threads that they start.
+/// Makes a pool whose threads may run on any processor, as may the threads that they start.
 pub(crate) fn unpinned_pool(threads: usize) -> Result<ThreadPool> {
     unpinned(|| ThreadPoolBuilder::new().num_threads(threads).build()).map_err(|error| {
         Error::limit(format!("cannot start the threads ({error})")).with_hint(Hint::FewerThreads)
     })
 }
 
-/// Calls `start`, which starts threads or processes. Those inherit the affinity of the calling
-/// thread, so a thread of a [`thread_pool`] gets all of its processors back for the time.
+/// Calls `start`, which starts threads or processes. They inherit the affinity of the calling
+/// thread, so a thread of a [`thread_pool`] is unpinned during the call.
 pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
     #[cfg(target_os = "linux")]
     let _pinned_again_at_the_end = affinity::Unpinned::new();
     start()
 }
 
-/// If the system refuses to set an affinity, that costs only speed.
+/// Errors in here are ignored, because a thread that is not pinned is only slower.
 #[cfg(target_os = "linux")]
 mod affinity {
     use std::cell::Cell;
@@ -50,7 +50,8 @@ mod affinity {
         static ORIGINAL: Cell<Option<CpuSet>> = const { Cell::new(None) };
     }
 
-    /// Keeps the calling thread, number `index` of `threads`, to its share of the processors.
+    /// Pins the calling thread to its share of the processors. It is number `index` in a pool of
+    /// `threads` threads. Nothing is pinned if there are more threads than processors.
     pub fn pin(index: usize, threads: usize) {
         let Ok(original) = sched_getaffinity(None) else { return };
         let allowed = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&cpu| original.is_set(cpu)));

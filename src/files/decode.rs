@@ -1,4 +1,4 @@
-//! From a file's bytes to its text: gzip, byte order marks and UTF-16.
+//! Turning a file's bytes into UTF-8 text: unpacking gzip, and obeying a byte order mark.
 
 use std::io::{self, Cursor, Read};
 
@@ -9,7 +9,8 @@ use crate::common::error::{Error, Result};
 
 pub(crate) type Input<'a> = Box<dyn Read + 'a>;
 
-/// Unpacks and transcodes `input`. Bytes that are not UTF-8 pass through, for comments may hold any.
+/// Unpacks `input` if it is gzipped, and converts it to UTF-8 if it starts with a UTF-16 byte order
+/// mark. Other bytes pass through unchecked, because a comment may be in any encoding.
 pub(super) fn decode(mut input: Input<'_>) -> Result<Input<'_>> {
     let mut magic = Vec::new();
     read_more(&mut input, 2, &mut magic)?;
@@ -43,18 +44,21 @@ impl Read for CountingReader<'_> {
     }
 }
 
-/// Blanks and comments take no memory, so only a limit on unpacking stops a bomb made of them.
-/// Text packs about 5 to 50 times, and a bomb about 1,000 times.
+/// The most times that gzip data may grow as it is unpacked. Ordinary text grows 5 to 50 times, and
+/// a gzip bomb about 1,000 times. Blanks and comments are not stored, so the memory limit would not
+/// stop a bomb that is made of them.
 const MAX_EXPANSION: u64 = 200;
+/// This many bytes are unpacked whatever the ratio.
 const ALWAYS_UNPACKED: u64 = 32 << 20;
 
-/// A pattern that is regular or nearly empty packs as well as a bomb does. These are the symbols
-/// of its cells in plaintext, RLE, maps and MM2, and they do not count towards the limit.
+/// Whether `byte` stands for cells in plaintext, RLE, a map or MM2. Such bytes do not count towards
+/// the limit, because a regular or nearly empty pattern compresses as well as a bomb.
 fn is_cell_symbol(byte: u8) -> bool {
     matches!(byte, b'.' | b'*' | b'O' | b'o' | b'b' | b'$' | b'/' | b'@' | b'0'..=b'9')
         || matches!(byte, b'(' | b')' | b'S' | b'P')
 }
 
+/// Unpacks gzip data, and fails if it is damaged or grows more than [`MAX_EXPANSION`] times.
 struct Gunzip<'a> {
     decoder: MultiGzDecoder<CountingReader<'a>>,
     /// The unpacked bytes that count towards the limit.
@@ -73,7 +77,7 @@ impl Read for Gunzip<'_> {
         self.unpacked += read as u64;
         let limit = ALWAYS_UNPACKED.max(MAX_EXPANSION * self.decoder.get_ref().bytes);
         if self.unpacked > limit / 2 {
-            // Each symbol also pays for one blank or line end beside it.
+            // Each cell symbol is exempt from the limit, and so is one blank or line end beside it.
             let symbols = buffer[..read].iter().filter(|&&byte| is_cell_symbol(byte)).count();
             self.unpacked -= (2 * symbols).min(read) as u64;
         }

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use crate::common::error::{Error, Result};
 
-/// Reads standard input if `source` is `-`, and otherwise loads what it names. An error says which.
+/// Calls `read` on standard input if `source` is `-`, and otherwise calls `load_named` with
+/// `source` as a path. Any error is labelled with the input's name.
 pub(crate) fn load_source<T>(
     source: &OsStr,
     read: impl FnOnce(StdinLock<'static>) -> Result<T>,

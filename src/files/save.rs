@@ -1,5 +1,5 @@
-//! Writing files: whole or not at all, or as a log that grows. Either is gzipped if its name ends
-//! in `.gz`.
+//! Writing files, either atomically or as a log that grows. In both cases the file is gzipped if
+//! its name ends in `.gz`.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -13,7 +13,7 @@ use same_file::Handle;
 use super::temporary::Temporary;
 use crate::common::error::{Error, Result};
 
-/// Saves what `fill` writes. A file that is there already stays as it is unless all goes well.
+/// Saves what `fill` writes at `path`. An existing file is replaced only if everything succeeds.
 ///
 /// A symbolic link is followed, a pipe or a device is appended to, and a read-only file is refused.
 pub fn save<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
@@ -34,15 +34,15 @@ pub fn save<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> R
     })
 }
 
-/// Opens a file whose start is of use without its end, such as a history. It is emptied now, and
-/// holds all that has been flushed even if the process is killed.
+/// Opens a file that is useful even if it is never finished, such as a history. The file is emptied
+/// at once. It keeps everything that has been flushed, even if the process is killed.
 pub fn open_log(path: &Path) -> Result<Box<dyn Write + Send>> {
     let log = at_target(path, |target| Ok(open_in_place(path, target)?))?;
     Ok(if is_gzipped(path) { Box::new(GzEncoder::new(log, Compression::default())) } else { log })
 }
 
-/// Fails if [`save`] could not even begin, so that long work does not end in a refusal. It changes
-/// nothing on the disk.
+/// Fails if [`save`] could not begin to write at `path`. Call it before long work, so that the work
+/// does not end in a refusal. It changes nothing on the disk.
 pub fn check_writable(path: &Path) -> Result<Target> {
     at_target(path, |target| {
         if let Target::File(file) = &target {
@@ -52,6 +52,7 @@ pub fn check_writable(path: &Path) -> Result<Target> {
     })
 }
 
+/// Calls `work` with the target of `path`, and names `path` in any error.
 fn at_target<T>(path: &Path, work: impl FnOnce(Target) -> Result<T>) -> Result<T> {
     let result = Target::of(path).map_err(Error::from).and_then(work);
     result.map_err(|error| error.in_file(path.display()))
@@ -79,7 +80,8 @@ fn replace<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Re
     let mut file = unfinished.as_file().try_clone()?;
     let unfinished = Temporary::new(unfinished);
     let result = fill(&mut file)?;
-    // `commit` syncs too, but an exit has to wait for `commit`, so the slow part comes first.
+    // `commit` syncs too, but an exit on a signal has to wait for `commit` to return. Syncing first
+    // keeps that wait short.
     file.sync_all()?;
     unfinished.finish(AtomicWriteFile::commit).unwrap_or(Err(io::ErrorKind::Interrupted.into()))?;
     Ok(result)
@@ -97,8 +99,8 @@ fn begin_replacing(path: &Path) -> io::Result<AtomicWriteFile> {
     })
 }
 
-/// A rename asks only for the folder's permission, and root may write to anything. So the file's
-/// own permissions are looked at here.
+/// Checks the file's own permissions. The system would not, because a rename needs only the
+/// folder's permission, and root may write to anything.
 fn refuse_read_only(path: &Path) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(file) if file.permissions().readonly() => {
@@ -109,7 +111,7 @@ fn refuse_read_only(path: &Path) -> io::Result<()> {
     }
 }
 
-/// What is at the end of a path. That decides how it is written.
+/// What a path leads to once its symbolic links are followed. That decides how it is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     /// A regular file, which need not exist yet. The path is absolute and has no links in it.
@@ -125,7 +127,7 @@ pub enum Target {
 impl Target {
     /// Follows `path`. Fails if it names a folder, or lies in one that does not exist.
     pub fn of(path: &Path) -> io::Result<Self> {
-        /// Linux gives up after as many.
+        /// Linux follows the same number of links before it gives up.
         const MOST_LINKS: usize = 40;
         let mut path = path.to_owned();
         // `canonicalize` alone would fail on a link to a file that does not exist yet.
@@ -146,7 +148,7 @@ impl Target {
         Err(io::Error::other("its symbolic links form a loop"))
     }
 
-    /// `path` is no link, and `resolved` is its absolute form.
+    /// The target of a `path` that is not a link. `resolved` is its absolute form.
     fn of_entry(path: &Path, resolved: PathBuf) -> io::Result<Self> {
         let is_open_as = |stream: io::Result<Handle>| {
             stream.is_ok_and(|stream| Handle::from_path(path).is_ok_and(|file| file == stream))

@@ -1,4 +1,4 @@
-//! A stream of text as numbered lines, in a fixed amount of memory.
+//! Reading text as numbered lines, in a fixed amount of memory.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -8,7 +8,7 @@ use std::path::Path;
 use super::decode::{Input, decode, read_more};
 use crate::common::error::{Error, Result};
 
-/// A longer line comes in pieces.
+/// A line that is longer than this is handed over in pieces.
 const BUFFER_BYTES: usize = 1 << 20;
 
 /// Reads the whole of a small text file, such as a workload. The file may be gzipped, and a byte
@@ -28,7 +28,11 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
-/// Lines that end in LF, CRLF or CR.
+/// Reads the lines of a file, which may end in LF, CRLF or CR.
+///
+/// Call [`Self::next_line`] or [`Self::next_filled_line`] to move to a line, and [`Self::line`] to
+/// get it. RLE may have a line of any length, so a line that does not fit the buffer comes in
+/// *pieces*, through [`Self::piece`] and [`Self::next_piece`].
 pub(crate) struct Scanner<'a> {
     input: Input<'a>,
     input_ended: bool,
@@ -37,7 +41,7 @@ pub(crate) struct Scanner<'a> {
     piece: Range<usize>,
     /// Where the next piece starts.
     next: usize,
-    /// What ended the current piece, or `None` if its line goes on.
+    /// The byte that ended the current piece, or `None` if its line goes on.
     ending: Option<u8>,
     line_number: u64,
 }
@@ -68,12 +72,12 @@ impl<'a> Scanner<'a> {
         if scanner.is_blank() { Err(Error::invalid("the file is empty")) } else { Ok(scanner) }
     }
 
-    /// The start of the text. Only for use before the first line is taken.
+    /// The first megabyte of the text. It is valid only before the first line is taken.
     pub fn head(&self) -> &[u8] {
         &self.buffer
     }
 
-    /// Whether the whole text is blanks. Only for use before the first line is taken.
+    /// Whether the whole text is blanks. It is valid only before the first line is taken.
     pub fn is_blank(&self) -> bool {
         self.input_ended && self.buffer.trim_ascii().is_empty()
     }
@@ -83,7 +87,8 @@ impl<'a> Scanner<'a> {
         self.line_number.max(1)
     }
 
-    /// Moves to the next line, passing over what is left of this one. False at the end.
+    /// Moves to the next line, skipping what is left of this one. Returns false at the end of the
+    /// file.
     pub fn next_line(&mut self) -> Result<bool> {
         while self.next_piece()? {}
         if self.buffer.len() < self.next + 2 {
@@ -100,7 +105,8 @@ impl<'a> Scanner<'a> {
         Ok(true)
     }
 
-    /// Moves to the next line that is not blank, and returns its first byte that is not.
+    /// Moves to the next line that is not blank, and returns its first byte after any indentation.
+    /// Returns `None` at the end of the file.
     pub fn next_filled_line(&mut self) -> Result<Option<u8>> {
         while self.next_piece_of_text()? {
             if let Some(&first) = self.piece().trim_ascii_start().first() {
@@ -125,13 +131,14 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Passes over the rest of a line that has text in it, but not over text behind blanks.
+    /// Moves to the next piece if the current one is blank and its line goes on, since text may
+    /// follow. Otherwise it moves to the next line.
     fn next_piece_of_text(&mut self) -> Result<bool> {
         Ok((self.piece().trim_ascii_start().is_empty() && self.next_piece()?)
             || self.next_line()?)
     }
 
-    /// Moves to the next piece of the current line. False if there is none.
+    /// Moves to the next piece of the current line. Returns false if there is none.
     pub fn next_piece(&mut self) -> Result<bool> {
         let goes_on = !self.ends_line();
         if goes_on {
@@ -150,7 +157,8 @@ impl<'a> Scanner<'a> {
         self.ending.is_some()
     }
 
-    /// The current piece as trimmed text: for comments, whose far end does not matter.
+    /// The current piece as trimmed text. Use it for comments, where the end of a very long line
+    /// does not matter.
     pub fn text(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(self.piece().trim_ascii())
     }
@@ -169,7 +177,7 @@ impl<'a> Scanner<'a> {
         self.line_bytes().map(|_| self.text())
     }
 
-    /// Reads to the end, where gzip keeps the checksum that shows a file to be whole.
+    /// Reads the rest of the input, so that the checksum at the end of a gzip file is verified.
     pub fn drain(&mut self) -> Result<()> {
         while !self.input_ended {
             self.next = self.buffer.len();
@@ -192,7 +200,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Drops what has been taken, and fills the buffer behind the rest.
+    /// Drops the bytes that have been consumed, and fills the rest of the buffer from the input.
     fn refill(&mut self) -> Result<()> {
         self.buffer.drain(..self.next);
         (self.piece, self.next) = (0..0, 0);

@@ -1,4 +1,5 @@
-//! Temporary files, listed so that a process can remove them if it has to exit at once.
+//! Temporary files. They are kept in a list, so that a process can remove them if it has to exit at
+//! once.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -77,7 +78,8 @@ impl Scratch {
 mod tests {
     use super::*;
 
-    /// It goes below [`remove_temporary_files`], which would take the files of other tests too.
+    /// This calls `discard` directly, because [`remove_temporary_files`] would also remove the
+    /// files of other tests.
     #[test]
     fn a_discarded_file_is_deleted_and_cannot_be_finished() {
         let file = tempfile::NamedTempFile::new().unwrap();

@@ -1,4 +1,4 @@
-//! A graph that has been read or generated, with what it takes to speak of it in the user's terms.
+//! A graph that has been read or generated, together with the names and units of its input.
 
 use std::borrow::Cow;
 use std::io::{BufWriter, Read, Write};
@@ -16,19 +16,19 @@ use crate::common::memory::MemoryLimit;
 use crate::common::text::spreadsheet_text;
 use crate::files::{self, Scanner};
 
-/// What [`load`](super::load) and [`read`](super::read) return.
+/// A graph or a grid, as [`load`](super::load) and [`read`](super::read) return it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded {
     /// The grid or the graph.
     pub network: Network,
-    /// What the input calls the vertices.
+    /// The names that the input gives to the vertices.
     pub names: Names,
     /// The decimal places of the weights.
     pub scale: Scale,
     /// How the weights differ from those of the file, if they had too many digits to be exact.
     pub rounding: Option<Rounding>,
-    /// What was guessed, rounded or left out, to be shown to the user.
+    /// Messages for the user about anything that was guessed, rounded or left out.
     pub warnings: Vec<String>,
     /// The warnings that a change of options may avoid, each with its hint.
     pub(super) hints: Vec<(String, Hint)>,
@@ -58,12 +58,14 @@ impl Loaded {
         self.hints.iter().find(|(text, _)| text == warning).map(|&(_, hint)| hint)
     }
 
-    /// The scale of distances of type `D`: a count of arcs has no decimal places.
+    /// The scale of distances of type `D`. A breadth-first search counts arcs, so its distances
+    /// have no decimal places.
     pub fn scale_of<D: Distance>(&self) -> Scale {
         if D::ADDS_WEIGHTS { self.scale } else { Scale::default() }
     }
 
-    /// The vertex with this name, if a search can start there.
+    /// Looks up the vertex called `name` as the source of a search. It fails if there is no such
+    /// vertex, or if it is an obstacle.
     pub fn source(&self, name: &str) -> Result<Vertex> {
         let vertex = self.names.vertex(name)?;
         if let Network::Grid(grid) = &self.network {
@@ -72,8 +74,9 @@ impl Loaded {
         Ok(vertex)
     }
 
-    /// Fails if [rounding](Rounding) hides a negative cycle from `sources`, so that every kernel
-    /// would give distances where there are none. It searches only if that is possible.
+    /// Fails if [rounding](Rounding) hides a negative cycle that `sources` reach. Every kernel
+    /// would then return distances although none exist. The check runs a search only if weights
+    /// were rounded and some are negative.
     pub fn check_rounding(&self, sources: &[Vertex]) -> Result<()> {
         let rounding = self.rounding.as_ref().filter(|rounding| rounding.can_hide_a_cycle());
         let (Some(rounding), Network::Graph(graph)) = (rounding, &self.network) else {
@@ -94,7 +97,7 @@ impl Loaded {
         Ok(())
     }
 
-    /// Reads sources, one a line. Blank lines and `#` comments are passed over.
+    /// Reads the names of sources, one on each line. Blank lines and `#` comments are skipped.
     pub fn read_sources(&self, input: impl Read, memory: MemoryLimit) -> Result<Vec<Vertex>> {
         let memory = self.network.memory_left(memory);
         let (mut scanner, mut sources) = (Scanner::new(Box::new(input))?, Vec::new());
@@ -113,8 +116,8 @@ impl Loaded {
         }
     }
 
-    /// Writes `vertex,distance` for every vertex, or `x,y,distance` for every free cell. The
-    /// distance is empty where there is none.
+    /// Writes a CSV row `vertex,distance` for every vertex, or `x,y,distance` for every free cell.
+    /// The distance is empty for a vertex that was not reached.
     pub fn write_csv<D: Distance>(&self, found: &Distances<D>, output: impl Write) -> Result<()> {
         let mut output = BufWriter::with_capacity(1 << 16, output);
         let (heading, count, grid) = match &self.network {
@@ -132,7 +135,7 @@ impl Loaded {
         Ok(output.flush()?)
     }
 
-    /// Saves [`Self::write_csv`]'s table whole or not at all, gzipped if `path` ends in `.gz`.
+    /// Saves the table of [`Self::write_csv`] atomically. It is gzipped if `path` ends in `.gz`.
     pub fn save_csv<D: Distance>(&self, found: &Distances<D>, path: &Path) -> Result<()> {
         files::save(path, |file| self.write_csv(found, file))
     }

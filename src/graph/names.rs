@@ -1,4 +1,4 @@
-//! What a file calls its vertices.
+//! The names that a file gives to its vertices.
 
 use std::ops::Range;
 
@@ -16,16 +16,17 @@ pub struct Names(pub(super) Naming);
 
 #[derive(Clone, Debug)]
 pub(super) enum Naming {
+    /// The vertices have the numbers in this range.
     Consecutive(Range<u64>),
-    /// In rising order.
+    /// The number of each vertex, in rising order.
     Numbers(Vec<u64>),
-    /// In rising order.
+    /// The name of each vertex, in sorted order.
     Texts(Vec<String>),
     Cells {
         width: u64,
         height: u64,
     },
-    /// Numbered from 0, but `x,y` is understood too.
+    /// The vertices are numbered from 0, but `x,y` is understood too.
     Mesh {
         width: u64,
         height: u64,
@@ -33,10 +34,11 @@ pub(super) enum Naming {
 }
 
 impl Names {
-    /// The name of a vertex. It may hold any character that its file did.
+    /// The name of a vertex. It may hold any character that was in the file, including control
+    /// characters.
     ///
     /// # Panics
-    /// It may, if the graph has no such vertex.
+    /// It may panic if the graph has no such vertex.
     pub fn name(&self, vertex: Vertex) -> String {
         let index = u64::from(vertex);
         match &self.0 {
@@ -48,7 +50,7 @@ impl Names {
         }
     }
 
-    /// The vertex with this name.
+    /// The vertex called `name`. If there is none, the error says what names the graph has.
     pub fn vertex(&self, name: &str) -> Result<Vertex> {
         let bare = name.trim().trim_matches('"');
         let number = bare.parse::<u64>().ok();
@@ -69,6 +71,7 @@ impl Names {
         index.map(|index| index as Vertex).ok_or_else(|| Error::invalid(outside()))
     }
 
+    /// Says what names the vertices have, for an error message.
     fn describe(&self) -> String {
         match &self.0 {
             Naming::Consecutive(numbers) if !numbers.is_empty() => {
@@ -93,13 +96,14 @@ impl Names {
     }
 }
 
-/// Spreadsheets on Windows save their own code page unless they are told otherwise.
+/// Reads `name` as UTF-8 if it is valid, and otherwise as Windows-1252, which spreadsheets on
+/// Windows save by default.
 pub(crate) fn decoded(name: Vec<u8>) -> String {
     String::from_utf8(name)
         .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }
 
-/// One spelling for names that look the same: accents composed, and no runs of spaces.
+/// Normalises a name: accents are composed (Unicode NFC), and a run of spaces becomes one space.
 pub(crate) fn tidied(mut name: String) -> String {
     while name.contains("  ") {
         name = name.replace("  ", " ");
@@ -122,7 +126,7 @@ fn position<T: Ord>(sorted: &[T], wanted: &T) -> Option<u64> {
     sorted.binary_search(wanted).ok().map(|index| index as u64)
 }
 
-/// Reads `3,4`, `3 4` or `(3, 4)`.
+/// Parses `3,4`, `3 4` or `(3, 4)`, and returns the cell's index in a grid of `width` x `height`.
 fn cell(text: &str, width: u64, height: u64) -> Option<u64> {
     let words = text.split([',', ';', ' ', '\t', '"', '(', ')', '[', ']']);
     let mut numbers = words.filter(|word| !word.is_empty()).map(|word| word.parse::<u64>().ok());

@@ -23,7 +23,7 @@ use crate::common::error::{Error, Result};
 use crate::common::number::insert_decimal_point;
 use crate::{Control, MemoryLimit};
 
-/// An arc as it was written, and its reduced weight with the allocation behind that.
+/// The memory for an arc as it was written, and for its reduced weight as a big integer.
 const BYTES_PER_ARC: u128 = 160;
 
 /// How the weights of a [`Loaded`](super::Loaded) graph differ from those in its file.
@@ -42,11 +42,12 @@ const BYTES_PER_ARC: u128 = 160;
 #[derive(Clone, Debug)]
 pub struct Rounding {
     scale: Scale,
-    /// The places of the weight that has the most.
+    /// The most decimal places that any weight has.
     max_places: u32,
     vertices: usize,
     rounded_weights: usize,
-    /// Every arc as it was written. It is empty if none is negative, since no cycle can then be.
+    /// Every arc as it was written. It is empty if no arc is negative, since then no cycle can be
+    /// negative.
     arcs: Vec<([Vertex; 2], Decimal)>,
 }
 
@@ -61,7 +62,7 @@ pub struct HiddenCycle {
 }
 
 impl Rounding {
-    /// `None` if `scale` leaves all `weights` exact. `list` has the ends of their arcs.
+    /// Returns `None` if `scale` leaves all `weights` exact. `list` has the ends of their arcs.
     pub(super) fn of(
         vertices: usize,
         list: &ArcList,
@@ -90,8 +91,8 @@ impl Rounding {
         self.scale.decimals()
     }
 
-    /// A bound on the error, as a decimal number in the file's unit. No distance and no cycle's
-    /// weight is too small, and each is too large by less than this.
+    /// A bound on the error, as a decimal number in the file's unit. Rounding never makes a
+    /// distance or the weight of a cycle too small, and makes it too large by less than this.
     pub fn max_error(&self) -> String {
         // A path takes an edge once, but a cycle of two can take an undirected one twice.
         self.scale.spell(self.rounded_weights.max(2).min(self.vertices) as u64)
@@ -101,8 +102,8 @@ impl Rounding {
         !self.arcs.is_empty()
     }
 
-    /// Looks for a negative cycle that `sources` reach, after a kernel has found none and has
-    /// settled on the distances `found`.
+    /// Looks for a negative cycle that `sources` reach, using the exact weights. Call it after a
+    /// kernel has found no cycle, with the distances `found` that the kernel returned.
     ///
     /// It fails if the answer depends on more than the first 36 digits of a weight.
     pub fn hidden_cycle(
@@ -113,7 +114,7 @@ impl Rounding {
         if !self.can_hide_a_cycle() {
             return Ok(None);
         }
-        // The places that each round adds. n units must still fit in 64 bits with them.
+        // Each round adds this many decimal places. With them, n units must still fit in 64 bits.
         let gain = 17 - self.vertices.ilog10();
         let mut missing_places = self.max_places - self.scale.decimals();
         let exact = self.arcs.iter().map(|&(ends, weight)| (ends, self.least_value(weight)));
@@ -151,7 +152,8 @@ impl Rounding {
         arcs.filter_map(reduce).collect()
     }
 
-    /// Adds up the file's own weights around `cycle`, and fails unless that is surely negative.
+    /// Adds up the file's own weights around `cycle`, and fails unless the sum is certainly
+    /// negative.
     fn confirm(&self, cycle: &[Vertex]) -> Result<HiddenCycle> {
         let steps = cycle.iter().zip(cycle.iter().cycle().skip(1));
         let mut lightest: HashMap<[Vertex; 2], Option<BigInt>> =
@@ -173,7 +175,7 @@ impl Rounding {
         }
     }
 
-    /// The least that a weight can be, in units of the max_places place.
+    /// A lower bound on `weight`, in units of 10^-`max_places`.
     fn least_value(&self, weight: Decimal) -> BigInt {
         least_units(weight) * power_of_ten(self.max_places - u32::from(weight.decimals))
     }
@@ -194,7 +196,7 @@ fn rounded_up(weight: &BigInt, unit: &BigInt) -> i64 {
     i64::try_from(units).expect("a reduced weight is within n units of zero")
 }
 
-/// The warning that a user gets.
+/// Formats the warning that the user is shown.
 impl fmt::Display for Rounding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(

@@ -1,4 +1,4 @@
-//! What a `GRAPH` argument means.
+//! Loading a graph from a file or from the description of a generator.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -15,11 +15,12 @@ use crate::common::error::{Error, ErrorKind, Result};
 use crate::common::text::quoted;
 use crate::files::load_source;
 
-/// Generated weights and potentials stay within this, far from any overflow.
+/// The largest generated weight or potential, which is far from any overflow.
 const MAX_WEIGHT: u64 = 1_000_000_000_000_000;
 
-/// Loads a file, `-` for standard input, or a generator: `grid:WxH[,obstacles=P]`, `mesh:WxH`,
-/// `random:N,M` or `kron:SCALE`. A file that exists comes first.
+/// Loads a graph from a file, from standard input if `source` is `-`, or from a generator:
+/// `grid:WxH[,obstacles=P]`, `mesh:WxH`, `random:N,M` or `kron:SCALE`. If a file has the name of a
+/// generator, the file is read.
 ///
 /// Every generator takes `seed=S`, and all but `grid` take `weights=A..B`, `potential=P` and `cycle`.
 pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
@@ -48,7 +49,7 @@ fn open_error(error: io::Error) -> Error {
 
 fn grid(description: &str, options: &ReadOptions) -> Result<Loaded> {
     let mut parts = description.split(',');
-    let (width, height) = sides(parts.next())?;
+    let (width, height) = sides(parts.next().unwrap_or_default())?;
     let (mut obstacles, mut seed) = (0.0, 0);
     for part in parts {
         match setting(part) {
@@ -65,43 +66,41 @@ fn grid(description: &str, options: &ReadOptions) -> Result<Loaded> {
 }
 
 fn graph(kind: &str, description: &str, options: &ReadOptions) -> Result<Loaded> {
-    let mut parts = description.split(',');
-    let first = parts.next();
-    let size = match kind {
-        "mesh" => sides(first)?,
-        "random" => (positive(first)?, number(parts.next().unwrap_or_default())?),
-        _ => (number(first.unwrap_or_default())?, 0),
-    };
-    let (weighting, seed) = weighting(parts, options)?;
+    let parts = Vec::from_iter(description.split(','));
+    let (weighting, seed) =
+        weighting(parts.iter().copied().skip(if kind == "random" { 2 } else { 1 }), options)?;
     let is_mirrored = kind != "random" || options.undirected;
     let check = |vertices: u128, edges: u128| {
         let arcs = edges.saturating_mul(1 + u128::from(is_mirrored));
         check_graph(options.memory, vertices, arcs, !weighting.is_ignored).map(|()| vertices as u64)
     };
-    let (vertices, ends) = match (kind, size) {
-        ("mesh", (width, height)) => {
+    let (vertices, ends, naming) = match kind {
+        "mesh" => {
+            let (width, height) = sides(parts[0])?;
             let cells = u128::from(width) * u128::from(height);
-            (check(cells, cells.saturating_mul(2))?, generate::mesh(width as u32, height as u32))
+            let vertices = check(cells, cells.saturating_mul(2))?;
+            (vertices, generate::mesh(width as u32, height as u32), Naming::Mesh { width, height })
         }
-        ("random", (vertices, arcs)) => (
-            check(vertices.into(), arcs.into())?,
-            generate::uniform(vertices, arcs as usize, seed)?,
-        ),
-        (_, (scale, _)) => {
-            let vertices = 1 << scale.min(100);
-            let edges = vertices * u128::from(KRONECKER_EDGES);
-            (check(vertices, edges)?, generate::kronecker(scale as u32, seed)?)
+        "random" => {
+            let (vertices, arcs) = (positive(parts[0])?, number(parts.get(1).unwrap_or(&""))?);
+            check(vertices.into(), arcs.into())?;
+            (
+                vertices,
+                generate::uniform(vertices, arcs as usize, seed)?,
+                Naming::Consecutive(0..vertices),
+            )
         }
-    };
-    let naming = match (kind, size) {
-        ("mesh", (width, height)) => Naming::Mesh { width, height },
-        _ => Naming::Consecutive(0..vertices),
+        _ => {
+            let scale = number(parts[0])?.min(100);
+            let vertices = check(1 << scale, u128::from(KRONECKER_EDGES) << scale)?;
+            (vertices, generate::kronecker(scale as u32, seed)?, Naming::Consecutive(0..vertices))
+        }
     };
     let list = ArcList { ends, weights: Vec::new(), is_mirrored };
     Ok(Loaded::new(Network::Graph(weighting.build(vertices as usize, list, seed)?), naming))
 }
 
-/// The weighting and the seed.
+/// Parses the settings that follow a generator's size. Returns the weighting and the seed.
 fn weighting<'a>(
     parts: impl Iterator<Item = &'a str>,
     options: &ReadOptions,
@@ -133,15 +132,13 @@ fn setting(part: &str) -> (&str, &str) {
     (key.trim(), value.trim())
 }
 
-fn sides(text: Option<&str>) -> Result<(u64, u64)> {
-    let text = text.unwrap_or_default();
+fn sides(text: &str) -> Result<(u64, u64)> {
     let (width, height) =
         text.split_once(['x', 'X', '×']).ok_or_else(|| is_not(text, "a size such as 64x48"))?;
-    Ok((positive(Some(width))?, positive(Some(height))?))
+    Ok((positive(width)?, positive(height)?))
 }
 
-fn positive(text: Option<&str>) -> Result<u64> {
-    let text = text.unwrap_or_default();
+fn positive(text: &str) -> Result<u64> {
     Some(number(text)?).filter(|&count| count > 0).ok_or_else(|| is_not(text, "at least 1"))
 }
 

@@ -33,7 +33,7 @@ impl Block {
         Cell { x: cell.x & -Self::SIDE, y: cell.y & -Self::SIDE, z: cell.z }
     }
 
-    /// The corners of the blocks that meet `area`, in reading order.
+    /// The top-left corners of the blocks that overlap `area`, in reading order.
     pub fn corners_in(area: Area) -> impl Iterator<Item = Cell> {
         let index = |cell: Cell| Cell { x: cell.x >> 6, y: cell.y >> 6, z: cell.z };
         Area::new(index(area.min()), index(area.max())).cells().map(|Cell { x, y, z }| Cell {
@@ -48,12 +48,13 @@ impl Block {
         self.corner
     }
 
-    /// The rows from the top down. Bit `i` of a row is the cell `i` to the right of the corner.
+    /// The rows from the top down. Bit `i` of a row is the cell that lies `i` columns to the right
+    /// of the corner.
     pub fn rows(&self) -> &[u64; 64] {
         &self.rows
     }
 
-    /// The rows, to write bits into.
+    /// The rows, for setting and clearing cells. See [`Self::rows`].
     pub fn rows_mut(&mut self) -> &mut [u64; 64] {
         &mut self.rows
     }
@@ -73,7 +74,7 @@ impl Block {
         self.rows.iter().map(|row| row.count_ones()).sum()
     }
 
-    /// The least box that holds the live cells.
+    /// The bounding box of the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Area> {
         let top = self.rows.iter().position(|&row| row != 0)?;
         let bottom = self.rows.iter().rposition(|&row| row != 0)?;
@@ -103,6 +104,7 @@ impl Block {
         clipped
     }
 
+    /// A word with a bit set for each column that has a live cell.
     fn columns(&self) -> u64 {
         self.rows.iter().fold(0, |columns, row| columns | row)
     }

@@ -1,4 +1,4 @@
-//! The trait for anything that holds cells.
+//! The trait for anything that holds cells, and helpers for implementing it.
 
 use rayon::prelude::*;
 
@@ -13,7 +13,8 @@ pub type Visit<'a> = dyn FnMut(&Block) -> Result<()> + 'a;
 
 /// Anything that holds cells: a pattern, a soup or a running backend.
 ///
-/// Only [`blocks`](Self::blocks) is needed. The rest is overridden where there is a faster way.
+/// An implementation needs only [`blocks`](Self::blocks). The other methods have defaults that are
+/// built on it, and can be overridden where there is a faster way.
 ///
 /// ```
 /// use lifebench::{Area, Cells, Pattern, Result, Visit};
@@ -31,10 +32,11 @@ pub type Visit<'a> = dyn FnMut(&Block) -> Result<()> + 'a;
 /// # Ok::<(), lifebench::Error>(())
 /// ```
 pub trait Cells: Send + Sync {
-    /// Streams the blocks that meet `area` and hold live cells, each once, in any order.
+    /// Calls `visit` for each block that overlaps `area` and has live cells. Each block must come
+    /// once, in any order.
     ///
-    /// Only the cells inside `area` count: those outside it may or may not be filled in. A backend
-    /// that keeps coordinates can implement this with [`Pattern::stream`].
+    /// A block's cells outside `area` may be filled in or left dead. A backend that stores
+    /// coordinates can implement this with [`Pattern::stream`].
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()>;
 
     /// The number of live cells.
@@ -42,7 +44,7 @@ pub trait Cells: Send + Sync {
         Ok(self.outline()?.population.into())
     }
 
-    /// Population, bounds and digest.
+    /// The population, the bounding box and the digest.
     fn summary(&self) -> Result<Summary> {
         let mut builder = SummaryBuilder::default();
         self.blocks(Area::EVERYWHERE, &mut |block| {
@@ -52,23 +54,26 @@ pub trait Cells: Send + Sync {
         Ok(builder.into())
     }
 
-    /// How large the cells are, so that work that cannot fit is refused before it starts.
+    /// The approximate size of the pattern. It is used to refuse work that cannot fit in memory
+    /// before that work starts.
     ///
-    /// Cells that are made on demand override this with an estimate, and `population` with a count.
+    /// A type that makes its cells on demand, as a soup does, can return an estimate here. It must
+    /// then override `population` too, whose default relies on this method.
     fn outline(&self) -> Result<Outline> {
         Outline::measure(self)
     }
 
-    /// The live cells in each square, or cube, of side 2^`scale` that meets `area`.
+    /// Counts the live cells in each square, or cube, of side 2^`scale` that overlaps `area`.
     ///
-    /// This is what a screen is drawn from, so the backends take time by the number of squares, not
-    /// of cells. Where there are too many to read they [estimate](Density::is_exact) the
-    /// counts from a sample, but never at scale 0. [`Density::count`] is always exact.
+    /// The viewer draws from these counts. A backend that has too many cells to read for each frame
+    /// may [estimate](Density::is_exact) the counts from a sample, but never at scale 0.
+    /// [`Density::count`] is always exact.
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
         Density::count(self, area, scale)
     }
 
-    /// The memory that this value holds, in bytes. It counts against the limit of work built on it.
+    /// The memory that this value holds, in bytes. Work that reads these cells counts it against
+    /// its own memory limit.
     fn bytes_held(&self) -> u64 {
         0
     }
@@ -87,7 +92,8 @@ pub trait Cells: Send + Sync {
         Ok(pattern)
     }
 
-    /// Lets a tree that is too large to list be written out as a tree. Not for other crates.
+    /// The cells as a quadtree, if they are stored as one. This lets a pattern that is too large to
+    /// list be written as a macrocell file. It is not meant for other crates.
     #[doc(hidden)]
     fn as_quadtree(&self) -> Option<&Quadtree> {
         None
@@ -145,7 +151,7 @@ impl<T: WrapsCells> Cells for T {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outline {
-    /// A box that holds every live cell, or `None` if there is none.
+    /// A box that holds every live cell, or `None` if there are no live cells.
     pub hull: Option<Area>,
     /// The number of live cells.
     pub population: u64,
@@ -154,7 +160,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// The exact outline, from a look at every block.
+    /// Works out the exact outline by reading every block.
     pub(crate) fn measure(cells: &(impl Cells + ?Sized)) -> Result<Self> {
         let mut outline = Self::default();
         cells.blocks(Area::EVERYWHERE, &mut |block| {
@@ -173,7 +179,7 @@ impl Outline {
     }
 }
 
-/// Those of some cells that lie in an area.
+/// A view of the cells that lie inside an area.
 pub(crate) struct Clipped<'a>(pub &'a dyn Cells, pub Area);
 
 impl Cells for Clipped<'_> {
@@ -189,15 +195,16 @@ impl Cells for Clipped<'_> {
     }
 }
 
-/// Implements [`Cells::summary`] in parallel, over `count` slices of the rows of `whole`.
+/// Implements [`Cells::summary`] in parallel. The rows of `whole`, which holds all the cells, are
+/// cut into `count` slices.
 pub(crate) fn summary_in_slices(cells: &dyn Cells, whole: Area, count: usize) -> Result<Summary> {
     let slices = (0..count).into_par_iter().filter_map(|at| whole.slice(1, at, count));
     let summaries = slices.map(|slice| Clipped(cells, slice).summary());
     summaries.try_reduce(Summary::default, |a, b| Ok(a.merged(b)))
 }
 
-/// Implements [`Cells::blocks`] for parts that divide `whole` among them. A block that lies across
-/// two parts is put together, so that it comes once.
+/// Implements [`Cells::blocks`] for cells that are stored in `parts`, which together cover `whole`.
+/// A block that lies across two parts is merged, so that it is visited only once.
 pub(crate) fn join_blocks<'a>(
     parts: impl IntoIterator<Item = Clipped<'a>>,
     whole: Area,

@@ -6,8 +6,8 @@ use crate::common::random::mix;
 
 /// How many cells are alive in each square of side 2^scale. See [`Cells::density`].
 ///
-/// A square's corner has coordinates that are multiples of its side. Where the area has several
-/// planes the squares are cubes, of which only the planes in the area count.
+/// The coordinates of each square's corner are multiples of its side. If the area has several
+/// planes, the squares are cubes, and only their planes inside the area are counted.
 ///
 /// ```
 /// use lifebench::{Area, Cells, Pattern};
@@ -22,21 +22,23 @@ use crate::common::random::mix;
 #[derive(Clone, Debug)]
 pub struct Density {
     pub(crate) counts: Raster<f64>,
-    /// A box that holds the cells that were counted, if there are several layers. Only cubes need it.
+    /// A box that holds the cells that were counted. It is kept only if there are several layers,
+    /// because only the picture of cubes needs it.
     pub(crate) hull: Option<Area>,
     is_exact: bool,
 }
 
 impl Density {
-    /// The largest scale. Four by four such squares hold all 64-bit coordinates.
+    /// The largest scale. At this scale, 4 x 4 squares cover all 64-bit coordinates.
     pub const MOST_SCALE: u32 = 62;
 
-    /// The squares that meet `area`, all empty. It fails if there are more than 2^26.
+    /// Makes a count of 0 for each square that overlaps `area`. It fails if there are more than
+    /// 2^26 squares.
     pub fn new(area: Area, scale: u32) -> Result<Self> {
         Ok(Self { counts: Raster::new(area, scale)?, hull: None, is_exact: true })
     }
 
-    /// The exact counts, from a look at every block that meets the squares.
+    /// Counts exactly, by reading every block that overlaps the squares.
     pub fn count(cells: &(impl Cells + ?Sized), area: Area, scale: u32) -> Result<Self> {
         let mut density = Self::new(area, scale)?;
         cells.blocks(density.area(), &mut |block| {
@@ -56,12 +58,12 @@ impl Density {
         self.counts.scale
     }
 
-    /// The columns, rows and layers of squares.
+    /// The number of columns, rows and layers of squares.
     pub fn size(&self) -> [usize; 3] {
         self.counts.size
     }
 
-    /// The live cells of each square, in reading order.
+    /// The number of live cells in each square, in reading order.
     pub fn counts(&self) -> &[f64] {
         &self.counts.values
     }
@@ -76,7 +78,7 @@ impl Density {
         self.is_exact = false;
     }
 
-    /// Counts so many more in the square that has `cell`, if there is one.
+    /// Adds `count` to the square that contains `cell`. A cell outside the area is ignored.
     pub fn add(&mut self, cell: Cell, count: f64) {
         let Some(index) = self.counts.index(cell).filter(|_| count != 0.0) else { return };
         self.counts.values[index] += count;
@@ -94,7 +96,7 @@ impl Density {
         }
     }
 
-    /// Counts each live cell of a word `weight` times. Bit 0 is the cell at `start`.
+    /// Counts each live cell of `word` as `weight` cells. Bit 0 is the cell at `start`.
     #[inline]
     pub(crate) fn add_word(&mut self, start: Cell, word: u64, weight: f64) {
         self.is_exact &= weight == 1.0;
@@ -110,7 +112,7 @@ impl Density {
         }
     }
 
-    /// The same for a word whose cells lie in several squares.
+    /// Does the work of [`Self::add_word`] for a word whose cells lie in several squares.
     fn spread_word(&mut self, start: Cell, mut word: u64, weight: f64) {
         let (left, right) = (self.area().min().x, self.area().max().x);
         let from = |bit: i64| u64::MAX.unbounded_shl(bit.clamp(0, 64) as u32);
@@ -145,7 +147,7 @@ impl Density {
     }
 }
 
-/// The first and the last live cell of a word that has some.
+/// The first and the last live cell of `word`, which must not be 0.
 #[inline]
 fn ends(start: Cell, word: u64) -> [Cell; 2] {
     [word.trailing_zeros(), word.ilog2()].map(|bit| Cell { x: start.x + i64::from(bit), ..start })
@@ -158,13 +160,13 @@ pub(crate) struct Raster<T> {
     pub scale: u32,
     pub size: [usize; 3],
     pub values: Vec<T>,
-    /// The area, grown to whole squares but to no further planes.
+    /// The area that was asked for, grown to whole squares in x and y but not in z.
     pub area: Area,
 }
 
 impl<T: Clone + Default> Raster<T> {
     pub fn new(area: Area, scale: u32) -> Result<Self> {
-        /// Far more than a screen or a picture has pixels.
+        /// This is far more than the pixels of a screen or a picture.
         const MAX_SQUARES: u128 = 1 << 26;
         if scale > Density::MOST_SCALE {
             let most = Density::MOST_SCALE;
@@ -187,7 +189,7 @@ impl<T: Clone + Default> Raster<T> {
         Ok(Self { scale, size, values: vec![T::default(); size.iter().product()], area })
     }
 
-    /// The place in `values` of the square that has this cell.
+    /// The index in `values` of the square that contains `cell`.
     #[inline]
     pub fn index(&self, cell: Cell) -> Option<usize> {
         let along = |at: i64, min: i64| ((at >> self.scale) - (min >> self.scale)) as usize;
@@ -197,7 +199,7 @@ impl<T: Clone + Default> Raster<T> {
         })
     }
 
-    /// The first cell of the square at this place in `values`.
+    /// The first cell of the square at `index` in `values`.
     pub fn corner(&self, index: usize) -> Cell {
         let [width, height, _] = self.size;
         let place = [index % width, index / width % height, index / width / height];
@@ -211,6 +213,12 @@ impl<T: Clone + Default> Raster<T> {
     }
 }
 
+/// A choice of cells to read when there are too many to read them all.
+///
+/// This is stratified sampling. Space is cut into equal boxes, the *strata*, and one short run of
+/// cells in a row stands for each. A hash decides where the run lies, because evenly spaced runs
+/// would alias with a regular pattern. The hash is the same in every frame, so a still picture does
+/// not flicker.
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {
     /// The most cells in a run.
@@ -220,13 +228,15 @@ pub(crate) struct Sample {
 }
 
 impl Density {
-    /// How many words of 64 cells a backend may read for these counts, or work worth as much.
+    /// How many words of 64 cells a backend may read to fill in these counts.
     ///
-    /// It follows the screen that would show them. Single cells are always counted in full.
+    /// The budget grows with the number of pixels that the counts would fill. At scale 0 there is
+    /// no limit.
     pub(crate) fn budget(&self) -> u64 {
         const WORDS_PER_PIXEL: usize = 16;
         const WORDS_PER_CUBE: usize = 2;
-        /// A millisecond or two, so that a small picture too is exact where that is cheap.
+        /// Reading this many words takes a millisecond or two, so a small picture is exact whenever
+        /// that is cheap.
         const MIN_WORDS: usize = 1 << 17;
         let [width, height, depth] = self.size();
         let pixels = (width * height).max(width * depth).max(height * depth);
@@ -234,10 +244,12 @@ impl Density {
         if self.scale() == 0 { u64::MAX } else { words.max(MIN_WORDS) as u64 }
     }
 
-    /// At most `most` runs to stand for `area`, of at most `run` cells, which is a power of two.
+    /// Plans a sample of `area` that has at most `most` runs. Each run has at most `run` cells,
+    /// which must be a power of two.
     pub(crate) fn sample(area: Area, run: u64, most: u64) -> Sample {
         let mut scales = [run.ilog2(), 0, 0];
-        // The shortest side grows first, so that every square keeps a run for as long as it can.
+        // The strata grow along their shortest side first, so that every square of the picture
+        // keeps a run of its own for as long as possible.
         while area.coarsened(scales).volume() > most.into() {
             let growing = [1, 2, 0].into_iter().filter(|&axis| scales[axis] < Self::MOST_SCALE);
             let Some(axis) = growing.min_by_key(|&axis| scales[axis]) else { break };
@@ -248,10 +260,12 @@ impl Density {
 }
 
 impl Sample {
-    /// Visits the runs in `area`, each with the number of cells that one of its own stands for.
+    /// Visits each run in `area` with its weight, which is the number of cells that each cell of
+    /// the run stands for.
     pub fn for_each(self, area: Area, seed: u64, mut visit: impl FnMut(Area, f64)) {
         let (min, max) = (area.min().to_array(), area.max().to_array());
-        // Along an axis, the first cell and the length of a stratum's part of the area.
+        // The first coordinate and the length, along `axis`, of the part of a stratum that is
+        // inside the area.
         let span = |axis: usize, stratum: i64| {
             let scale = self.scales[axis];
             let first = (stratum << scale).max(min[axis]);

@@ -1,7 +1,7 @@
-//! A fingerprint of a set of cells that any representation can work out in parts.
+//! The digest: a hash of a set of cells that can be worked out in parts, in any order.
 //!
-//! It is the sum of A^x B^y C^z over the live cells, modulo a prime. `docs/definitions.md` fixes
-//! the constants, which never change.
+//! The digest is the sum of A^x B^y C^z over the live cells, modulo a prime. `docs/definitions.md`
+//! gives the constants, which never change.
 
 use std::array::from_fn;
 use std::fmt;
@@ -17,7 +17,7 @@ const PRIME: u64 = PRIME_GAP.wrapping_neg();
 /// Primitive roots for x, y and z: the first at or after the fractions of √2, √3 and √5.
 const ROOTS: [u64; 3] = [0x6a09_e667_f3bc_c90e, 0xbb67_ae85_84ca_a73c, 0x3c6e_f372_fe94_f82d];
 
-/// The fingerprint of a set of cells. It prints as 16 hexadecimal digits.
+/// A hash of a set of cells and their positions. It prints as 16 hexadecimal digits.
 ///
 /// The digests of disjoint sets add up to the digest of their union.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,7 +29,7 @@ impl Digest {
         Self::of_rows(block.rows()).translated(block.corner())
     }
 
-    /// Reads what `Display` writes.
+    /// Parses the 16 hexadecimal digits that a digest prints as.
     pub(crate) fn from_hex(text: &str) -> Option<Self> {
         u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16).map(Self)
     }
@@ -55,7 +55,7 @@ impl Digest {
         Self(reduce(low + high * u128::from(PRIME_GAP)))
     }
 
-    /// The digest of the same cells in another place.
+    /// The digest of the same cells, moved by `shift`.
     pub(crate) fn moved(self, shift: Shift) -> Self {
         Self(multiply(self.0, shift.0))
     }
@@ -66,15 +66,18 @@ impl Digest {
     }
 }
 
-/// What a digest is multiplied by when its cells move. Shifts combine to any distance.
+/// The factor by which a digest is multiplied when its cells move. Shifts can be combined, so they
+/// can express distances beyond 64 bits.
 #[derive(Clone, Copy)]
 pub(crate) struct Shift(u64);
 
 impl Shift {
+    /// The shift that moves cells by `distance` along `axis`, where 0 is x.
     pub fn along(axis: usize, distance: i64) -> Self {
         Self(TABLES.power(axis, distance))
     }
 
+    /// The shift that moves cells by `self` and then by `other`.
     pub fn then(self, other: Self) -> Self {
         Self(multiply(self.0, other.0))
     }
@@ -94,7 +97,7 @@ impl fmt::Display for Digest {
     }
 }
 
-/// A value for each byte at each of the eight places in a word.
+/// A look-up table for each of the eight bytes of a word.
 type ByteTables = [[u64; 256]; 8];
 
 struct Tables {

@@ -41,16 +41,17 @@ impl Cell {
         })
     }
 
-    /// For callers that have shown the sum to fit.
+    /// Adds `offset`. The caller must know that the sum fits in 64 bits.
     pub(crate) fn plus(self, offset: Self) -> Self {
         self.zip(offset, |a, b| a + b)
     }
 
-    /// For callers that have shown the difference to fit.
+    /// Subtracts `offset`. The caller must know that the difference fits in 64 bits.
     pub(crate) fn minus(self, offset: Self) -> Self {
         self.zip(offset, |a, b| a - b)
     }
 
+    /// Applies `combine` to the two cells' coordinates along each axis.
     pub(crate) fn zip(self, other: Self, combine: impl Fn(i64, i64) -> i64) -> Self {
         Self {
             x: combine(self.x, other.x),
@@ -147,7 +148,7 @@ impl Area {
         (min.x <= max.x && min.y <= max.y && min.z <= max.z).then_some(Self { min, max })
     }
 
-    /// The least box that holds both.
+    /// The smallest box that contains both boxes.
     #[must_use]
     pub fn hull(self, other: Self) -> Self {
         Self { min: self.min.zip(other.min, i64::min), max: self.max.zip(other.max, i64::max) }
@@ -157,7 +158,7 @@ impl Area {
         self.contains(other.min) && self.contains(other.max)
     }
 
-    /// The box with `margin` more cells on each side, as far as coordinates reach.
+    /// The box with `margin` more cells on each side, cut off at the limits of 64-bit coordinates.
     pub(crate) fn padded(self, margin: Cell) -> Self {
         Self {
             min: self.min.zip(margin, i64::saturating_sub),
@@ -165,19 +166,21 @@ impl Area {
         }
     }
 
-    /// Grows `hull`, which may still be empty, to take in this box.
+    /// Grows `hull` to contain this box. A `hull` of `None` is empty.
     pub(crate) fn add_to(self, hull: &mut Option<Self>) {
         *hull = Some(hull.map_or(self, |so_far| so_far.hull(self)));
     }
 
-    /// The aligned boxes with sides of 2^`scales` that meet it, each as one cell.
+    /// The same box on a coarser lattice, on which each cell stands for 2^`scales[axis]` cells
+    /// along each axis.
     pub(crate) fn coarsened(self, scales: [u32; 3]) -> Self {
         let scales = Cell::from(scales.map(i64::from));
         let [min, max] = [self.min(), self.max()].map(|cell| cell.zip(scales, |at, by| at >> by));
         Self::new(min, max)
     }
 
-    /// Slice `index` of `count` that are nearly equal, along `axis`. It is `None` if it is empty.
+    /// Cuts the box along `axis` into `count` nearly equal slices, and returns the one at `index`.
+    /// Returns `None` if that slice is empty.
     pub(crate) fn slice(self, axis: usize, index: usize, count: usize) -> Option<Self> {
         let (mut min, mut max) = (self.min().to_array(), self.max().to_array());
         let [start, end] = [index, index + 1].map(|cut| {

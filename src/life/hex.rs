@@ -1,14 +1,15 @@
 //! Cube and axial coordinates of hexagons.
 //!
-//! Everywhere else a hexagon is a [`Cell`] of the sheared square grid: x = q + r, y = r.
+//! The rest of the library stores a hexagon as a [`Cell`] of a sheared square grid, with x = q + r
+//! and y = r.
 
 use super::Cell;
 use crate::common::error::{Error, Result};
 
-/// A hexagon in cube coordinates, whose sum is the same all over the lattice.
+/// A hexagon in cube coordinates. The sum q + r + s is the same for every hexagon of a lattice.
 ///
-/// A step adds 1 to one coordinate and takes 1 from another. The conversions fail if a coordinate
-/// would pass 64 bits.
+/// A step to a neighbour adds 1 to one coordinate and subtracts 1 from another. The conversions
+/// fail if a coordinate would not fit in 64 bits.
 ///
 /// ```
 /// use lifebench::{Cell, hex::Cube};
@@ -44,12 +45,12 @@ impl Cube {
         Ok(Self { q, r, s: sum.checked_sub(cell.x).ok_or_else(too_large)? })
     }
 
-    /// The cell that backends and the square formats know it as.
+    /// The cell at which backends and the square formats store this hexagon.
     pub fn to_cell(self) -> Result<Cell> {
         Axial { q: self.q, r: self.r }.to_cell()
     }
 
-    /// q + r + s.
+    /// The sum q + r + s.
     pub fn sum(self) -> Result<i64> {
         self.to_cell()?.x.checked_add(self.s).ok_or_else(too_large)
     }
@@ -61,7 +62,7 @@ impl Axial {
         Ok(Self { q: cell.x.checked_sub(cell.y).ok_or_else(too_large)?, r: cell.y })
     }
 
-    /// The cell that backends and the square formats know it as.
+    /// The cell at which backends and the square formats store this hexagon.
     pub fn to_cell(self) -> Result<Cell> {
         Ok(Cell::new(self.q.checked_add(self.r).ok_or_else(too_large)?, self.r))
     }

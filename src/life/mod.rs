@@ -1,4 +1,5 @@
-//! The model: cells, rules, lattices, edges, and the traits that backends implement.
+//! The model of a cellular automaton: cells, rules, lattices, edges, pattern files, and the traits
+//! that backends implement.
 
 mod block;
 mod cells;
@@ -31,8 +32,7 @@ pub use pattern::{Pattern, neighbour_counts};
 pub use rule::Rule;
 pub use soup::Soup;
 #[doc(hidden)]
-pub use source::load_pattern;
-pub use source::{Builtin, builtins};
+pub use source::{Builtin, builtins, load_pattern};
 pub use stepper::{Stepper, advance_by_strides};
 pub(crate) use summary::SummaryBuilder;
 pub use summary::{Bounds, Summary};

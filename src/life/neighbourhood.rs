@@ -25,7 +25,7 @@ pub enum Neighbourhood {
 }
 
 impl Neighbourhood {
-    /// 2 or 3.
+    /// The number of dimensions of the lattice, which is 2 or 3.
     pub fn dimensions(self) -> usize {
         match self {
             Self::Moore | Self::VonNeumann | Self::Hexagonal => 2,
@@ -54,7 +54,7 @@ impl Neighbourhood {
         self.offsets().count()
     }
 
-    /// How far a cell sees along each axis.
+    /// The greatest distance to a neighbour along each axis.
     pub(crate) fn reach(self) -> Cell {
         Cell::new_3d(1, 1, (self.dimensions() == 3).into())
     }

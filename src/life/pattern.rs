@@ -8,7 +8,8 @@ use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
 
-/// A finite set of live cells, kept as a map of bit blocks: distance between cells costs nothing.
+/// A finite set of live cells. It is stored as a map of [`Block`]s, so the empty space between
+/// distant cells takes no memory.
 ///
 /// ```
 /// use lifebench::Pattern;
@@ -24,7 +25,7 @@ pub struct Pattern {
     blocks: BTreeMap<Cell, Box<Block>>,
 }
 
-/// A block, its allocation's header and its share of the tables that lead to it.
+/// The memory for one block, including the allocator's header and its share of the map.
 const BYTES_PER_BLOCK: u64 = size_of::<Block>() as u64 + 128;
 
 impl Pattern {
@@ -33,7 +34,8 @@ impl Pattern {
         Self::default()
     }
 
-    /// Reads a picture whose top-left character is at `origin`. All but `live` is dead.
+    /// Reads a picture whose top-left character is at `origin`. Every character other than `live`
+    /// is a dead cell.
     pub fn from_rows(
         rows: impl IntoIterator<Item = impl AsRef<str>>,
         origin: impl Into<Cell>,
@@ -53,7 +55,8 @@ impl Pattern {
         area: Area,
         visit: &mut Visit<'_>,
     ) -> Result<()> {
-        // Sorting holds one block at a time, where a map would hold a block for each lone cell.
+        // Sorting needs only one block at a time, whereas a map would need a block for each
+        // isolated cell.
         let mut cells: Vec<Cell> =
             cells.into_iter().map(Into::into).filter(|&cell| area.contains(cell)).collect();
         cells.sort_unstable_by_key(|&cell| Block::corner_of(cell));
@@ -110,7 +113,7 @@ impl Pattern {
         self.blocks.is_empty()
     }
 
-    /// The least box that holds the live cells.
+    /// The bounding box of the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Area> {
         self.blocks.values().filter_map(|block| block.bounds()).reduce(Area::hull)
     }
@@ -139,7 +142,8 @@ impl Pattern {
         Ok(moved)
     }
 
-    /// The aligned 64-cell words that are not zero, each with its first cell, in reading order.
+    /// The rows of the blocks that are not 0, in reading order. Each comes with the cell that its
+    /// bit 0 stands for.
     pub(crate) fn words(&self) -> impl Iterator<Item = (Cell, u64)> + '_ {
         let mut blocks = self.blocks.values().map(Box::as_ref).peekable();
         let strips = std::iter::from_fn(move || {
@@ -156,14 +160,14 @@ impl Pattern {
         })
     }
 
-    /// Adds live cells to the aligned word that covers `cell`.
+    /// Brings the cells of `word` to life, in the row of a block that contains `cell`.
     pub(crate) fn insert_word(&mut self, cell: Cell, word: u64) {
         if word != 0 {
             self.block_covering(cell).rows_mut()[(cell.y & 63) as usize] |= word;
         }
     }
 
-    /// Takes over blocks that are not empty and have different corners.
+    /// Makes a pattern of `blocks`. None may be empty, and their corners must all differ.
     pub(crate) fn from_blocks(blocks: impl Iterator<Item = Box<Block>>) -> Self {
         Self { blocks: blocks.map(|block| (block.corner(), block)).collect() }
     }
@@ -181,6 +185,7 @@ impl Pattern {
         self.blocks.len()
     }
 
+    /// Fails unless a pattern of `blocks` blocks fits in `memory`.
     pub(crate) fn check_room(blocks: u128, memory: MemoryLimit) -> Result<()> {
         memory.check(blocks.saturating_mul(BYTES_PER_BLOCK.into()), "the pattern")
     }

@@ -1,4 +1,4 @@
-//! Random patterns of which any part can be made without the rest.
+//! Soups: random patterns of which any part can be made without the rest.
 
 use super::{Area, Block, Cell, Cells, Count, Outline, Visit};
 use crate::common::error::{Error, Result};
@@ -18,7 +18,7 @@ use crate::common::random::mix;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Soup {
     area: Area,
-    /// The chance of life in 65536ths.
+    /// The chance that a cell is alive, in units of 1/65536.
     density: u32,
     seed: u64,
 }
@@ -26,7 +26,8 @@ pub struct Soup {
 const FULL_DENSITY: u32 = 1 << 16;
 
 impl Soup {
-    /// Fills `area`. The density, from 0 to 1, is rounded to 1/65536.
+    /// A soup that fills `area`. `density` is the chance that a cell is alive, from 0 to 1, and is
+    /// rounded to a multiple of 1/65536.
     pub fn new(area: Area, density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::invalid(format!("a density is from 0 to 1, not {density}")));
@@ -37,12 +38,14 @@ impl Soup {
         Ok(Self { area, density: (density * f64::from(FULL_DENSITY)).round() as u32, seed })
     }
 
-    /// The 64 cells that start `64 * index` from the soup's left side, in the row of `row_key`.
+    /// The 64 cells that start `64 * index` cells from the soup's left side. `row_key` is the hash
+    /// of the seed and the row.
     fn word(&self, row_key: u64, index: i64) -> u64 {
         if self.density == FULL_DENSITY {
             return u64::MAX;
         }
-        // Each round halves the chance of life and then adds the density's next binary digit.
+        // OR with a random word turns a chance p into (p + 1) / 2, and AND turns it into p / 2. So
+        // each round shifts one binary digit of the density into p, from the lowest digit up.
         let key = mix(row_key, index as u64);
         (self.density.trailing_zeros()..16).fold(0, |word, digit| {
             let random = mix(key, digit.into());

@@ -1,4 +1,4 @@
-//! What a `PATTERN` argument means.
+//! Loading a pattern from a file, a built-in name, an apgcode or the description of a soup.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -11,7 +11,7 @@ use crate::common::error::{Error, ErrorKind, Result};
 use crate::common::text::quoted;
 use crate::files::load_source;
 
-/// Does what [`load`](crate::load) does, except that it knows nothing of a soak's folder.
+/// Like [`load`](crate::load), but it does not open the folder of a soak.
 pub fn load_pattern(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
     load_source(source.as_ref(), |input| read(input, options), |path| load_named(path, options))
 }
@@ -36,7 +36,7 @@ fn load_named(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     }
 }
 
-/// `Gosper gun` and `gosper_gun` are `gosper-gun`.
+/// Finds a built-in pattern. `Gosper gun` and `gosper_gun` both find `gosper-gun`.
 fn builtin_named(name: &str) -> Option<&'static Builtin> {
     let name = name.replace([' ', '_'], "-");
     builtins().iter().find(|builtin| builtin.name.eq_ignore_ascii_case(&name))
@@ -80,7 +80,8 @@ fn soup(description: &str, options: &ReadOptions) -> Result<Loaded> {
     }
     let corner = rule.topology().placement(size.map(|side| side as u128));
     let area = Area::new(corner, corner.plus(Cell::from(size.map(|side| side - 1))));
-    // The corner is on the grid, so clipping keeps it, and with it the cells that remain.
+    // A soup's cells are counted from its corner. The corner is on the grid, so clipping does not
+    // move it, and the cells that remain are unchanged.
     let kept = area.intersection(rule.topology().area()).unwrap_or(area);
     if kept != area {
         context.warn(clipping_warning(&rule));
@@ -106,9 +107,9 @@ fn bad_soup(text: &str, wanted: &str) -> Error {
 /// A pattern that [`load`](crate::load) knows by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Builtin {
-    /// What to call it.
+    /// The name that loads it.
     pub name: &'static str,
-    /// What it is, in one line.
+    /// A description of one line.
     pub description: &'static str,
     file: &'static str,
 }

@@ -5,8 +5,9 @@ use crate::common::error::{Error, Result};
 
 /// Cells that can be stepped under a rule.
 ///
-/// A [`Backend`](crate::Backend) builds one. For one of your own, [`advance_by_strides`] and
-/// [`Pattern::stream`](crate::Pattern::stream) do most of the work.
+/// A [`Backend`](crate::Backend) builds a stepper. If you write your own, [`advance_by_strides`],
+/// [`Pattern::stream`](crate::Pattern::stream) and [`Rule::next_state`](crate::Rule::next_state) do
+/// most of the work.
 ///
 /// ```
 /// use lifebench::{Backend, Options, ReadOptions, load};
@@ -18,13 +19,13 @@ use crate::common::error::{Error, Result};
 /// # Ok::<(), lifebench::Error>(())
 /// ```
 pub trait Stepper: Cells {
-    /// Steps `generations` times and returns how far it got.
+    /// Steps `generations` times, and returns the number of generations that were taken.
     ///
-    /// When `control` stops it early, or it fails, it rests on a whole generation. After a
-    /// failure, [`Error::generations_taken`] says which.
+    /// If `control` stops the stepper early, or if it fails, its cells must still be those of a
+    /// whole generation. After a failure, [`Error::generations_taken`] says which one.
     fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count>;
 
-    /// Steps `generations` times, with nothing to stop it.
+    /// Steps `generations` times, with no time limit and no way to stop early.
     fn step(&mut self, generations: u64) -> Result<()> {
         self.advance(&generations.into(), &Control::new()).map(drop)
     }
@@ -34,7 +35,8 @@ pub trait Stepper: Cells {
     /// It is only advice. `auto` uses it to judge whether a change of backend would pay.
     fn plan_ahead(&mut self, _generations: &Count) {}
 
-    /// For a stepper that hands its work to others, as `auto` does: their names, in order of use.
+    /// The names of the backends that this stepper has handed its work to, in order of use. It is
+    /// empty unless the stepper delegates, as `auto` does.
     fn backends_used(&self) -> &[&'static str] {
         &[]
     }
@@ -42,8 +44,9 @@ pub trait Stepper: Cells {
 
 /// Implements [`Stepper::advance`] for a backend that works through the generations in order.
 ///
-/// `stride` is told how many are left. It takes at least one of them and returns how many it took.
-/// Between strides this reports progress and asks whether to stop. It refuses 2^63 generations or more.
+/// `stride` is called with the number of generations that are left. It must take at least one of
+/// them, and return how many it took. Between the calls, this function reports progress to
+/// `control` and checks whether to stop. It refuses 2^63 generations or more.
 pub fn advance_by_strides(
     generations: &Count,
     control: &Control,
@@ -65,7 +68,7 @@ pub fn advance_by_strides(
     Ok(done.into())
 }
 
-/// The error of a backend whose cells have come to the end of 64-bit coordinates.
+/// The error for a backend whose cells have reached the limit of 64-bit coordinates.
 pub(crate) fn out_of_coordinates() -> Error {
     Error::limit(
         "the pattern has reached the limit of 64-bit coordinates; start it nearer the origin",

@@ -1,16 +1,17 @@
-//! What is reported about a state.
+//! The population, bounds and digest by which two sets of cells are compared.
 
 use super::{Area, Block, Cell, Coordinate, Count, Digest};
 
-/// Population, bounds and digest. Two states agree when all three do.
+/// The population, bounds and digest of a set of cells. Two sets are taken to be equal when all
+/// three agree.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Summary {
     /// The number of live cells.
     pub population: Count,
-    /// The least box that holds them, or `None` for an empty universe.
+    /// The bounding box of the live cells, or `None` if there are none.
     pub bounds: Option<Bounds>,
-    /// Their fingerprint.
+    /// A hash of the positions of the live cells.
     pub digest: Digest,
 }
 
@@ -26,7 +27,7 @@ impl Summary {
     }
 }
 
-/// A summary in machine words, for cells that can be listed one block at a time.
+/// Adds up a [`Summary`] one block at a time, in 64-bit arithmetic.
 #[derive(Default)]
 pub(crate) struct SummaryBuilder {
     population: u64,
@@ -39,7 +40,7 @@ impl SummaryBuilder {
         self.add_moved(block, Cell::default());
     }
 
-    /// Adds the cells of `block` as if they lay so much further on.
+    /// Adds the cells of `block` as if they were moved by the offset `by`.
     pub fn add_moved(&mut self, block: &Block, by: Cell) {
         if let Some(bounds) = block.bounds() {
             Area::new(bounds.min().plus(by), bounds.max().plus(by)).add_to(&mut self.bounds);

@@ -21,7 +21,7 @@ use crate::common::text::quoted;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Topology {
     edge: Edge,
-    /// 0 is infinite. A 2D lattice has a depth of 1.
+    /// The width, height and depth, with 0 for an infinite axis. A 2D lattice has a depth of 1.
     size: [i64; 3],
     dimensions: usize,
     area: Area,
@@ -52,7 +52,7 @@ pub enum GridKind {
 /// How the edges of a grid are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Edge {
-    /// Not at all: the cells outside are dead.
+    /// The edges are not joined, and the cells outside are dead.
     Dead,
     Torus,
     /// A torus on which crossing the other axis's edges moves a cell `by` along `axis`.
@@ -69,7 +69,7 @@ pub(crate) enum Edge {
     Sphere,
 }
 
-/// Leaves room to add and subtract sizes without passing 64 bits.
+/// The longest side of a grid. It leaves room to add and subtract sizes within 64 bits.
 const LONGEST_SIDE: i64 = 1 << 61;
 
 impl Topology {
@@ -90,12 +90,12 @@ impl Topology {
         self.area
     }
 
-    /// Whether no axis has an edge.
+    /// Whether the lattice is infinite along every axis.
     pub fn is_unbounded(&self) -> bool {
         self.sides().iter().all(|&side| side == 0)
     }
 
-    /// Whether every axis has an edge.
+    /// Whether the grid is finite along every axis.
     pub fn is_finite(&self) -> bool {
         !self.sides().contains(&0)
     }
@@ -125,17 +125,20 @@ impl Topology {
         &self.size[..self.dimensions]
     }
 
-    /// Part `index` of `count`: some rows of a finite 2D grid, or some planes of a 3D one.
+    /// Cuts a finite grid into `count` slabs, and returns the one at `index`. A slab is a range of
+    /// rows in 2D, or of planes in 3D. Returns `None` if the slab is empty or the grid is not
+    /// finite.
     pub(crate) fn slab(&self, index: usize, count: usize) -> Option<Area> {
         self.area().slice(self.sides().len() - 1, index, count).filter(|_| self.is_finite())
     }
 
-    /// One step along each axis.
+    /// An offset of one cell along each axis of the lattice.
     fn reach(&self) -> Cell {
         Cell::new_3d(1, 1, (self.dimensions == 3).into())
     }
 
-    /// Where the top-left corner of data of the given size goes when it names no position.
+    /// Where the top-left corner of a pattern of `size` goes if its file gives no position. On a
+    /// grid, the pattern is centred if it fits, and otherwise starts at the grid's corner.
     pub(crate) fn placement(&self, size: [u128; 3]) -> Cell {
         if self.is_unbounded() {
             return Cell::default();
@@ -150,9 +153,10 @@ impl Topology {
         if size[2] == 1 { Cell { z: 0, ..corner } } else { corner }
     }
 
-    /// The cell of the grid that its neighbours read in place of `cell`.
+    /// The cell of the grid whose state is read at the position `cell`. Inside the grid that is
+    /// `cell` itself. One step outside, it is the cell on the other side of the joined edge.
     ///
-    /// It is `None` beyond a dead border, and more than one step outside the grid.
+    /// Returns `None` beyond a dead border, and for a position more than one step outside the grid.
     pub fn resolve(&self, cell: Cell) -> Option<Cell> {
         if self.area.contains(cell) {
             return Some(cell);
@@ -183,8 +187,9 @@ impl Topology {
         Some(Cell::from(at).zip(self.size.into(), wrap).plus(corner))
     }
 
-    /// Adds to `ghosts` the places just outside the grid that read as `cell`: the inverse of
-    /// [`Self::resolve`]. A backend that fills these in can step any grid as if it had no edges.
+    /// Appends the *ghosts* of `cell` to `ghosts`. They are the positions just outside the grid
+    /// that [`Self::resolve`] maps to `cell`. A backend that copies each cell to its ghosts can
+    /// step any grid as if it had no edges.
     pub(crate) fn add_ghosts(&self, cell: Cell, ghosts: &mut Vec<Cell>) {
         if self.edge == Edge::Dead {
             return;
@@ -207,7 +212,7 @@ impl Topology {
 }
 
 impl Topology {
-    /// Reads what follows the colon of a rule.
+    /// Parses what follows the colon of a rule, such as `T64,48` or `K30*+1,20`.
     pub(crate) fn parse(text: &str, dimensions: usize) -> Result<Self> {
         let refuse = |why: &str| Error::invalid(format!("the grid {} {why}", quoted(text)));
         let mut characters = text.chars();
@@ -292,7 +297,7 @@ impl Edge {
     }
 }
 
-/// The suffix of a rule, colon included, or nothing for the unbounded lattice.
+/// Prints the suffix of a rule with its colon, or nothing for the unbounded lattice.
 impl fmt::Display for Topology {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_unbounded() {
@@ -375,7 +380,8 @@ mod tests {
         }
     }
 
-    /// What is read above column 1, below it, left of row 1 and right of it, from the corner.
+    /// `expected` has the cells that are read above column 1, below column 1, left of row 1 and
+    /// right of row 1. They are counted from the grid's corner.
     #[rstest]
     #[case("T6,4", [(1, 3), (1, 0), (5, 1), (0, 1)])]
     #[case("T6+2,4", [(5, 3), (3, 0), (5, 1), (0, 1)])]

@@ -1,11 +1,12 @@
-//! Cells together with their rule and their age.
+//! Cells together with their rule and their generation.
 
 use std::fmt;
 use std::sync::Arc;
 
 use super::{Cells, Count, Rule};
 
-/// What a pattern file holds and a backend starts from. Clones share the cells, which never change.
+/// Cells, a rule and a generation: what a pattern file holds, and what a backend starts from. The
+/// cells never change, and clones share them.
 ///
 /// ```
 /// use lifebench::{Pattern, Universe};
@@ -32,7 +33,7 @@ impl Universe {
         Self { cells: Arc::new(cells), rule, generation: Count::ZERO }
     }
 
-    /// The same cells, taken to be at `generation`.
+    /// Sets the number of the generation. The cells are not stepped.
     #[must_use]
     pub fn at_generation(self, generation: Count) -> Self {
         Self { generation, ..self }

@@ -1,7 +1,7 @@
 //! Cells as framed text.
 
 use lifebench::render::{parse_window, text};
-use lifebench::{Area, ErrorKind, Loaded, MemoryLimit, Result};
+use lifebench::{Area, ErrorKind, Hint, Loaded, MemoryLimit, Result};
 
 use crate::support::{loaded, parsed};
 
@@ -51,7 +51,7 @@ fn an_empty_universe_is_an_empty_frame() {
 #[test]
 fn a_picture_too_large_to_print_is_refused() {
     let error = picture(loaded("soup:1e9x1e9"), None).unwrap_err();
-    assert!(error.kind() == ErrorKind::Limit && error.to_string().contains("--window"));
+    assert!(error.kind() == ErrorKind::Limit && error.hint() == Some(Hint::SmallerWindow));
     let everything = format!("{0}..{1},{0}..{1}", i64::MIN, i64::MAX);
     assert_eq!(picture(loaded("hexlife"), Some(&everything)).unwrap_err().kind(), ErrorKind::Limit);
 }

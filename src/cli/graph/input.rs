@@ -23,23 +23,24 @@ pub const GRAPH_HELP: &str =
 ])))]
 #[command(next_help_heading = "Graph options")]
 pub struct Input {
-    /// Start at this vertex, or at the cell x,y; it can be repeated
+    /// Start the search at this vertex, or at the cell x,y of a grid; repeat the flag for more
+    /// sources
     #[arg(long, value_name = "VERTEX", allow_hyphen_values = true)]
     source: Vec<String>,
 
-    /// Start at the vertices in this file, one a line
+    /// Start the search at the vertices in this file, which has one on each line
     #[arg(long, value_name = "FILE")]
     sources: Option<PathBuf>,
 
-    /// Start at so many vertices, drawn from those that have an arc
+    /// Start the search at N random vertices, drawn from those that have an arc
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     random_sources: Option<u32>,
 
-    /// Add the opposite of each arc
+    /// Treat the graph as undirected, by adding the opposite of each arc
     #[arg(long)]
     undirected: bool,
 
-    /// On a grid, step to 4 or 8 neighbours [default: 4]
+    /// The number of neighbours that a step on a grid can reach [default: 4]
     #[arg(long, value_parser = PossibleValuesParser::new(["4", "8"]).try_map(|moves| moves.parse::<u8>()))]
     moves: Option<u8>,
 
@@ -51,7 +52,7 @@ pub struct Input {
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
 
-    /// The column of an edge list that has the weights, from 1 [default: guessed]
+    /// The column of an edge list that has the weights, counted from 1 [default: guessed]
     #[arg(long, value_name = "N|none")]
     weight_column: Option<WeightColumn>,
 
@@ -59,7 +60,7 @@ pub struct Input {
     #[arg(long)]
     named: bool,
 
-    /// The seed for what is drawn at random
+    /// The seed for random choices, such as those of --random-sources
     #[arg(long, value_name = "S", default_value_t = 0, help_heading = None)]
     pub seed: u64,
 }

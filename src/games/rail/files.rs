@@ -1,4 +1,4 @@
-//! Routes and tickets from CSV.
+//! Reading routes and tickets from CSV files.
 
 use std::cell::RefCell;
 use std::ffi::OsStr;
@@ -33,8 +33,10 @@ impl Board {
         board
     }
 
-    /// Adds the routes and cities of rows `from,to,length[,colours]`, where `+` parts the colours of
-    /// several tracks. Returns warnings for the user. After an error the board is as it was.
+    /// Adds routes and their cities from a table with the rows `from,to,length[,colours]`. The
+    /// colours of parallel tracks are joined by `+`.
+    ///
+    /// Returns warnings for the user. After an error the board is unchanged.
     pub fn read_routes(&mut self, input: impl Read, memory: MemoryLimit) -> Result<Vec<String>> {
         let mut board = self.clone();
         let mut warnings = Sheet::read(input, memory)?.for_each(&ROUTES, |row| {
@@ -56,8 +58,9 @@ impl Board {
         Ok(warnings)
     }
 
-    /// Replaces the tickets with rows `from,to,points`. Returns warnings for the user. After an error
-    /// the board is as it was.
+    /// Replaces the tickets with those of a table with the rows `from,to,points`.
+    ///
+    /// Returns warnings for the user. After an error the board is unchanged.
     pub fn read_tickets(&mut self, input: impl Read, memory: MemoryLimit) -> Result<Vec<String>> {
         let sheet = Sheet::read(input, memory)?;
         let old = std::mem::take(&mut self.tickets);

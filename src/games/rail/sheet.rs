@@ -158,7 +158,7 @@ fn whole_number(text: &str) -> Option<u32> {
     Numeral::parse(text.as_bytes(), point).filter(|it| !it.may_group_thousands())?.to_whole()
 }
 
-/// Spreadsheets have such columns as margins.
+/// Removes the columns that are empty in every row. Spreadsheets have them as margins.
 fn drop_empty_columns(rows: &mut [Row]) {
     let fields = rows.iter().flat_map(|row| row.iter().enumerate());
     let used = AHashSet::from_iter(fields.filter(|(_, text)| !text.is_empty()).map(|(at, _)| at));

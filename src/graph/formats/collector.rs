@@ -1,4 +1,4 @@
-//! Gathering arcs as they are read, under the memory limit.
+//! Collecting arcs as they are read, within the memory limit.
 
 use super::ReadOptions;
 use super::decimal::{Decimal, Weights};
@@ -12,7 +12,8 @@ use crate::graph::{Graph, Loaded, Network, Rounding, Scale, Vertex};
 
 const ARCS_BETWEEN_CHECKS: usize = 1 << 12;
 
-/// Arcs whose ends are still ids of type `Id`. It grows with what is read, not with a header's word.
+/// The arcs of a file, with their ends still given as ids of type `Id`. Memory is allocated as arcs
+/// arrive, never for a count that a header claims.
 pub struct Collector<'a, Id> {
     pub ends: Vec<[Id; 2]>,
     pub is_mirrored: bool,
@@ -32,7 +33,7 @@ impl<'a, Id> Collector<'a, Id> {
         }
     }
 
-    /// Either every arc of a file has a weight, or none has.
+    /// Adds an arc. Either every arc of a file must have a weight, or none.
     #[inline]
     pub fn push(&mut self, ends: [Id; 2], weight: Option<Decimal>) -> Result<()> {
         if self.ends.len() == self.ends.capacity() {
@@ -46,13 +47,14 @@ impl<'a, Id> Collector<'a, Id> {
         if self.ends.len().is_multiple_of(ARCS_BETWEEN_CHECKS) { self.check(0) } else { Ok(()) }
     }
 
-    /// Counts `bytes` that are held elsewhere for the same graph against the limit.
+    /// Counts `bytes` against the limit. They are held elsewhere for the same graph, such as for
+    /// names.
     pub fn hold(&mut self, bytes: usize) -> Result<()> {
         self.memory = self.memory.less(bytes as u64);
         self.check(0)
     }
 
-    /// Fails unless the arcs so far would fit, in a graph of so many vertices.
+    /// Fails unless the arcs so far would fit in memory, in a graph with `vertices` vertices.
     pub fn check(&self, vertices: u64) -> Result<()> {
         let arcs = self.ends.len() as u128 * (1 + u128::from(self.is_mirrored));
         let memory =
@@ -60,6 +62,7 @@ impl<'a, Id> Collector<'a, Id> {
         check_graph(memory, vertices.into(), arcs, !self.weights.is_empty())
     }
 
+    /// Builds the graph. `vertex_of` maps each id to a vertex below `vertices`.
     pub fn finish(
         self,
         vertices: u64,
@@ -79,7 +82,8 @@ impl<'a, Id> Collector<'a, Id> {
     }
 }
 
-/// The arcs of a file whose header gives their number, and numbers the vertices from 1.
+/// The arcs of a file whose header declares how many vertices and arcs there are. The file numbers
+/// its vertices from 1.
 pub struct DeclaredArcs<'a> {
     pub arcs: Collector<'a, Vertex>,
     vertices: u64,
@@ -94,7 +98,7 @@ impl<'a> DeclaredArcs<'a> {
         Ok(Self { arcs, vertices, declared, lines: 0 })
     }
 
-    /// Counts a line, and reads the vertices on it.
+    /// Parses the two vertices of an arc, and counts the arc against the declared number.
     #[inline]
     pub fn ends(&mut self, tail: &[u8], head: &[u8]) -> Result<[Vertex; 2]> {
         self.lines += 1;

@@ -1,18 +1,19 @@
-//! Weights as they are written, and their exact scaling to whole numbers.
+//! Decimal weights, and how they are scaled exactly to whole numbers.
 
 use super::fields::{digits, shown};
 use crate::common::error::{Error, Result};
 use crate::common::number::Numeral;
 
-/// More places than a double has, and few enough to print.
+/// The most decimal places that are kept. It is more than an `f64` has, and few enough to print.
 const MAX_DECIMALS: u32 = 400;
 
-/// `units` times 10^-`decimals`. It has up to 36 digits, and the part before the point fits 64 bits.
+/// The number `units` × 10^-`decimals`. It has up to 36 digits, and the part before the point fits
+/// in 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decimal {
     pub units: i128,
     pub decimals: u16,
-    /// False if digits were rounded off, always upwards.
+    /// It is false if digits were dropped. The number was then rounded up.
     pub is_exact: bool,
 }
 
@@ -47,7 +48,8 @@ impl Decimal {
         Self::from_numeral(&number).ok_or_else(|| refusal("does not fit in 64 bits"))
     }
 
-    /// `None` if the part before the point does not fit.
+    /// Keeps the first 36 or so digits of `number`. Returns `None` if the part before the point
+    /// does not fit in 64 bits.
     pub fn from_numeral(number: &Numeral<'_>) -> Option<Self> {
         let (mut units, mut is_exact) = (0i128, true);
         let mut decimals = number.decimal_places();
@@ -80,7 +82,8 @@ impl Decimal {
     }
 }
 
-/// `units` over 10^`places`. Rounding up makes no cycle lighter, and so none negative.
+/// Divides `units` by 10^`places`. Rounding up never makes a cycle lighter, so it cannot make one
+/// negative.
 fn divided_rounding_up(units: i128, places: u32) -> i128 {
     match 10i128.checked_pow(places) {
         Some(divisor) => units.div_euclid(divisor) + i128::from(units.rem_euclid(divisor) != 0),
@@ -88,11 +91,12 @@ fn divided_rounding_up(units: i128, places: u32) -> i128 {
     }
 }
 
-/// The weights of a file, each with its own number of places.
+/// The weights of a file before scaling, each with its own number of decimal places. They are
+/// stored compactly, so that a whole weight takes only 8 bytes.
 #[derive(Default)]
 pub struct Weights {
     units: Vec<i64>,
-    /// Stops after the last weight that has any.
+    /// The decimal places of each weight. The list ends at the last weight that has any.
     decimals: Vec<u16>,
     /// The weights that have too many digits for `units`, with their indices, in order.
     long: Vec<(usize, Decimal)>,
@@ -116,7 +120,7 @@ impl Weights {
         self.units.is_empty()
     }
 
-    /// The memory of the weights that have more than 18 digits.
+    /// The bytes that the weights of more than 18 digits may occupy.
     pub fn bytes_of_long(&self) -> usize {
         2 * size_of_val(&self.long[..])
     }
@@ -136,13 +140,14 @@ impl Weights {
         self.decimals.iter().copied().max().unwrap_or(0).into()
     }
 
-    /// The places to scale to: the most at which no path through `vertices` can overflow.
+    /// The decimal places to scale to. It is as many as the weights have, unless the weight of a
+    /// path in a graph with `vertices` vertices could then overflow 64 bits.
     pub fn places(&self, vertices: usize) -> u32 {
         if self.decimals.is_empty() {
             return 0;
         }
         let weights = || self.iter().filter(|weight| weight.units != 0);
-        // Sizes are in units of the min_places place, because a float cannot hold 1e-400.
+        // Sizes are in units of 10^-`min_places`, because an `f64` cannot hold 1e-400.
         let min_places = weights().map(|weight| weight.decimals).min().unwrap_or(0);
         let sizes = weights().map(|Decimal { units, decimals, .. }| {
             units.unsigned_abs() as f64 * 0.1f64.powi((decimals - min_places).into())

@@ -30,13 +30,15 @@ pub fn detect(head: &[u8]) -> Result<Format> {
     }
 }
 
+/// Whether `text`, which is in lower case and follows a `%`, starts a Matrix Market banner.
 fn is_banner(text: &[u8]) -> bool {
     text.strip_prefix(b"%").unwrap_or(text).trim_ascii_start().starts_with(b"matrixmarket")
 }
 
-/// As an edge list, such a file would have its size as an arc, and lose its symmetry.
+/// Refuses a Matrix Market file that has text before its banner. If it were read as an edge list,
+/// its size would become an arc and its symmetry would be lost.
 fn refuse_stray_banner(head: &[u8]) -> Result<()> {
-    // After other words on its line, it is only being mentioned.
+    // A banner that follows other words on its line is only being mentioned in a comment.
     let starts_line =
         |&at: &usize| head[..at].iter().rfind(|it| it.is_ascii_whitespace()) != Some(&b' ');
     let lower = head.to_ascii_lowercase();

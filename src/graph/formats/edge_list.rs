@@ -76,7 +76,8 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
     Ok(ids.finish(arcs)?.with_first_warnings(layout.warnings))
 }
 
-/// A short cut for the rows of most large files: two or three numbers, one separator apart.
+/// The fast path for the rows of most large files: two or three whole numbers, with one separator
+/// between them. Returns `None` for any other line, which then takes the general path.
 #[inline]
 fn plain_edge(line: &[u8], layout: &Layout) -> Option<([u64; 2], Option<Decimal>)> {
     const MAX_DIGITS: usize = 18;
@@ -98,7 +99,7 @@ fn plain_edge(line: &[u8], layout: &Layout) -> Option<([u64; 2], Option<Decimal>
     (at >= line.len()).then_some(edge)
 }
 
-/// The count in SNAP's `# Nodes: 7115 Edges: 103689`.
+/// The number of edges in SNAP's opening comment, such as `# Nodes: 7115 Edges: 103689`.
 fn declared_edges(head: &[u8]) -> Option<u64> {
     sample_lines(head)
         .take_while(|line| is_comment(line))
@@ -110,7 +111,7 @@ fn is_comment(line: &[u8]) -> bool {
     table::is_comment(line) || matches!(line.trim_ascii_start(), [b'%', ..] | [b'/', b'/', ..])
 }
 
-/// A row without the brackets of a printed tuple such as `(1, 2),`.
+/// Removes the brackets of a printed tuple such as `(1, 2),`.
 #[inline]
 fn unbracketed(line: &[u8]) -> &[u8] {
     let Some(rest) = line.trim_ascii_start().strip_prefix(b"(") else { return line };

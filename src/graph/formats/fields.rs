@@ -1,9 +1,9 @@
-//! The small pieces of syntax that several formats share.
+//! Splitting lines into words and parsing counts, for all graph formats.
 
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
 
-/// The lines at the start of a file that are not blank.
+/// The lines of `head`, the start of a file, that are not blank.
 pub fn sample_lines(head: &[u8]) -> impl Iterator<Item = &[u8]> {
     head.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.trim_ascii().is_empty())
 }
@@ -13,7 +13,7 @@ pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
-/// Exactly `N` words. `shape` shows what they should have been.
+/// Splits `line` into exactly `N` words. `shape` shows in the error what they should have been.
 #[inline]
 pub fn exactly<'a, const N: usize>(line: &'a [u8], shape: &str) -> Result<[&'a [u8]; N]> {
     let mut words = words(line);
@@ -24,7 +24,7 @@ pub fn exactly<'a, const N: usize>(line: &'a [u8], shape: &str) -> Result<[&'a [
     Ok(found)
 }
 
-/// The number that `text` spells in digits alone, if it is below 2^64.
+/// Parses a number that is written in digits alone and is below 2^64.
 #[inline]
 pub fn digits(text: &[u8]) -> Option<u64> {
     if !(1..20).contains(&text.len()) {
@@ -36,12 +36,12 @@ pub fn digits(text: &[u8]) -> Option<u64> {
     })
 }
 
-/// A size in a header.
+/// Parses a size in a header.
 pub fn count(word: &[u8]) -> Result<u64> {
     digits(word).ok_or_else(|| Error::invalid(format!("{} is not a count below 2^64", shown(word))))
 }
 
-/// A user's bytes as they appear in a message.
+/// Formats bytes from a user's file for a message.
 pub fn shown(text: &[u8]) -> String {
     quoted(&String::from_utf8_lossy(text.trim_ascii()))
 }

@@ -1,8 +1,8 @@
-//! What tables of edges call their columns.
+//! The usual headings of the two columns that hold an edge's ends.
 
 use crate::files::table::find_column;
 
-/// Usual headings, in lower case and without punctuation or a closing `node`, `vertex` or `id`.
+/// The headings of the tail and the head, in the form in which [`find_column`] compares them.
 const ENDS: [[&str; 2]; 20] = [
     ["source", "target"],
     ["source", "destination"],

@@ -19,13 +19,15 @@ fn is_free(cell: u8) -> Option<bool> {
     }
 }
 
+/// Whether `head`, the start of a file, has the header of a map or is mostly rows of cells.
 pub fn looks_like(head: &[u8]) -> bool {
     let lines = Vec::from_iter(sample_lines(head).take(100).map(<[u8]>::trim_ascii));
     let has_key = |key: &[u8]| {
         let first_words = lines.iter().take(5).filter_map(|line| words(line).next());
         first_words.into_iter().any(|word| word.eq_ignore_ascii_case(key))
     };
-    // An edge needs a separator, so lines without one are rows, even with a stray character.
+    // An edge needs a separator. So a line without one counts as a row, even if it has a stray
+    // character.
     let is_row = |line: &&&[u8]| {
         line.iter().any(|&cell| is_free(cell).is_some())
             && !line.iter().any(|byte| b" \t,;|".contains(byte))
@@ -39,10 +41,11 @@ pub fn looks_like(head: &[u8]) -> bool {
 
 #[derive(Default)]
 struct Rows<'a> {
-    /// Further letters for free cells, and the cells that have one.
+    /// Further letters that stand for free cells.
     marks: &'a [u8],
+    /// The cells that have one of those letters, each with its letter.
     marked: Vec<(Vertex, u8)>,
-    /// As the header gives them. Without one, the first row sets the width.
+    /// The size that the header gives. Without a header, the first row sets the width.
     width: Option<u64>,
     height: Option<u64>,
     count: u64,
@@ -53,7 +56,8 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
     read_marked(scanner, &[], options.memory).map(|(grid, _)| Loaded::of_grid(grid))
 }
 
-/// Reads a map on which the letters `marks` are free cells too. Lists those in reading order.
+/// Reads a map on which the letters in `marks` are free cells too. Also returns the cells that have
+/// such a letter, in reading order.
 pub fn read_marked(
     scanner: &mut Scanner<'_>,
     marks: &[u8],
@@ -81,7 +85,7 @@ pub fn read_marked(
 }
 
 impl Rows<'_> {
-    /// Returns whether the line is part of the header.
+    /// Records what a line of the header says. Returns false if `line` is not part of the header.
     fn take_heading(&mut self, line: &[u8]) -> Result<bool> {
         match Vec::from_iter(words(&line.to_ascii_lowercase()).take(3))[..] {
             [b"width", width] => self.width = Some(count(width)?),
@@ -93,7 +97,8 @@ impl Rows<'_> {
         Ok(true)
     }
 
-    /// Notes the next cell, which must be one of the marks.
+    /// Records the cell at `column` of `row` as marked, or fails if its letter is not one of the
+    /// marks.
     fn mark(&mut self, row: &[u8], column: usize) -> Result<()> {
         if self.marks.contains(&row[column]) {
             self.marked.push((self.free.len() as Vertex, row[column]));

@@ -13,7 +13,7 @@ use crate::graph::Loaded;
 struct Banner {
     has_values: bool,
     is_symmetric: bool,
-    /// Each entry stands for its opposite too, with the sign changed.
+    /// Whether each entry also stands for the opposite arc, with the weight negated.
     is_skew: bool,
 }
 
@@ -75,7 +75,7 @@ fn banner(line: &str) -> Result<Banner> {
     }
 }
 
-/// Moves to the next line that is no comment. False at the end.
+/// Moves to the next line that is not a comment. Returns false at the end of the file.
 fn next_entry(scanner: &mut Scanner<'_>) -> Result<bool> {
     while let Some(first) = scanner.next_filled_line()? {
         if !matches!(first, b'%' | b'#') {

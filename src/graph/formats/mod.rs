@@ -1,4 +1,4 @@
-//! Graph files: one module a format, and what they share.
+//! Reading graph files. `docs/graph-files.md` describes each format.
 
 mod collector;
 pub(super) mod decimal;
@@ -33,7 +33,7 @@ pub enum Format {
     Dimacs,
     /// A Matrix Market coordinate file, `.mtx`.
     MatrixMarket,
-    /// An edge a line: SNAP, CSV or TSV.
+    /// A table with one edge on each line: SNAP, CSV or TSV.
     EdgeList,
 }
 
@@ -41,12 +41,13 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WeightColumn {
-    /// The column whose heading says so, or else the third if it has numbers.
+    /// The column with a heading such as `weight`, or else the column after the vertices if it has
+    /// numbers.
     #[default]
     Guess,
-    /// Nowhere, so every arc weighs 1.
+    /// There are no weights, so every arc weighs 1.
     None,
-    /// In this column, counted from 1.
+    /// The column with this number, counted from 1.
     Number(usize),
 }
 
@@ -54,23 +55,24 @@ pub enum WeightColumn {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// Overrides recognition by content.
+    /// The file's format. If it is `None`, the format is recognised from the content.
     pub format: Option<Format>,
     /// Adds the opposite of each arc.
     pub undirected: bool,
-    /// Checks the weights but does not keep them, for a breadth-first search.
+    /// Checks the weights but does not keep them, which saves memory for a breadth-first search.
     pub ignore_weights: bool,
-    /// Whether an edge list's first row is a header. `None` guesses.
+    /// Whether an edge list's first row is a header. If it is `None`, the reader guesses.
     pub header: Option<bool>,
     /// Where an edge list has its weights.
     pub weight_column: WeightColumn,
     /// Takes an edge list's vertices as text, even if most look like numbers.
     pub named_vertices: bool,
-    /// What the graph and a search of it may take up.
+    /// The memory that the graph and one search of it may use.
     pub memory: MemoryLimit,
 }
 
-/// Reads a graph in any [`Format`], gzipped or not, in UTF-8 or UTF-16.
+/// Reads a graph in any [`Format`]. The input may be gzipped, and may be in UTF-8, or in UTF-16
+/// with a byte order mark.
 ///
 /// ```
 /// use lifebench::graph::{ReadOptions, read};
@@ -95,7 +97,7 @@ impl Format {
     /// Every format.
     pub const ALL: &[Self] = &[Self::Map, Self::Dimacs, Self::MatrixMarket, Self::EdgeList];
 
-    /// The name that `--format` takes.
+    /// The name that the format prints as and parses from.
     pub fn name(self) -> &'static str {
         match self {
             Self::Map => "map",
@@ -105,7 +107,7 @@ impl Format {
         }
     }
 
-    /// What it is, in a line.
+    /// A description of one line.
     pub fn description(self) -> &'static str {
         match self {
             Self::Map => "a Moving AI map, or bare rows of . and #",

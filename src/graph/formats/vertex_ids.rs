@@ -1,7 +1,7 @@
-//! From the ids or names in an edge list to vertices.
+//! Turning the ids or names in an edge list into vertices.
 //!
-//! Only those that an edge uses become vertices, in rising order, so neither large ids nor the order
-//! of the rows matter.
+//! Only the ids and names that an edge uses become vertices, and they are numbered in sorted order.
+//! So large ids cost no memory, and the order of the rows does not matter.
 
 use ahash::AHashMap;
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ use crate::graph::{Loaded, Vertex};
 
 pub enum VertexIds {
     Numbered,
-    /// Each name's id is the number of names before it.
+    /// Each name has an id, which counts the different names that came before it in the file.
     Named(AHashMap<Vec<u8>, u64>),
 }
 
@@ -53,7 +53,8 @@ impl VertexIds {
         named.par_sort_unstable();
         let (mut names, mut vertex_of) = (Vec::<String>::new(), zeroed(named.len())?);
         for (name, id) in named {
-            // A name may have come in more than one encoding or spelling.
+            // One name may have come in several encodings, or with its accents stored in several
+            // ways.
             if names.last() != Some(&name) {
                 names.push(name);
             }
@@ -73,8 +74,8 @@ impl VertexIds {
     }
 }
 
-/// The most that a name takes, with its key in the search for lookalikes. There a ligature can come
-/// apart into ten times its bytes.
+/// An upper bound on the memory for one name, including its key in the search for lookalikes. In
+/// that key, a ligature can expand to ten times its bytes.
 fn bytes_for_name(name: &[u8]) -> usize {
     224 + name.iter().map(|byte| if byte.is_ascii() { 3 } else { 24 }).sum::<usize>()
 }
@@ -91,7 +92,8 @@ fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
         let vertex_of: AHashMap<u64, Vertex> = used.iter().copied().zip(0..).collect();
         return arcs.finish(used.len() as u64, Naming::Numbers(used), |id| vertex_of[&id]);
     }
-    // The ids are dense enough for a table, which first marks those that are used.
+    // The ids are dense enough for a look-up table. The table first marks the ids that are used,
+    // and then holds their vertices.
     let mut vertex_of = zeroed::<Vertex>(highest as usize + 1)?;
     ids.iter().for_each(|&id| vertex_of[id as usize] = 1);
     let mut used = Vec::new();
@@ -107,7 +109,8 @@ fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
     arcs.finish(count, Naming::Numbers(used), |id| vertex_of[id as usize])
 }
 
-/// Data frames and `numpy.savetxt` write 12 as `12.0` or `1.200000e+01`.
+/// Parses an id that is written as a float. Data frames and `numpy.savetxt` write 12 as `12.0` or
+/// `1.200000e+01`.
 fn id_from_float(text: &[u8]) -> Result<u64> {
     let cause = match Numeral::parse(text, b'.') {
         None => "is not a number, as the others are",

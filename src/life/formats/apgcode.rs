@@ -1,4 +1,5 @@
-//! Catagolue's apgcodes, such as `xq4_153`: strips five rows high, a character for each column.
+//! Catagolue's apgcodes, such as `xq4_153`. The pattern is cut into strips of five rows, and each
+//! column of a strip is one character.
 
 use super::input::{Builder, Context};
 use super::syntax::unexpected;
@@ -8,7 +9,7 @@ use crate::common::text::quoted;
 use crate::files::Scanner;
 use crate::life::Universe;
 
-/// The codes of patterns that grow, are too large or did not settle. They hold no cells.
+/// The prefixes for patterns that grow, are too large or did not settle. Those codes hold no cells.
 const WITHOUT_CELLS: [&str; 3] = ["yl", "ov", "zz"];
 
 /// Whether `text` starts like an apgcode of any kind.
@@ -16,7 +17,7 @@ pub(crate) fn is_apgcode(text: &str) -> bool {
     split(text).is_some() && !text.contains(['.', '/', '\\'])
 }
 
-/// The kind, the number after it, and the cells.
+/// Splits a code such as `xq4_153` into its kind `xq`, its number `4` and its cells `153`.
 fn split(code: &str) -> Option<(&str, &str, &str)> {
     let (prefix, cells) = code.split_once('_')?;
     let (kind, number) = prefix.split_at_checked(2)?;
@@ -55,6 +56,8 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
     Ok(builder.finish(context))
 }
 
+/// Returns the live cells as x and y. The characters `0` to `v` are columns of five bits, `w`, `x`
+/// and `y` skip empty columns, and `z` starts the next strip.
 fn decode(strips: &str) -> Result<Vec<[u32; 2]>> {
     if let Some(at) = strips.find(|c: char| !c.is_ascii_digit() && !c.is_ascii_lowercase()) {
         return Err(unexpected(&strips.as_bytes()[at..], "an apgcode, which is 0-9 and a-z"));

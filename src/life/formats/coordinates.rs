@@ -1,4 +1,7 @@
-//! Lists of coordinates, a cell a line, under a comment such as `# rule=B2/S2H gen=40 coords=cube`.
+//! Lists of coordinates, with one cell on each line: the xyz, cube and axial formats, and Life
+//! 1.06.
+//!
+//! The first three may start with a comment such as `# rule=B2/S2H gen=40 coords=cube`.
 
 use std::io::Write;
 
@@ -56,7 +59,7 @@ impl Axes {
     }
 }
 
-/// `asked` overrides what the file says of its axes.
+/// Reads a list of coordinates. `asked` overrides what the file says about its axes.
 pub(super) fn read(
     scanner: &mut Scanner<'_>,
     context: &mut Context<'_>,
@@ -93,7 +96,8 @@ pub(super) fn read(
     Ok(builder.finish(context))
 }
 
-/// The rule tells hexagons from squares where nothing else does.
+/// Chooses the axes and the rule. If the axes are not `known`, they are `square`, or their
+/// hexagonal counterpart under a hexagonal rule.
 fn choose_axes(
     known: Option<Axes>,
     square: Axes,
@@ -140,13 +144,14 @@ pub(super) fn read_comment(
     Ok(axes)
 }
 
-/// Prose may have an `=` in it too, but does not start with a key.
+/// Whether a comment starts with `key=`. A comment in prose may have an `=` too, but not after its
+/// first word.
 fn is_settings_comment(line: &str) -> bool {
     let key = line.split_once('=').map(|(key, _)| key.trim_start_matches(['#', ';']).trim());
     key.is_some_and(|key| key.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
-/// Whether `line` is the comment that opens a file of ours.
+/// Whether `line` is a comment with a `coords=` setting, as the writer puts first.
 pub(super) fn names_axes(line: &str) -> bool {
     is_settings_comment(line) && settings(line).any(|(key, _)| key == "coords")
 }
@@ -160,7 +165,7 @@ fn read_cell(line: &str, axes: Axes, context: &mut Context<'_>) -> Result<Cell> 
     }
 }
 
-/// NumPy and spreadsheets write whole numbers as `2.0` or `2.000000e+00`.
+/// Parses a coordinate. NumPy and spreadsheets write whole numbers as `2.0` or `2.000000e+00`.
 fn coordinate(word: &str) -> Result<i64> {
     integer(word).or_else(|error| {
         let Some(number) = Numeral::parse(word.as_bytes(), b'.') else { return Err(error) };
@@ -176,7 +181,8 @@ fn coordinate(word: &str) -> Result<i64> {
     })
 }
 
-/// Refuses what a spreadsheet means one way and a list of coordinates would take another way.
+/// Refuses two things that spreadsheets write and that would be misread here. An error value such
+/// as `#N/A` would pass for a comment, and `(3)`, which means -3, would pass for 3.
 fn refuse_spreadsheet_notation(line: &str) -> Result<()> {
     const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
     let is_bracketed =
@@ -192,7 +198,8 @@ fn refuse_spreadsheet_notation(line: &str) -> Result<()> {
     }
 }
 
-/// The cell at cube coordinates, which must have the same sum as all before them.
+/// Converts cube coordinates to a cell. They must have the same sum as all earlier ones in the
+/// file.
 pub(super) fn cube_cell([q, r, s]: [i64; 3], context: &mut Context<'_>) -> Result<Cell> {
     let cube = Cube { q, r, s };
     let sum = cube.sum()?;

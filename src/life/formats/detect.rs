@@ -1,4 +1,4 @@
-//! Recognising a format by content, for extensions are unreliable.
+//! Recognising a format by its content, because extensions are unreliable.
 
 use super::apgcode::is_apgcode;
 use super::coordinates::{Axes, names_axes};
@@ -34,7 +34,8 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
     };
     match opening {
         _ if comments().any(names_axes) => Ok(Format::Xyz),
-        // The head is all comments or blanks. RLE is the format that comes with the most of them.
+        // The start of the file has only comments and blanks. RLE is the format that tends to have
+        // the longest comments.
         None if first.is_empty() || first.starts_with('#') => Ok(Format::Rle),
         Some(line) if is_header(line) => Ok(Format::Rle),
         Some(line) if is_coordinates(line) => Ok(Format::Xyz),
@@ -56,6 +57,7 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
     }
 }
 
+/// The format that the `first` line of a file identifies, if there is one.
 fn by_signature(first: &str) -> Option<Format> {
     let version = after(first, "#Life").map(str::trim_start).unwrap_or_default();
     let is_fact = first.strip_prefix('(').is_some_and(|rest| {
@@ -73,7 +75,8 @@ fn by_signature(first: &str) -> Option<Format> {
     signatures.into_iter().find_map(|(matches, format)| matches.then_some(format))
 }
 
-/// Any row of numbers, so that the reader can say what is wrong with `1.5 2` or `1 2 3 4`.
+/// Whether `line` is a row of numbers or of axis names. Any numbers pass, so that the reader can
+/// say what is wrong with `1.5 2` or `1 2 3 4`.
 fn is_coordinates(line: &str) -> bool {
     let is_number = |word: &str| is_integer(word) || word.parse::<f64>().is_ok();
     words(line).count() >= 2 && words(line).all(is_number) || Axes::of_heading(line).is_some()
@@ -88,7 +91,8 @@ fn ends_run_rows(line: &str) -> bool {
     line.contains(['$', '!']) && (line == "!" || !line.starts_with('!'))
 }
 
-/// Letters alone may spell a word, such as `bob`, so something more must show them to be runs.
+/// Whether `line` looks like RLE data. The letters alone could be a word such as `bob`, so the line
+/// must also have a digit, a `$` or a `!`, or be too long for a word.
 fn is_runs(line: &str) -> bool {
     const LONGEST_WORD: usize = 20;
     let (data, is_closed) = line.split_once('!').map_or((line, false), |(data, _)| (data, true));

@@ -17,21 +17,21 @@ pub enum Format {
     Rle,
     /// A picture of `.` and `O`.
     Plaintext,
-    /// Life 1.05: blocks of `.` and `*`. Only read.
+    /// Life 1.05: blocks of `.` and `*`. It is read but not written.
     Life105,
-    /// Life 1.06: an `x y` pair a line.
+    /// Life 1.06: a pair `x y` on each line.
     Life106,
     /// Golly's quadtree.
     Macrocell,
     /// The run-length encoding of Golly's 3D.lua.
     Rle3,
-    /// Catagolue's code for an object, such as `xq4_153`. Only read.
+    /// Catagolue's code for an object, such as `xq4_153`. It is read but not written.
     Apgcode,
-    /// A cell a line, `x y` or `x y z`.
+    /// One cell on each line, as `x y` or `x y z`.
     Xyz,
-    /// A hexagon a line, `q r s`.
+    /// One hexagon on each line, as `q r s`.
     Cube,
-    /// A hexagon a line, `q r`.
+    /// One hexagon on each line, as `q r`.
     Axial,
     /// Hexagons as `alive` facts of an MM2 program.
     Mm2,
@@ -91,7 +91,7 @@ impl Format {
         !self.extensions().is_empty()
     }
 
-    /// The format that a file's extension asks for. A final `.gz` is passed over.
+    /// The format that the extension of `path` selects for writing. A final `.gz` is ignored.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
@@ -103,7 +103,7 @@ impl Format {
         })
     }
 
-    /// The format for cells that have no file name to go by: RLE, or xyz in 3D.
+    /// The format to write when there is no file name to choose one: RLE, or xyz in 3D.
     pub fn usual_for(rule: &Rule) -> Self {
         if rule.dimensions() == 3 { Self::Xyz } else { Self::Rle }
     }
@@ -154,7 +154,7 @@ impl fmt::Display for Format {
     }
 }
 
-/// The sides that 3D.lua takes. A file that gives none has the largest.
+/// The sides of the cube that Golly's 3D.lua accepts. A file that gives no side has the largest.
 pub(super) const RLE3_SIDES: RangeInclusive<i64> = 3..=100;
 
 /// The side of the rule's grid, if that is a torus that 3D.lua can run.

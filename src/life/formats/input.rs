@@ -28,9 +28,9 @@ use crate::life::{Area, Block, Cell, Count, Pattern, Rule, Universe};
 pub struct ReadOptions {
     /// Replaces the pattern's own rule and grid. The cells are placed on the new grid.
     pub rule: Option<Rule>,
-    /// Overrides recognition by content.
+    /// The file's format. If it is `None`, the format is recognised from the content.
     pub format: Option<Format>,
-    /// What the cells may take up.
+    /// The memory that the cells may use.
     pub memory: MemoryLimit,
     /// The part of the grid whose cells are needed. Without it, all of them are.
     pub(crate) region: Option<Region>,
@@ -59,19 +59,23 @@ impl ReadOptions {
 pub struct Loaded {
     /// The cells, the rule and the generation.
     pub universe: Universe,
-    /// What was guessed or dropped, to be shown to the user.
+    /// Messages for the user about anything that was guessed or dropped.
     pub warnings: Vec<String>,
-    /// Options under which output follows the input's conventions.
+    /// Options for writing that keep the input's conventions, such as the sum of its cube
+    /// coordinates.
     pub write_options: WriteOptions,
 }
 
 /// The caller's options, and what a file has said besides its cells.
 pub(crate) struct Context<'a> {
     pub options: &'a ReadOptions,
+    /// The sum q + r + s of the first hexagon that was given in cube coordinates.
     pub cube_sum: Option<i64>,
-    /// The rule's text and its line. It is parsed late, for a later line may replace it.
+    /// The rule as the file gives it, with its line number. It is parsed late, because a later line
+    /// may replace it.
     stated_rule: Option<(String, u64)>,
-    /// Likewise. A number such as `1e99999` is too dear to work out on each of a million lines.
+    /// The generation as the file gives it, with its line number. It is parsed once at the end,
+    /// because `1e99999` is too expensive to work out on each of a million lines.
     stated_generation: Option<(String, u64)>,
     /// Whether the rule is a `History` rule, whose states 2 to 5 are marks.
     is_history_rule: bool,
@@ -101,7 +105,7 @@ impl<'a> Context<'a> {
         self.stated_generation = Some((text.to_owned(), line));
     }
 
-    /// Notes the rule that the file gives. An empty one is none.
+    /// Records the rule that the file gives on `line`. An empty rule is ignored.
     pub fn record_rule(&mut self, text: &str, line: u64) {
         if !text.trim().is_empty() {
             self.stated_rule = Some((text.to_owned(), line));
@@ -113,7 +117,7 @@ impl<'a> Context<'a> {
         self.options.rule.is_some() || self.stated_rule.is_some()
     }
 
-    /// The caller's rule, or else the file's, or else `default`.
+    /// Chooses the rule: the one in the options, or else the file's, or else `default`.
     pub fn choose_rule(&mut self, default: &str) -> Result<Rule> {
         let stated = match self.stated_rule.take() {
             Some((text, line)) => Rule::parse_with_history(&text).map_err(|e| e.at_line(line)),
@@ -133,7 +137,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether a cell in `state` is alive, under the rule that has been settled.
+    /// Whether a cell in `state` is alive. Call [`Self::choose_rule`] first.
     pub fn is_alive(&self, state: u64) -> Result<bool> {
         match state {
             0 | 1 => Ok(state == 1),
@@ -168,7 +172,7 @@ pub(crate) fn clipping_warning(rule: &Rule) -> String {
     format!("the pattern does not fit the grid of {rule}; cells outside are dropped")
 }
 
-/// A position that may not fit 64 bits. That is an error only once a live cell is put there.
+/// A position that may not fit in 64 bits. That is an error only when a live cell is put there.
 pub(super) type Position = [i128; 3];
 
 /// Collects live cells, within the rule's grid and within the memory limit.
@@ -177,7 +181,8 @@ pub(super) struct Builder {
     grid: Area,
     wanted: Area,
     memory: MemoryLimit,
-    /// By corner. Hashing finds a block several times as fast as the sorted map of a pattern does.
+    /// The blocks by their corners. A hash map finds a block several times as fast as the sorted
+    /// map of a [`Pattern`] does.
     blocks: AHashMap<Cell, Box<Block>>,
     clipped: bool,
 }
@@ -189,7 +194,8 @@ impl Builder {
         Self { rule, grid, wanted, memory, blocks: AHashMap::new(), clipped: false }
     }
 
-    /// Where the corner of 2D data goes when the file gives no position. 0 is an unknown size.
+    /// Where the top-left corner of a 2D pattern goes if its file gives no position. A size of 0
+    /// means that it is unknown.
     pub fn placement(&self, width: u128, height: u128) -> Position {
         self.rule.topology().placement([width, height, 1]).to_array().map(i128::from)
     }
@@ -198,7 +204,7 @@ impl Builder {
         self.add_bits(cell.to_array().map(i128::from), 1)
     }
 
-    /// Adds the cell `i` to the right of `start` for each set bit `i`.
+    /// For each set bit `i` of `bits`, adds the cell that lies `i` columns to the right of `start`.
     pub fn add_bits(&mut self, start: Position, bits: u64) -> Result<()> {
         if bits == 0 {
             return Ok(());
@@ -214,7 +220,7 @@ impl Builder {
         self.add_word(last, (straddling >> 64) as u64)
     }
 
-    /// Adds `length` cells in a row, which is at least one.
+    /// Adds a row of `length` live cells that begins at `start`. `length` must be at least 1.
     pub fn add_run(&mut self, start: Position, length: u64) -> Result<()> {
         let Some(kept) = self.clip(start, 0, length - 1)? else { return Ok(()) };
         Pattern::check_room(kept.size()[0] / 64, self.memory)?;
@@ -227,7 +233,9 @@ impl Builder {
         Ok(())
     }
 
-    /// The wanted part on the grid of the row from `first` to `last` cells right of `start`.
+    /// Clips a run of cells to the grid. The run goes from `first` to `last` columns to the right
+    /// of the position. Returns `None` if nothing is left, or if the caller has no use for that
+    /// row.
     fn clip(&mut self, [x, y, z]: Position, first: u64, last: u64) -> Result<Option<Area>> {
         let narrow = |coordinate: i128| {
             i64::try_from(coordinate).map_err(|_| {
@@ -266,7 +274,9 @@ impl Builder {
     }
 }
 
-/// Gathers short runs into a word, so that the builder is called once for dozens of cells.
+/// A write position for the formats that list cells from left to right and from the top down.
+///
+/// It gathers short runs into a word, so that the builder is called once for dozens of cells.
 pub(super) struct Cursor {
     builder: Builder,
     corner: Position,
@@ -287,7 +297,8 @@ impl Word {
         length < 64 - self.length
     }
 
-    /// Appends cells that there is room for. `fill` is all ones for live cells and 0 for dead ones.
+    /// Appends `length` cells, for which there must be room. `fill` is all ones for live cells, and
+    /// 0 for dead ones.
     pub fn push(&mut self, fill: u64, length: u64) {
         self.bits |= (fill & ((1 << length) - 1)) << self.length;
         self.length += length;

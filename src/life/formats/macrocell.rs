@@ -1,4 +1,5 @@
-//! Golly's macrocell format: a quadtree, a node a line, children before parents.
+//! Golly's macrocell format: a quadtree with one node on each line, and children before their
+//! parents.
 
 use std::io::Write;
 
@@ -51,7 +52,8 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
     fit_to_grid(Quadtree::new(nodes, root, level)?, rule, context)
 }
 
-/// Rows of `.` and `*`, each closed by `$`, as a byte a row.
+/// Parses a leaf, which is rows of `.` and `*` that each end in `$`. The result has a byte for each
+/// row.
 fn leaf(line: &str) -> Result<u64> {
     let (mut bits, mut x, mut y) = (0, 0, 0);
     for (at, symbol) in line.bytes().enumerate() {
@@ -68,7 +70,7 @@ fn leaf(line: &str) -> Result<u64> {
     Ok(bits)
 }
 
-/// A line `level nw ne sw se`.
+/// Parses a line `level nw ne sw se`, and returns the node with its level.
 fn branch(
     line: &str,
     numbered: &[(NodeId, u32)],
@@ -100,13 +102,15 @@ fn branch(
     Ok((nodes.join(level, children)?, level))
 }
 
+/// Makes a universe of `tree`. Any cells outside the rule's grid are dropped, with a warning.
 fn fit_to_grid(tree: Quadtree, rule: Rule, context: &mut Context<'_>) -> Result<Universe> {
     if is_on_grid(&tree, &rule) {
         return Ok(Universe::new(tree, rule));
     }
     context.warn(clipping_warning(&rule));
     let (grid, memory) = (rule.topology().area(), context.options.memory);
-    // The estimate counts squares that only touch the grid, so a part of it must do.
+    // The estimate includes squares that only touch the grid, so only a quarter of it is required
+    // to fit.
     Pattern::check_room(tree.estimate_blocks_in(grid) / 4, memory)?;
     Ok(Universe::new(tree.snapshot(grid, memory)?, rule))
 }

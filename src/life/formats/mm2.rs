@@ -45,7 +45,8 @@ enum Token {
     Word,
 }
 
-/// Facts may span lines, and nest deeper than a recursive parser's stack.
+/// A tokeniser. The parser is not recursive, because a Peano number can nest deeper than the stack
+/// allows.
 struct Tokens<'a, 'b> {
     scanner: &'a mut Scanner<'b>,
     /// An offset in the scanner's piece.
@@ -77,6 +78,8 @@ impl Tokens<'_, '_> {
         }
     }
 
+    /// Reads a number: `Z` or an integer, inside any depth of `(S ...)` to add 1 and `(P ...)` to
+    /// subtract 1.
     fn number(&mut self) -> Result<i64> {
         let (mut depth, mut offset) = (0u64, 0);
         let mut token = self.inside_fact()?;
@@ -121,7 +124,8 @@ impl Tokens<'_, '_> {
         Ok(None)
     }
 
-    /// A string is one word, up to its closing quote or the end of its line.
+    /// Reads the word that starts with `first`. A string is one word, up to its closing quote or
+    /// the end of its line.
     fn rest_of_word(&mut self, first: u8) -> Result<()> {
         self.word.clear();
         self.word.push(first);
@@ -159,7 +163,8 @@ fn malformed() -> Error {
     Error::invalid("an `alive` fact must hold three numbers, as in (alive ((S Z) Z (P Z)))")
 }
 
-/// A Peano number is as long as it is large, so larger ones are written as plain integers.
+/// The largest number that is written in Peano form, whose length grows with its value. Larger
+/// numbers are written as plain integers.
 const LARGEST_PEANO: u64 = 10_000;
 
 pub(super) fn write(

@@ -33,7 +33,8 @@ use crate::files::{self, Scanner};
 use coordinates::Axes;
 use output::{Output, ReadingOrder, off_the_grid};
 
-/// Reads a pattern in any [`Format`], gzipped or not, in UTF-8 or UTF-16.
+/// Reads a pattern in any [`Format`]. The input may be gzipped, and may be in UTF-8, or in UTF-16
+/// with a byte order mark.
 ///
 /// ```
 /// use lifebench::{ReadOptions, read};
@@ -157,9 +158,10 @@ fn loss_warning(universe: &Universe, format: Format, cells: &ReadingOrder<'_>) -
         .then(|| format!("the {format} format does not record {}; RLE does", lost.join(" or ")))
 }
 
-/// Writes a file whole or not at all, gzipped if its name ends in `.gz`, and returns warnings.
+/// Saves a universe atomically, and returns warnings about what the format could not record. The
+/// file is gzipped if its name ends in `.gz`.
 ///
-/// Without a `format`, the extension picks one.
+/// If `format` is `None`, the extension of `path` chooses the format.
 pub fn save(
     universe: &Universe,
     path: impl AsRef<Path>,

@@ -14,34 +14,36 @@ use crate::life::{Area, Block, Cell, Cells, Pattern, Rule};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WriteOptions {
-    /// What q + r + s comes to where hexagons are written in [cube coordinates](crate::hex::Cube).
+    /// The sum q + r + s to use when hexagons are written in [cube coordinates](crate::hex::Cube).
     pub cube_sum: i64,
-    /// What the cells and the writer's copy of a part of them may take up.
+    /// The memory for the cells, together with the part of them that the writer copies.
     pub memory: MemoryLimit,
 }
 
-/// Where the writers write. Its type is known, so that small writes are inlined.
+/// The stream that the writers write to. It is a concrete type, so that small writes are inlined.
 pub(super) type Output<'a> = BufWriter<&'a mut dyn Write>;
 
-/// A reader would drop such cells.
+/// The error for cells outside the rule's grid. They are not written, because a reader would drop
+/// them.
 pub(super) fn off_the_grid(rule: &Rule) -> Error {
     Error::invalid(format!("some cells are off the grid of {rule}"))
 }
 
-/// Each band costs a pass over the source, and fewer bands are larger copies. There are more bands
-/// only if memory is short.
+/// The number of bands to aim for. Each band costs a pass over the source, but fewer bands mean
+/// larger copies. There are more bands only if memory is short.
 const USUAL_BANDS: u64 = 8;
 const USUAL_BLOCKS_IN_A_BAND: u64 = 1 << 13;
-/// An entry of a B-tree whose nodes are half full.
+/// The memory for one entry of a B-tree whose nodes are half full.
 const BYTES_PER_STRIP: u128 = 160;
 
-/// Sorts cells by copying one band of rows at a time, so that a universe is not held twice.
+/// Lists cells in reading order, from a source that streams its blocks in any order. It copies and
+/// sorts one band of rows at a time, so that a universe is never held twice.
 pub(super) struct ReadingOrder<'a> {
     cells: &'a dyn Cells,
     bounds: Option<Area>,
-    /// In reading order.
+    /// The bands, in reading order.
     bands: Vec<Band>,
-    /// How many blocks a copy has room for.
+    /// The most blocks that the copy of a band may have within the memory limit.
     max_blocks: u64,
 }
 
@@ -91,7 +93,7 @@ impl<'a> ReadingOrder<'a> {
         Ok(Self { cells, bounds, bands, max_blocks })
     }
 
-    /// The least box that holds the live cells.
+    /// The bounding box of the live cells.
     pub fn bounds(&self) -> Option<Area> {
         self.bounds
     }

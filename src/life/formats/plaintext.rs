@@ -1,4 +1,4 @@
-//! Plaintext: `!` comments, and a picture of `.` and `O`.
+//! The formats that draw a picture with one character for each cell: plaintext and Life 1.05.
 
 use std::io::Write;
 
@@ -9,6 +9,7 @@ use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::{Cell, Universe};
 
+/// Reads plaintext, which has `!` comments and rows of `.` and `O`.
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     let rule = context.choose_rule("B3/S23")?;
     let builder = Builder::new(rule, context);
@@ -64,7 +65,7 @@ pub(super) fn read_life105(
     Ok(cursor.finish()?.finish(context))
 }
 
-/// A bare `#P` moves nothing, as in Golly.
+/// Parses what follows `#P`. As in Golly, a `#P` with no numbers does not move the position.
 fn block_corner(position: &str) -> Result<Option<Position>> {
     if position.is_empty() {
         return Ok(None);
@@ -95,7 +96,8 @@ fn draw_row(scanner: &mut Scanner<'_>, cursor: &mut Cursor) -> Result<()> {
     }
 }
 
-/// A picture costs a byte for each dead cell too, so two far-apart gliders could fill a disk.
+/// The largest picture that is written. Dead cells take a byte each too, so two distant gliders
+/// could fill a disk.
 const MAX_CELLS: u128 = 1 << 32;
 
 pub(super) fn write(cells: &ReadingOrder<'_>, output: &mut Output<'_>) -> Result<()> {

@@ -51,13 +51,14 @@ pub(super) fn is_header(line: &str) -> bool {
     rests.any(|rest| rest.trim_start().starts_with('='))
 }
 
-/// What stands before the data.
+/// What the comments and the header before the data have said.
 #[derive(Default)]
 struct Preamble {
-    /// Only a hint for placing the data: it can be too small, or enormous.
+    /// The size in the header. It is used only to place the data, because it can be too small, or
+    /// enormous.
     size: Option<[u128; 2]>,
     position: Option<[i64; 2]>,
-    /// From the `#P` and `#R` lines of older programs.
+    /// The position in a `#P` or `#R` line, which older programs write.
     old_position: Option<[i64; 2]>,
     has_rule: bool,
 }
@@ -111,7 +112,8 @@ fn split_off_rule(line: &str) -> (&str, Option<&str>) {
     found.unwrap_or((line, None))
 }
 
-/// A side that is negative or passes 128 bits says nothing, like one of 0.
+/// Parses a size in the header. One that is negative or does not fit in 128 bits counts as 0, which
+/// means unknown.
 fn side(text: &str) -> Result<u128> {
     if !is_integer(text) {
         return Err(Error::invalid(format!(
@@ -137,7 +139,8 @@ pub(super) fn write(
     write_runs(cells, corner, output)
 }
 
-/// Draws the data that starts on the scanner's current line. Returns whether `!` closed it.
+/// Draws run-length data such as `bo$2bo$3o!`, which starts on the scanner's current line. Returns
+/// whether a `!` closed it.
 pub(super) fn read_runs(
     scanner: &mut Scanner<'_>,
     context: &Context<'_>,
@@ -160,14 +163,16 @@ struct RunDecoder<'a> {
     context: &'a Context<'a>,
     cursor: &'a mut Cursor,
     dimensions: usize,
-    /// The digits so far, or 0 if there are none. A line break does not end them.
+    /// The count that has been read for the next run, or 0 if there is none. It may continue on the
+    /// next line.
     count: u64,
-    /// The last symbol, if it was one of `p` to `y`: alone a live cell, before a capital a state.
+    /// The last symbol, if it was one of `p` to `y`. Alone, such a letter is a live cell. Before a
+    /// capital, it is the first half of a state.
     prefix: Option<u8>,
 }
 
 impl RunDecoder<'_> {
-    /// Returns whether the line had the closing `!`.
+    /// Decodes the scanner's current line, and returns whether it had the closing `!`.
     fn line(&mut self, scanner: &mut Scanner<'_>) -> Result<bool> {
         let mut indent = scanner.piece().len() - scanner.piece().trim_ascii_start().len();
         loop {
@@ -191,10 +196,11 @@ impl RunDecoder<'_> {
         }
     }
 
-    /// Takes bytes for as long as they spell runs that fit the cursor's word, and returns how many.
+    /// The fast path. It decodes the start of `text` for as long as the runs fit in the cursor's
+    /// word, and returns the number of bytes that it took.
     ///
-    /// In a soup no processor can predict whether a digit or a symbol comes next, so both go
-    /// through the same arithmetic, with operands from a table.
+    /// In a soup, the processor cannot predict whether a digit or a symbol comes next. So both go
+    /// through the same arithmetic without a branch, using masks from a table.
     fn short_runs(&mut self, text: &[u8]) -> usize {
         let (mut count, mut word) = (self.count, self.cursor.word);
         let mut taken = 0;
@@ -212,7 +218,7 @@ impl RunDecoder<'_> {
         taken
     }
 
-    /// Takes the first byte of `text`, whatever it is.
+    /// The general path, which decodes the first byte of `text`.
     fn any_byte(&mut self, text: &[u8]) -> Result<()> {
         let (byte, prefix, run) = (text[0], self.prefix.take(), self.count.max(1));
         match byte {
@@ -257,11 +263,13 @@ impl RunDecoder<'_> {
     }
 }
 
-/// What a byte is to [`RunDecoder::short_runs`], as masks of all ones or all zeros.
+/// The class of a byte for [`RunDecoder::short_runs`]. Each field is a mask of all ones or all
+/// zeros.
 #[derive(Clone, Copy)]
 struct ByteClass {
     is_digit: u64,
     is_live: u64,
+    /// Whether the byte needs the general path.
     is_other: u64,
 }
 
@@ -307,10 +315,11 @@ pub(super) fn write_runs(
     line.end(line.length)
 }
 
-/// Golly's limit.
+/// The longest line that Golly writes.
 const LINE_WIDTH: usize = 70;
 
-/// Breaks lines between runs, for newer versions of Golly refuse a break inside one.
+/// Wraps the output into lines. It breaks only between runs, because newer versions of Golly refuse
+/// a break inside one.
 struct LineWrapper<'a, 'b> {
     output: &'a mut Output<'b>,
     text: [u8; 2 * LINE_WIDTH],

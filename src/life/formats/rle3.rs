@@ -46,7 +46,7 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
 
 struct Header {
     side: i64,
-    /// Counted from the cube's corner.
+    /// The pattern's position, counted from the cube's corner.
     position: [i64; 3],
     size: [i64; 3],
 }

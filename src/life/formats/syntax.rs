@@ -1,4 +1,4 @@
-//! The small pieces of syntax that several formats share.
+//! Tags, `key=value` settings and lists of numbers, which several pattern formats share.
 
 use std::num::IntErrorKind::{NegOverflow, PosOverflow};
 
@@ -6,13 +6,13 @@ use crate::common::error::{Error, Result};
 use crate::common::number::split_sign;
 use crate::common::text::quoted;
 
-/// What follows `prefix`, which may be in either case.
+/// The rest of `text` after `prefix`, which may be in either case.
 pub(super) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (head, tail) = text.split_at_checked(prefix.len())?;
     head.eq_ignore_ascii_case(prefix).then_some(tail)
 }
 
-/// What follows a tag such as `#R`, provided that the tag is a word of its own.
+/// The rest of `line` after a tag such as `#R`, provided that the tag is a word of its own.
 pub(super) fn after_tag<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
     after(line, tag).filter(|rest| !rest.starts_with(char::is_alphabetic)).map(str::trim)
 }
@@ -35,7 +35,7 @@ pub(super) fn settings(line: &str) -> impl Iterator<Item = (String, String)> {
     })
 }
 
-/// What stands before any `#`.
+/// The part of `line` before any `#`.
 pub(super) fn uncommented(line: &str) -> &str {
     line.split_once('#').map_or(line, |(before, _)| before)
 }
@@ -65,12 +65,12 @@ pub(super) fn integer(word: &str) -> Result<i64> {
     })
 }
 
-/// Exactly `N` whole numbers.
+/// Parses exactly `N` whole numbers.
 pub(super) fn integers<const N: usize>(text: &str) -> Result<[i64; N]> {
     numbers(text, integer)
 }
 
-/// Exactly `N` words, each read by `parse`.
+/// Splits `text` into exactly `N` words, and parses each with `parse`.
 pub(super) fn numbers<const N: usize>(
     text: &str,
     parse: impl Fn(&str) -> Result<i64>,
@@ -83,7 +83,8 @@ pub(super) fn numbers<const N: usize>(
     words.next().map_or(Ok(numbers), |_| Err(miscounted()))
 }
 
-/// The error for a stray character at the start of `text`.
+/// The error for a stray character at the start of `text`. `allowed` describes what may stand
+/// there.
 pub(super) fn unexpected(text: &[u8], allowed: &str) -> Error {
     let character: String =
         String::from_utf8_lossy(&text[..text.len().min(4)]).chars().take(1).collect();

@@ -1,8 +1,11 @@
 //! Cells as a quadtree whose equal squares are shared, as a macrocell file holds them.
 //!
-//! A few lines can describe 10^30 cells, so everything but the listing of cells is worked out on
-//! the tree. As in Golly, the root is centred with y off by one: its south-east quarter starts at
-//! (0, 1).
+//! A few lines of such a file can describe 10^30 cells. So the population, the bounds, the digest
+//! and the density are worked out on the tree, in time that depends on its number of nodes and not
+//! on the number of cells.
+//!
+//! A square of *level* k has a side of 2^k cells. As in Golly, the root is centred with y off by
+//! one: its south-east quarter starts at (0, 1).
 
 mod nodes;
 mod squares;
@@ -28,9 +31,10 @@ use squares::{BLOCK_LEVEL, VIEW_LEVEL};
 pub struct Quadtree {
     nodes: Nodes,
     root: NodeId,
-    /// Above that of a leaf, so that the root has quarters.
+    /// The level of the root. It is above that of a leaf, so that the root has quarters.
     level: u32,
-    /// The quarters of the centred square of level [`VIEW_LEVEL`].
+    /// The root, cropped or padded to level [`VIEW_LEVEL`], as its four quarters. It holds all the
+    /// cells that have 64-bit coordinates.
     view: [NodeId; 4],
 }
 
@@ -50,8 +54,8 @@ impl Quadtree {
         Ok(Self { nodes, root, level, view })
     }
 
-    /// The squares under the root, children first and the root last. Here a child is a number in
-    /// this list, counted from 1.
+    /// The squares under the root, with children before their parents and the root last. A branch
+    /// refers to each child by its number in this list, counted from 1.
     pub(crate) fn numbered_squares(&self) -> impl Iterator<Item = Square> + '_ {
         let mut numbers = vec![0; self.root as usize + 1];
         let used = self.nodes.under(self.root);
@@ -79,7 +83,7 @@ impl Quadtree {
         })
     }
 
-    /// The bounds, or an error if some cell is beyond the coordinates that a block can name.
+    /// The bounding box, or an error if a cell lies beyond 64-bit coordinates.
     fn hull(&self) -> Result<Option<Area>> {
         let beyond = || Error::limit("the pattern reaches past the limit of 64-bit coordinates");
         self.bounds().map(|bounds| bounds.to_area().ok_or_else(beyond)).transpose()
@@ -154,11 +158,12 @@ impl Quadtree {
     }
 }
 
-/// The squares of one level, by row and column. Their order fixes that of the file.
+/// The squares of one level, by row and column. The map is sorted, so that a pattern always gives
+/// the same file.
 type Layer = BTreeMap<[i64; 2], NodeId>;
 
 impl Quadtree {
-    /// The tree of cells that lie in the plane z = 0.
+    /// Builds the tree of `cells`, which must all lie in the plane z = 0.
     pub(crate) fn of(cells: &dyn Cells, memory: MemoryLimit) -> Result<Self> {
         let pattern = cells.snapshot(Area::EVERYWHERE, memory)?;
         if pattern.bounds().is_some_and(|bounds| bounds.zs() != (0..=0)) {
@@ -190,6 +195,7 @@ impl Quadtree {
     }
 }
 
+/// Joins the squares of `layer`, four at a time, into the squares of `level`.
 fn parents(nodes: &mut Nodes, level: u32, layer: &Layer) -> Result<Layer> {
     let mut siblings = BTreeMap::<[i64; 2], [NodeId; 4]>::new();
     for (&[row, column], &id) in layer {
@@ -199,11 +205,12 @@ fn parents(nodes: &mut Nodes, level: u32, layer: &Layer) -> Result<Layer> {
     siblings.into_iter().map(|(at, children)| Ok((at, nodes.join(level, children)?))).collect()
 }
 
-/// The least and greatest x, and then y, counted from a square's corner.
+/// A part of a square: its least and greatest x, and then y, counted from the square's corner.
 type Window = [[i128; 2]; 2];
 
 impl Quadtree {
-    /// A square of level k holds up to 4^k cells, so each count is dropped after its last use.
+    /// Counts the live cells. A square of level k holds up to 4^k cells, so the counts can be very
+    /// long numbers, and each is dropped after its last use.
     fn count_cells(&self) -> Result<Count> {
         let mut last_use = vec![EMPTY; self.root as usize + 1];
         for id in 0..=self.root {
@@ -218,7 +225,8 @@ impl Quadtree {
                     children.iter().map(|&child| &counts[child as usize]).sum()
                 }
             };
-            // Short counts are within what a node is reckoned at. Long ones may have twice the room.
+            // The memory estimate for a node covers a count of under 128 bits. A longer count may
+            // occupy twice its length.
             bits_held += count.bits() & !127;
             memory.check((bits_held / 4).into(), "counting the cells")?;
             counts.push(count);
@@ -231,7 +239,8 @@ impl Quadtree {
         Ok(Count(counts.swap_remove(self.root as usize)))
     }
 
-    /// The squares of a block's size that hold cells. Blocks lie one row off from those.
+    /// Estimates the number of blocks by counting the squares of a block's size that have cells. It
+    /// is not exact, because blocks lie one row off from those squares.
     fn estimate_blocks(&self) -> u64 {
         self.nodes.fold(self.root, |square, counts: &[u64]| match square {
             Square::Branch { level, children } if level > BLOCK_LEVEL => {
@@ -241,7 +250,7 @@ impl Quadtree {
         })
     }
 
-    /// The same for those that are looked at to list the cells of `area`.
+    /// Estimates the number of blocks that have to be read to list the cells of `area`.
     pub(crate) fn estimate_blocks_in(&self, area: Area) -> u128 {
         let half = 1 << (VIEW_LEVEL - 1);
         let [min, max] = [area.min(), area.max()];
@@ -252,7 +261,8 @@ impl Quadtree {
         self.squares_in(self.view, VIEW_LEVEL, window, &mut AHashMap::new())
     }
 
-    /// Along an edge of the area, many equal squares are cut in the same way, so those are kept.
+    /// Counts the non-empty squares of a block's size that overlap `window`. Along an edge of the
+    /// window many equal squares are cut in the same way, so the results are cached in `known`.
     fn squares_in(
         &self,
         quarters: [NodeId; 4],
@@ -307,8 +317,8 @@ impl Quadtree {
 
     /// The least (`side` 0) or greatest (`side` 1) coordinate along `axis`, from the centre.
     ///
-    /// It goes down the levels with the squares that the edge runs through, and each level gives
-    /// one binary digit.
+    /// It descends level by level, keeping the squares in which the outermost cell could lie. Each
+    /// level gives one binary digit of the coordinate.
     fn edge(&self, axis: usize, side: usize) -> BigInt {
         let half_of = |squares: &[NodeId], half: usize| {
             let quarters =

@@ -5,7 +5,7 @@ use ahash::AHashMap;
 use crate::common::error::{Error, Result};
 use crate::common::memory::{MemoryLimit, return_freed_memory};
 
-/// A square's place in the store. Children come before their parents.
+/// A square's index in the store. Children come before their parents.
 pub(crate) type NodeId = u32;
 
 /// The empty square of any level. No other square is empty.
@@ -14,10 +14,11 @@ pub(crate) const EMPTY: NodeId = 0;
 /// Squares of up to 8 x 8 cells are bitmaps.
 pub(crate) const LEAF_LEVEL: u32 = 3;
 
-/// Exact populations and bounds take time that grows with the square of the level.
+/// The most levels that a tree may have. The exact population and bounds take time that grows with
+/// the square of the level.
 pub(crate) const MOST_LEVELS: u32 = 100_000;
 
-/// A square's entries in the list and the index, when both have just grown.
+/// The memory for a square's entries in the list and in the hash table, just after both have grown.
 const BYTES_PER_NODE: u64 = 128;
 
 /// A square of side 2^level.
@@ -61,7 +62,7 @@ impl Nodes {
         self.intern(Square::Branch { level, children }, touches_bottom)
     }
 
-    /// The square that starts `left` cells into `rows`.
+    /// Builds the square of `level` whose cells are the bits of `rows`, from bit `left` on.
     pub fn square_of(&mut self, level: u32, left: usize, rows: &[u64]) -> Result<NodeId> {
         if level == LEAF_LEVEL {
             return self.leaf(u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> left) as u8)));
@@ -75,6 +76,7 @@ impl Nodes {
         self.join(level, children)
     }
 
+    /// Returns the id of `square`, and adds it to the store if it is new.
     fn intern(&mut self, square: Square, touches_bottom: bool) -> Result<NodeId> {
         if let Some(&id) = self.ids.get(&square) {
             return Ok(id);
@@ -134,7 +136,8 @@ impl Nodes {
         }
     }
 
-    /// Crops or pads the square of level `from` that has these quarters, around its centre.
+    /// Crops or pads a square around its centre, from level `from` to level `to`. The square and
+    /// the result are both given as their quarters.
     pub(super) fn centred(
         &mut self,
         mut quarters: [NodeId; 4],

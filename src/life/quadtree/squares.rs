@@ -21,22 +21,25 @@ use super::nodes::{EMPTY, NodeId};
 use crate::common::error::Result;
 use crate::life::{Area, Block, Cell, Density, Visit};
 
+/// The level of a square that has the size of a block.
 pub(super) const BLOCK_LEVEL: u32 = 6;
 
 /// A centred square of this level holds all 64-bit coordinates and the row above them.
 pub(super) const VIEW_LEVEL: u32 = 65;
 
-/// Any store of squares that lie as a macrocell's do, and in which 0 is the empty one.
+/// A store of squares that are positioned as in a macrocell file. The id 0 must be the empty
+/// square.
 pub(crate) trait Squares {
     fn quarters(&self, id: NodeId) -> [NodeId; 4];
 
-    /// False only if the square's last row is empty.
+    /// It may return false only if the square's last row is empty.
     fn may_touch_bottom(&self, id: NodeId) -> bool;
 
     /// Draws a square of a block's size into 64 rows.
     fn paint_block(&self, id: NodeId, rows: &mut [u64]);
 
-    /// Visits the blocks of the centred square that has these quarters, which are blocks or larger.
+    /// Visits the blocks that overlap `area`, in the centred square of `level` that has these
+    /// `quarters`. The quarters must be at least as large as a block.
     fn expand(
         &self,
         quarters: [NodeId; 4],
@@ -52,7 +55,8 @@ pub(crate) trait Squares {
         self.walk(quarters, [EMPTY; 4], level, [-half, half], area, visit)
     }
 
-    /// Visits the blocks of the square of `level` at `corner`, given its quarters and those above.
+    /// Visits the blocks of the square of `level` whose first block is at `corner`. `above` has the
+    /// quarters of the square above it.
     fn walk(
         &self,
         above: [NodeId; 4],
@@ -83,6 +87,7 @@ pub(crate) trait Squares {
         Ok(())
     }
 
+    /// Draws the block at `corner` from the last row of `above` and the first 63 rows of `square`.
     fn block(&self, above: NodeId, square: NodeId, corner: Cell) -> Block {
         let mut rows = [0; 128];
         if self.may_touch_bottom(above) {
@@ -95,14 +100,14 @@ pub(crate) trait Squares {
     }
 }
 
-/// The live cells of a square.
+/// The number of live cells in a square, in two parts.
 #[derive(Clone, Copy, Default)]
 struct Population {
     above_last_row: u128,
     last_row: u64,
 }
 
-/// The squares of one tree that have been counted. It is good until they are renumbered.
+/// A cache of the populations of one tree's squares. It is valid until the squares are renumbered.
 #[derive(Default)]
 pub(crate) struct Weights(AHashMap<NodeId, Population>);
 
@@ -111,13 +116,15 @@ impl Weights {
         (self.0.capacity() * (size_of::<(NodeId, Population)>() + 1)) as u64
     }
 
-    /// The live cells of a square that is a block or larger, unless it has 2^128 places or more.
+    /// The population of a square. Returns `None` if the square is smaller than a block, or so
+    /// large that the count might not fit in 128 bits.
     pub fn population(&mut self, tree: &impl Squares, id: NodeId, level: u32) -> Option<u128> {
         let population = (BLOCK_LEVEL..64).contains(&level).then(|| self.count(tree, id, level))?;
         Some(population.above_last_row + u128::from(population.last_row))
     }
 
-    /// The density of the centred square that has these quarters, which are blocks or larger.
+    /// Fills in `density` from the centred square of `level` that has these `quarters`, which must
+    /// be at least as large as a block. The time depends on the number of counts, not of cells.
     pub fn density(
         &mut self,
         tree: &impl Squares,
@@ -141,7 +148,8 @@ impl Weights {
         Ok(density)
     }
 
-    /// Counts the square of `level` that has these quarters and this top-left cell.
+    /// Adds to `density` the square of `level` that has these `quarters`, and whose top-left cell
+    /// is `corner`.
     fn add(
         &mut self,
         tree: &impl Squares,
@@ -192,6 +200,7 @@ impl Weights {
     }
 }
 
+/// Whether the square with the top-left cell (x, y) and the given `side` overlaps `area`.
 fn meets([x, y]: [i128; 2], side: i128, area: Area) -> bool {
     let along = |start: i128, min: i64, max: i64| start <= max.into() && start + side > min.into();
     along(x, area.min().x, area.max().x) && along(y, area.min().y, area.max().y)

@@ -1,4 +1,4 @@
-//! `B3/S23` and its relatives: `23/3`, `B2/S34H`, `B3/S2-i34q`.
+//! The birth and survival notation: `B3/S23`, `23/3`, `B2/S34H` and `B3/S2-i34q`.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use crate::life::Neighbourhood;
 const UNKNOWN: &str = "is unknown; write birth and survival as in B3/S23 (rule tables and rules \
                        of more than two states are not supported)";
 
-/// Parses a spelling in lower case.
+/// Parses a rule that has been put in lower case.
 pub(super) fn parse(text: &str) -> Result<Transition, Reason> {
     let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(text), _) => (text, Neighbourhood::Hexagonal),
@@ -45,7 +45,7 @@ fn refuse_other_families(text: &str) -> Result<(), Reason> {
     Ok(())
 }
 
-/// Splits a spelling into what follows `b` and what follows `s`.
+/// Splits a rule into its list for birth and its list for survival.
 fn halves(text: &str) -> Option<(&str, &str)> {
     let (first, second) = match text.split_once(['/', '_']) {
         Some(halves) => halves,
@@ -59,7 +59,7 @@ fn halves(text: &str) -> Option<(&str, &str)> {
     Some((birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)))
 }
 
-/// Which shapes a list such as `2-i34q` takes in.
+/// For each shape of neighbours, whether a list such as `2-i34q` includes it.
 fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; 256], Reason> {
     let mut taken = [false; 256];
     while let Some(digit) = text.chars().next() {
@@ -95,7 +95,7 @@ fn check_letters(count: u8, letters: &str, neighbourhood: Neighbourhood) -> Resu
     }
 }
 
-/// The canonical spelling, or `None` if the rule is not isotropic.
+/// Formats a rule in its canonical form. Returns `None` if this notation cannot express it.
 pub(super) fn format(transition: &Transition) -> Option<String> {
     let neighbourhood = transition.neighbourhood();
     let half = |alive| -> Option<String> {
@@ -110,6 +110,8 @@ pub(super) fn format(transition: &Transition) -> Option<String> {
     Some(format!("B{}/S{}{}", half(false)?, half(true)?, neighbourhood.suffix()))
 }
 
+/// Formats the shapes of `count` neighbours for which `taken` holds, such as `2-i`. Returns `None`
+/// if the choice is not the same under rotation and reflection.
 fn format_term(count: u8, taken: impl Fn(u8) -> bool) -> Option<String> {
     let letters = |wanted: bool| -> String {
         let shapes = shapes_of(count).filter(|&shape| taken(shape) == wanted);
@@ -130,6 +132,8 @@ fn format_term(count: u8, taken: impl Fn(u8) -> bool) -> Option<String> {
     }
 }
 
+/// Alan Hensel's letters, which name the shapes of a cell's neighbours up to rotation and
+/// reflection.
 const LETTERS: &str = "cekainyqjrtwz";
 
 /// One shape for each letter, for 1 to 4 neighbours, in the order of `LETTERS`.
@@ -140,7 +144,7 @@ const SHAPES: [&[u8]; 4] = [
     &[0xaa, 0x55, 0x2d, 0x0f, 0x1b, 0x2e, 0x2b, 0x27, 0x35, 0x17, 0x39, 0x36, 0x33],
 ];
 
-/// The letter of a shape. No neighbours and all eight have none.
+/// The letter of a shape. The shapes with no neighbours and with all eight have no letter.
 fn letter_of(shape: u8) -> Option<char> {
     static TABLE: LazyLock<[Option<char>; 256]> = LazyLock::new(|| {
         let mut table = [None; 256];
@@ -169,7 +173,7 @@ fn letters_for(count: u8) -> &'static str {
     }
 }
 
-/// The shapes of so many neighbours.
+/// All shapes that have `count` live neighbours.
 fn shapes_of(count: u8) -> impl Iterator<Item = u8> {
     (0..=255u8).filter(move |shape| shape.count_ones() == u32::from(count))
 }

@@ -1,4 +1,4 @@
-//! Rules that are spelled as a table: `MAP` and base64, or Wolfram's `W30`.
+//! Rules that are written as a table: `MAP` followed by base64, or a Wolfram number such as `W30`.
 
 use base64::Engine;
 use base64::alphabet::STANDARD;
@@ -41,7 +41,8 @@ fn has_state_count(text: &str) -> bool {
     })
 }
 
-/// The compass bits of the cells that make up an index, most significant first. 0 is the centre.
+/// The cells that make up an index into the table, from the most significant bit. Each is given as
+/// its [`compass_bit`], which is 0 for the centre.
 fn index_order(neighbourhood: Neighbourhood) -> Vec<u8> {
     let mut cells: Vec<Cell> = neighbourhood.offsets().chain([Cell::default()]).collect();
     cells.sort();
@@ -54,7 +55,8 @@ fn index_order(neighbourhood: Neighbourhood) -> Vec<u8> {
     order
 }
 
-/// The elementary automaton of the given number, which draws its history down the plane.
+/// Wolfram's elementary automaton `number` as a 2D rule, in which each row is the next generation
+/// of the row above.
 pub(super) fn wolfram(number: u32) -> Result<Transition, Reason> {
     if number > 254 || number % 2 == 1 {
         return Err("needs an even number from 0 to 254 after W".into());
@@ -65,7 +67,7 @@ pub(super) fn wolfram(number: u32) -> Result<Transition, Reason> {
     }))
 }
 
-/// Spells a rule that is not totalistic.
+/// Formats a rule that is not totalistic.
 pub(super) fn format(transition: &Transition) -> String {
     let row_above = |index: u32| -> u8 {
         let live = (-1..=1).filter(|x| index >> (1 - x) & 1 == 1);

@@ -1,4 +1,4 @@
-//! Rules: what they do, and every way of spelling them.
+//! Rules: what they do, and the notations in which they are written.
 
 mod birth_survival;
 mod map;
@@ -16,7 +16,8 @@ pub(crate) use transition::Transition;
 
 /// A two-state rule, with its lattice and its edges.
 ///
-/// It parses from Golly's spellings and common names, and prints in one canonical spelling.
+/// It parses from Golly's notations and from common names, and prints in one canonical form.
+/// `docs/rules.md` lists the notations.
 ///
 /// ```
 /// use lifebench::Rule;
@@ -42,7 +43,7 @@ impl Rule {
         }
     }
 
-    /// The cells that a cell looks at.
+    /// Which cells are the neighbours of a cell.
     pub fn neighbourhood(&self) -> Neighbourhood {
         self.transition.neighbourhood()
     }
@@ -52,7 +53,7 @@ impl Rule {
         &self.topology
     }
 
-    /// 2 or 3.
+    /// The number of dimensions of the lattice, which is 2 or 3.
     pub fn dimensions(&self) -> usize {
         self.neighbourhood().dimensions()
     }
@@ -124,19 +125,21 @@ impl Rule {
         self.transition.next(alive != before, live.map(|(_, weight)| weight).sum()) != after
     }
 
-    /// The same rule on another grid of as many dimensions.
+    /// The same rule on another grid, which must have the same number of dimensions.
     pub(crate) fn on(self, topology: Topology) -> Self {
         Self { topology, ..self }
     }
 
-    /// What to apply at `generation` and at the one after, in turn. Neither has birth on 0.
+    /// The transitions to apply at `generation` and at the next one. They then alternate. They
+    /// differ only under a rule with birth on 0, and neither has birth on 0 itself.
     pub(crate) fn phases(&self, generation: &Count) -> [Transition; 2] {
         let mut phases = self.transition.phases();
         phases.rotate_left(generation.is_odd().into());
         phases
     }
 
-    /// Parses a rule, and tells whether it was a `History` rule, whose marks the caller must drop.
+    /// Parses a rule, and also returns whether it was a `History` rule. The caller must then drop
+    /// the extra states with which such a rule marks cells.
     pub(crate) fn parse_with_history(text: &str) -> Result<(Self, bool)> {
         let compact: String = text.split_whitespace().collect();
         let (name, grid) =
@@ -153,7 +156,7 @@ impl Rule {
     }
 }
 
-/// Why a spelling is refused, worded to follow "the rule `...`".
+/// Why a rule is refused, worded to follow "the rule `...`" in a message.
 type Reason = String;
 
 const MANY_STATES: &str = "rules of more than two states are not supported";

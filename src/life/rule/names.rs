@@ -43,7 +43,7 @@ const NAMES: &[(&[&str], &str)] = &[
 
 const MANY_STATE_NAMES: &[&str] = &["briansbrain", "starwars", "wireworld"];
 
-/// The spelling that a name stands for, or `None` if `text` is not a name.
+/// The rule that the name `text` stands for, or `None` if `text` is not a name.
 pub(super) fn rule_named(text: &str) -> Result<Option<&'static str>, Reason> {
     let name = text.to_lowercase().replace(['\'', '’', '&', '-', '_'], "");
     if MANY_STATE_NAMES.contains(&&*name) || name.ends_with("super") {

@@ -22,7 +22,7 @@ pub(super) fn parse(text: &str) -> Result<Transition, Reason> {
     }))
 }
 
-/// A bit for each count in a list such as `2,5..7`.
+/// Parses a list such as `2,5..7` into a mask that has a bit for each count.
 fn parse_list(text: &str, neighbourhood: Neighbourhood) -> Result<u32, Reason> {
     let mut counts = 0;
     for item in text.split(',').filter(|_| !text.is_empty()) {

@@ -18,12 +18,14 @@ const COMPASS: [Cell; 8] = [
 
 /// What a rule does with one cell.
 ///
-/// The neighbours are described by a one-byte *index*, the sum of the weights of the live ones.
-/// With weights of 1 that is their number. With a bit for each it is their shape. So whatever can
-/// count neighbours can run a rule of either kind.
+/// The neighbours are summed up in a one-byte *index*, which is the sum of the weights of the live
+/// ones. Under a totalistic rule every weight is 1, so the index is their number. Under any other
+/// rule each neighbour has its own bit as its weight, so the index is their *shape*. Code that can
+/// add up neighbours can therefore run both kinds of rule.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Transition {
     neighbourhood: Neighbourhood,
+    /// Whether the index is a shape rather than a count.
     by_shape: bool,
     /// Bit `256 * alive + index` is the next state.
     table: BitArr!(for 512, in u64),
@@ -36,7 +38,8 @@ impl Transition {
         Self::tabulate(neighbourhood, false, |alive, count| count <= most && next(alive, count))
     }
 
-    /// A 2D rule that looks at which neighbours are alive. It is totalistic if it can be.
+    /// A 2D rule that looks at which neighbours are alive. If `next` turns out to depend only on
+    /// their number, the result is totalistic, so that equal rules compare as equal.
     pub fn by_shape(neighbourhood: Neighbourhood, next: impl Fn(bool, u8) -> bool) -> Self {
         let seen: u8 = neighbourhood.offsets().map(compass_bit).sum();
         let general = Self::tabulate(neighbourhood, true, |alive, shape| next(alive, shape & seen));
@@ -75,11 +78,12 @@ impl Transition {
         self.neighbourhood.offsets().map(move |offset| (offset, weight(offset)))
     }
 
+    /// The next state of a cell whose live neighbours' weights add up to `index`.
     pub fn next(&self, alive: bool, index: u8) -> bool {
         self.table[256 * usize::from(alive) + usize::from(index)]
     }
 
-    /// What to apply to the stored cells in even and in odd generations.
+    /// The transitions to apply to the stored cells in even and in odd generations.
     ///
     /// With birth on 0 the background comes alive, so the stored cells are those that differ from
     /// it, as in Golly. Neither of the returned transitions has birth on 0.
