@@ -1,4 +1,4 @@
-//! A macrocell file stays a tree.
+//! A macrocell file stays a tree in memory, so it can be measured however many cells it has.
 
 use lifebench::{Area, Cells, Count, ErrorKind, Format, MemoryLimit, Pattern, ReadOptions, read};
 use proptest::prelude::*;

@@ -1,4 +1,4 @@
-//! Cells as framed text.
+//! Drawing cells as text in a frame, as `show` does.
 
 use lifebench::render::{parse_window, text};
 use lifebench::{Area, ErrorKind, Hint, Loaded, MemoryLimit, Result};

@@ -1,4 +1,4 @@
-//! What sound files mean, beyond the cases of `cases.tsv`.
+//! Valid files are read as the right cells. These cases add to those of `cases.tsv`.
 
 use lifebench::{Format, Pattern, ReadOptions, read};
 use rstest::rstest;

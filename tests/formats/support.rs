@@ -1,4 +1,4 @@
-//! Short ways to read, write, step and measure.
+//! Helpers that read, write, step and measure patterns.
 
 use std::io::Write;
 

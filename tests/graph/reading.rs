@@ -1,4 +1,4 @@
-//! Graph files as people save them, and as they break.
+//! Graph files in the forms that people save, and the errors for damaged ones.
 
 use std::io::Write;
 
@@ -10,7 +10,7 @@ use rstest::rstest;
 
 use crate::support::*;
 
-/// Such as `1>2:5 2>3:7`.
+/// Lists the arcs as text, such as `1>2:5 2>3:7` for two arcs of weights 5 and 7.
 fn arcs(loaded: &Loaded) -> String {
     let name = |vertex| loaded.names.name(vertex);
     let format = |(tail, head, weight)| {
@@ -25,7 +25,7 @@ fn gzipped(text: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-/// The same text in other line ends, encodings and packings.
+/// The same text with other line ends, in other encodings, and gzipped.
 fn encodings(text: &str) -> [Vec<u8>; 6] {
     [
         text.into(),

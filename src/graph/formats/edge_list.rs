@@ -286,7 +286,7 @@ impl Layout {
                 [] => {
                     format!("there is no weight in column {column}, so the file may be cut short")
                 }
-                _ => format!("in column {column}, {error}"),
+                _ => format!("{error} (column {column})"),
             };
             Error::invalid(cause).with_hint(Hint::ChooseWeightColumn)
         })

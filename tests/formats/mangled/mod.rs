@@ -1,4 +1,5 @@
-//! Every parser, on sound inputs with a few random edits. `fuzz/` runs the same checks at length.
+//! Runs every parser on valid inputs with a few random edits. `fuzz/` runs the same checks for
+//! longer, under libFuzzer.
 
 mod families;
 
@@ -43,7 +44,7 @@ fn a_mangled_input_is_read_soundly_or_refused_printably(#[case] name: &str, #[ca
     });
 }
 
-/// Its checksums and totals all match, but it lists one block twice.
+/// In this checkpoint all checksums and totals match, but one block is listed twice.
 #[test]
 fn a_checkpoint_with_a_repeated_block_is_refused() {
     let check = Family::named("checkpoints").check;

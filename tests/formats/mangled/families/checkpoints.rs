@@ -1,4 +1,4 @@
-//! Checkpoints whose checksums match, whatever they hold, are refused or can be resumed.
+//! A checkpoint whose checksums match must either be refused or be resumable, whatever it holds.
 //!
 //! An input is the JSON of a head and then its parts, with [`BETWEEN`] between them.
 
@@ -77,7 +77,7 @@ fn save(input: &[u8], folder: &Path) -> Option<()> {
     Some(())
 }
 
-/// Puts right each chunk's length and checksum, and returns the checksum of their headers.
+/// Corrects each chunk's length and checksum, and returns the checksum of their headers.
 fn seal_chunks(file: &mut [u8]) -> Option<u64> {
     let (mut rest, mut headers) = (file.get_mut("lifebench cells\n".len()..)?, Vec::new());
     while let Some((header, tail)) = rest.split_first_chunk_mut::<80>() {

@@ -1,4 +1,5 @@
-//! Numbers agree with the standard library's, and graphs, boards and maps are sound.
+//! Numbers must parse as they do in the standard library, and a graph, board or map that is
+//! accepted must be consistent.
 
 use lifebench::games::rail::Board;
 use lifebench::games::zombies::{MapStyle, Pursuit};
@@ -102,7 +103,7 @@ fn limited() -> ReadOptions {
     options
 }
 
-/// Arcs end at vertices, and a vertex is found under its name.
+/// Checks that every arc ends at a vertex, and that a vertex can be found by its name.
 fn assert_sound(loaded: &Loaded) {
     fn check(loaded: &Loaded, graph: &impl Arcs) {
         for vertex in (0..graph.vertex_count() as Vertex).take(100) {

@@ -1,4 +1,4 @@
-//! Patterns and rules read back as what they were.
+//! A pattern or a rule that is accepted must be the same after it is written and read again.
 
 use lifebench::{Area, Cells, ErrorKind, Format, Loaded, ReadOptions, Rule, read, write};
 
@@ -59,7 +59,8 @@ pub fn pattern(choices: Choices, input: &[u8]) -> Option<()> {
     Some(())
 }
 
-/// The cells are on their grid, and where they can be listed they are what is said of them.
+/// Checks that the cells are on their grid. If there are few enough to list, it also checks the
+/// summary against that list.
 pub fn assert_sound(Loaded { universe, warnings, .. }: &Loaded) -> Option<()> {
     assert_printable(warnings);
     let (summary, grid) = (accepted(universe.cells.summary())?, universe.rule.topology());

@@ -1,4 +1,4 @@
-//! For each family of parsers: sound inputs, and what must hold for any input at all.
+//! For each family of parsers, some valid inputs and a check that must hold for any input at all.
 
 mod checkpoints;
 mod graphs;
@@ -8,12 +8,12 @@ use lifebench::{MemoryLimit, Result};
 
 pub use life::PATTERNS;
 
-/// What every parser is given.
+/// The memory limit that every parser is given.
 pub const MEMORY: MemoryLimit = MemoryLimit::new(1 << 20);
 
 pub struct Family {
     pub seeds: Vec<Vec<u8>>,
-    /// Panics at a fault, and gives `None` if the input is refused.
+    /// It panics if the check fails, and returns `None` if the parser refuses the input.
     pub check: fn(Choices, &[u8]) -> Option<()>,
 }
 
@@ -43,7 +43,7 @@ pub struct Choices(pub [u8; 3]);
 impl Choices {
     pub const NONE: Self = Self([u8::MAX; 3]);
 
-    /// One of `options`, or three times in four none.
+    /// Picks one of `options` a quarter of the time, and otherwise returns `None`.
     fn pick<T: Copy>(self, byte: usize, options: &[T]) -> Option<T> {
         let choice = usize::from(self.0[byte]);
         (choice < 64).then(|| options[choice % options.len()])
