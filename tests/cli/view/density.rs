@@ -63,9 +63,6 @@ fn small_universes_are_counted_exactly(#[case] pattern: &str, #[case] rule: &str
 #[case::rows_of_bricks("tiles", "soup:192x192x256", "3D4,5/5", [192, 192, 256], 5)]
 #[case::bricks_by_place("tiles", "soup:5120x5120x1", "3D4,5/5", [5120, 5120, 1], 10)]
 #[case::bricks_by_number("tiles", "soup:5120x5120x1", "3D4,5/5", [5120; 3], 10)]
-#[case::dense("dense", "soup:3072x3072", "B3/S23", [3072, 3072, 1], 8)]
-#[case::entries("sparse-count", "soup:768x768", "B3/S23", [768, 768, 1], 7)]
-#[case::look_ups("sparse-set", "soup:896x896", "B3/S23", [192, 192, 1], 6)]
 #[cfg_attr(feature = "gpu", case::gpu("gpu", "soup:2048x2048", "B3/S23:T2051,2051", [2048, 2048, 1], 8))]
 fn a_sample_is_near_the_truth(
     #[case] backend: &str,
@@ -83,6 +80,18 @@ fn a_sample_is_near_the_truth(
     for (sampled, exact) in sampled.counts().iter().zip(exact.counts()) {
         assert!((sampled - exact).abs() <= 0.2 * exact, "{sampled} for {exact}");
     }
+}
+
+#[rstest]
+#[case("dense", "soup:3072x3072")]
+#[case("sparse-count", "soup:768x768")]
+#[case("sparse-set", "soup:896x896")]
+fn a_classic_backend_counts_every_cell(#[case] backend: &str, #[case] pattern: &str) {
+    let universe = load(pattern, "B3/S23");
+    let area = universe.cells.outline().unwrap().hull.unwrap();
+    let density = build(backend, &universe).density(area, 8).unwrap();
+    assert!(density.is_exact());
+    assert!(density.counts() == Density::count(&*universe.cells, area, 8).unwrap().counts());
 }
 
 /// Cells that lie far apart, around a soup that is too large to be counted in full or around none.
