@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::{Backend, Engine, Options};
 use crate::life::WrapsCells;
@@ -22,6 +23,7 @@ pub struct Simulation {
     engine: Engine,
     rule: Rule,
     generation: Count,
+    stepping_time: Duration,
 }
 
 impl Simulation {
@@ -43,6 +45,7 @@ impl Simulation {
             engine,
             rule: universe.rule.clone(),
             generation: universe.generation.clone(),
+            stepping_time: Duration::ZERO,
         })
     }
 
@@ -67,6 +70,11 @@ impl Simulation {
         &self.generation
     }
 
+    /// The time that it has spent stepping so far.
+    pub fn stepping_time(&self) -> Duration {
+        self.stepping_time
+    }
+
     /// The names of the backends that have stepped it, in order. `auto` can use several.
     pub fn backend_names(&self) -> Vec<&str> {
         match self.stepper.backends_used() {
@@ -80,6 +88,11 @@ impl Simulation {
         let cells = Arc::<dyn Stepper>::from(self.stepper);
         Universe { cells, rule: self.rule, generation: self.generation }
     }
+
+    /// Adds `generations` to the generation without stepping. That is right only if no cell is alive.
+    pub(crate) fn skip(&mut self, generations: &Count) {
+        self.generation += generations;
+    }
 }
 
 impl WrapsCells for Simulation {
@@ -90,7 +103,9 @@ impl WrapsCells for Simulation {
 
 impl Stepper for Simulation {
     fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count> {
+        let began = Instant::now();
         let outcome = self.stepper.advance(generations, control);
+        self.stepping_time += began.elapsed();
         if let Some(taken) = outcome.as_ref().map_or_else(Error::generations_taken, Some) {
             self.generation += taken;
         }

@@ -1,4 +1,5 @@
-//! Results go to standard output and all else to standard error. Neither panics on a closed pipe.
+//! Printing. Results go to standard output, and everything else goes to standard error. Nothing
+//! here panics if the reader of a pipe has left.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -8,7 +9,7 @@ use lifebench::{Bounds, Count, Error, ErrorKind, Rule, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// Prints a result. Returns whether anybody is still reading.
+/// Prints a result on standard output. Returns false if the reader has closed the pipe.
 pub fn print(text: impl Display) -> Result<bool> {
     let mut stdout = io::stdout().lock();
     let printed = writeln!(stdout, "{text}").and_then(|()| stdout.flush());
@@ -19,7 +20,8 @@ pub fn print_json(value: &impl Serialize) -> Result<bool> {
     print(serde_json::to_string(value)?)
 }
 
-/// A reader that has seen enough, such as `head`, is no failure of ours.
+/// Turns the error of a closed pipe into `None`. A reader that leaves early, such as `head`, is not
+/// a failure.
 pub fn unless_closed<T>(written: lifebench::Result<T>) -> Result<Option<T>> {
     match written {
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(None),
@@ -27,6 +29,7 @@ pub fn unless_closed<T>(written: lifebench::Result<T>) -> Result<Option<T>> {
     }
 }
 
+/// Prints a line on standard error.
 pub fn note(text: impl Display) {
     // If standard error is closed, there is nowhere to say so.
     let _ = writeln!(io::stderr(), "{text}");
@@ -36,7 +39,7 @@ pub fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
 }
 
-/// Lines of a name and its text, with the texts aligned.
+/// Lays out pairs of a name and a text as two columns, with `indent` before each line.
 pub fn aligned<Name: AsRef<str>>(
     indent: &str,
     lines: impl IntoIterator<Item = (Name, String)>,
@@ -53,7 +56,7 @@ pub fn merged(mut base: Value, more: Value) -> Value {
     base
 }
 
-/// Adds `"partial": true` to the JSON of work that ended before it was complete.
+/// Adds `"partial": true` to `json` unless the work is complete.
 pub fn marked(json: Value, is_complete: bool) -> Value {
     if is_complete { json } else { merged(json, json!({ "partial": true })) }
 }
@@ -61,8 +64,8 @@ pub fn marked(json: Value, is_complete: bool) -> Value {
 /// A universe as `run` and `soak` report it.
 pub struct State<'a> {
     pub rule: &'a Rule,
-    /// In order of use.
-    pub backends: &'a [&'a str],
+    /// The backends that have stepped it, in order of use.
+    pub backends: Vec<&'a str>,
     pub generation: &'a Count,
     pub summary: &'a Summary,
 }
@@ -78,7 +81,7 @@ impl State<'_> {
         merged(fields, summary_json(self.summary, self.rule.dimensions()))
     }
 
-    /// For [`aligned`].
+    /// The report as pairs of a name and a text, for [`aligned`].
     pub fn lines(&self) -> Vec<(&'static str, String)> {
         let Self { rule, backends, generation, summary } = self;
         vec![
@@ -92,7 +95,8 @@ impl State<'_> {
     }
 }
 
-/// Numbers that can pass 53 bits are strings, because JSON readers round them.
+/// The population, bounds and digest as JSON. Numbers that can pass 53 bits are strings, because
+/// JSON readers would round them.
 pub fn summary_json(summary: &Summary, dimensions: usize) -> Value {
     let corners = |bounds: &Bounds| {
         let [min, max] = [&bounds.min, &bounds.max].map(|corner| coordinates(corner, dimensions));
@@ -109,10 +113,14 @@ pub fn coordinates(corner: &[impl ToString; 3], dimensions: usize) -> Vec<String
     corner[..dimensions].iter().map(ToString::to_string).collect()
 }
 
-/// Such as `3 x 1 at -1..1,0..0`, which ends in what `--window` takes.
+/// The size and position of `bounds`, such as `3 x 1 at -1..1,0..0`.
 pub fn describe_bounds(bounds: Option<&Bounds>, dimensions: usize) -> String {
     let Some(bounds) = bounds else { return "none".to_owned() };
-    let ranges = [0, 1, 2].map(|axis| format!("{}..{}", bounds.min[axis], bounds.max[axis]));
     let size = coordinates(&bounds.size(), dimensions).join(" x ");
-    format!("{size} at {}", ranges[..dimensions].join(","))
+    format!("{size} at {}", window(&bounds.min, &bounds.max, dimensions))
+}
+
+/// The box from `min` to `max` as `--window` takes it, such as `-1..1,0..0`.
+pub fn window<T: Display>(min: &[T; 3], max: &[T; 3], dimensions: usize) -> String {
+    [0, 1, 2].map(|axis| format!("{}..{}", min[axis], max[axis]))[..dimensions].join(",")
 }

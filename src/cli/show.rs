@@ -10,7 +10,7 @@ use crate::exit::Exit;
 use crate::job::Job;
 use crate::output;
 use crate::signals::Phase;
-use crate::simulation::{self, Simulation};
+use crate::simulation::{self, LazySimulation};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -18,7 +18,9 @@ pub struct Args {
     #[command(flatten)]
     simulation: simulation::Args,
 
-    /// The cells to draw, both ends included; add ,Z0..Z1 in 3D [default: the box of the live cells]
+    /// The cells to draw [default: the bounding box of the live cells]
+    ///
+    /// Both ends of each range are included. In 3D, add a third range: X0..X1,Y0..Y1,Z0..Z1.
     #[arg(
         long,
         value_name = "X0..X1,Y0..Y1",
@@ -27,7 +29,9 @@ pub struct Args {
     )]
     window: Option<Area>,
 
-    /// Draw the next generation each time Return is pressed; q or the end of input stops
+    /// Draw the next generation each time you press Return
+    ///
+    /// Type q, or end the input, to stop.
     #[arg(long, conflicts_with = "json")]
     step: bool,
 
@@ -42,15 +46,15 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         "--step reads keys from standard input, so the pattern cannot come from there"
     );
     args.simulation.processor.in_pool(|| {
-        let mut simulation = Simulation::load(&args.simulation)?;
+        let mut simulation = LazySimulation::load(&args.simulation)?;
         let mut generations = args.simulation.generations();
         loop {
             let is_complete = simulation.advance(&generations, job)?;
             let has_reader = job.print(drawing(&simulation, args, is_complete)?);
-            // All has been shown, so a signal need not wait for the next key.
+            // Nothing is left to save, so a signal can end the process without waiting for a key.
             job.signals.enter(Phase::Idle);
-            let goes_on = is_complete && has_reader && args.step && !job.is_interrupted();
-            if !(goes_on && wants_another()?) {
+            let can_continue = is_complete && has_reader && args.step && !job.is_interrupted();
+            if !(can_continue && wants_next_generation()?) {
                 return Ok(Exit::Done);
             }
             generations = 1.into();
@@ -58,20 +62,21 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     })
 }
 
-fn drawing(simulation: &Simulation, args: &Args, is_complete: bool) -> Result<String> {
-    let Simulation { universe, options, .. } = simulation;
-    let picture = render::text(simulation.cells(), &universe.rule, args.window, options.memory)?;
+fn drawing(simulation: &LazySimulation, args: &Args, is_complete: bool) -> Result<String> {
+    let (rule, memory) = (simulation.rule(), simulation.options.memory);
+    let picture = render::text(simulation.cells(), rule, args.window, memory)?;
     let summary = simulation.summary()?;
+    let state = simulation.state(&summary);
     if args.json {
-        let json = output::merged(simulation.json(&summary), json!({ "picture": picture }));
+        let json = output::merged(state.json(), json!({ "picture": picture }));
         return Ok(output::marked(json, is_complete).to_string());
     }
-    let bounds = output::describe_bounds(summary.bounds.as_ref(), universe.rule.dimensions());
-    let (generation, population) = (&universe.generation, summary.population);
+    let bounds = output::describe_bounds(summary.bounds.as_ref(), rule.dimensions());
+    let (generation, population) = (state.generation, &summary.population);
     Ok(format!("{picture}generation {generation}, population {population}, bounds {bounds}"))
 }
 
-fn wants_another() -> Result<bool> {
+fn wants_next_generation() -> Result<bool> {
     let line = io::stdin().lines().next().transpose()?;
     Ok(line.is_some_and(|line| !line.trim().eq_ignore_ascii_case("q")))
 }

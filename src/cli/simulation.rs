@@ -1,4 +1,4 @@
-//! A pattern on its way through the generations, for `run` and `show`.
+//! What `run` and `show` share: their flags, and stepping a pattern under a progress bar.
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use lifebench::{
-    Backend, Cells, Count, Options, Pattern, Stepper, Summary, Universe, WriteOptions,
+    Backend, Cells, Count, Options, Pattern, Rule, Simulation, Stepper, Summary, Universe,
+    WriteOptions,
 };
-use serde_json::Value;
 
 use crate::args::{PATTERN_HELP, Processor, Reading};
 use crate::job::Job;
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub gens: Option<Count>,
 
-    /// The backend to step with; `lifebench list` names them [default: auto]
+    /// The backend to step with; `lifebench list` shows their names [default: auto]
     #[arg(long, value_name = "NAME")]
     backend: Option<Backend>,
 
@@ -41,135 +41,130 @@ impl Args {
     }
 }
 
-pub struct Simulation {
-    /// Its cells are those of the input only until a backend takes over.
-    pub universe: Universe,
+/// A loaded pattern that becomes a [`Simulation`] only when it has to be stepped. So a pattern that
+/// is too large for any backend can still be described and converted.
+pub struct LazySimulation {
+    /// The pattern as it was loaded. Its cells are freed once a backend has copied them.
+    start: Universe,
+    running: Option<Simulation>,
+    /// The backend that the user has named.
+    backend: Option<Backend>,
     pub options: Options,
     pub write_options: WriteOptions,
+    /// The time for reading the pattern and copying it into the backend.
     pub load_time: Duration,
-    pub step_time: Duration,
-    /// The backend that the user named.
-    chosen: Option<Backend>,
-    running: Option<(Backend, Box<dyn Stepper>)>,
 }
 
-impl Simulation {
+impl LazySimulation {
     pub fn load(args: &Args) -> Result<Self> {
         let options = args.processor.options(args.reading.memory())?;
-        let start = Instant::now();
+        let began = Instant::now();
         let loaded = args.reading.load(&args.pattern)?;
         Ok(Self {
-            universe: loaded.universe,
+            start: loaded.universe,
+            running: None,
+            backend: args.backend,
             options,
             write_options: loaded.write_options,
-            load_time: start.elapsed(),
-            step_time: Duration::ZERO,
-            chosen: args.backend,
-            running: None,
+            load_time: began.elapsed(),
         })
     }
 
-    /// Returns false, having told the user, if a signal or a limit stopped it on the way. The
-    /// simulation then stands at the generation that it reached.
+    /// Steps `generations` times. If a signal or a limit stops it on the way, it tells the user and
+    /// returns false. The cells are then those of the generation that it reached.
     pub fn advance(&mut self, generations: &Count, job: &Job) -> Result<bool> {
-        // With no backend, a pattern too large for any can still be described and converted.
-        if *generations == 0 && self.running.is_none() && self.chosen.is_none() {
+        if *generations == 0 && self.running.is_none() && self.backend.is_none() {
             return Ok(true);
         }
-        self.drive(Some(generations), job, |stepper, _| {
-            let start = Instant::now();
-            Ok((stepper.advance(generations, &job.control)?, start.elapsed()))
+        self.advance_with(Some(generations), job, |simulation| {
+            simulation.advance(generations, &job.control).map(drop)
         })
     }
 
-    /// Like [`Self::advance`], with `work` doing the stepping. That is told the rule and the
-    /// generation, and returns how far it got and its time for the stepping alone.
-    pub fn drive(
+    /// Like [`Self::advance`], but `step` does the stepping. `generations` is how far that means to
+    /// go, if it knows.
+    pub fn advance_with(
         &mut self,
         generations: Option<&Count>,
         job: &Job,
-        work: impl FnOnce(&mut dyn Stepper, &Universe) -> lifebench::Result<(Count, Duration)>,
+        step: impl FnOnce(&mut Simulation) -> lifebench::Result<()>,
     ) -> Result<bool> {
-        let (backend, stepper) = match &mut self.running {
-            Some(running) => running,
+        let backend = self.backend.unwrap_or_default();
+        let simulation = match &mut self.running {
+            Some(simulation) => simulation,
             none @ None => {
-                let (backend, start) = (self.chosen.unwrap_or_default(), Instant::now());
-                let stepper = backend.build(&self.universe, &self.options)?;
-                self.universe.cells = Arc::new(Pattern::new());
-                self.load_time += start.elapsed();
-                none.insert((backend, stepper))
+                let began = Instant::now();
+                let simulation = Simulation::with_engine(&self.start, backend, &self.options)?;
+                self.start.cells = Arc::new(Pattern::new());
+                self.load_time += began.elapsed();
+                none.insert(simulation)
             }
         };
         job.begin_work();
-        let (work, start) = (|| work(&mut **stepper, &self.universe), Instant::now());
+        let first = simulation.generation().clone();
         let outcome = match generations {
             Some(generations) => job.stepping(generations, |label| {
                 label.set(backend.name());
-                work()
+                step(simulation)
             }),
-            None => job.waiting(backend.name(), work),
+            None => job.waiting(backend.name(), || step(simulation)),
         };
-        let (done, time, early_end) = match outcome {
-            Ok((done, time)) => {
-                let is_cut_short = job.is_interrupted() && generations != Some(&done);
-                (done, time, is_cut_short.then_some("interrupted"))
+        let reached = simulation.generation();
+        let is_at_goal = generations.is_some_and(|generations| &first + generations == *reached);
+        let how = match outcome {
+            Ok(()) if is_at_goal || !job.is_interrupted() => return Ok(true),
+            Ok(()) => "interrupted",
+            // There is no work to save if no generation was taken, or if nobody knows how many.
+            Err(error) if *reached == first || error.generations_taken().is_none() => {
+                return Err(error.into());
             }
-            Err(error) => {
-                // An error before the first generation is a refusal, with no work to report.
-                let Some(done) = error.generations_taken().filter(|done| **done != 0).cloned()
-                else {
-                    return Err(error.into());
-                };
-                job.attempt(Err::<(), _>(error));
-                (done, start.elapsed(), Some("stopped"))
+            error => {
+                job.attempt(error);
+                "stopped"
             }
         };
-        self.step_time += time;
-        self.universe.generation += &done;
-        if let Some(how) = early_end {
-            output::note(format_args!("{how} at generation {}", self.universe.generation));
-        }
-        Ok(early_end.is_none())
+        output::note(format_args!("{how} at generation {reached}"));
+        Ok(false)
     }
 
-    /// Whether a backend has taken over, so that there may be work to lose.
+    /// Whether a backend has been built, so that there may be work to lose.
     pub fn has_begun(&self) -> bool {
         self.running.is_some()
     }
 
-    pub fn cells(&self) -> &dyn Cells {
-        self.running.as_ref().map_or(&*self.universe.cells, |(_, stepper)| &**stepper)
+    pub fn rule(&self) -> &Rule {
+        &self.start.rule
     }
 
-    /// In order of use. There is more than one if `auto` has changed over.
-    pub fn backends_used(&self) -> Vec<&'static str> {
-        match &self.running {
-            None => vec!["none"],
-            Some((backend, stepper)) if stepper.backends_used().is_empty() => vec![backend.name()],
-            Some((_, stepper)) => stepper.backends_used().to_vec(),
-        }
+    pub fn cells(&self) -> &dyn Cells {
+        self.running.as_ref().map_or(&*self.start.cells, |simulation| simulation)
+    }
+
+    pub fn stepping_time(&self) -> Duration {
+        self.running.as_ref().map(Simulation::stepping_time).unwrap_or_default()
     }
 
     pub fn summary(&self) -> Result<Summary> {
         let cells = self.cells();
         if self.running.is_none() && cells.bytes_held() == 0 {
-            // A soup takes no memory until it is made, and so can be large enough to take years.
+            // A soup is generated on demand, so it can be large enough to take years. Refuse one
+            // that could not be held in memory.
             let bits = u128::from(cells.outline()?.blocks) * 64 * 64;
             self.options.memory.check(bits / 8, "the pattern")?;
         }
         Ok(cells.summary()?)
     }
 
-    /// The fields that `run` and `show` share.
-    pub fn json(&self, summary: &Summary) -> Value {
-        let Universe { rule, generation, .. } = &self.universe;
-        output::State { rule, backends: &self.backends_used(), generation, summary }.json()
+    /// The part of the report that `run` and `show` share. `summary` is that of the current cells.
+    pub fn state<'a>(&'a self, summary: &'a Summary) -> output::State<'a> {
+        let (backends, generation) = match &self.running {
+            Some(simulation) => (simulation.backend_names(), simulation.generation()),
+            None => (vec!["none"], &self.start.generation),
+        };
+        output::State { rule: self.rule(), backends, generation, summary }
     }
 
-    pub fn into_universe(mut self) -> Universe {
-        if let Some((_, stepper)) = self.running {
-            self.universe.cells = Arc::<dyn Stepper>::from(stepper);
-        }
-        self.universe
+    pub fn into_universe(self) -> Universe {
+        self.running.map_or(self.start, Simulation::into_universe)
     }
 }

@@ -1,34 +1,42 @@
-//! Long runs that lose nothing to a crash, check themselves as they go, and can span machines.
+//! Long runs that survive a crash, check their own work, and can span several machines.
 //!
-//! A [`Soak`] keeps its checkpoints and its history in a folder, which [`open`] reads as a pattern.
-//! An [`Observer`] takes the same history without a folder, and waits for a pattern to settle.
+//! A [`Soak`] steps one universe for hours or days. It keeps checkpoints and a history of samples
+//! in a folder, and a later run resumes from there. [`open`] reads such a folder as a pattern.
+//!
+//! A *run* is one call of [`Soak::run`], so a soak that has been resumed consists of several runs.
+//! The *age* of a soak is the number of generations that it has taken since its starting pattern.
 
 mod checkpoint;
-mod clock;
 mod folder;
 mod history;
-mod keeper;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod observer;
-mod outcome;
+#[cfg(feature = "report")]
+mod plot;
 mod repeats;
-mod session;
+mod report;
+mod runner;
 mod settings;
-mod spot;
-mod stability;
+mod spot_check;
 mod start;
 mod state;
+mod store;
 mod team;
+mod timers;
 
-pub(crate) use checkpoint::is_folder;
 pub use checkpoint::open;
-#[doc(hidden)]
-pub use folder::is_part_of_a_soak;
-pub use observer::{Observed, Observer};
-pub use outcome::{Ending, Event, Mismatch, Progress, Repetition, Report};
-pub use session::Soak;
+pub(crate) use folder::is_folder;
+pub use report::{Ending, Event, Mismatch, Progress, Repetition, Report};
+pub use runner::Soak;
 pub use settings::Settings;
-pub use stability::{Settled, Stability};
 pub use team::Team;
+// These serve the command, and are no part of the library's promise.
+#[doc(hidden)]
+pub use {
+    folder::is_part_of_a_soak,
+    observer::{Observer, Settled, Stability},
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/soak.md")]

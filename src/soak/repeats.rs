@@ -1,42 +1,46 @@
-//! Noticing from samples that a universe repeats, and finding its exact period.
+//! Detecting that a universe repeats, and finding its exact period.
 //!
-//! Two equal samples are a multiple of the period apart. The period is then the least divisor of
-//! that distance after which the state comes back, and the run stops to look after each in turn.
+//! If two samples are equal, the distance between them is a multiple of the period. The period is
+//! then the least divisor of that distance after which the state comes back. For example, equal
+//! samples 12 generations apart make the run compare the cells after 1, 2, 3, 4, 6 and 12 more
+//! generations.
 
 use std::collections::BTreeSet;
 
 use ahash::AHashMap;
 use num_bigint::BigUint;
 
-use super::outcome::Repetition;
+use super::report::Repetition;
 use super::state::{State, since};
 use crate::{Count, Digest, Rule};
 
-/// Whether odd and even generations differ, so that equal cells need not be equal states.
+/// Whether `rule` steps odd and even generations differently, as a rule with birth on 0 does. Equal
+/// cells are then the same state only if their generations have the same parity.
 pub fn alternates(rule: &Rule) -> bool {
     let [even, odd] = rule.phases(&Count::ZERO);
     even != odd
 }
 
-/// Earlier samples. When they get too many, every other one is forgotten.
-pub struct Seen {
+/// Remembers samples, in order to find two that are equal. Every other one is forgotten whenever
+/// there are too many.
+pub struct RepeatDetector {
     alternates: bool,
-    /// The number and the generation of each, by digest and phase.
+    /// Maps a sample's digest and parity to its index in the history and its generation.
     samples: AHashMap<(Digest, bool), (u64, Count)>,
     added: u64,
-    stride: u64,
-    /// The first two generations that were equal. An empty universe gives the same one twice.
+    keep_every: u64,
+    /// The generations of the first two equal samples. For an empty universe, both are the same.
     pub pair: Option<[Count; 2]>,
 }
 
-impl Seen {
+impl RepeatDetector {
     pub fn new(rule: &Rule) -> Self {
         let (alternates, samples) = (alternates(rule), AHashMap::new());
-        Self { alternates, samples, added: 0, stride: 1, pair: None }
+        Self { alternates, samples, added: 0, keep_every: 1, pair: None }
     }
 
     pub fn add(&mut self, State { generation, summary }: &State) {
-        const MOST: usize = 1 << 14;
+        const MAX_SAMPLES: usize = 1 << 14;
         if self.pair.is_some() {
             return;
         }
@@ -44,29 +48,31 @@ impl Seen {
         let earlier = self.samples.get(&key).map(|(_, generation)| generation);
         let earlier = earlier.or((summary.population == 0).then_some(generation));
         self.pair = earlier.map(|earlier| [earlier.clone(), generation.clone()]);
-        if self.added.is_multiple_of(self.stride) {
+        if self.added.is_multiple_of(self.keep_every) {
             self.samples.insert(key, (self.added, generation.clone()));
         }
         self.added += 1;
-        if self.samples.len() > MOST {
-            self.stride *= 2;
-            self.samples.retain(|_, (number, _)| number.is_multiple_of(self.stride));
+        if self.samples.len() > MAX_SAMPLES {
+            self.keep_every *= 2;
+            self.samples.retain(|_, (number, _)| number.is_multiple_of(self.keep_every));
         }
     }
 }
 
-/// The search for the period.
-pub struct Probe {
+/// The search for the period among the divisors of the distance between two equal samples.
+pub struct PeriodSearch {
     pub repetition: Repetition,
     alternates: bool,
-    /// A state in the cycle.
+    /// The state at which the search began, which is in the cycle.
     start: State,
+    /// The prime factors of the distance.
     primes: Vec<BigUint>,
-    /// The divisors that come next. Each that is taken out brings in its multiples.
+    /// The divisors to try next, least first. Trying one adds its products with each prime, so the
+    /// divisors never have to be listed all at once.
     divisors: BTreeSet<BigUint>,
 }
 
-impl Probe {
+impl PeriodSearch {
     pub fn new([earlier, later]: [Count; 2], now: State, rule: &Rule) -> Self {
         let was_empty = earlier == later;
         // A row that was read back from the history may have been edited.
@@ -81,13 +87,13 @@ impl Probe {
         }
     }
 
-    /// The generation to look at next, while the search goes on.
-    pub fn due(&self) -> Option<Count> {
+    /// The generation whose state is needed next, or `None` if the search is over.
+    pub fn next_generation(&self) -> Option<Count> {
         self.divisors.first().map(|divisor| Count(&self.start.generation.0 + divisor))
     }
 
-    /// Takes the state that was due.
-    pub fn look(&mut self, state: &State) {
+    /// Takes the state at [`Self::next_generation`].
+    pub fn compare(&mut self, state: &State) {
         let Some(divisor) = self.divisors.pop_first() else { return };
         if state.summary == self.start.summary && !(self.alternates && divisor.bit(0)) {
             (self.repetition.period, self.repetition.is_exact) = (Count(divisor), true);
@@ -98,14 +104,14 @@ impl Probe {
         self.divisors.extend(multiples.filter(|multiple| distance % multiple == BigUint::ZERO));
     }
 
-    /// Whether even the whole distance has not brought the state back: the digests met by chance,
-    /// or a row was false.
+    /// Whether the state has not come back even after the whole distance. Then the two digests were
+    /// equal by chance, or a row of the history was false.
     pub fn is_refuted(&self) -> bool {
         self.divisors.is_empty() && !self.repetition.is_exact
     }
 }
 
-/// The distinct primes of `number`. What has no factor below 2^22 is taken to be one.
+/// The distinct prime factors of `number`. A remainder with no factor below 2^22 counts as a prime.
 fn prime_factors(mut number: BigUint) -> Vec<BigUint> {
     let mut primes = Vec::new();
     for factor in 2..1_u64 << 22 {
@@ -137,18 +143,18 @@ mod tests {
     #[test]
     fn every_period_is_found_exactly_even_after_samples_are_forgotten() {
         for (period, every) in (1..=60).map(|period| (period, 24)).chain([(40_009, 7)]) {
-            let (mut seen, mut generation) = (Seen::new(&Rule::life()), 0);
-            while seen.pair.is_none() {
+            let (mut detector, mut generation) = (RepeatDetector::new(&Rule::life()), 0);
+            while detector.pair.is_none() {
                 generation += every;
-                seen.add(&state(generation, period));
+                detector.add(&state(generation, period));
             }
-            assert!(seen.samples.len() <= 1 << 14);
-            let mut probe =
-                Probe::new(seen.pair.unwrap(), state(generation, period), &Rule::life());
-            while let Some(due) = probe.due() {
-                probe.look(&state(due.to_u64().unwrap(), period));
+            assert!(detector.samples.len() <= 1 << 14);
+            let mut search =
+                PeriodSearch::new(detector.pair.unwrap(), state(generation, period), &Rule::life());
+            while let Some(due) = search.next_generation() {
+                search.compare(&state(due.to_u64().unwrap(), period));
             }
-            assert!(probe.repetition.is_exact && probe.repetition.period == period);
+            assert!(search.repetition.is_exact && search.repetition.period == period);
         }
     }
 }

@@ -1,38 +1,43 @@
-//! What a caller asks of a soak, and the part of that which its folder remembers.
+//! The settings of a soak, and the part of them that its checkpoints remember.
 
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::Team;
 use super::history::Schedule;
+use super::team::Team;
 use crate::common::as_text::Text;
 use crate::{Backend, Count, Engine, Options, Rule};
 
-/// How to run a soak. The folder remembers the first five, so `None` means "as before".
+/// How to run a soak.
+///
+/// The folder remembers the five fields from `generations` to `sample_every`. When a soak resumes,
+/// `None` in one of them keeps the value of the earlier run.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The goal, counted from the pattern's own generation. Without one it is 2^62.
+    /// The goal: how many generations to take in all runs together. The default is 2^62.
     pub generations: Option<Count>,
-    /// The longest that one run may take. A new goal without it lifts it.
+    /// The longest that one run may take. If you resume with a new goal and no time limit, the time
+    /// limit of the earlier run no longer applies.
     pub time_limit: Option<Duration>,
     /// The time between checkpoints. The default is five minutes.
     pub checkpoint_every: Option<Duration>,
-    /// The time between spot checks. The default is a second, or longer if they are dear.
+    /// The time between spot checks. The default is a second, or longer if the checks would take
+    /// more than 1% of the time.
     pub check_every: Option<Duration>,
-    /// The generations between samples. By default they grow with the length of the run.
+    /// The number of generations between samples. By default it grows with the age of the soak.
     pub sample_every: Option<Count>,
-    /// When the process will be killed, as at the end of a batch job. The soak stops early enough
-    /// to save before then. A deadline that has passed is ignored, since it has not come true.
+    /// The time at which the process will be killed, such as the end of a batch job. The soak stops
+    /// early enough to save before then. A deadline in the past is ignored.
     pub deadline: Option<SystemTime>,
-    /// What does the stepping.
+    /// The backend to step with, or an engine of your own.
     pub engine: Engine,
-    /// What the engine may use.
+    /// The memory limit and the instruction set for the engine.
     pub options: Options,
-    /// If given, a folder whose soak has another rule is refused.
+    /// If this is given, resuming a soak that has a different rule is refused.
     pub rule: Option<Rule>,
-    /// The processes that share it. The default is this one alone.
+    /// The processes that share the soak. The default is this process alone.
     pub team: Team,
 }
 
@@ -65,7 +70,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The plan under new settings, for a soak that has taken `age` generations.
+    /// This plan with the new `settings` applied, for a soak that has taken `age` generations.
     pub fn updated(&self, settings: &Settings, age: &Count) -> Self {
         let mut plan = self.clone();
         let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64());
@@ -82,7 +87,8 @@ impl Plan {
         plan
     }
 
-    /// Without an end, a universe that can be leapt through would fill the disk with digits.
+    /// The age at which the soak ends. There is always one, because `hashlife` would otherwise leap
+    /// on until the digits of the generation filled the disk.
     pub fn goal(&self) -> Count {
         self.generations.clone().map_or((1 << 62).into(), |Text(goal)| goal)
     }

@@ -1,20 +1,20 @@
-//! A generation and its summary, and how exact values are spelled in files and messages.
+//! The state of a universe at one generation, and the form in which files and messages hold it.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Bounds, Coordinate, Count, Digest, Summary};
 
-/// What is known of a universe at one generation.
+/// A generation, with the population, bounds and digest of the cells at that generation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "Spelled", try_from = "Spelled")]
+#[serde(into = "StateText", try_from = "StateText")]
 pub struct State {
     pub generation: Count,
     pub summary: Summary,
 }
 
-/// A [`State`] as text, because JSON readers round large numbers.
+/// A [`State`] with its numbers as decimal strings, because JSON readers round large numbers.
 #[derive(Serialize, Deserialize)]
-pub struct Spelled {
+pub struct StateText {
     pub generation: String,
     pub population: String,
     /// The least x, y and z, and then the greatest.
@@ -22,21 +22,21 @@ pub struct Spelled {
     pub digest: String,
 }
 
-impl From<State> for Spelled {
+impl From<State> for StateText {
     fn from(State { generation, summary }: State) -> Self {
-        let spell = |Bounds { min: [a, b, c], max: [d, e, f] }| {
+        let format = |Bounds { min: [a, b, c], max: [d, e, f] }| {
             [a, b, c, d, e, f].map(|coordinate| coordinate.to_string())
         };
         Self {
             generation: generation.to_string(),
             population: summary.population.to_string(),
-            bounds: summary.bounds.map(spell),
+            bounds: summary.bounds.map(format),
             digest: summary.digest.to_string(),
         }
     }
 }
 
-impl Spelled {
+impl StateText {
     fn parse(self) -> Option<State> {
         let bounds = match self.bounds {
             Some(bounds) => {
@@ -45,7 +45,7 @@ impl Spelled {
             }
             None => None,
         };
-        // Only plain digits: `1.2E+07` is a number that a spreadsheet has rounded.
+        // Accept only plain digits, because `1.2E+07` is a number that a spreadsheet has rounded.
         let count = |text: &str| text.parse().ok().map(Count);
         let (population, digest) = (count(&self.population)?, Digest::from_hex(&self.digest)?);
         let summary = Summary { population, bounds, digest };
@@ -53,22 +53,23 @@ impl Spelled {
     }
 }
 
-impl TryFrom<Spelled> for State {
+impl TryFrom<StateText> for State {
     type Error = &'static str;
 
-    fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
-        spelled.parse().ok_or("a number is malformed")
+    fn try_from(text: StateText) -> Result<Self, Self::Error> {
+        text.parse().ok_or("a number is malformed")
     }
 }
 
-/// An [`Area`](crate::Area) as its least and greatest x, y and z.
+/// An [`Area`](crate::Area) in a form that can be serialised: its least and its greatest x, y and
+/// z.
 pub type Corners = [[i64; 3]; 2];
 
 pub fn corners(area: crate::Area) -> Corners {
     [area.min().to_array(), area.max().to_array()]
 }
 
-/// The generations from `earlier` to `later`.
+/// The number of generations from `earlier` to `later`.
 pub fn since(earlier: &Count, later: &Count) -> Count {
     Count(&later.0 - &earlier.0)
 }

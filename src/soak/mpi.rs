@@ -1,4 +1,4 @@
-//! All that touches MPI.
+//! Every call to the MPI library: starting it, gathering values and exchanging halos.
 
 use mpi::Threading;
 use mpi::collective::SystemOperation;
@@ -11,14 +11,14 @@ use serde::de::DeserializeOwned;
 use crate::backends::Neighbours;
 use crate::common::error::{Error, ErrorKind, Result};
 
-/// MPI, from its start to its end.
-pub struct World {
+/// This process's connection to the other ranks. Dropping it finalises MPI.
+pub struct Ranks {
     pub rank: usize,
     pub size: usize,
     _universe: mpi::environment::Universe,
 }
 
-/// The kinds of error that can travel, by their place here.
+/// The kinds of error that ranks can send each other. A message holds an index into this list.
 const KINDS: [ErrorKind; 4] = [
     ErrorKind::Io(std::io::ErrorKind::Other),
     ErrorKind::Invalid,
@@ -26,8 +26,8 @@ const KINDS: [ErrorKind; 4] = [
     ErrorKind::Limit,
 ];
 
-impl World {
-    pub fn join() -> Result<Self> {
+impl Ranks {
+    pub fn init() -> Result<Self> {
         let (universe, granted) = mpi::initialize_with_threading(Threading::Serialized)
             .ok_or_else(|| Error::unsupported("MPI has been started already"))?;
         if granted < Threading::Serialized {
@@ -40,7 +40,7 @@ impl World {
         Ok(Self { rank: world.rank() as usize, size: world.size() as usize, _universe: universe })
     }
 
-    /// See [`super::Team::gather`].
+    /// Implements [`Team::gather`](super::Team::gather) by sending each rank's result as JSON.
     pub fn gather<T: Serialize + DeserializeOwned>(&self, own: Result<T>) -> Result<Vec<T>> {
         let own = own.map_err(|error| {
             let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0);
@@ -71,7 +71,7 @@ impl World {
     }
 }
 
-impl Neighbours for World {
+impl Neighbours for Ranks {
     fn place(&self) -> (usize, usize) {
         (self.rank, self.size)
     }
@@ -83,17 +83,18 @@ impl Neighbours for World {
         wants_to_stop: bool,
         meanwhile: &mut dyn FnMut() -> bool,
     ) -> bool {
-        /// A message this short leaves at once. A longer one waits for its receiver, who is busy.
-        const EAGER: usize = 48 << 10;
-        const MOST_MESSAGES: usize = 64;
+        /// MPI sends a message of up to this size at once. A longer one waits for its receiver,
+        /// which is busy stepping, so a halo is split into several messages.
+        const EAGER_BYTES: usize = 48 << 10;
+        const MAX_MESSAGES: usize = 64;
         let world = SimpleCommunicator::world();
-        let beside = [self.size - 1, 1].map(|step| ((self.rank + step) % self.size) as i32);
-        let length = outgoing[0].len().div_ceil(MOST_MESSAGES).max(EAGER);
+        let neighbours = [self.size - 1, 1].map(|step| ((self.rank + step) % self.size) as i32);
+        let length = outgoing[0].len().div_ceil(MAX_MESSAGES).max(EAGER_BYTES);
         let (vote, mut outcome) = ([u8::from(wants_to_stop)], [0]);
-        mpi::request::multiple_scope(4 * MOST_MESSAGES + 1, |scope, requests| {
+        mpi::request::multiple_scope(4 * MAX_MESSAGES + 1, |scope, requests| {
             // The tag is the direction, because with two ranks both neighbours are the same one.
             for (side, (outgoing, incoming)) in (0..).zip(outgoing.into_iter().zip(incoming)) {
-                let other = world.process_at_rank(beside[side as usize]);
+                let other = world.process_at_rank(neighbours[side as usize]);
                 for (sent, received) in outgoing.chunks(length).zip(incoming.chunks_mut(length)) {
                     requests.add(other.immediate_receive_into_with_tag(scope, received, 1 - side));
                     requests.add(other.immediate_send_with_tag(scope, sent, side));
@@ -116,8 +117,9 @@ impl Neighbours for World {
     }
 }
 
-impl Drop for World {
-    /// Ending MPI waits for the other ranks, which after a panic are waiting for this one.
+impl Drop for Ranks {
+    /// Finalising MPI waits for the other ranks. After a panic they are waiting for this one, so it
+    /// aborts them all instead.
     fn drop(&mut self) {
         if std::thread::panicking() {
             SimpleCommunicator::world().abort(101);

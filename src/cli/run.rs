@@ -1,6 +1,4 @@
-//! `lifebench run`: step a pattern, report on it, and perhaps write it out.
-
-mod stability;
+//! `lifebench run`: step a pattern, report on the result, and write it to a file if asked.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -8,16 +6,16 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use lifebench::render::{Film, PictureFormat};
-use lifebench::soak::{Observer, Stability};
-use lifebench::{Count, Format, Summary, Universe};
-use serde_json::json;
+use lifebench::soak::{Observer, Settled, Stability};
+use lifebench::{Count, Format, Rule, Summary};
+use serde_json::{Value, json};
 
 use crate::args::parse_interval;
 use crate::destination::{Destination, print_report};
 use crate::exit::Exit;
 use crate::job::Job;
 use crate::output;
-use crate::simulation::{self, Simulation};
+use crate::simulation::{self, LazySimulation};
 use crate::view::picture;
 
 #[derive(clap::Args)]
@@ -26,23 +24,33 @@ pub struct Args {
     #[command(flatten)]
     simulation: simulation::Args,
 
-    /// Write the result in the format of this file's extension, or draw it as .png or .gif; - is standard output
+    /// Write the result to this file, or to standard output if it is -
+    ///
+    /// The extension chooses the format, such as .rle or .mc.gz. A .png file gets a picture of the
+    /// last generation, and a .gif file an animation of the run.
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
-    /// Write in this format, whatever the extension [default for standard output: rle, or xyz in 3D]
+    /// Write in this format, whatever the extension of --out is
+    ///
+    /// The default for standard output is rle, or xyz in 3D.
     #[arg(long, value_name = "FORMAT", requires = "out")]
     out_format: Option<Format>,
 
-    /// Write samples of population, bounds, digest, rate and memory to this file as CSV; - is standard output
+    /// Write samples of the run to this CSV file, or to standard output if it is -
+    ///
+    /// Each row has the generation, population, bounds, digest, rate and memory.
     #[arg(long, value_name = "FILE")]
     history: Option<PathBuf>,
 
-    /// The generations between two samples [default: more as the run grows longer]
+    /// The number of generations between samples [default: it grows with the length of the run]
     #[arg(long, value_name = "N", requires = "history", value_parser = parse_interval)]
     every: Option<Count>,
 
-    /// Stop once the population has become periodic, which is a heuristic; --gens is then the most to step
+    /// Stop once the population has become periodic
+    ///
+    /// This is a heuristic, because gliders may still collide later. With --gens, it stops after
+    /// that many generations at the latest.
     #[arg(long)]
     until_stable: bool,
 
@@ -54,14 +62,15 @@ pub struct Args {
     json: bool,
 }
 
-/// A result that took longer than this is saved in another format if it cannot be saved as asked.
+/// A result that took longer than this to step is saved in another format if it cannot be saved as
+/// asked.
 const WORTH_RESCUING: Duration = Duration::from_secs(1);
 
 pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let [out, history] = &args.destinations()?;
     args.simulation.processor.in_pool(|| {
-        let mut simulation = Simulation::load(&args.simulation)?;
-        let format = args.format(out.as_ref(), &simulation.universe)?;
+        let mut simulation = LazySimulation::load(&args.simulation)?;
+        let format = args.format(out.as_ref(), simulation.rule())?;
         let mut film = args.picture.film(args.picture_format(), simulation.options.memory)?;
         let mut stability = None;
         let is_complete = match &mut film {
@@ -95,15 +104,18 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     })
 }
 
-/// Saves the cells in `format`. If that fails after long work, or if there is no format because a
-/// picture was wanted and could not be drawn, it tries the formats that hold most.
+/// Saves the cells to `out` in `format`, and returns `None` if that fails. `format` is `None` if
+/// the user asked for a picture and it could not be drawn.
+///
+/// After a failure, a result that is worth rescuing is saved beside `out`, in a format that can
+/// hold more.
 fn save_cells(
-    simulation: Simulation,
+    simulation: LazySimulation,
     out: &Destination,
     format: Option<Format>,
     job: &Job,
 ) -> Option<()> {
-    let is_worth_rescuing = out.is_file() && simulation.step_time > WORTH_RESCUING;
+    let is_worth_rescuing = out.is_file() && simulation.stepping_time() > WORTH_RESCUING;
     let options = simulation.write_options.clone();
     let universe = simulation.into_universe();
     let save = |out: &Destination, format| {
@@ -138,26 +150,33 @@ impl Args {
         self.picture_format() == Some(PictureFormat::Gif)
     }
 
-    /// Steps as [`Simulation::advance`] does, and adds frames on the way.
-    fn record(&self, film: &mut Film, simulation: &mut Simulation, job: &Job) -> Result<bool> {
+    /// Steps as [`LazySimulation::advance`] does, and adds frames to `film` on the way.
+    fn record(&self, film: &mut Film, simulation: &mut LazySimulation, job: &Job) -> Result<bool> {
         let (gens, frames) = (&self.simulation.generations(), self.picture.frames());
         if *gens == 0 {
             output::warn(&["without --gens, the GIF has one frame".to_owned()]);
         }
-        simulation.drive(Some(gens), job, |stepper, start| {
-            film.record(stepper, &start.rule, gens, frames, &job.control)
+        let rule = simulation.rule().clone();
+        simulation.advance_with(Some(gens), job, |simulation| {
+            film.record(simulation, &rule, gens, frames, &job.control).map(drop)
         })
     }
 
-    fn draw(&self, mut film: Film, of: &Simulation, out: &Destination, job: &Job) -> Result<()> {
+    fn draw(
+        &self,
+        mut film: Film,
+        simulation: &LazySimulation,
+        out: &Destination,
+        job: &Job,
+    ) -> Result<()> {
         if !self.is_animated() {
-            film.add_cells(of.cells(), &of.universe.rule)?;
+            film.add_cells(simulation.cells(), simulation.rule())?;
         }
         let format = if self.is_animated() { PictureFormat::Gif } else { PictureFormat::Png };
         picture::save(&film, format, out, job)
     }
 
-    /// Those of `--out` and `--history`.
+    /// Checks `--out` and `--history`, and returns their destinations in that order.
     fn destinations(&self) -> Result<[Option<Destination>; 2]> {
         ensure!(
             !(self.is_animated() && self.is_observed()),
@@ -172,7 +191,7 @@ impl Args {
             }
             anyhow::Ok(Some(destination))
         };
-        // Stepping a pattern's file in place is a fair use.
+        // `run a.rle --gens 9 --out a.rle` steps a file in place, which is allowed.
         let out = check("--out", &self.out, self.picture_format().is_none())?;
         let history = check("--history", &self.history, false)?;
         if let (Some(history), Some(out)) = (&history, &out) {
@@ -181,36 +200,34 @@ impl Args {
         Ok([out, history])
     }
 
-    /// Steps as [`Simulation::advance`] does, and looks at the cells on the way.
+    /// Steps as [`LazySimulation::advance`] does, for `--history` and `--until-stable`. It sets
+    /// `stability` if the pattern has settled.
     fn observe(
         &self,
-        simulation: &mut Simulation,
+        simulation: &mut LazySimulation,
         history: Option<&Destination>,
         stability: &mut Option<Stability>,
         job: &Job,
     ) -> Result<bool> {
-        let mut observer = Observer::default();
         let has_limit = self.simulation.gens.is_some() || !self.until_stable;
-        observer.generations = has_limit.then(|| self.simulation.generations());
-        observer.sample_every = self.every.clone();
-        observer.until_stable = self.until_stable;
-        observer.memory = simulation.options.memory;
-        simulation.drive(observer.generations.as_ref(), job, |stepper, start| {
-            // It is opened only now, so that a refusal leaves an old history as it is.
+        let observer = Observer {
+            generations: has_limit.then(|| self.simulation.generations()),
+            sample_every: self.every.clone(),
+            until_stable: self.until_stable,
+            memory: simulation.options.memory,
+        };
+        simulation.advance_with(observer.generations.as_ref(), job, |simulation| {
+            // Opening the history empties it, so that waits until the backend has been built.
             let mut log = history.map(|history| history.open_log(job)).transpose()?;
             let log = log.as_mut().map(|log| log as &mut dyn Write);
-            let observed = observer.run(stepper, start, log, &job.control)?;
-            *stability = observed.stability;
-            Ok((observed.generations, observed.stepping))
+            *stability = observer.run(simulation, log, &job.control)?;
+            Ok(())
         })
     }
 
-    /// Settled before stepping, so that hours of work do not end in a refusal.
-    fn format(
-        &self,
-        out: Option<&Destination>,
-        Universe { rule, .. }: &Universe,
-    ) -> Result<Option<Format>> {
+    /// The format to save the cells in, or `None` if there is no `--out` or it is a picture. This
+    /// is decided before stepping, so that hours of work do not end in a refusal.
+    fn format(&self, out: Option<&Destination>, rule: &Rule) -> Result<Option<Format>> {
         let Some(out) = out.filter(|_| self.picture_format().is_none()) else { return Ok(None) };
         let format = match self.out_format {
             Some(format) => format,
@@ -224,28 +241,72 @@ impl Args {
 
     fn report(
         &self,
-        simulation: &Simulation,
+        simulation: &LazySimulation,
         summary: &Summary,
         stability: Option<&Stability>,
         is_complete: bool,
     ) -> String {
-        let Simulation { universe: Universe { rule, generation, .. }, .. } = simulation;
-        let state =
-            output::State { rule, backends: &simulation.backends_used(), generation, summary };
-        let (stepping, loading) = (simulation.step_time, simulation.load_time);
+        let (state, dimensions) = (simulation.state(summary), simulation.rule().dimensions());
+        let (stepping, loading) = (simulation.stepping_time(), simulation.load_time);
         if self.json {
             let times =
                 json!({ "seconds": stepping.as_secs_f64(), "load_seconds": loading.as_secs_f64() });
-            let stability =
-                self.until_stable.then(|| stability::json(stability, rule.dimensions()));
+            let stability = self.until_stable.then(|| stability_json(stability, dimensions));
             let json = output::merged(output::merged(state.json(), times), stability.into());
             return output::marked(json, is_complete).to_string();
         }
         let mut lines = state.lines();
         if self.until_stable {
-            lines.extend(stability::lines(stability, rule.dimensions()));
+            lines.extend(stability_lines(stability, dimensions));
         }
         lines.push(("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")));
         output::aligned("", lines)
     }
+}
+
+fn stability_json(stability: Option<&Stability>, dimensions: usize) -> Value {
+    let settled = stability.map(|stability| stability.settled);
+    let displacement = match settled {
+        Some(Settled::Repeats(by)) => Some(output::coordinates(&by.to_array(), dimensions)),
+        _ => None,
+    };
+    json!({
+        "stable": settled.is_some_and(|settled| !matches!(settled, Settled::Grows(_))),
+        "settled": settled.map(|settled| match settled {
+            Settled::Died => "died",
+            Settled::Repeats(_) => "repeats",
+            Settled::Grows(_) => "grows",
+            _ => "population",
+        }),
+        "heuristic": !matches!(settled, Some(Settled::Died | Settled::Repeats(_))),
+        "lifespan": stability.map(|stability| stability.lifespan.to_string()),
+        "period": stability.map(|stability| stability.period.to_string()),
+        "displacement": displacement,
+    })
+}
+
+fn stability_lines(
+    stability: Option<&Stability>,
+    dimensions: usize,
+) -> Vec<(&'static str, String)> {
+    let Some(Stability { lifespan, period, settled, .. }) = stability else {
+        return vec![(
+            "stable",
+            "no: the population has not been periodic for long enough to tell".to_owned(),
+        )];
+    };
+    let verdict = match settled {
+        Settled::Died => "it has died".to_owned(),
+        Settled::Repeats(by) if *by != Default::default() => {
+            let by = output::coordinates(&by.to_array(), dimensions).join(", ");
+            format!("a spaceship of period {period}, with displacement ({by})")
+        }
+        Settled::Repeats(_) if *period == 1 => "a still life, of period 1".to_owned(),
+        Settled::Repeats(_) => format!("an oscillator of period {period}"),
+        Settled::Grows(by) => {
+            format!("no: it keeps growing, by {by} cells in {period} generations (a heuristic)")
+        }
+        _ => format!("the population has period {period} (a heuristic)"),
+    };
+    vec![("stable", verdict), ("lifespan", lifespan.to_string())]
 }

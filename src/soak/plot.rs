@@ -1,35 +1,38 @@
-//! Population, rate and memory against the generation, as SVG.
+//! The plot in `history.svg`: population, rate and memory against the generation.
 
 use plotters::prelude::*;
 
-use super::Sample;
+use super::history::Sample;
+use super::state::since;
 use crate::render::svg::{Canvas, Drawn, svg};
-use crate::soak::state::since;
 use crate::{Count, Result};
 
-const MOST_POINTS: usize = 2048;
+const MAX_POINTS: usize = 2048;
 const SERIES: [&str; 3] = ["population", "generations a second", "memory, MB"];
 
-/// Evenly thinned samples, so that it takes the same memory however long the run.
+/// The samples to plot. Every other one is dropped whenever there are too many, so the plot takes
+/// the same memory however long the run is.
 #[derive(Default)]
 pub struct Plot {
     first: Option<Count>,
-    /// The generations since the first sample, and a value for each series.
+    /// For each sample, the generations since the first sample and a value for each series.
     points: Vec<(f64, [Option<f64>; 3])>,
     added: u64,
-    thinned: u32,
+    /// How often the points have been halved. One sample in 2^`halvings` is kept.
+    halvings: u32,
 }
 
 impl Plot {
     pub fn add(&mut self, Sample { state, rate, memory }: &Sample) {
         let first = self.first.get_or_insert_with(|| state.generation.clone());
-        // The newest sample is always shown, and stays only if it falls on the stride.
-        if !self.added.saturating_sub(1).is_multiple_of(1 << self.thinned) {
+        // The newest sample is always shown. When the next one comes, it is dropped unless it is
+        // one of those that are kept.
+        if !self.added.saturating_sub(1).is_multiple_of(1 << self.halvings) {
             self.points.pop();
         }
-        if self.points.len() == MOST_POINTS {
+        if self.points.len() == MAX_POINTS {
             self.points = self.points.iter().copied().step_by(2).collect();
-            self.thinned += 1;
+            self.halvings += 1;
         }
         let values = [Some(state.summary.population.to_f64()), *rate, Some(*memory as f64 / 1e6)];
         self.points.push((since(first, &state.generation).to_f64(), values));
