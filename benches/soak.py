@@ -68,24 +68,23 @@ def require_same(*runs: Run) -> None:
         sys.exit(f"the results differ: {runs}")
 
 
-def race(name: str, ours: Callable[[], Run], against: Callable[[], Run], target: float) -> None:
+def compare(name: str, ours: Callable[[], Run], against: Callable[[], Run]) -> None:
     rounds = [(ours(), against()) for _ in range(3)]
     require_same(*(it for pair in rounds for it in pair))
     wall = [min(pair[side].wall for pair in rounds) for side in (0, 1)]
     alone = [min(pair[side].report["seconds"] for pair in rounds) for side in (0, 1)]
     ratio = wall[1] / wall[0]
-    verdict = f"{target}" if ratio >= target else f"{target}, missed"
     times = f"{wall[0]:.2f} s | {wall[1]:.2f} s"
-    print(f"| {name} | {times} | {ratio:.2f} | {alone[1] / alone[0]:.2f} | {verdict} |", flush=True)
+    print(f"| {name} | {times} | {ratio:.2f} | {alone[1] / alone[0]:.2f} |", flush=True)
 
 
 def against_run(name: str, work: str) -> None:
-    race(name, lambda: fresh_soak(work), lambda: run(f"run {work}"), 0.9)
+    compare(name, lambda: fresh_soak(work), lambda: run(f"run {work}"))
 
 
 def rate() -> None:
-    print("| Work, generations | `soak` | `run` | Ratio | Stepping alone | Target |")
-    print("|---|--:|--:|--:|--:|---|")
+    print("| Work, generations | `soak` | `run` | Ratio | Stepping alone |")
+    print("|---|--:|--:|--:|--:|")
     against_run("16384² torus, 5,000", f"{torus(16384, 16384)} --gens 5000")
     against_run("4096² torus, 25,000", f"{torus(4096, 4096)} --gens 25000")
     against_run("256³ torus, 2,000", f"{torus(256, 256, 256, rule='3D4..7/6..8')} --gens 2000")
@@ -97,14 +96,13 @@ def rate() -> None:
 
 
 def ranks() -> None:
-    print("| Work, generations | 2 ranks | 2 threads | Ratio | Stepping alone | Target |")
-    print("|---|--:|--:|--:|--:|---|")
+    print("| Work, generations | 2 ranks | 2 threads | Ratio | Stepping alone |")
+    print("|---|--:|--:|--:|--:|")
     work = f"{torus(16384, 16384)} --gens 4000"
-    race(
+    compare(
         "16384² torus, 4,000",
         lambda: fresh_soak(f"{work} --threads 1", 2),
         lambda: fresh_soak(f"{work} --threads 2"),
-        0.85,
     )
 
 
@@ -134,11 +132,11 @@ def memory() -> None:
 
 
 def kills() -> None:
-    work, chance, in_mid_checkpoint = f"{torus(8192, 8192)} --every 100", random.Random(0), 0
+    work, rng, in_mid_checkpoint = f"{torus(8192, 8192)} --every 100", random.Random(0), 0
     with tempfile.TemporaryDirectory(dir=".") as folder:
         for _ in range(50):
             process = start(f"soak {work} --dir {folder} --checkpoint-every 50ms")
-            time.sleep(chance.uniform(0, 0.8))
+            time.sleep(rng.uniform(0, 0.8))
             process.kill()
             process.wait()
             parts = Path(folder).glob("*.0.cells")

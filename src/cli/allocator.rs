@@ -1,9 +1,12 @@
-//! Ending with exit 3, and not with an abort, if the system refuses memory.
+//! Exiting with status 3, instead of aborting, when the system refuses an allocation.
 //!
-//! The library counts its large allocations against a limit, and stops in good order before one
-//! fails. This is for what that count misses, such as the stacks of a thousand threads under
-//! `ulimit -v`. Stable Rust has no hook for a failed allocation: it calls `abort`. So the allocator
-//! notes a refusal, and a handler of SIGABRT turns an abort that follows one into an exit.
+//! The library counts its large allocations against the memory limit, and stops cleanly before one
+//! fails. This module covers what that count misses, such as the stacks of a thousand threads under
+//! `ulimit -v`.
+//!
+//! Stable Rust has no hook for a failed allocation, and simply calls `abort`. So the global
+//! allocator records that an allocation has failed, and a handler for SIGABRT turns an abort after
+//! such a failure into an exit.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -15,35 +18,35 @@ use signal_hook::low_level;
 
 use crate::exit::Exit;
 
-static HAS_BEEN_REFUSED: AtomicBool = AtomicBool::new(false);
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 #[global_allocator]
-static ALLOCATOR: NotingRefusals = NotingRefusals;
+static ALLOCATOR: RecordingAllocator = RecordingAllocator;
 
-struct NotingRefusals;
+struct RecordingAllocator;
 
-fn noted(memory: *mut u8) -> *mut u8 {
+fn record_failure(memory: *mut u8) -> *mut u8 {
     if memory.is_null() {
-        HAS_BEEN_REFUSED.store(true, SeqCst);
+        HAS_FAILED.store(true, SeqCst);
     }
     memory
 }
 
 // SAFETY: each method passes its arguments to the system's allocator, and returns what that does.
-unsafe impl GlobalAlloc for NotingRefusals {
+unsafe impl GlobalAlloc for RecordingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        noted(unsafe { System.alloc(layout) })
+        record_failure(unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        noted(unsafe { System.alloc_zeroed(layout) })
+        record_failure(unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        noted(unsafe { System.realloc(memory, layout, size) })
+        record_failure(unsafe { System.realloc(memory, layout, size) })
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
@@ -52,7 +55,7 @@ unsafe impl GlobalAlloc for NotingRefusals {
     }
 }
 
-/// Call it before any thread is started.
+/// Installs the handler for SIGABRT. Call this before any thread is started.
 pub fn install() -> Result<()> {
     // glibc gives each thread an arena of 64 MiB of address space, which `ulimit -v` counts whether
     // or not it is used. Under that limit, the threads share one.
@@ -61,16 +64,16 @@ pub fn install() -> Result<()> {
         // SAFETY: it only sets a parameter of the allocator, under the allocator's own lock.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
-    let exit_if_refused = || {
+    let exit_if_out_of_memory = || {
         const MESSAGE: &[u8] = b"error: the system has no more memory to give; raise ulimit, or \
                                  lower --memory or --threads\n";
-        if HAS_BEEN_REFUSED.load(SeqCst) {
+        if HAS_FAILED.load(SeqCst) {
             // SAFETY: the pointer and the length are those of one slice.
             unsafe { libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len()) };
             low_level::exit(Exit::Limit as i32);
         }
     };
     // SAFETY: the handler only reads an atomic, writes and exits, which a handler may all do.
-    unsafe { low_level::register(SIGABRT, exit_if_refused) }?;
+    unsafe { low_level::register(SIGABRT, exit_if_out_of_memory) }?;
     Ok(())
 }

@@ -10,21 +10,30 @@ use lifebench::{Count, Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, S
 
 use crate::output;
 
-pub const PATTERN_HELP: &str = "A file, a soak's folder, - for standard input, a built-in name, \
-                                an apgcode, or soup:WxH[xD][,density=P][,seed=S]";
+pub const PATTERN_HELP: &str = "A pattern file, the folder of a soak, - for standard input, a \
+                                built-in name such as acorn, an apgcode such as xq4_153, or a \
+                                random soup written soup:WxH[xD][,density=P][,seed=S]";
 
-/// How to read a pattern.
+/// The flags that say how to read a pattern or a graph.
 #[derive(Args)]
 pub struct Reading {
-    /// Use this rule and grid in place of the pattern's own, such as B36/S23 or B2/S34H:T64,48
+    /// Use this rule and grid in place of the pattern's own
+    ///
+    /// For example, B36/S23 is HighLife on the unbounded plane, and B3/S23:T64,48 is Life on a
+    /// torus of 64 by 48 cells.
     #[arg(long)]
     pub rule: Option<Rule>,
 
-    /// Read the input in this format, whatever it looks like; `lifebench list` names them
+    /// Read the input in this format [default: detected from its contents]
+    ///
+    /// `lifebench list` shows the names of the formats.
     #[arg(long)]
     format: Option<String>,
 
-    /// The most memory to use, such as 2G [default: three quarters of what there is]
+    /// The most memory to use, such as 500M or 2G
+    ///
+    /// The default is three quarters of what the machine, its cgroups and ulimit allow. Work that
+    /// needs more stops with exit status 3.
     #[arg(long, value_name = "SIZE")]
     memory: Option<MemoryLimit>,
 }
@@ -34,12 +43,12 @@ impl Reading {
         self.memory.unwrap_or_default()
     }
 
-    /// Parsed late, because patterns and graphs have formats of their own.
+    /// Parses `--format`. Clap cannot do that, because patterns and graphs have different formats.
     pub fn format<F: FromStr<Err = Error>>(&self) -> Result<Option<F>> {
         self.format.as_deref().map(str::parse).transpose().context("--format")
     }
 
-    /// Loads a pattern, and tells the user what was guessed or dropped.
+    /// Loads a pattern, and warns the user of anything that the reader has guessed or dropped.
     pub fn load(&self, pattern: &OsStr) -> Result<Loaded> {
         let loaded = lifebench::load(pattern, &self.read_options()?)?;
         output::warn(&loaded.warnings);
@@ -55,19 +64,21 @@ impl Reading {
     }
 }
 
-/// How much of the processor to use.
+/// The flags that choose the threads and the instruction set.
 #[derive(Args)]
 pub struct Processor {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     pub threads: Option<usize>,
 
-    /// The instruction set: scalar, neon, avx2 or avx512 [default: the widest there is]
+    /// The instruction set: scalar, neon, avx2 or avx512 [default: the widest that this processor
+    /// has]
     #[arg(long, value_name = "NAME")]
     pub simd: Option<Simd>,
 }
 
 impl Processor {
+    /// The chosen instruction set. It fails if this processor lacks it.
     pub fn simd(&self) -> Result<Simd> {
         let simd = self.simd.unwrap_or_default();
         Ok(simd.require().map(|()| simd)?)
@@ -77,24 +88,26 @@ impl Processor {
         Ok(Options::default().with_memory(memory).with_simd(self.simd()?))
     }
 
-    /// Does `work` on a thread of the pool, which saves a hand-over at every fork.
+    /// Makes a rayon pool with `--threads` threads, and does `work` on one of them. Parallel calls
+    /// are cheaper from inside the pool, because they need no hand-over to another thread.
     pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         lifebench::thread_pool(self.threads.unwrap_or(0))?.install(work)
     }
 }
 
 pub fn parse_threads(text: &str) -> Result<usize, String> {
-    const MOST: usize = 1024;
-    let threads = text.parse().ok().filter(|threads| (1..=MOST).contains(threads));
-    threads.ok_or_else(|| format!("it is not a number from 1 to {MOST}"))
+    const MAX_THREADS: usize = 1024;
+    let threads = text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
+    threads.ok_or_else(|| format!("it is not a number from 1 to {MAX_THREADS}"))
 }
 
+/// Parses a number of generations that must be at least 1.
 pub fn parse_interval(text: &str) -> Result<Count, String> {
     let generations = text.parse::<Count>().map_err(|error| error.to_string())?;
     if generations == 0 { Err("it must be at least 1".to_owned()) } else { Ok(generations) }
 }
 
-/// A bare number is seconds.
+/// Parses a time such as `500ms` or `8h`. A number without a unit is in seconds.
 pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let time = seconds.or_else(|| humantime::parse_duration(text).ok());

@@ -24,9 +24,9 @@ To load it in each new shell, add one line:
   ~/.zshrc, after compinit    eval \"$(lifebench completions zsh)\"
   ~/.config/fish/config.fish  lifebench completions fish | source";
 
-pub fn run(args: &Args, real: &Command) -> Result<Exit> {
-    // A copy, because the generators offer hidden subcommands too.
-    let visible = real.get_subcommands().filter(|subcommand| !subcommand.is_hide_set());
+pub fn run(args: &Args, command: &Command) -> Result<Exit> {
+    // Generate from a copy without the hidden subcommands, because clap would offer those too.
+    let visible = command.get_subcommands().filter(|subcommand| !subcommand.is_hide_set());
     let mut copy = Command::new("lifebench")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommands(visible.map(with_names));
@@ -36,7 +36,8 @@ pub fn run(args: &Args, real: &Command) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// The real parsers list no names, because they take other spellings and give their own advice.
+/// A copy of `subcommand` whose flags list their possible values. The real parsers list none,
+/// because they accept other spellings too and have their own error messages.
 fn with_names(subcommand: &Command) -> Command {
     subcommand.clone().mut_args(|arg: Arg| {
         match arg.get_long().and_then(|flag| names(subcommand.get_name(), flag)) {
@@ -46,7 +47,8 @@ fn with_names(subcommand: &Command) -> Command {
     })
 }
 
-/// A pattern gets none, because a shell that has names to offer stops offering files.
+/// The values to offer for `--flag`. Patterns are not offered, because a shell that has a list of
+/// values stops offering file names.
 fn names(subcommand: &str, flag: &str) -> Option<Vec<&'static str>> {
     let backends = Backend::all().map(Backend::name);
     let bfs = BfsKernel::ALL.iter().map(|kernel| kernel.name());

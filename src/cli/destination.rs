@@ -13,7 +13,7 @@ use same_file::Handle;
 use crate::job::Job;
 use crate::output;
 
-/// A file, a stream or standard output that is known to take output.
+/// A file, a stream or standard output, which has been checked to accept output.
 #[derive(Clone)]
 pub struct Destination {
     flag: &'static str,
@@ -34,7 +34,8 @@ impl Destination {
         Ok(Self { flag, path: path.to_owned(), target })
     }
 
-    /// Refuses to replace any of `inputs`, however they are spelled. `what` says what they are.
+    /// Fails if this would replace any of `inputs`, even through a link or another path. `what`
+    /// names them in the message, as in "the pattern".
     pub fn refuse_inputs(
         &self,
         what: &str,
@@ -57,14 +58,14 @@ impl Destination {
         Ok(())
     }
 
-    /// Refuses two outputs that would end up in one place.
+    /// Fails if this and `other` are the same file, or are both standard output.
     pub fn refuse_sharing(&self, other: &Self) -> Result<()> {
         let is_shared = self.target == other.target && (self.is_file() || self.is_stdout());
         ensure!(!is_shared, "{} and {} both name {:?}", self.flag, other.flag, self.path);
         Ok(())
     }
 
-    /// Refuses `-` if the command prints JSON.
+    /// Fails if this is `-` and the command also prints JSON to standard output.
     pub fn refuse_json(&self, prints_json: bool) -> Result<()> {
         let flag = self.flag;
         ensure!(
@@ -82,23 +83,24 @@ impl Destination {
         self.target == Target::Stdout
     }
 
-    /// Whether it is a regular file, which can be saved again and again.
+    /// Whether this is a regular file, which unlike a stream can be saved more than once.
     pub fn is_file(&self) -> bool {
         matches!(self.target, Target::File(_))
     }
 
-    /// Whether it is standard output or another stream, with no extension to choose a format by.
+    /// Whether this is standard output or another stream, and has no extension to choose a format
+    /// by.
     pub fn is_plain_stream(&self) -> bool {
         !self.is_file() && self.path.extension().is_none()
     }
 
-    /// Whether its name ends in `extension`, such as `.csv`. A further `.gz` is passed over.
+    /// Whether the name ends in `extension`, such as `.csv`, or in that and `.gz`.
     pub fn ends_in(&self, extension: &str) -> bool {
         ends_in(&self.path, extension)
     }
 
-    /// Writes what `fill` does. A file is written whole or not at all. It returns `None` if a pipe's
-    /// reader has left.
+    /// Saves the bytes that `fill` writes, and returns its result. A file is written whole or not
+    /// at all. The result is `None` if the reader of a pipe has left.
     pub fn save<T>(
         &self,
         fill: impl FnOnce(&mut dyn Write) -> lifebench::Result<T>,
@@ -109,7 +111,7 @@ impl Destination {
         })
     }
 
-    /// Opens it for rows that are written as they come.
+    /// Opens this destination for rows that are written as they come. A file is emptied at once.
     pub fn open_log<'a>(&'a self, job: &'a Job) -> lifebench::Result<Log<'a>> {
         let output = match is_dash(&self.path) {
             true => Box::new(io::stdout()),
@@ -118,8 +120,8 @@ impl Destination {
         Ok(Log { output: Some(output), path: &self.path, job })
     }
 
-    /// Where a result goes that may be partial. A partial one never replaces a file that has
-    /// something in it, and goes beside that instead: `ash.rle` gives `ash.partial.rle`.
+    /// The destination for a result that may be partial. A partial result never replaces a file
+    /// that has contents. It goes beside that file instead, so `ash.rle` gives `ash.partial.rle`.
     pub fn for_result(&self, is_complete: bool) -> Self {
         let is_taken = self.is_file() && self.path.metadata().is_ok_and(|file| file.len() > 0);
         if is_complete || !is_taken {
@@ -128,8 +130,9 @@ impl Destination {
         self.beside(".partial", &split_name(&self.path).1)
     }
 
-    /// A new file in the same folder, whose name is this one's stem, `tag` and `extensions`. If that
-    /// is taken, a number follows the tag.
+    /// A new file in the same folder. Its name is the stem of this one, then `tag`, then
+    /// `extensions`. If that name is taken, a number is added after `tag`, as in
+    /// `ash.partial-2.rle`.
     pub fn beside(&self, tag: &str, extensions: &OsStr) -> Self {
         let numbers = [String::new()].into_iter().chain((2..).map(|number| format!("-{number}")));
         let mut paths = numbers.map(|number| {
@@ -141,7 +144,7 @@ impl Destination {
         Self { flag: self.flag, target: Target::File(path.clone()), path }
     }
 
-    /// Tells the user where a result is, if it is not at `asked`.
+    /// Tells the user where the result is, if this is not the destination that they `asked` for.
     pub fn explain_move_from(&self, asked: &Self) {
         if self.path != asked.path {
             let (asked, path) = (&asked.path, &self.path);
@@ -150,8 +153,8 @@ impl Destination {
     }
 }
 
-/// Prints a command's report. Text goes to standard error if one of its `destinations` has taken
-/// standard output.
+/// Prints a command's `report`. If one of its `destinations` is standard output, a report in text
+/// goes to standard error instead.
 pub fn print_report<'a>(
     job: &Job,
     destinations: impl IntoIterator<Item = &'a Destination>,
@@ -165,8 +168,8 @@ pub fn print_report<'a>(
     }
 }
 
-/// Output that grows while the work goes on. If it fails, the job hears of that once and the work
-/// goes on without it.
+/// An output that grows while the work goes on. Writing to it never fails: the first error is
+/// reported to the job, and all later output is dropped.
 pub struct Log<'a> {
     output: Option<Box<dyn Write + Send>>,
     path: &'a Path,
@@ -200,7 +203,7 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Whether a name ends in `extension`, such as `.csv`. A further `.gz` is passed over.
+/// Whether `path` ends in `extension`, such as `.csv`, or in that and `.gz`.
 pub fn ends_in(path: &Path, extension: &str) -> bool {
     let name = path.to_string_lossy().to_ascii_lowercase();
     name.strip_suffix(".gz").unwrap_or(&name).ends_with(extension)

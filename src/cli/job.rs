@@ -1,8 +1,10 @@
-//! One run of a command, and the one way in which it ends.
+//! One run of a command, and the one way in which every command ends.
 //!
-//! A command first refuses what it can, with `?`. Then it calls [`Job::begin_work`], and from there
-//! on it does not give up: a signal only stops the work, and each output goes through
-//! [`Job::attempt`], so that one failure does not cost the others. [`Job::end`] gives the status.
+//! 1. The command makes every check that it can, and returns any refusal with `?`.
+//! 2. It calls [`Job::begin_work`]. From then on, a signal stops the work but not the process.
+//! 3. It passes the result of writing each output to [`Job::attempt`], so that one failure does not
+//!    prevent the other outputs.
+//! 4. `main` calls [`Job::end`], which chooses the exit status.
 
 use std::fmt::Display;
 use std::sync::OnceLock;
@@ -15,10 +17,10 @@ use crate::output;
 use crate::signals::{Phase, Request, Signals};
 
 pub struct Job {
-    /// It stops when a signal asks the process to.
+    /// Pass this to the work. A signal that asks the process to stop sets its stop flag.
     pub control: Control,
     pub signals: Signals,
-    /// The status for the first failure.
+    /// The exit status for the first failure.
     failure: OnceLock<Exit>,
 }
 
@@ -28,7 +30,8 @@ impl Job {
         Ok(Self { control: signals.control(), signals, failure: OnceLock::new() })
     }
 
-    /// Says that there is now work to lose, so that a signal no longer ends the process at once.
+    /// Marks the point from which there is work to lose. A signal then stops the work instead of
+    /// ending the process.
     pub fn begin_work(&self) {
         self.signals.enter(Phase::Working);
     }
@@ -37,8 +40,8 @@ impl Job {
         self.control.is_stopped()
     }
 
-    /// The value of a step that the command can go on without. If the step failed, the user is told
-    /// now and the exit status will say so.
+    /// Unwraps the result of a `step` that the command can go on without. If the step has failed,
+    /// this prints the error, records its exit status and returns `None`.
     pub fn attempt<T>(&self, step: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
         let fail = |error: anyhow::Error| {
             output::note(format_args!("error: {}", crate::hints::describe(&error)));
@@ -47,7 +50,7 @@ impl Job {
         step.map_err(|error| fail(error.into())).ok()
     }
 
-    /// Prints a result on standard output. Returns whether anybody is still reading.
+    /// Prints a result on standard output. Returns false if that fails or the reader has left.
     pub fn print(&self, text: impl Display) -> bool {
         match output::print(text) {
             // After a hang-up there is no terminal to print to.
@@ -56,7 +59,8 @@ impl Job {
         }
     }
 
-    /// The exit status. A wrong answer matters most, then a failure, and then a signal.
+    /// Prints the error in `outcome`, if there is one, and chooses the exit status. A wrong answer
+    /// takes precedence, then the first failure, and then a signal.
     pub fn end(&self, outcome: Result<Exit>) -> Exit {
         let answer = self.attempt(outcome).unwrap_or(Exit::Done);
         let stop = self.signals.first_request().map(Request::explain);

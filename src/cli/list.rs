@@ -1,4 +1,4 @@
-//! `lifebench list`: the names that the other subcommands take.
+//! `lifebench list`: the names of the backends, kernels, patterns and formats that flags accept.
 
 use anyhow::Result;
 use lifebench::graph::{self, BellmanFordKernel, BfsKernel};
@@ -103,7 +103,7 @@ fn as_text() -> String {
     sections.map(|(heading, lines)| format!("{heading}\n{lines}")).join("\n\n")
 }
 
-/// A name, a description, and whether it uses threads.
+/// A kernel's name, its description, and whether it uses threads.
 type Kernel = (&'static str, &'static str, bool);
 
 fn bfs_kernels() -> impl Iterator<Item = Kernel> {

@@ -1,4 +1,5 @@
-//! The progress bar.
+//! The progress bar. It appears only if standard error is a terminal and the work takes over a
+//! second.
 
 use std::sync::mpsc;
 use std::thread;
@@ -9,29 +10,30 @@ use lifebench::Count;
 
 use crate::job::Job;
 
-/// Work that is over sooner shows no bar.
+/// Work that ends sooner than this shows no bar.
 const QUIET_START: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_STEPS: u64 = 10_000;
 
-/// How much work there is and what it is counted in, if that is known.
+/// The amount of work and the name of its unit, or `None` if the amount is not known.
 type Total<'a> = Option<(f64, &'a str)>;
 
 impl Job {
-    /// Does work that steps through `generations` under `control`, perhaps many times, with a bar
-    /// if standard error is a terminal.
+    /// Does `work` under a bar that counts up to `generations`. The bar reads its position from
+    /// [`Job::control`], and `work` may go through the generations several times.
     pub fn stepping<T>(&self, generations: &Count, work: impl FnOnce(&Label) -> T) -> T {
         let label = Label(ProgressBar::hidden());
         let total = Some((generations.to_f64(), "generations"));
         self.under_bar(&label.0, total, || work(&label))
     }
 
-    /// Does work that counts so many `units` in `control`, with a bar if standard error is a terminal.
+    /// Does `work` under a bar that counts up to `total`. `units` names what is counted, such as
+    /// "games". The bar reads its position from [`Job::control`].
     pub fn counting<T>(&self, total: u64, units: &str, work: impl FnOnce() -> T) -> T {
         self.under_bar(&ProgressBar::hidden(), Some((total as f64, units)), work)
     }
 
-    /// Does work of unknown length, with a spinner if standard error is a terminal.
+    /// Does `work` of unknown length under a spinner that is labelled with `activity`.
     pub fn waiting<T>(&self, activity: &'static str, work: impl FnOnce() -> T) -> T {
         self.under_bar(&ProgressBar::hidden().with_prefix(activity), None, work)
     }
@@ -42,8 +44,11 @@ impl Job {
         }
         let (working, finished) = mpsc::channel::<()>();
         thread::scope(|scope| {
-            scope.spawn(move || self.draw(bar, total, &finished));
-            let _hangs_up_at_the_end = working;
+            // Under a tight `ulimit` there may be no room for the thread. The work goes on without it.
+            let _ = thread::Builder::new()
+                .spawn_scoped(scope, move || self.draw(bar, total, &finished));
+            // Dropping the sender tells that thread to stop, even if `work` panics.
+            let _working = working;
             work()
         })
     }

@@ -50,11 +50,13 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         let mut generations = args.simulation.generations();
         loop {
             let is_complete = simulation.advance(&generations, job)?;
-            let has_reader = job.print(drawing(&simulation, args, is_complete)?);
+            let picture = picture(&simulation, args, job)?;
+            let has_reader = job.print(report(&simulation, picture.as_deref(), args, is_complete)?);
             // Nothing is left to save, so a signal can end the process without waiting for a key.
             job.signals.enter(Phase::Idle);
-            let can_continue = is_complete && has_reader && args.step && !job.is_interrupted();
-            if !(can_continue && wants_next_generation()?) {
+            let can_continue =
+                is_complete && picture.is_some() && has_reader && !job.is_interrupted();
+            if !(args.step && can_continue && wants_next_generation()?) {
                 return Ok(Exit::Done);
             }
             generations = 1.into();
@@ -62,16 +64,28 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     })
 }
 
-fn drawing(simulation: &LazySimulation, args: &Args, is_complete: bool) -> Result<String> {
-    let (rule, memory) = (simulation.rule(), simulation.options.memory);
-    let picture = render::text(simulation.cells(), rule, args.window, memory)?;
+/// Draws the cells. If that fails after stepping, as it does when they have spread too far, it tells
+/// the user and returns `None`, so that the rest of the report is still printed.
+fn picture(simulation: &LazySimulation, args: &Args, job: &Job) -> Result<Option<String>> {
+    let memory = simulation.options.memory;
+    let picture = render::text(simulation.cells(), simulation.rule(), args.window, memory);
+    Ok(if simulation.has_begun() { job.attempt(picture) } else { Some(picture?) })
+}
+
+fn report(
+    simulation: &LazySimulation,
+    picture: Option<&str>,
+    args: &Args,
+    is_complete: bool,
+) -> Result<String> {
     let summary = simulation.summary()?;
     let state = simulation.state(&summary);
     if args.json {
         let json = output::merged(state.json(), json!({ "picture": picture }));
         return Ok(output::marked(json, is_complete).to_string());
     }
-    let bounds = output::describe_bounds(summary.bounds.as_ref(), rule.dimensions());
+    let bounds = output::describe_bounds(summary.bounds.as_ref(), state.rule.dimensions());
+    let picture = picture.unwrap_or_default();
     let (generation, population) = (state.generation, &summary.population);
     Ok(format!("{picture}generation {generation}, population {population}, bounds {bounds}"))
 }

@@ -1,7 +1,8 @@
 //! Signals that ask the process to stop.
 //!
-//! A thread receives them. What it does depends on the [`Phase`] that the command is in: before
-//! there is any work to lose it exits, and after that it only sets the flag that stops the work.
+//! A background thread receives them. What it does depends on the [`Phase`] of the command. While
+//! there is no work to lose, it exits at once. After that it only sets the flag that stops the
+//! work, and the command saves and exits by itself.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,18 +15,19 @@ use signal_hook::consts::signal::*;
 use crate::exit::Exit;
 use crate::output;
 
-/// `timeout` signals its child and then its whole process group, so one request can arrive twice.
+/// Interrupts that come within this time of the first count as one request. `timeout` signals its
+/// child and then its whole process group, so one request can arrive twice.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
 
 /// What the command is doing, as far as a signal is concerned.
 #[derive(Clone, Copy, Default)]
 pub enum Phase {
-    /// It has nothing to save, so a signal ends it at once.
+    /// There is nothing to save, so a signal ends the process at once.
     #[default]
     Idle,
-    /// A signal asks it to stop and save. A second request ends it at once.
+    /// A signal asks the command to stop and save. A second request ends the process at once.
     Working,
-    /// It has to restore the terminal, so no number of signals ends it at once.
+    /// The command has to restore the terminal, so every signal only asks it to stop.
     HoldingTerminal,
 }
 
@@ -64,7 +66,7 @@ impl Signals {
         Ok(signals)
     }
 
-    /// A control that every request stops.
+    /// A control whose stop flag every request sets.
     pub fn control(&self) -> Control {
         Control::with_stop_flag(Arc::clone(&self.stop))
     }
@@ -73,7 +75,8 @@ impl Signals {
         self.state().phase = phase;
     }
 
-    /// Does `work`, which has to restore the terminal. From now on SIGQUIT also only asks it to stop.
+    /// Does `work`, which has to restore the terminal before the process ends. From this call on,
+    /// SIGQUIT too only asks the command to stop.
     pub fn holding_terminal<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         #[cfg(unix)]
         signal_hook::flag::register(SIGQUIT, Arc::clone(&self.stop))?;
@@ -110,7 +113,8 @@ impl Signals {
 }
 
 impl Request {
-    /// Tells the user of a cause that they cannot know, and returns the exit status.
+    /// Returns the exit status for this request. For SIGXCPU it also prints the cause, because the
+    /// user did not send that signal.
     pub fn explain(self) -> Exit {
         if self != Self::ProcessorTime {
             return Exit::Interrupted;
@@ -122,12 +126,13 @@ impl Request {
 
 #[cfg(unix)]
 fn listen(signals: Signals) -> Result<()> {
-    // A limit on the size of files then gives an error, as a full disk does.
+    // With a handler for SIGXFSZ, a write past `ulimit -f` returns an error, as on a full disk.
+    // Without one it would kill the process.
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     let hang_up = (!ignores_hang_up()).then_some(SIGHUP);
     let wanted = [SIGINT, SIGTERM, SIGUSR1, SIGXCPU].into_iter().chain(hang_up);
     let mut incoming = signal_hook::iterator::Signals::new(wanted)?;
-    ask_for_notice_of_processor_time();
+    lower_soft_cpu_limit();
     spawn(move || {
         for signal in incoming.forever() {
             signals.receive(match signal {
@@ -140,7 +145,7 @@ fn listen(signals: Signals) -> Result<()> {
     })
 }
 
-/// Here signal-hook cannot wait for a signal, so the thread looks at a flag.
+/// On these systems signal-hook cannot wait for a signal, so the thread polls a flag.
 #[cfg(not(unix))]
 fn listen(signals: Signals) -> Result<()> {
     let has_come = Arc::<AtomicBool>::default();
@@ -162,16 +167,17 @@ fn spawn(listener: impl FnOnce() + Send + 'static) -> Result<()> {
     Ok(())
 }
 
-/// SIGXCPU comes at the soft limit and SIGKILL at the hard one. `ulimit -t` sets both alike, which
-/// would leave no time to save, so the soft limit is lowered by a tenth.
+/// Makes sure that there is time to save before the limit on processor time. The system sends
+/// SIGXCPU at the soft limit and SIGKILL at the hard one. `ulimit -t` sets both to the same value,
+/// so in that case this lowers the soft limit by a tenth.
 #[cfg(unix)]
-fn ask_for_notice_of_processor_time() {
+fn lower_soft_cpu_limit() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     if let limit @ Rlimit { current: Some(seconds @ 2..), maximum } = getrlimit(Resource::Cpu)
         && maximum == Some(seconds)
     {
         let current = Some(seconds - seconds.div_ceil(10));
-        // If this is refused, the limit costs what any crash does.
+        // If this fails, reaching the limit kills the process without warning.
         let _ = setrlimit(Resource::Cpu, Rlimit { current, ..limit });
     }
 }
@@ -180,12 +186,12 @@ fn ask_for_notice_of_processor_time() {
 #[cfg(unix)]
 fn ignores_hang_up() -> bool {
     use std::io::{IsTerminal, stderr};
-    // Linux has a bit here for each ignored signal. Asking `sigaction` would take `unsafe`.
+    // Linux lists the ignored signals here as a bit mask. Asking `sigaction` would need `unsafe`.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
     match mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()) {
         Some(mask) => mask >> (SIGHUP - 1) & 1 == 1,
-        // Elsewhere, a terminal shows that `nohup` has not redirected the output.
+        // On other systems, guess. `nohup` redirects standard error if it is a terminal.
         None => !stderr().is_terminal(),
     }
 }

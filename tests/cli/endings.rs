@@ -36,6 +36,16 @@ fn a_gif_at_the_memory_limit_keeps_the_frames_that_fit() {
 }
 
 #[test]
+fn a_picture_that_is_too_large_does_not_cost_show_its_report() {
+    let printed = Place::new().exits(3, &format!("show {OUTGROWN} --json"));
+    assert_has(&printed.stderr, "--window");
+    let report = printed.json();
+    assert!(report["picture"].is_null() && report["partial"] == true);
+    let generation = report["generation"].as_str().unwrap();
+    assert_eq!(state(&report), state(&json(&format!("run gosper-gun --gens {generation}"))));
+}
+
+#[test]
 fn a_partial_result_does_not_replace_a_file() {
     let place = Place::new();
     place.write("o.rle", "3o!");

@@ -6,12 +6,8 @@ use lifebench::Simd;
 use rstest::rstest;
 use serde_json::{Value, json};
 
+use crate::place::state;
 use crate::support::{assert_has, exits, json, lifebench, plane_backends, stdout};
-
-/// What two runs share if they reached the same universe.
-fn state(report: &Value) -> [&Value; 5] {
-    ["rule", "generation", "population", "bounds", "digest"].map(|field| &report[field])
-}
 
 #[test]
 fn the_json_has_every_field_on_every_backend() {

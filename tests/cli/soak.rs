@@ -188,7 +188,8 @@ fn a_changed_header_costs_the_history_no_row(#[case] edit: fn(&str) -> String) {
     assert_eq!(place.history("d/history.csv"), place.history("h.csv"));
 }
 
-/// Diehard is dead after 130 generations. Its first row gives the whole file away.
+/// Diehard is dead after 130 generations. If the first row of its history is there too, that row
+/// shows that the whole file belongs to another pattern.
 #[rstest]
 fn another_patterns_history_does_not_pass_for_a_death(#[values(true, false)] is_whole: bool) {
     let place = Place::new();

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::support::{engine, opened, pattern, soak, try_soak, unbroken, until};
 
-/// Each leg is 7 generations, so that rules with birth on 0 change backend in both phases.
+/// Each run takes 7 generations, so that a rule with birth on 0 changes backend at both parities.
 #[rstest]
 #[case("soup:70x50", "B3/S23")]
 #[case("soup:30x30", "B026/S13")]
@@ -25,12 +25,12 @@ use crate::support::{engine, opened, pattern, soak, try_soak, unbroken, until};
 fn a_soak_goes_on_with_any_backend(#[case] source: &str, #[case] rule: &str) {
     let (folder, start) = (tempdir().unwrap(), pattern(source, rule));
     let backends = Backend::all().filter(|backend| backend.can_run(&start.rule));
-    for (leg, backend) in (1..).zip(backends) {
-        let settings = until(&(7 * leg).to_string(), backend.into());
+    for (run, backend) in (1..).zip(backends) {
+        let settings = until(&(7 * run).to_string(), backend.into());
         let report = soak(folder.path(), Some(&start), &settings);
         assert!(matches!(report.ending, Ending::Goal), "{backend}: {:?}", report.ending);
-        assert_eq!(report.resumed_from, (leg > 1).then(|| (7 * leg - 7).into()));
-        assert_eq!(report.summary, unbroken(&start, 7 * leg), "{backend}");
+        assert_eq!(report.resumed_from, (run > 1).then(|| (7 * run - 7).into()));
+        assert_eq!(report.summary, unbroken(&start, 7 * run), "{backend}");
         assert_eq!(opened(folder.path()).cells.summary().unwrap(), report.summary);
     }
 }
@@ -85,10 +85,11 @@ fn noise_takes_about_a_bit_a_cell(#[case] source: &str, #[case] rule: &str, #[ca
     assert_eq!(opened(folder.path()).cells.summary().unwrap(), start.cells.summary().unwrap());
 }
 
-fn kept(name: &str) -> TempDir {
+/// A scratch copy of one of the folders in `tests/soak`.
+fn stored_folder(name: &str) -> TempDir {
     let copy = tempdir().unwrap();
-    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/soak").join(name);
-    for file in fs::read_dir(kept).unwrap().map(Result::unwrap) {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/soak").join(name);
+    for file in fs::read_dir(source).unwrap().map(Result::unwrap) {
         fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
     }
     copy
@@ -106,7 +107,7 @@ fn a_folder_of_every_format_version_opens_and_resumes(
     #[case] rule: &str,
     #[case] generation: u64,
 ) {
-    let (folder, start) = (kept(name), pattern(source, rule));
+    let (folder, start) = (stored_folder(name), pattern(source, rule));
     let stored = opened(folder.path());
     assert_eq!((&stored.rule, stored.generation), (&start.rule, generation.into()));
     assert_eq!(stored.cells.summary().unwrap(), unbroken(&start, generation));
@@ -122,18 +123,18 @@ fn a_folder_of_every_format_version_opens_and_resumes(
 #[case("format-1/ranks", "2.cells")]
 #[case("format-1/tree", "0.mc")]
 fn any_damage_to_the_newest_checkpoint_falls_back(#[case] name: &str, #[case] file: &str) {
-    let folder = kept(name);
+    let folder = stored_folder(name);
     let path = folder.path().join(format!("checkpoint-000002.{file}"));
-    let sound = fs::read(&path).unwrap();
+    let intact = fs::read(&path).unwrap();
     // Every byte of the first line and of a chunk's header, and a sample of the rest.
-    let places = (0..sound.len()).filter(|at| *at < 96 || at % 13 == 0);
+    let places = (0..intact.len()).filter(|at| *at < 96 || at % 13 == 0);
     let flipped = places.clone().map(|at| {
-        let mut bytes = sound.clone();
+        let mut bytes = intact.clone();
         bytes[at] ^= 1 << (at % 8);
         bytes
     });
-    let cut = places.step_by(10).map(|end| sound[..end].to_vec());
-    for damaged in flipped.chain(cut).chain([[&sound[..], b"\n"].concat()]) {
+    let cut = places.step_by(10).map(|end| intact[..end].to_vec());
+    for damaged in flipped.chain(cut).chain([[&intact[..], b"\n"].concat()]) {
         fs::write(&path, damaged).unwrap();
         let loaded = lifebench::soak::open(folder.path(), &ReadOptions::default()).unwrap();
         assert_eq!(loaded.universe.generation, 0);
@@ -163,14 +164,14 @@ fn assert_falls_back_from_a_contradiction(folder: &Path) {
 #[case("/state/population", json!("5"))]
 #[case("/parts", json!([]))]
 fn a_head_that_cannot_be_true_is_damage(#[case] field: &str, #[case] value: Value) {
-    let folder = kept("format-1/blocks");
+    let folder = stored_folder("format-1/blocks");
     edit_head(folder.path(), |head| *head.pointer_mut(field).unwrap() = value);
     assert_falls_back_from_a_contradiction(folder.path());
 }
 
 #[rstest]
 fn a_chunk_that_is_not_as_its_header_says_is_damage(#[values(2, 4, 8)] word: usize) {
-    let folder = kept("format-1/blocks");
+    let folder = stored_folder("format-1/blocks");
     let path = folder.path().join("checkpoint-000002.0.cells");
     let mut part = fs::read(&path).unwrap();
     let header = &mut part["lifebench cells\n".len()..][..80];
@@ -183,7 +184,7 @@ fn a_chunk_that_is_not_as_its_header_says_is_damage(#[values(2, 4, 8)] word: usi
 
 #[test]
 fn a_newer_format_is_refused_and_not_taken_for_damage() {
-    let folder = kept("format-1/blocks");
+    let folder = stored_folder("format-1/blocks");
     edit_head(folder.path(), |head| *head = json!({"version": 2}));
     let error = try_soak(folder.path(), None, &until("50", engine("tiles"))).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);

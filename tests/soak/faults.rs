@@ -1,4 +1,4 @@
-//! Spot checks must catch planted faults, and must never accuse a sound backend.
+//! Spot checks must catch planted faults, and must never fail on a correct backend.
 
 use std::time::Duration;
 
@@ -12,36 +12,36 @@ use tempfile::tempdir;
 
 use crate::support::{engine, opened, pattern, soak, unbroken, until};
 
-/// `tiles`, which goes over to another rule at some generation.
-struct Turncoat {
+/// A stepper that runs `tiles`, but changes to `wrong_rule` at generation `fails_at`.
+struct FaultyStepper {
     inner: Box<dyn Stepper>,
     generation: u64,
-    turns_at: u64,
+    fails_at: u64,
     wrong_rule: String,
 }
 
-fn turncoat(turns_at: u64, wrong_rule: &str) -> Engine {
+fn faulty(fails_at: u64, wrong_rule: &str) -> Engine {
     let wrong_rule = wrong_rule.to_owned();
-    Engine::new("turncoat", move |universe, options| {
+    Engine::new("faulty", move |universe, options| {
         let inner = engine("tiles").build(universe, options)?;
         let (generation, wrong_rule) = (universe.generation.to_u64().unwrap(), wrong_rule.clone());
-        Ok(Box::new(Turncoat { inner, generation, turns_at, wrong_rule }))
+        Ok(Box::new(FaultyStepper { inner, generation, fails_at, wrong_rule }))
     })
 }
 
-impl Cells for Turncoat {
+impl Cells for FaultyStepper {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         self.inner.blocks(area, visit)
     }
 }
 
-impl Stepper for Turncoat {
+impl Stepper for FaultyStepper {
     fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count> {
         advance_by_strides(generations, control, |_| {
-            if self.generation == self.turns_at {
+            if self.generation == self.fails_at {
                 let cells = self.snapshot(Area::EVERYWHERE, MemoryLimit::default())?;
-                let turned = Universe::new(cells, self.wrong_rule.parse()?);
-                self.inner = engine("tiles").build(&turned, &Options::default())?;
+                let changed = Universe::new(cells, self.wrong_rule.parse()?);
+                self.inner = engine("tiles").build(&changed, &Options::default())?;
             }
             self.generation += 1;
             self.inner.step(1).map(|()| 1)
@@ -49,7 +49,7 @@ impl Stepper for Turncoat {
     }
 }
 
-/// A check follows each stride.
+/// Settings under which a spot check begins as soon as the last one has ended.
 fn always_checking(goal: &str, engine: Engine) -> Settings {
     let mut settings = until(goal, engine);
     settings.check_every = Some(Duration::ZERO);
@@ -59,7 +59,7 @@ fn always_checking(goal: &str, engine: Engine) -> Settings {
 #[test]
 fn a_fault_stops_the_run_and_leaves_the_evidence_and_a_good_checkpoint() {
     let (folder, start) = (tempdir().unwrap(), pattern("soup:64x64", "B3/S23:T64,64"));
-    let mut settings = always_checking("1000", turncoat(20, "B36/S23:T64,64"));
+    let mut settings = always_checking("1000", faulty(20, "B36/S23:T64,64"));
     settings.checkpoint_every = Some(Duration::ZERO);
     let report = soak(folder.path(), Some(&start), &settings);
     let Ending::Mismatch(mismatch) = report.ending else { panic!("{:?}", report.ending) };
@@ -79,8 +79,8 @@ fn a_fault_stops_the_run_and_leaves_the_evidence_and_a_good_checkpoint() {
     assert_eq!(evidence("found.rle"), report.summary);
     assert_ne!(report.summary, unbroken(&start, 21));
 
-    let mended = soak(folder.path(), None, &until("100", engine("tiles")));
-    assert_eq!(mended.summary, unbroken(&start, 100));
+    let resumed = soak(folder.path(), None, &until("100", engine("tiles")));
+    assert_eq!(resumed.summary, unbroken(&start, 100));
 }
 
 /// The last three are wrong only at the edges, and no window there covers the whole grid.
@@ -91,7 +91,7 @@ fn a_fault_stops_the_run_and_leaves_the_evidence_and_a_good_checkpoint() {
 #[case("soup:300x300", "B34/S34:P300,300", "B34/S34:T300,300")]
 #[case("soup:300x300", "B34/S34:T300+1,300", "B34/S34:T300,300")]
 fn random_windows_find_a_fault(#[case] source: &str, #[case] rule: &str, #[case] wrong: &str) {
-    let settings = always_checking("20000", turncoat(0, wrong));
+    let settings = always_checking("20000", faulty(0, wrong));
     let report = soak(tempdir().unwrap().path(), Some(&pattern(source, rule)), &settings);
     assert!(matches!(report.ending, Ending::Mismatch(_)), "{:?}", report.ending);
 }
@@ -109,7 +109,7 @@ fn windows_find_the_few_cells_of_a_vast_plane() {
 }
 
 #[rstest]
-fn a_sound_backend_passes_at_every_kind_of_edge(
+fn a_correct_backend_passes_at_every_kind_of_edge(
     #[values("P300,290", "T300,290", "T300+7,290", "K300*,290", "K300,290*+1", "C300,290", "S300")]
     grid: &str,
     #[values("B34/S34", "B026/S13")] rule: &str,

@@ -1,6 +1,7 @@
-//! Soaks through the library: checkpoints, spot checks and repeats. `tests/cli` kills real ones.
+//! Soaks and `Simulation`, through the library. The tests in `tests/cli/soak` kill real processes.
 
 mod checkpoints;
 mod faults;
 mod repeats;
+mod simulation;
 mod support;

@@ -21,7 +21,7 @@ pub fn until(generations: &str, engine: Engine) -> Settings {
     settings
 }
 
-/// The report and the warnings.
+/// Runs a soak, and returns its report and its warnings.
 pub fn try_soak(
     folder: &Path,
     pattern: Option<&Universe>,
@@ -44,7 +44,7 @@ pub fn soak(folder: &Path, pattern: Option<&Universe>, settings: &Settings) -> R
     report
 }
 
-/// What `dense` makes of it in one go.
+/// The result of stepping `start` on `dense` in a single call, with no soak involved.
 pub fn unbroken(start: &Universe, generations: u64) -> Summary {
     let mut stepper = engine("dense").build(start, &Options::default()).unwrap();
     stepper.step(generations).unwrap();

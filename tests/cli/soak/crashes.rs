@@ -1,4 +1,4 @@
-//! Kills, signals, a full disk and a rival.
+//! Soaks that meet kills, signals, a full disk or a second soak in the same folder.
 
 use std::process::Command;
 use std::time::Duration;

@@ -50,7 +50,7 @@ fn each_number_of_mpi_ranks_goes_on_from_another(#[case] work: &str) {
 }
 
 #[test]
-fn mpi_ranks_read_their_own_part_of_a_file_and_wake_each_others_sleepers() {
+fn mpi_ranks_read_their_own_part_of_a_file_and_pass_cells_into_empty_slabs() {
     let place = Place::new();
     let rule = "--rule 3D4,5/5:T16,16,128";
     // Bays's glider, which travels through the empty slabs of the others.
@@ -100,7 +100,7 @@ fn ending_one_mpi_rank_keeps_the_last_checkpoint(
 }
 
 #[test]
-fn damage_that_one_mpi_rank_sees_sends_all_back() {
+fn all_mpi_ranks_fall_back_if_one_finds_damage() {
     let place = Place::new();
     let expected = soak(&place, 0, 3, &format!("{TORUS} --dir d --gens 40 --json")).json();
     fs::remove_file(place.path("d/checkpoint-000002.2.cells")).unwrap();
@@ -115,7 +115,7 @@ fn damage_that_one_mpi_rank_sees_sends_all_back() {
 #[case("blinker --rule B3/S23:T64,2", "too thin")]
 #[case("acorn --rule B3/S23:T64,64 --backend dense", "run on tiles")]
 #[case("missing.rle", "no such file")]
-fn mpi_ranks_refuse_with_one_voice(#[case] work: &str, #[case] cause: &str) {
+fn mpi_ranks_print_a_refusal_only_once(#[case] work: &str, #[case] cause: &str) {
     let place = Place::new();
     let printed = soak(&place, 2, 3, &format!("{work} --dir d --gens 1"));
     assert_eq!(printed.stderr.matches(cause).count(), 1, "{}", printed.stderr);
@@ -125,7 +125,7 @@ fn mpi_ranks_refuse_with_one_voice(#[case] work: &str, #[case] cause: &str) {
 #[rstest]
 #[case("soup:64x64,seed=1 --dir d --gens 9", "different patterns")]
 #[case("soup:64x64 --dir e --gens 9", "different folders")]
-#[case("soup:64x64 --dir d --gens 10", "different goals")]
+#[case("soup:64x64 --dir d --gens 10", "different goals: rank 0 has 9, and rank 1 has 10")]
 #[case("soup:64x64 --dir d --gens 9 --every 2", "different intervals")]
 fn mpi_ranks_with_different_work_are_refused(#[case] second: &str, #[case] cause: &str) {
     let (place, rule) = (Place::new(), "--rule B3/S23:T64,64");
