@@ -15,102 +15,83 @@ pub struct Args {
     json: bool,
 }
 
+/// One item of a list: its name, its description in the text, and its value in the JSON.
+type Entry = (&'static str, String, Value);
+
 pub fn run(args: &Args) -> Result<Exit> {
-    output::print(if args.json { as_json().to_string() } else { as_text() })?;
+    let patterns = builtins().iter().map(|it| described(it.name, it.description));
+    let bfs =
+        BfsKernel::ALL.iter().map(|it| kernel(it.name(), it.description(), it.uses_threads()));
+    let sssp = BellmanFordKernel::ALL
+        .iter()
+        .map(|it| kernel(it.name(), it.description(), it.uses_threads()));
+    let graph_formats = graph::Format::ALL.iter().map(|it| described(it.name(), it.description()));
+    let lists: [(&str, &str, Vec<Entry>); 7] = [
+        ("backends", "Backends", Backend::all().map(backend).collect()),
+        ("simd", "Instruction sets", Simd::ALL.iter().copied().map(instruction_set).collect()),
+        ("patterns", "Patterns", patterns.collect()),
+        ("formats", "Formats", Format::ALL.iter().copied().map(pattern_format).collect()),
+        ("bfs_kernels", "Kernels of bfs", bfs.collect()),
+        ("sssp_kernels", "Kernels of sssp", sssp.collect()),
+        ("graph_formats", "Graph formats", graph_formats.collect()),
+    ];
+    if args.json {
+        output::print(Value::from_iter(lists.map(|(field, _, entries)| {
+            let values = entries.into_iter().map(|(.., value)| value);
+            (field, Value::from_iter(values.filter(|value| !value.is_null())))
+        })))?;
+    } else {
+        let sections = lists.map(|(_, heading, entries)| {
+            let lines = entries.into_iter().map(|(name, text, _)| (name, text));
+            format!("{heading}\n{}", output::aligned("  ", lines))
+        });
+        output::print(sections.join("\n\n"))?;
+    }
     Ok(Exit::Done)
 }
 
-fn as_json() -> Value {
-    let backends = Backend::all().map(|backend| {
-        let device = (backend.device())
-            .map(|device| json!({ "name": device.name(), "is_software": device.is_software() }));
-        json!({
-            "name": backend.name(),
-            "description": backend.description(),
-            "uses_threads": backend.uses_threads(),
-            "uses_simd": backend.uses_simd(),
-            "uses_device": backend.uses_device(),
-            "device": device,
-        })
-    });
-    let patterns = builtins()
-        .iter()
-        .map(|pattern| json!({ "name": pattern.name, "description": pattern.description }));
-    let formats = Format::ALL.iter().map(|format| {
-        json!({
-            "name": format.name(),
-            "writable": format.can_write(),
-            "extensions": format.extensions(),
-        })
-    });
-    let kernel = |(name, description, uses_threads)| {
-        json!({
-            "name": name,
-            "description": description,
-            "uses_threads": uses_threads,
-        })
+fn described(name: &'static str, description: &str) -> Entry {
+    (name, description.to_owned(), json!({ "name": name, "description": description }))
+}
+
+fn kernel(name: &'static str, description: &str, uses_threads: bool) -> Entry {
+    let json = json!({ "name": name, "description": description, "uses_threads": uses_threads });
+    (name, description.to_owned(), json)
+}
+
+fn backend(backend: Backend) -> Entry {
+    let device = backend.device();
+    let adapter = match &device {
+        Some(device) => format!(": on {device}"),
+        None if backend.uses_device() => ": no adapter was found".to_owned(),
+        None => String::new(),
     };
-    let graph_formats = graph::Format::ALL
-        .iter()
-        .map(|format| json!({ "name": format.name(), "description": format.description() }));
-    json!({
-        "backends": Value::from_iter(backends),
-        "simd": Value::from_iter(Simd::available().map(Simd::name)),
-        "patterns": Value::from_iter(patterns),
-        "formats": Value::from_iter(formats),
-        "bfs_kernels": Value::from_iter(bfs_kernels().map(kernel)),
-        "sssp_kernels": Value::from_iter(sssp_kernels().map(kernel)),
-        "graph_formats": Value::from_iter(graph_formats),
-    })
+    let json = json!({
+        "name": backend.name(),
+        "description": backend.description(),
+        "uses_threads": backend.uses_threads(),
+        "uses_simd": backend.uses_simd(),
+        "uses_device": backend.uses_device(),
+        "device": device.map(|it| json!({ "name": it.name(), "is_software": it.is_software() })),
+    });
+    (backend.name(), format!("{}{adapter}", backend.description()), json)
 }
 
-fn as_text() -> String {
-    let backends = Backend::all().map(|backend| {
-        let adapter = match backend.device() {
-            Some(device) => format!(": on {device}"),
-            None if backend.uses_device() => ": no adapter was found".to_owned(),
-            None => String::new(),
-        };
-        (backend.name(), format!("{}{adapter}", backend.description()))
-    });
-    let simd = Simd::ALL.iter().map(|&simd| {
-        let state = match simd {
-            _ if simd == Simd::default() => "the default",
-            _ if simd.is_available() => "available",
-            _ => "not on this processor",
-        };
-        (simd.name(), state.to_owned())
-    });
-    let patterns = builtins().iter().map(|pattern| (pattern.name, pattern.description.to_owned()));
-    let formats = Format::ALL.iter().map(|format| match format.extensions() {
-        [] => (format.name(), "read only".to_owned()),
-        extensions => {
-            (format.name(), format!("read, and written as .{}", extensions.join(" or .")))
-        }
-    });
-    let kernel = |(name, description, _): Kernel| (name, description.to_owned());
-    let graph_formats =
-        graph::Format::ALL.iter().map(|format| (format.name(), format.description().to_owned()));
-    let sections = [
-        ("Backends", output::aligned("  ", backends)),
-        ("Instruction sets", output::aligned("  ", simd)),
-        ("Patterns", output::aligned("  ", patterns)),
-        ("Formats", output::aligned("  ", formats)),
-        ("Kernels of bfs", output::aligned("  ", bfs_kernels().map(kernel))),
-        ("Kernels of sssp", output::aligned("  ", sssp_kernels().map(kernel))),
-        ("Graph formats", output::aligned("  ", graph_formats)),
-    ];
-    sections.map(|(heading, lines)| format!("{heading}\n{lines}")).join("\n\n")
+/// The JSON lists only the instruction sets that this processor has, so the others are `null`.
+fn instruction_set(simd: Simd) -> Entry {
+    let state = match simd {
+        _ if simd == Simd::default() => "the default",
+        _ if simd.is_available() => "available",
+        _ => "not on this processor",
+    };
+    (simd.name(), state.to_owned(), simd.is_available().then(|| simd.name()).into())
 }
 
-/// A kernel's name, its description, and whether it uses threads.
-type Kernel = (&'static str, &'static str, bool);
-
-fn bfs_kernels() -> impl Iterator<Item = Kernel> {
-    BfsKernel::ALL.iter().map(|kernel| (kernel.name(), kernel.description(), kernel.uses_threads()))
-}
-
-fn sssp_kernels() -> impl Iterator<Item = Kernel> {
-    let kernels = BellmanFordKernel::ALL.iter();
-    kernels.map(|kernel| (kernel.name(), kernel.description(), kernel.uses_threads()))
+fn pattern_format(format: Format) -> Entry {
+    let (name, extensions) = (format.name(), format.extensions());
+    let text = match extensions {
+        [] => "read only".to_owned(),
+        _ => format!("read, and written as .{}", extensions.join(" or .")),
+    };
+    (name, text, json!({ "name": name, "writable": format.can_write(), "extensions": extensions }))
 }

@@ -378,6 +378,6 @@ mod tests {
         assert!(folder.path().join("mismatch-1/found.rle").exists());
         let note = std::fs::read_to_string(folder.path().join("mismatch-1/README.txt")).unwrap();
         assert!(note.contains("\nlifebench show before.rle --gens "), "{note}");
-        assert!(note.ends_with(" --backend tiles --window 0..63,0..63\n"), "{note}");
+        assert!(note.ends_with(" --backend tiles --window -32..31,-32..31\n"), "{note}");
     }
 }

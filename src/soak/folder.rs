@@ -78,12 +78,8 @@ impl FileName {
         let mut numbers = text.strip_prefix("checkpoint-")?.split('.');
         let checkpoint = numbers.next()?.parse().ok().filter(|&number| number < 1 << 62)?;
         let part = numbers.next()?.parse().unwrap_or(0);
-        let names = [FileKind::Head, FileKind::Blocks, FileKind::Tree].map(|kind| Self {
-            checkpoint,
-            kind,
-            part,
-        });
-        names.into_iter().find(|name| name.format() == text)
+        let kinds = [FileKind::Head, FileKind::Blocks, FileKind::Tree].into_iter();
+        kinds.map(|kind| Self { checkpoint, kind, part }).find(|name| name.format() == text)
     }
 }
 
@@ -103,9 +99,15 @@ pub fn is_part_of_a_soak(file: &Path) -> bool {
     has_reserved_name && file.parent().is_some_and(has_checkpoints)
 }
 
-/// Adds `path` to the message if `result` is an error.
-pub fn with_path<T, E: Into<Error>>(path: &Path, result: Result<T, E>) -> Result<T> {
-    result.map_err(|error| error.into().in_file(path.display()))
+pub trait WithPath<T> {
+    /// Adds `path` to the message, if this is an error.
+    fn with_path(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> WithPath<T> for Result<T, E> {
+    fn with_path(self, path: &Path) -> Result<T> {
+        self.map_err(|error| error.into().in_file(path.display()))
+    }
 }
 
 /// The XXH3 checksum of `file`, from its current position to its end.
@@ -134,7 +136,7 @@ impl Folder {
         let entries = match fs::read_dir(&self.0) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => {
-                with_path(&self.0, entries.and_then(Iterator::collect::<io::Result<Vec<_>>>))?
+                entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).with_path(&self.0)?
             }
         };
         Ok(entries
@@ -158,7 +160,7 @@ impl Folder {
     /// Creates the folder if it is missing, and locks it against other soaks.
     pub fn lock(&self) -> Result<Lock> {
         let in_use = || self.error("it is in use by another soak");
-        with_path(&self.0, fs::create_dir_all(&self.0))?;
+        fs::create_dir_all(&self.0).with_path(&self.0)?;
         // A user may delete the lock file of a running soak, so lock the folder itself too, on
         // systems that allow it.
         let folder = File::open(&self.0).ok();
@@ -170,11 +172,11 @@ impl Folder {
             return Err(in_use());
         }
         let path = self.0.join(LOCK);
-        let file = with_path(&path, File::options().append(true).create(true).open(&path))?;
+        let file = File::options().append(true).create(true).open(&path).with_path(&path)?;
         match file.try_lock() {
             Ok(()) => Ok(Lock { _folder: folder, _file: file }),
             Err(TryLockError::WouldBlock) => Err(in_use()),
-            Err(TryLockError::Error(error)) => with_path(&path, Err(error)),
+            Err(TryLockError::Error(error)) => Err(Error::from(error).in_file(path.display())),
         }
     }
 
@@ -212,7 +214,7 @@ impl Folder {
         names.retain(|&name| !keep(name.checkpoint) && self.is_ours(name));
         names.sort_by_key(|name| name.kind != FileKind::Head);
         let mut paths = names.into_iter().map(|name| self.path(name));
-        paths.try_for_each(|path| with_path(&path, fs::remove_file(&path)))
+        paths.try_for_each(|path| fs::remove_file(&path).with_path(&path))
     }
 
     /// Replaces the small file at `path` atomically. Once this returns, the file survives a power
@@ -232,7 +234,7 @@ impl Folder {
             file.sync_all()?;
             fs::rename(&unfinished, path)
         };
-        with_path(path, write().inspect_err(|_| drop(fs::remove_file(&unfinished))))?;
+        write().inspect_err(|_| drop(fs::remove_file(&unfinished))).with_path(path)?;
         self.sync()
     }
 
@@ -242,7 +244,7 @@ impl Folder {
             match File::open(&self.0).and_then(|folder| folder.sync_all()) {
                 // Some network file systems have no such operation.
                 Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
-                synced => with_path(&self.0, synced)?,
+                synced => synced.with_path(&self.0)?,
             }
         }
         Ok(())

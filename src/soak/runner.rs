@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::history::Sampler;
 use super::repeats::PeriodSearch;
 use super::report::{Ending, Event, Mismatch, Progress, Report};
-use super::spot_check::{SpotCheck, SpotChecker, Verdict};
+use super::spot_check::{SpotCheck, Verdict, save_evidence};
 use super::state::{State, since};
 use super::store::SoakStore;
 use super::timers::{Poll, Timers};
@@ -35,7 +35,6 @@ pub type Notify<'a> = dyn FnMut(Event<'_>) + 'a;
 pub struct Soak {
     simulation: Simulation,
     store: SoakStore,
-    checker: SpotChecker,
     timers: Timers,
     sampler: Sampler,
     /// False once a backend has failed without saying how far it got. Nothing can be saved then.
@@ -80,7 +79,6 @@ impl Soak {
             head.plan.schedule.after(&if is_sampled { age.clone() } else { since(&1.into(), &age) })
         });
         Self {
-            checker: SpotChecker::new(&simulation),
             sampler: Sampler::new(generation),
             is_generation_known: true,
             last_state: head.state.clone(),
@@ -168,8 +166,8 @@ impl Soak {
         }
         let wants_check = (poll.wants_check || poll.wants_checkpoint) && !has_checked;
         if self.check.is_none() && can_check && (wants_check || wants_final_check) {
-            let team = &self.store.team;
-            self.check = Some(self.checker.begin(&self.simulation, &self.last_state, team)?);
+            let (number, team) = (self.store.head.totals.spot_checks, &self.store.team);
+            self.check = Some(SpotCheck::begin(&self.simulation, &self.last_state, number, team)?);
         }
         if self.timers.take_progress_due() {
             notify(Event::Progress(&self.progress(poll)));
@@ -217,8 +215,8 @@ impl Soak {
         notify: &mut Notify<'_>,
     ) -> Result<Option<Ending>> {
         let (began, setup_time, team) = (Instant::now(), check.setup_time, &self.store.team);
-        let evidence = match self.checker.finish(check, &self.simulation, team)? {
-            Verdict::Failed(evidence) => evidence,
+        let (mismatch, evidence) = match check.finish(&self.simulation, team)? {
+            Verdict::Failed(failure) => *failure,
             Verdict::Passed(work) => {
                 self.store.head.totals.spot_checks += 1;
                 self.store.head.totals.checked_work += work;
@@ -226,12 +224,13 @@ impl Soak {
                 return Ok(None);
             }
         };
-        let saved = (team.rank() == 0).then(|| evidence.save(&self.store.folder, self.backend()));
+        let saved = (team.rank() == 0)
+            .then(|| save_evidence(&self.store.folder, &mismatch, &evidence, self.backend()));
         // A full disk must not hide the mismatch.
         if let Some(Err(error)) = &saved {
             notify(Event::Warning(&format!("the evidence could not be kept: {error}")));
         }
-        let mismatch = Mismatch { evidence: saved.and_then(Result::ok), ..evidence.mismatch };
+        let mismatch = Mismatch { evidence: saved.and_then(Result::ok), ..mismatch };
         Ok(Some(Ending::Mismatch(Box::new(mismatch))))
     }
 

@@ -3,9 +3,9 @@
 //! A cell affects only its neighbours, so the next g generations of a window depend only on the
 //! cells within g steps of it. Those cells are the window's *light cone*.
 //!
-//! 1. [`SpotChecker::begin`] chooses a window and copies its light cone.
+//! 1. [`SpotCheck::begin`] chooses a window and copies its light cone.
 //! 2. The run goes on for up to g generations.
-//! 3. [`SpotChecker::finish`] steps the copy on a plain backend, the *referee*, and compares the
+//! 3. [`SpotCheck::finish`] steps the copy on a plain backend, the *referee*, and compares the
 //!    two windows cell for cell.
 
 use std::fs;
@@ -13,7 +13,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::folder::{Folder, with_path};
+use super::folder::{Folder, WithPath};
 use super::report::Mismatch;
 use super::state::{State, corners, since};
 use super::team::Team;
@@ -30,14 +30,6 @@ use crate::{
 /// a cone that wraps around such a grid goes to a sparse referee.
 const REFEREE_MEMORY: MemoryLimit = MemoryLimit::new(16 << 20);
 
-pub struct SpotChecker {
-    /// The backends that share no stepping code with the soak's own, in order of preference.
-    referees: Vec<Backend>,
-    rule: Rule,
-    rng: Rng,
-    checks_begun: usize,
-}
-
 /// A spot check whose light cone has been copied, and which has yet to be finished.
 pub struct SpotCheck {
     window: Area,
@@ -52,97 +44,68 @@ pub enum Verdict {
     /// The windows were equal. The number is the work that was checked, in live cells times
     /// generations.
     Passed(f64),
-    Failed(Box<Evidence>),
+    /// The windows differ. The universes are the evidence: the light cone, the window according to
+    /// the referee, and the window according to the soak.
+    Failed(Box<(Mismatch, [Universe; 3])>),
 }
 
-pub struct Evidence {
-    pub mismatch: Mismatch,
-    /// The light cone, the window according to the referee, and the window according to the soak.
-    universes: [Universe; 3],
-}
-
-impl SpotChecker {
-    pub fn new(simulation: &Simulation) -> Self {
-        let (rule, running) = (simulation.rule(), simulation.backend_names());
-        let referees = REFEREES.into_iter().filter(|it| !running.contains(&it.name())).collect();
-        let rng = Rng::new(RandomState::new().hash_one(0));
-        Self { referees, rule: rule.clone(), rng, checks_begun: 0 }
-    }
-
-    /// Chooses a window and copies its light cone. The ranks take turns to choose, each in its own
-    /// share of the grid. `last_state` may be that of an earlier generation.
+impl SpotCheck {
+    /// Chooses a window and copies its light cone. `last_state` may be that of an earlier generation.
+    ///
+    /// The ranks take turns to choose, each in its own share of the grid. `number` counts the checks
+    /// so far, and decides whose turn it is.
     pub fn begin(
-        &mut self,
         simulation: &Simulation,
         last_state: &State,
+        number: u64,
         team: &Team,
-    ) -> Result<SpotCheck> {
-        let (began, generation) = (Instant::now(), simulation.generation());
-        let ([min, max], depth) = team.run_on(self.checks_begun % team.size(), || {
-            let region = self.region(last_state, generation, team.share_of(&self.rule)?);
-            let centre = choose_centre(&mut self.rng, simulation, region, &self.rule)?;
-            let has_fastest = self.referees.contains(&REFEREES[0]);
-            let (window, depth) = window_around(centre, &self.rule, has_fastest);
+    ) -> Result<Self> {
+        let (began, rule) = (Instant::now(), simulation.rule());
+        let ([min, max], depth) = team.run_on(number as usize % team.size(), || {
+            let region = region_to_check(simulation, last_state, team.share_of(rule)?);
+            let centre = choose_centre(simulation, region, rule)?;
+            let has_fastest = referees(simulation).any(|referee| referee == REFEREES[0]);
+            let (window, depth) = window_around(centre, rule, has_fastest);
             Ok((corners(window), depth))
         })?;
-        self.checks_begun += 1;
         let window = Area::new(min, max);
         let cone = copy_light_cone(simulation, window, depth, team)?;
-        let due = generation + &(depth as u64).into();
-        Ok(SpotCheck { window, cone, due, setup_time: began.elapsed() })
-    }
-
-    /// The part of `share` to choose a window from. Along a finite axis that is all of it. Along an
-    /// infinite axis it is as far as the cells can have spread since `last_state`.
-    fn region(&self, last_state: &State, generation: &Count, share: Area) -> Area {
-        let grown =
-            since(&last_state.generation, generation).to_u64().map_or(i64::MAX, |n| n as i64);
-        let narrow = |at: &Coordinate| {
-            at.to_i64().unwrap_or(if *at < 0.into() { i64::MIN } else { i64::MAX })
-        };
-        let as_area = |Bounds { min, max }: &Bounds| {
-            Area::new(min.each_ref().map(narrow), max.each_ref().map(narrow))
-        };
-        let live = last_state.summary.bounds.as_ref().map_or(Cell::default().into(), as_area);
-        let sides = self.rule.topology().sides();
-        let margin = |axis| if sides.get(axis) == Some(&0) { grown.max(0) } else { i64::MAX };
-        let reachable = share.intersection(checkable_area()).unwrap_or(share);
-        live.padded([0, 1, 2].map(margin).into()).intersection(reachable).unwrap_or(reachable)
+        let due = simulation.generation() + &(depth as u64).into();
+        Ok(Self { window, cone, due, setup_time: began.elapsed() })
     }
 
     /// Steps the light cone to the generation of `simulation`, and compares the two windows. That
-    /// generation must not be past [`SpotCheck::due`].
-    pub fn finish(
-        &self,
-        SpotCheck { window, cone, .. }: SpotCheck,
-        simulation: &Simulation,
-        team: &Team,
-    ) -> Result<Verdict> {
-        let generation = simulation.generation();
+    /// generation must not be past [`Self::due`].
+    pub fn finish(self, simulation: &Simulation, team: &Team) -> Result<Verdict> {
+        let (window, from) = (self.window, self.cone.generation.clone());
         let found = gather_cells(simulation.snapshot(window, MemoryLimit::new(u64::MAX)), team)?;
-        let depth = since(&cone.generation, generation).to_u64().expect("a check is short");
-        let (referee, expected) = team.agree(self.step(&cone, depth, window))?;
+        let generations = since(&from, simulation.generation()).to_u64().expect("a check is short");
+        let (referee, expected) = team.agree(self.step_cone(referees(simulation), generations))?;
         if found == expected {
-            return Ok(Verdict::Passed((found.len() * depth) as f64));
+            return Ok(Verdict::Passed((found.len() * generations) as f64));
         }
-        let from = cone.generation.clone();
         let mismatch =
-            Mismatch { window, from, generations: depth, referee: referee.name(), evidence: None };
-        let after =
-            |cells| Universe::new(cells, cone.rule.clone()).at_generation(generation.clone());
-        let universes = [cone.clone(), after(expected), after(found)];
-        Ok(Verdict::Failed(Box::new(Evidence { mismatch, universes })))
+            Mismatch { window, from, generations, referee: referee.name(), evidence: None };
+        let [expected, found] = [expected, found].map(|cells| {
+            Universe::new(cells, self.cone.rule.clone())
+                .at_generation(simulation.generation().clone())
+        });
+        Ok(Verdict::Failed(Box::new((mismatch, [self.cone, expected, found]))))
     }
 
-    /// Steps `cone` for `depth` generations on the first referee that has enough memory for it.
-    /// Returns that referee and its cells in `window`.
-    fn step(&self, cone: &Universe, depth: u64, window: Area) -> Result<(Backend, Pattern)> {
+    /// Steps the light cone on the first of `referees` that has enough memory for it. Returns that
+    /// referee and its cells in the window.
+    fn step_cone(
+        &self,
+        referees: impl Iterator<Item = Backend>,
+        generations: u64,
+    ) -> Result<(Backend, Pattern)> {
         let options = Options::default().with_memory(REFEREE_MEMORY);
         let mut refusal = Error::unsupported("no other backend can check this one");
-        for &referee in self.referees.iter().filter(|referee| referee.can_run(&cone.rule)) {
-            let stepped = referee.build(cone, &options).and_then(|mut stepper| {
-                stepper.step(depth)?;
-                stepper.snapshot(window, MemoryLimit::new(u64::MAX))
+        for referee in referees.filter(|referee| referee.can_run(&self.cone.rule)) {
+            let stepped = referee.build(&self.cone, &options).and_then(|mut stepper| {
+                stepper.step(generations)?;
+                stepper.snapshot(self.window, MemoryLimit::new(u64::MAX))
             });
             match stepped {
                 Err(error) if error.kind() == ErrorKind::Limit => refusal = error,
@@ -151,6 +114,29 @@ impl SpotChecker {
         }
         Err(refusal)
     }
+}
+
+/// The backends that share no stepping code with that of `simulation`, in order of preference.
+fn referees(simulation: &Simulation) -> impl Iterator<Item = Backend> {
+    let running = simulation.backend_names();
+    REFEREES.into_iter().filter(move |referee| !running.contains(&referee.name()))
+}
+
+/// The part of `share` to choose a window from. Along a finite axis that is all of it. Along an
+/// infinite axis it is as far as the cells can have spread since `last_state`.
+fn region_to_check(simulation: &Simulation, last_state: &State, share: Area) -> Area {
+    let elapsed = since(&last_state.generation, simulation.generation());
+    let spread = elapsed.to_u64().map_or(i64::MAX, |cells| cells as i64).max(0);
+    let clamp =
+        |at: &Coordinate| at.to_i64().unwrap_or(if *at < 0.into() { i64::MIN } else { i64::MAX });
+    let as_area = |Bounds { min, max }: &Bounds| {
+        Area::new(min.each_ref().map(clamp), max.each_ref().map(clamp))
+    };
+    let live = last_state.summary.bounds.as_ref().map_or(Cell::default().into(), as_area);
+    let sides = simulation.rule().topology().sides();
+    let margin = |axis| if sides.get(axis) == Some(&0) { spread } else { i64::MAX };
+    let reachable = share.intersection(checkable_area()).unwrap_or(share);
+    live.padded([0, 1, 2].map(margin).into()).intersection(reachable).unwrap_or(reachable)
 }
 
 /// The union of every rank's cells.
@@ -163,29 +149,31 @@ fn gather_cells(own: Result<Pattern>, team: &Team) -> Result<Pattern> {
     Ok(all)
 }
 
-impl Evidence {
-    /// Writes the three patterns and a `README.txt` into a new folder inside `folder`, and returns
-    /// its path. `engine` is the name of the backend that failed the check.
-    pub fn save(&self, folder: &Folder, engine: &str) -> Result<PathBuf> {
-        let path = folder.unused_path("mismatch", "");
-        with_path(&path, fs::create_dir(&path))?;
-        let [.., Universe { generation, rule, .. }] = &self.universes;
-        let format = Format::usual_for(rule);
-        let ending = format.extensions()[0];
-        for (name, universe) in ["before", "expected", "found"].into_iter().zip(&self.universes) {
-            let file = path.join(format!("{name}.{ending}"));
-            crate::save(universe, &file, Some(format), &WriteOptions::default())?;
-        }
-        let Mismatch { window, from, referee, .. } = &self.mismatch;
-        let (min, max) = (window.min(), window.max());
-        let note = format!(
-            "{engine} and {referee} differ at generation {generation}, from {min} to {max}.\n\n\
-             before.{ending}    all that can affect that window, at generation {from}\n\
-             expected.{ending}  the window according to {referee}\n\
-             found.{ending}     the window according to {engine}\n"
-        );
-        with_path(&path, fs::write(path.join("README.txt"), note)).map(|()| path)
+/// Writes the `evidence` of a [`Verdict::Failed`] and a `README.txt` into a new folder inside
+/// `folder`, and returns its path. `engine` is the name of the backend that failed the check.
+pub fn save_evidence(
+    folder: &Folder,
+    Mismatch { window, from, referee, .. }: &Mismatch,
+    evidence: &[Universe; 3],
+    engine: &str,
+) -> Result<PathBuf> {
+    let path = folder.unused_path("mismatch", "");
+    fs::create_dir(&path).with_path(&path)?;
+    let [.., Universe { generation, rule, .. }] = evidence;
+    let format = Format::usual_for(rule);
+    let ending = format.extensions()[0];
+    for (name, universe) in ["before", "expected", "found"].into_iter().zip(evidence) {
+        let file = path.join(format!("{name}.{ending}"));
+        crate::save(universe, &file, Some(format), &WriteOptions::default())?;
     }
+    let (min, max) = (window.min(), window.max());
+    let note = format!(
+        "{engine} and {referee} differ at generation {generation}, from {min} to {max}.\n\n\
+         before.{ending}    all that can affect that window, at generation {from}\n\
+         expected.{ending}  the window according to {referee}\n\
+         found.{ending}     the window according to {engine}\n"
+    );
+    fs::write(path.join("README.txt"), note).with_path(&path).map(|()| path)
 }
 
 /// Windows stay inside this area, so that no light cone comes near the end of 64-bit coordinates.
@@ -201,7 +189,8 @@ fn random_cell(rng: &mut Rng, area: Area) -> [i64; 3] {
 /// Chooses the centre of a window in `region`. Half of the centres are at live cells. A quarter are
 /// on the border of the region, where edges and ranks meet. A quarter are anywhere, in case a
 /// faulty backend makes cells appear from nothing.
-fn choose_centre(rng: &mut Rng, cells: &dyn Cells, region: Area, rule: &Rule) -> Result<Cell> {
+fn choose_centre(cells: &dyn Cells, region: Area, rule: &Rule) -> Result<Cell> {
+    let rng = &mut Rng::new(RandomState::new().hash_one(0));
     let mut centre = random_cell(rng, region);
     match rng.within(0..=3) {
         0 => {}

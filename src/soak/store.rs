@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::checkpoint::{self, Head};
-use super::folder::{Folder, HISTORY, Lock, with_path};
+use super::folder::{Folder, HISTORY, Lock, WithPath};
 use super::history::{COLUMNS, Sample, write_header};
 use super::repeats::RepeatDetector;
 use super::state::State;
@@ -62,8 +62,7 @@ impl SoakStore {
                 ));
             }
             let file = history.insert(HistoryFile::open(&folder, &head)?);
-            let warning = file.truncate_to(&folder, &mut head);
-            warnings.extend(with_path(&file.path, warning)?);
+            warnings.extend(file.truncate_to(&folder, &mut head).with_path(&file.path)?);
             Ok((highest + 1, warnings))
         })?;
         let store = Self { folder, team: team.clone(), head, newest, next, history, _lock: lock };
@@ -87,7 +86,7 @@ impl SoakStore {
     /// Writes a checkpoint of `simulation`, and then deletes all others but the last good one.
     /// `last_state` is brought up to date on the way, unless it is already.
     pub fn save(&mut self, simulation: &Simulation, last_state: &mut State) -> Result<()> {
-        self.with_history(|history| with_path(&history.path, history.file.sync_data()))?;
+        self.with_history(|history| history.file.sync_data().with_path(&history.path))?;
         let mut head = self.head.clone();
         head.state.generation = simulation.generation().clone();
         let state = || match last_state.generation == *simulation.generation() {
@@ -131,7 +130,7 @@ impl HistoryFile {
         let path = folder.0.join(HISTORY);
         let file = File::options().read(true).append(true).create(true).open(&path);
         Ok(Self {
-            file: with_path(&path, file)?,
+            file: file.with_path(&path)?,
             path,
             repeats: RepeatDetector::new(&head.rule.0),
             #[cfg(feature = "report")]
@@ -216,9 +215,9 @@ impl HistoryFile {
 
     /// Appends a row. If the disk fills up in the middle of the row, that piece is removed again.
     fn append(&mut self, sample: &Sample) -> Result<()> {
-        let length = with_path(&self.path, self.file.seek(SeekFrom::End(0)))?;
+        let length = self.file.seek(SeekFrom::End(0)).with_path(&self.path)?;
         let written = sample.write(&mut self.file);
-        with_path(&self.path, written.inspect_err(|_| drop(self.file.set_len(length))))?;
+        written.inspect_err(|_| drop(self.file.set_len(length))).with_path(&self.path)?;
         self.repeats.add(&sample.state);
         #[cfg(feature = "report")]
         self.plot.add(sample);

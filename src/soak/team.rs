@@ -12,7 +12,7 @@ use std::{env, fmt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::folder::{FileName, Folder, checksum_of, with_path};
+use super::folder::{FileName, Folder, WithPath, checksum_of};
 use super::state::State;
 use crate::backends::DISTRIBUTED;
 use crate::common::error::{Error, Result};
@@ -219,7 +219,7 @@ impl Team {
                 return Ok(quoted(&source.to_string_lossy()));
             }
             let checksum = File::open(&file).and_then(|mut file| checksum_of(&mut file));
-            Ok(format!("a file with the checksum {:016x}", with_path(&file, checksum)?))
+            Ok(format!("a file with the checksum {:016x}", checksum.with_path(&file)?))
         })
     }
 
@@ -266,9 +266,9 @@ impl Team {
         }
         let (is_new, mut marker) = (!folder.exists(), None);
         let (name, first_folder): (OsString, String) = self.run_on(0, || {
-            with_path(folder, fs::create_dir_all(folder))?;
+            fs::create_dir_all(folder).with_path(folder)?;
             let file =
-                with_path(folder, tempfile::NamedTempFile::with_prefix_in(".lifebench-", folder))?;
+                tempfile::NamedTempFile::with_prefix_in(".lifebench-", folder).with_path(folder)?;
             let name = marker.insert(file).path().file_name().unwrap_or_default().to_owned();
             Ok((name, absolute_name(folder)))
         })?;

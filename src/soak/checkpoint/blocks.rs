@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
-use crate::soak::folder::{FileKind, with_path};
+use crate::soak::folder::{FileKind, WithPath};
 use crate::soak::state::corners;
 use crate::{Area, Block, Cell, Cells, Outline, Visit};
 
@@ -160,7 +160,7 @@ impl Cells for BlockFile {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
         let mut bytes = Vec::new();
         for chunk in self.chunks.iter().filter(|chunk| chunk.overlaps(area)) {
-            with_path(&self.path, self.read(chunk, &mut bytes))?;
+            self.read(chunk, &mut bytes).with_path(&self.path)?;
             Payload(&bytes).blocks(area, visit)?;
         }
         Ok(())

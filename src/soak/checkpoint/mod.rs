@@ -17,7 +17,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::folder::{FileKind, FileName, Folder, checksum_of, with_path};
+use super::folder::{FileKind, FileName, Folder, WithPath, checksum_of};
 use super::settings::Plan;
 use super::state::{Corners, State, corners};
 use super::team::Team;
@@ -90,11 +90,10 @@ impl Head {
         /// This is enough for a head that lists a hundred thousand parts.
         const MAX_BYTES: u64 = 64 << 20;
         let (path, mut bytes) = (folder.path(FileName::head(checkpoint)), Vec::new());
-        with_path(
-            &path,
-            File::open(&path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)),
-        )?;
-        with_path(&path, Self::parse(&bytes))
+        File::open(&path)
+            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
+            .with_path(&path)?;
+        Self::parse(&bytes).with_path(&path)
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {
@@ -176,7 +175,7 @@ fn write_part(
         file.sync_all()?;
         Ok(Part { kind, area, bytes: file.metadata()?.len(), checksum: format!("{checksum:016x}") })
     };
-    let part = with_path(&path, write())?;
+    let part = write().with_path(&path)?;
     folder.sync().map(|()| part)
 }
 
@@ -239,35 +238,30 @@ pub fn load_newest_good(
     team: &Team,
     mut check_head: impl FnMut(&Head) -> Result<()>,
 ) -> Result<Checkpoint> {
-    let mut damage_reports = Vec::new();
+    let mut skipped = Vec::new();
     for &checkpoint in checkpoints {
-        let Some(head) = unless_damaged(Head::read(folder, checkpoint), team, &mut damage_reports)?
-        else {
+        let Some(head) = unless_damaged(Head::read(folder, checkpoint), team, &mut skipped)? else {
             continue;
         };
         check_head(&head)?;
         let loaded = load_cells(folder, checkpoint, &head, team.share_of(&head.rule.0)?, options);
-        if let Some(mut loaded) = unless_damaged(loaded, team, &mut damage_reports)? {
+        if let Some(mut loaded) = unless_damaged(loaded, team, &mut skipped)? {
             let generation = &head.state.generation;
             let fall_back = |damage| format!("{damage}; falling back to generation {generation}");
-            loaded.warnings.splice(..0, damage_reports.into_iter().map(fall_back));
+            loaded.warnings.splice(..0, skipped.into_iter().map(fall_back));
             return Ok(Checkpoint { number: checkpoint, head, loaded });
         }
     }
-    Err(folder.error(match damage_reports.is_empty() {
+    Err(folder.error(match skipped.is_empty() {
         true => "it holds no complete checkpoint".to_owned(),
-        false => format!("it holds no good checkpoint: {}", damage_reports.join("; ")),
+        false => format!("it holds no good checkpoint: {}", skipped.join("; ")),
     }))
 }
 
-/// Returns the value of `read`. If any rank has found damage, it adds a message to `damage_reports`
+/// Returns the value of `read`. If any rank has found damage, it adds the reason to `skipped`
 /// and returns `None` instead. Other errors, such as a lack of memory, are passed on, because they
 /// are no reason to give up a checkpoint.
-fn unless_damaged<T>(
-    read: Result<T>,
-    team: &Team,
-    damage_reports: &mut Vec<String>,
-) -> Result<Option<T>> {
+fn unless_damaged<T>(read: Result<T>, team: &Team, skipped: &mut Vec<String>) -> Result<Option<T>> {
     use io::ErrorKind::PermissionDenied;
     let own_damage = match &read {
         Ok(_) => Ok(None),
@@ -280,7 +274,7 @@ fn unless_damaged<T>(
     };
     let damage = team.gather(own_damage)?.into_iter().flatten().next();
     let intact = read.ok().filter(|_| damage.is_none());
-    damage_reports.extend(damage);
+    skipped.extend(damage);
     Ok(intact)
 }
 
@@ -310,18 +304,18 @@ fn load_cells(
             continue;
         }
         let path = folder.path(FileName { checkpoint, kind: part.kind, part: index });
-        let (file, checksum) = with_path(&path, open_part(&path, part))?;
+        let (file, checksum) = open_part(&path, part).with_path(&path)?;
         if part.kind == FileKind::Tree {
             let options = ReadOptions { rule: Some(rule), ..options.clone() };
-            let mut loaded = with_path(&path, read_tree(file, checksum, &options))?;
+            let mut loaded = read_tree(file, checksum, &options).with_path(&path)?;
             loaded.universe.generation = head.state.generation.clone();
             return Ok(loaded);
         }
-        stored.parts.push((with_path(&path, BlockFile::open(&path, file, checksum, share))?, area));
+        stored.parts.push((BlockFile::open(&path, file, checksum, share).with_path(&path)?, area));
     }
     let Outline { hull, population, .. } = stored.unclipped_outline();
     if stored.parts.len() == head.parts.len() && head.state.summary.population != population {
-        return with_path(&folder.path(FileName::head(checkpoint)), Err(inconsistent()));
+        return Err(inconsistent().in_file(folder.path(FileName::head(checkpoint)).display()));
     }
     let is_clipped = hull.is_some_and(|hull| !stored.new_grid.encloses(hull));
     let warnings = Vec::from_iter(is_clipped.then(|| clipping_warning(&rule)));
