@@ -23,8 +23,8 @@ fn suite(criterion: &mut Criterion) {
         group.sample_size(10).sampling_mode(SamplingMode::Flat);
         group.warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
         for engine in workload.engines().unwrap() {
-            group.bench_function(engine, |bencher| {
-                bencher.iter_custom(|runs| time(&workload, engine, runs))
+            group.bench_function(&engine, |bencher| {
+                bencher.iter_custom(|runs| time(&workload, &engine, runs))
             });
         }
         group.finish();

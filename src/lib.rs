@@ -30,6 +30,7 @@ mod backends;
 pub mod bench;
 pub mod check;
 mod common;
+mod engine;
 #[doc(hidden)]
 pub mod files;
 pub mod games;

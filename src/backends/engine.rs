@@ -32,9 +32,11 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine on one thread, with a name of its own.
+    /// Names a stepper of your own. It is taken to use one thread, unless you call
+    /// [`with_threads`](Self::with_threads).
     ///
-    /// `build` declines a universe with an error of the kind
+    /// `build` makes a stepper that starts from the given universe. To decline a universe, such as
+    /// one with a rule that you do not support, return an error of the kind
     /// [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn new(
         name: impl Into<String>,
@@ -56,7 +58,7 @@ impl Engine {
         Backend::all().map(Self::from).collect()
     }
 
-    /// The first engine of each name, because one that is listed twice must not confirm itself.
+    /// Keeps only the first engine of each name, so that results can tell engines apart by name.
     pub(crate) fn distinct(engines: impl IntoIterator<Item = impl Into<Self>>) -> Vec<Self> {
         let mut names = HashSet::new();
         let engines = engines.into_iter().map(Into::into);
@@ -71,19 +73,6 @@ impl Engine {
     /// See [`Backend::device`].
     pub fn device(&self) -> Option<Device> {
         self.capabilities.find_device?()
-    }
-
-    /// Whether it may be running the very code of `other`, so that their agreement proves nothing.
-    pub(crate) fn draws_on(&self, other: &Self) -> bool {
-        self.capabilities.delegates_to.contains(&other.name())
-    }
-
-    pub(crate) fn uses_threads(&self) -> bool {
-        self.capabilities.uses_threads
-    }
-
-    pub(crate) fn uses_simd(&self) -> bool {
-        self.capabilities.uses_simd
     }
 
     /// A stepper that starts from `universe`.

@@ -1,8 +1,6 @@
-//! Benchmarking: time several engines on one piece of work, and count only confirmed answers.
+//! Benchmarking: time several engines on the same work, and count only the answers that are confirmed.
 //!
-//! Each engine runs once to warm up and to give its answer. Those whose answers stand are then
-//! timed in turn, round after round, so that a slow spell of the machine falls on all alike. Every
-//! timed run's answer is checked too, after the clock has stopped.
+//! Start with a [`Benchmark`], or with [`against_ours`] to rank a stepper of your own.
 //!
 //! ```
 //! use lifebench::bench::{Benchmark, Status};
@@ -15,29 +13,30 @@
 //! # Ok::<(), lifebench::Error>(())
 //! ```
 
-mod answer;
 mod benchmark;
-mod entrant;
-mod lineup;
+mod measure;
 mod noise;
 mod peers;
-mod race;
 mod results;
-mod runners;
-mod tasks;
-mod text_file;
+mod task;
 mod workload;
 
 use std::time::Duration;
 
+pub use crate::engine::{Answer, Origin, Status, Timing};
 use crate::{Control, Engine, Result};
-pub use answer::Answer;
 pub use benchmark::Benchmark;
-pub use results::{Comparison, Machine, Origin, Params, Report, Row, Status, Timing};
+pub use results::{Comparison, Machine, Params, Report, Row};
 pub use workload::Workload;
-// These are for the command, and are not promised to anybody else.
+// These serve the command, and are no part of the library's promise.
 #[doc(hidden)]
-pub use {peers::Peers, runners::serve, tasks::Search};
+pub use {
+    crate::common::as_text::Text,
+    crate::engine::graph_problem::{GraphProblem, GraphSpec},
+    crate::engine::search::Search,
+    benchmark::serve,
+    peers::Peers,
+};
 
 /// Times `engine` against our backends on the suite's quick Life workloads, in this process.
 ///
@@ -52,7 +51,7 @@ pub fn against_ours(engine: Engine) -> Result<Report> {
     Ok(all)
 }
 
-/// The first of each, in order. It is for short lists.
+/// `items` in order, without repeats. It takes quadratic time, so it is for short lists.
 fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut kept = Vec::new();
     for item in items {
@@ -61,10 +60,6 @@ fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
         }
     }
     kept
-}
-
-fn joined(values: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(separator)
 }
 
 #[cfg(doctest)]

@@ -7,7 +7,7 @@ use std::ops::Add;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ticks {
     all: i64,
-    /// Of other processes, and what a hypervisor withheld.
+    /// The ticks that other processes used, or that a hypervisor withheld.
     foreign: i64,
 }
 
@@ -48,8 +48,8 @@ impl Ticks {
     }
 }
 
-/// Whether this process may run on a core. A pool's thread has only a share, so it asks for the
-/// main thread.
+/// Tells whether this process may run on a core. It asks about the main thread, because a thread
+/// of a pool is pinned to only some of the cores.
 #[cfg(target_os = "linux")]
 fn may_use() -> impl Fn(usize) -> bool {
     use rustix::thread::{CpuSet, Pid, sched_getaffinity};

@@ -1,26 +1,33 @@
-//! The other engines that `--peers` times, and how each is found and run.
+//! The other projects' engines that a benchmark can time beside ours, and how each is found and run.
+//!
+//! Each peer is a program of its own. `benches/peers` has the small drivers that lifelib, petgraph,
+//! scipy and tcod need for that.
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::Status;
-use super::runners::{Dropout, GraphProgram, LifeProgram, ReadClock, Runner, stated_seconds};
-use super::tasks::{GraphSubject, Search, Subject};
-use crate::check::{External, ExternalFormat, Shortfall};
+use super::task::{Work, life_runner};
+use crate::common::capabilities::WorkSize;
+use crate::engine::graph_problem::GraphProblem;
+use crate::engine::life::{Case, LifeEngine};
+use crate::engine::process::{self, stated, stated_seconds};
+use crate::engine::program::{External, ExternalFormat};
+use crate::engine::search::{Finding, Search};
+use crate::engine::{Answer, Runner, Setup, Shortfall, Status, failing};
 use crate::files::Scratch;
-use crate::graph::Moves;
-use crate::{Count, Error, MemoryLimit, Rule, Universe};
+use crate::graph::{Arcs, Moves, Network, Scale, Totals, Vertex};
+use crate::{Error, MemoryLimit, Options, Result, Rule};
 
 const PYTHON_DRIVER: &str = include_str!("../../benches/peers/graph_peers.py");
 
-pub(super) const LIFE: [&str; 4] =
-    ["golly-quicklife", "golly-hashlife", "lifelib-tiles", "lifelib-hashlife"];
-pub(super) const GRAPHS: [&str; 4] = ["petgraph-bellman-ford", "petgraph-spfa", "scipy", "tcod"];
+const LIFE: [&str; 4] = ["golly-quicklife", "golly-hashlife", "lifelib-tiles", "lifelib-hashlife"];
+const GRAPHS: [&str; 4] = ["petgraph-bellman-ford", "petgraph-spfa", "scipy", "tcod"];
 
 /// Where to find Golly, lifelib, petgraph, scipy and tcod. Clones share what has been found.
 ///
@@ -29,11 +36,11 @@ pub(super) const GRAPHS: [&str; 4] = ["petgraph-bellman-ford", "petgraph-spfa", 
 #[derive(Clone, Debug)]
 pub struct Peers {
     folder: PathBuf,
-    /// For scipy and for tcod.
+    /// A Python that has scipy, and one that has tcod, once they have been looked for.
     pythons: Arc<[OnceLock<Option<PathBuf>>; 2]>,
 }
 
-/// In `$LIFEBENCH_PEERS`, or else in `~/.cache/lifebench/peers`.
+/// Looks in `$LIFEBENCH_PEERS`, or else in `~/.cache/lifebench/peers`.
 impl Default for Peers {
     fn default() -> Self {
         let usual = || env::home_dir().unwrap_or_default().join(".cache/lifebench/peers");
@@ -48,58 +55,60 @@ impl Peers {
         LIFE.into_iter().chain(GRAPHS)
     }
 
-    /// The peers that are made for this kind of work.
-    pub(super) fn names_for(subject: &Subject<'_>) -> &'static [&'static str] {
-        match subject {
-            Subject::Pattern(start, _) if start.rule.dimensions() == 2 => &LIFE,
-            Subject::Graph(graph) => match (graph.search, graph.grid) {
-                (Search::Sssp, _) => &GRAPHS[..3],
-                (Search::Bfs, None) => &GRAPHS[2..3],
-                (Search::Bfs, Some(_)) => &GRAPHS[2..],
-            },
-            _ => &[],
+    /// A runner for each peer that is made for `work`, and that `takes_part` accepts. That gets the
+    /// peer's name and a rough estimate of the seconds that it needs.
+    pub(super) fn runners<'a>(
+        &self,
+        work: &'a Work,
+        size: &WorkSize,
+        memory: MemoryLimit,
+        takes_part: impl Fn(&str, f64) -> bool,
+    ) -> Vec<(&'static str, Runner<'a, Answer>)> {
+        let mut runners = Vec::new();
+        match work {
+            Work::Life(case) if case.start.rule.dimensions() == 2 => {
+                let setup = Setup { threads: 1, options: Options::default().with_memory(memory) };
+                for name in LIFE {
+                    let program = self.life_program(name, case, memory).map(LifeEngine::Program);
+                    // A peer that declines takes no time, and gets a row with its reason.
+                    let seconds = program.as_ref().map_or(0.0, |_| life_seconds(name, case, size));
+                    if takes_part(name, seconds) {
+                        let runner =
+                            program.map_or_else(failing, |it| life_runner(&it, case, setup));
+                        runners.push((name, runner));
+                    }
+                }
+            }
+            Work::Search(search, problem) => {
+                let names = match (search, &problem.loaded.network) {
+                    (Search::Sssp, _) => &GRAPHS[..3],
+                    (Search::Bfs, Network::Graph(_)) => &GRAPHS[2..3],
+                    (Search::Bfs, Network::Grid(_)) => &GRAPHS[2..],
+                };
+                let folder = OnceLock::new();
+                for &name in names
+                    .iter()
+                    .filter(|it| takes_part(it, graph_seconds(it, *search, problem, size)))
+                {
+                    let runner = self.graph_command(name, *search, problem).and_then(|words| {
+                        let folder = folder.get_or_init(|| export(*search, problem)).clone()?;
+                        Ok(graph_runner(words, folder, problem.scale(*search), memory))
+                    });
+                    runners.push((name, runner.unwrap_or_else(failing)));
+                }
+            }
+            _ => {}
         }
+        runners
     }
 
-    /// `arrays` is the folder of a graph's arrays, which the first peer to need it fills.
-    pub(super) fn runner<'a>(
+    fn life_program(
         &self,
         name: &str,
-        subject: &Subject<'a>,
-        arrays: &mut Option<Rc<Scratch>>,
+        case: &Case,
         memory: MemoryLimit,
-    ) -> Result<Box<dyn Runner + 'a>, Dropout> {
-        match subject {
-            &Subject::Pattern(start, generations) => {
-                let (program, clock) = self.for_life(name, start, generations, memory)?;
-                let work = (start, generations);
-                Ok(Box::new(LifeProgram {
-                    program,
-                    clock,
-                    work,
-                    threads: 1,
-                    memory,
-                    exchange: None,
-                }))
-            }
-            Subject::Graph(graph) => {
-                let mut words = self.for_graph(name, graph)?;
-                let folder = arrays.take().map_or_else(|| export(graph), Ok)?;
-                words.push(folder.path().into());
-                *arrays = Some(Rc::clone(&folder));
-                Ok(Box::new(GraphProgram { words, folder, scale: graph.scale, memory }))
-            }
-            Subject::Game => Err(declines("it plays no games")),
-        }
-    }
-
-    fn for_life(
-        &self,
-        name: &str,
-        Universe { rule, .. }: &Universe,
-        generations: &Count,
-        memory: MemoryLimit,
-    ) -> Result<(External, ReadClock), Dropout> {
+    ) -> Result<External, Shortfall> {
+        let (rule, generations) = (&case.start.rule, case.generations());
         let (is_golly, is_hashlife) = (name.starts_with("golly"), name.ends_with("hashlife"));
         let program = self.find(if is_golly { "bgolly" } else { name })?;
         let is_one_leap = generations.0.count_ones() == 1 && rule.topology().is_unbounded();
@@ -131,30 +140,40 @@ impl Peers {
         };
         let words = [program.into()].into_iter().chain(arguments.split(' ').map(OsString::from));
         let format = if is_hashlife { ExternalFormat::Macrocell } else { ExternalFormat::Rle };
-        let clock = if is_golly { golly_timestamps } else { stated_seconds };
-        Ok((External::new(name, words.collect(), format), clock))
+        let read_time = if is_golly { golly_timestamps } else { stated_seconds };
+        Ok(External::peer(name, words.collect(), read_time).with_format(format))
     }
 
-    fn for_graph(&self, name: &str, graph: &GraphSubject<'_>) -> Result<Vec<OsString>, Dropout> {
+    /// The command line, without the folder of the graph's arrays, which comes last.
+    fn graph_command(
+        &self,
+        name: &str,
+        search: Search,
+        problem: &GraphProblem,
+    ) -> Result<Vec<OsString>, Shortfall> {
         if let Some(routine) = name.strip_prefix("petgraph-") {
             let program = self.find("petgraph")?;
-            return match graph.sources {
+            return match problem.sources.len() {
                 1 => Ok(vec![program.into(), routine.into()]),
                 _ => Err(declines("it searches from one source")),
             };
         }
         let python = self.python_with(name)?;
-        let arguments = match graph.grid.map(|grid| (grid.moves(), grid.width())) {
-            _ if name == "scipy" => format!("scipy {}", graph.search.name()),
-            Some((Moves::Four, width)) => format!("tcod {width} 4"),
-            Some((Moves::EightCuttingCorners, width)) => format!("tcod {width} 8"),
+        let arguments = match &problem.loaded.network {
+            _ if name == "scipy" => format!("scipy {}", search.name()),
+            Network::Grid(grid) if grid.moves() == Moves::Four => {
+                format!("tcod {} 4", grid.width())
+            }
+            Network::Grid(grid) if grid.moves() == Moves::EightCuttingCorners => {
+                format!("tcod {} 8", grid.width())
+            }
             _ => return Err(declines("its diagonal steps cut corners")),
         };
         let words = ["-c", PYTHON_DRIVER].into_iter().chain(arguments.split(' '));
         Ok([python.into()].into_iter().chain(words.map(OsString::from)).collect())
     }
 
-    fn find(&self, program: &str) -> Result<PathBuf, Dropout> {
+    fn find(&self, program: &str) -> Result<PathBuf, Shortfall> {
         let on_path = env::var_os("PATH").filter(|_| program == "bgolly").unwrap_or_default();
         let folders = [self.folder.clone()].into_iter().chain(env::split_paths(&on_path));
         let file = format!("{program}{}", env::consts::EXE_SUFFIX);
@@ -162,7 +181,7 @@ impl Peers {
         paths.find(|path| path.is_file()).ok_or_else(|| missing(program))
     }
 
-    fn python_with(&self, module: &str) -> Result<PathBuf, Dropout> {
+    fn python_with(&self, module: &str) -> Result<PathBuf, Shortfall> {
         let has_module = |python: &PathBuf| {
             let mut import = Command::new(python);
             import.args(["-c", &format!("import numpy, {module}")]).stdin(Stdio::null());
@@ -177,19 +196,102 @@ impl Peers {
     }
 }
 
-fn export(graph: &GraphSubject<'_>) -> Result<Rc<Scratch>, Error> {
+/// A rough estimate of a Life peer's time, like those that our backends declare.
+fn life_seconds(name: &str, case: &Case, size: &WorkSize) -> f64 {
+    let by_box_or_cells = |per_cell_of_box: f64, per_live_cell: f64| {
+        (size.box_updates * per_cell_of_box).min(size.lasting_updates * per_live_cell)
+    };
+    match name {
+        // On a grid with edges, Golly goes a generation at a time.
+        "golly-quicklife" if case.start.rule.topology().is_finite() => size.box_updates * 3.7e-9,
+        "golly-quicklife" => by_box_or_cells(0.15e-9, 4.3e-9),
+        "golly-hashlife" => size.chaotic_updates * 22e-9,
+        "lifelib-tiles" => by_box_or_cells(0.05e-9, 1.9e-9),
+        _ => size.chaotic_updates * 1.6e-9,
+    }
+}
+
+/// The same for a graph peer. Only scipy is ever very slow: with a negative arc it uses a
+/// Bellman-Ford that always makes as many rounds as there are vertices.
+fn graph_seconds(name: &str, search: Search, problem: &GraphProblem, size: &WorkSize) -> f64 {
+    let has_negative_arc = || match &problem.loaded.network {
+        Network::Grid(_) => false,
+        Network::Graph(graph) => all_arcs(graph).any(|(_, weight)| weight < 0),
+    };
+    let is_quadratic = name == "scipy" && search == Search::Sssp && has_negative_arc();
+    if is_quadratic { size.vertices * size.arcs * 2.3e-9 } else { 0.0 }
+}
+
+fn all_arcs(graph: &impl Arcs) -> impl Iterator<Item = (Vertex, i64)> {
+    (0..graph.vertex_count() as Vertex).flat_map(|tail| graph.arcs(tail))
+}
+
+/// Writes the graph and the sources into a new folder, as the arrays that the drivers read.
+fn export(search: Search, GraphProblem { loaded, sources }: &GraphProblem) -> Result<Arc<Scratch>> {
     let folder = Scratch::new()?;
-    (graph.export)(folder.path())?;
-    Ok(Rc::new(folder))
+    write_array(&folder.path().join("sources.u32"), sources.iter().map(|it| it.to_le_bytes()))?;
+    match &loaded.network {
+        Network::Grid(grid) => export_arcs(grid, search, folder.path()),
+        Network::Graph(graph) => export_arcs(graph, search, folder.path()),
+    }?;
+    Ok(Arc::new(folder))
 }
 
-fn missing(what: &str) -> Dropout {
+fn export_arcs(graph: &impl Arcs, search: Search, folder: &Path) -> Result<()> {
+    let (vertices, at) = (|| 0..graph.vertex_count() as Vertex, |name| folder.join(name));
+    write_array(&at("degrees.u32"), vertices().map(|it| (graph.degree(it) as u32).to_le_bytes()))?;
+    write_array(&at("heads.u32"), all_arcs(graph).map(|(head, _)| head.to_le_bytes()))?;
+    if search == Search::Sssp {
+        write_array(&at("weights.i64"), all_arcs(graph).map(|(_, weight)| weight.to_le_bytes()))?;
+    }
+    let Some(grid) = graph.as_grid() else { return Ok(()) };
+    write_array(&at("free.u8"), vertices().map(|cell| [grid.is_free(cell).into()]))
+}
+
+fn write_array<const N: usize>(
+    path: &Path,
+    mut values: impl Iterator<Item = [u8; N]>,
+) -> Result<()> {
+    let mut file = BufWriter::new(File::create(path)?);
+    values.try_for_each(|value| file.write_all(&value))?;
+    Ok(file.flush()?)
+}
+
+/// Runs a driver, which prints its seconds and the totals of its distances.
+fn graph_runner<'a>(
+    mut words: Vec<OsString>,
+    folder: Arc<Scratch>,
+    scale: Scale,
+    memory: MemoryLimit,
+) -> Runner<'a, Answer> {
+    words.push(folder.path().into());
+    Box::new(move |limits| {
+        let run = process::run(&words, folder.path(), None, stated_seconds, memory, limits)?;
+        run.and_then(|printed| match finding(&printed) {
+            Some(finding) => Ok(Answer::of_search(finding, scale)),
+            None => Err(Shortfall::failed("it printed no totals")),
+        })
+    })
+}
+
+fn finding(printed: &str) -> Option<Finding> {
+    if stated(printed, "negative_cycle") == Some("true") {
+        return Some(Finding::NegativeCycle);
+    }
+    Some(Finding::Distances(Totals {
+        reached: stated(printed, "reached")?.parse().ok()?,
+        max: stated(printed, "max")?.parse().ok()?,
+        sum: stated(printed, "sum")?.parse().ok()?,
+    }))
+}
+
+fn missing(what: &str) -> Shortfall {
     let reason = format!("{what} is not installed; benches/peers/install sets it up");
-    Dropout { status: Status::Missing, reason }
+    Shortfall::Other(Status::Missing, reason)
 }
 
-fn declines(reason: &str) -> Dropout {
-    Dropout { status: Status::Unsupported, reason: reason.to_owned() }
+fn declines(reason: &str) -> Shortfall {
+    Shortfall::Unsupported(Error::unsupported(reason))
 }
 
 /// With `-q -b`, Golly prints its clock and the generation, once after loading and once at the end.

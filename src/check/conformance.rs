@@ -1,10 +1,11 @@
 //! Everything that a stepper has to get right, in one call.
 
-use super::random::{Scope, record};
-use super::{Case, Check, Failure, Fault, RandomCheck, RandomReport, Shortfall};
-use super::{DEFAULT_TIME_LIMIT, advance_fully, catching_panics};
+use super::pattern::Check;
+use super::random::{Failure, Fault, RandomCheck, RandomReport, Scope};
 use crate::backends::JUDGES;
 use crate::common::random::Rng;
+use crate::engine::life::{Case, advance_fully};
+use crate::engine::{DEFAULT_TIME_LIMIT, Shortfall, catching_panics};
 use crate::{Area, Cell, Cells, Control, Count, Engine, Error, Options, Pattern};
 use crate::{ReadOptions, Result, Rule, Simd, builtins};
 
@@ -30,20 +31,21 @@ pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
     let (engine, control) = (engine.into(), Control::new());
     let judges = JUDGES.into_iter().filter(|judge| judge.name() != engine.name());
     let judges = Vec::from_iter(judges.map(Engine::from));
-    let field = Vec::from_iter(judges.iter().chain([&engine]).cloned());
+    let engines = Vec::from_iter(judges.iter().chain([&engine]).cloned());
 
     let mut totals = RandomReport::default();
     for builtin in builtins() {
         let start = crate::load(builtin.name, &ReadOptions::default())?.universe;
         let case = Case { start, calls: vec![1.into(), 59.into()] };
-        let check = Check::in_calls(case.start.clone(), case.calls.clone()).engines(field.clone());
-        if let Some(fault) = record(&mut totals, check.run(&control)?, case) {
+        let check =
+            Check::in_calls(case.start.clone(), case.calls.clone()).engines(engines.clone());
+        if let Some(fault) = totals.record(check.run(&control)?, case) {
             return Ok(failed(totals, fault));
         }
     }
     for round in [RandomCheck::new(1).rule(Rule::life()).cases(80), RandomCheck::new(2).cases(160)]
     {
-        let report = round.engines(field.clone()).run(&control)?;
+        let report = round.engines(engines.clone()).run(&control)?;
         totals.absorb(report);
         if totals.failure.is_some() {
             return Ok(totals);
@@ -58,7 +60,7 @@ pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
         let scope = Scope { rule, most_generations: Some(6), ..Scope::ANYTHING };
         let case = scope.case(&mut Rng::new(seed))?;
         if let Err(Shortfall::Failed(error)) =
-            catching_panics(|| keeps_promises(&engine, &judges[0], &case))
+            catching_panics(|| check_trait_contract(&engine, &judges[0], &case))
         {
             let (engine, reason) = (engine.name().to_owned(), error.to_string());
             return Ok(failed(totals, Fault::Broken { engine, reason, case: Box::new(case) }));
@@ -72,7 +74,8 @@ fn failed(totals: RandomReport, fault: Fault) -> RandomReport {
     RandomReport { failure: Some(Failure { seed: None, threads, simd, fault }), ..totals }
 }
 
-fn keeps_promises(engine: &Engine, judge: &Engine, case: &Case) -> Result<(), Shortfall> {
+/// Checks what no comparison of final cells shows: the start, stopping, `population` and windows.
+fn check_trait_contract(engine: &Engine, judge: &Engine, case: &Case) -> Result<(), Shortfall> {
     let (options, control) =
         (Options::default(), Control::new().with_time_limit(DEFAULT_TIME_LIMIT));
     let everything = |cells: &dyn Cells| cells.snapshot(Area::EVERYWHERE, options.memory);
@@ -85,7 +88,7 @@ fn keeps_promises(engine: &Engine, judge: &Engine, case: &Case) -> Result<(), Sh
         "it does not start with the cells given",
     )?;
 
-    // It may finish the stretch that it has begun, but must say how far it got.
+    // A stepper that is stopped may take a few more generations, but must say how many.
     let (stopped, asked) = (Control::new(), Count::from(64));
     stopped.stop();
     let done = stepper.advance(&asked, &stopped)?;

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use super::Case;
-use super::locate::{Dispute, Witness};
-use super::shrink::shrink;
-use crate::common::text::printable;
+use super::counterexample::{Dispute, Witness, shrink};
+use crate::common::text::{columns, counted, printable};
+use crate::engine::life::Case;
 use crate::{Area, Cell, Count, MemoryLimit, Pattern, render};
 
-/// Three pictures of so many cells a side fit in 100 columns.
+/// The most cells on a side of a picture. Three such pictures fit in 100 columns.
 const WIDEST: i64 = 13;
 
 /// Two engines that give different answers, and a small case that shows it.
@@ -21,26 +20,30 @@ pub struct Disagreement {
     pub engines: [String; 2],
     /// The engines that differ from the majority. Empty if there is no majority.
     pub outvoted: Vec<String>,
-    /// The first generation at which the two were seen to differ. A random case gives way to its
-    /// counterexample, so there it is the counterexample's last.
+    /// The first generation at which the two were seen to differ. For a random case, it is the
+    /// last generation of the counterexample.
     pub generation: Count,
-    /// As few cells and generations as still make them differ.
+    /// A case with as few cells and generations as still make the engines differ.
     pub counterexample: Case,
     /// What the first engine makes of the counterexample.
     pub expected: Pattern,
-    /// What the second does. If it gave no position, its corner is put on that of `expected`.
+    /// What the second engine makes of it. If it gave no position, its corner is put on that of `expected`.
     pub actual: Pattern,
     /// The first cell in which those two differ, or `None` if only their summaries do.
     pub first_difference: Option<Cell>,
 }
 
 impl Disagreement {
-    pub(super) fn of(dispute: &Dispute<'_>, witness: Witness, outvoted: Vec<String>) -> Self {
+    pub(super) fn of(
+        dispute: &Dispute<'_>,
+        witness: Witness,
+        outvoted: Vec<String>,
+        is_random: bool,
+    ) -> Self {
         let located = dispute.locate(witness);
         let first_bad = located.case.end();
         let mut small = shrink(dispute, located);
 
-        let is_random = dispute.check.is_random;
         let start = match is_random {
             true => Count::ZERO,
             false => Count(&first_bad.0 - small.case.generations().0),
@@ -50,7 +53,7 @@ impl Disagreement {
         }
         let [expected, actual] = small.endings();
         Self {
-            engines: dispute.engines.map(|engine| engine.name().to_owned()),
+            engines: dispute.engines.map(|engine| engine.profile().name),
             outvoted,
             generation: if is_random { small.case.end() } else { first_bad },
             first_difference: small.first_difference(),
@@ -60,7 +63,7 @@ impl Disagreement {
         }
     }
 
-    /// Everything if it is small, or else the surroundings of the first difference.
+    /// The area to draw: all the cells if they fit, or else those around the first difference.
     fn window(&self) -> Option<Area> {
         let start = self.counterexample.start.cells.outline().ok()?.hull;
         let boxes = [start, self.expected.bounds(), self.actual.bounds()];
@@ -79,22 +82,18 @@ impl Disagreement {
             true => ["start".to_owned(), first, second],
             false => ["start".to_owned(), "expected".to_owned(), format!("actual, from {second}")],
         };
-        let mut columns = titles.map(|title| vec![title]);
+        let mut pictures = titles.map(|title| vec![title]);
         for z in window.zs() {
             let plane = Area::new(Cell { z, ..window.min() }, Cell { z, ..window.max() });
             let scenes = [&*start.cells, &self.expected, &self.actual];
-            for (column, cells) in columns.iter_mut().zip(scenes) {
+            for (column, cells) in pictures.iter_mut().zip(scenes) {
                 let picture = render::text(cells, &start.rule, Some(plane), MemoryLimit::default());
                 column.extend(picture.unwrap_or_default().lines().map(str::to_owned));
             }
         }
-        let width = |column: &Vec<String>| column.iter().map(|line| line.chars().count()).max();
-        let [left, middle, _] = columns.each_ref().map(|column| width(column).unwrap_or(0));
-        let [starts, firsts, seconds] = &columns;
-        for ((start, first), second) in starts.iter().zip(firsts).zip(seconds) {
-            write!(f, "\n{start:left$}  {first:middle$}  {second}")?;
-        }
-        Ok(())
+        let row =
+            |line: usize| pictures.each_ref().map(|it| it.get(line).cloned().unwrap_or_default());
+        write!(f, "\n{}", columns(&Vec::from_iter((0..pictures[0].len()).map(row)), &[]))
     }
 }
 
@@ -108,11 +107,8 @@ impl fmt::Display for Disagreement {
             some => writeln!(f, "the odd ones out are {}", printable(&some.join(", ")))?,
         }
         let case = &self.counterexample;
-        let (cells, generations) = (case.start.cells.population(), case.generations());
-        let plural = |count: &Count| if *count == 1 { "" } else { "s" };
-        let cells = cells.unwrap_or_default();
-        write!(f, "shrunk to {cells} cell{} and ", plural(&cells))?;
-        write!(f, "{generations} generation{}", plural(&generations))?;
+        let cells = counted(case.start.cells.population().unwrap_or_default(), "cell");
+        write!(f, "shrunk to {cells} and {}", counted(case.generations(), "generation"))?;
         if case.calls.len() > 1 {
             write!(f, " in {} calls", case.calls.len())?;
         }

@@ -1,33 +1,11 @@
-//! Checking graph kernels. Each answer is proved on its own, so no vote is needed.
+//! Checking graph kernels on one graph.
 
-use std::fmt;
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::{DEFAULT_TIME_LIMIT, Shortfall, Verdict, catching_panics};
-use crate::graph::{Arcs, BellmanFord, BellmanFordKernel, Bfs, BfsKernel, Distance, Distances};
-use crate::graph::{Flaw, Outcome, Totals, Vertex, check_sources};
+use crate::engine::search::{Finding, Searcher};
+use crate::engine::{DEFAULT_TIME_LIMIT, Limits, Shortfall, Verdict};
+use crate::graph::{Arcs, Vertex, check_sources};
 use crate::{Control, Result, Simd};
-
-/// A graph kernel with a name: one of ours, or your own.
-pub struct Searcher<G> {
-    pub(crate) name: String,
-    pub(crate) is_ours: bool,
-    pub(crate) uses_threads: bool,
-    /// On a grid.
-    pub(crate) uses_simd: bool,
-    build: Arc<dyn Fn(Simd) -> Result<Workspace<G>> + Send + Sync>,
-}
-
-/// What a search was proved to have found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Finding {
-    /// The distances, which come to these totals.
-    Distances(Totals),
-    /// A negative cycle. Kernels may find different ones.
-    NegativeCycle,
-}
 
 /// A check of graph kernels, which proves each one's answer.
 ///
@@ -55,12 +33,13 @@ pub struct SearchCheck<'a, G> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SearchReport {
-    /// Each kernel's name and what came of its search, in order. A check that was stopped has fewer.
+    /// Each kernel's name and what came of its search, in order. If the check was stopped, the
+    /// kernels that had not started are missing.
     pub runs: Vec<(String, Result<Finding, Shortfall>)>,
 }
 
 impl<'a, G: Arcs> SearchCheck<'a, G> {
-    /// A check of these kernels, each from all the sources at once.
+    /// Prepares a check of `kernels`. Each searches `graph` once, from all the `sources` together.
     pub fn new(
         graph: &'a G,
         sources: &[Vertex],
@@ -85,12 +64,9 @@ impl<'a, G: Arcs> SearchCheck<'a, G> {
         let &Self { graph, ref sources, simd, time_limit, .. } = self;
         check_sources(graph, sources)?;
         let run = |kernel: &Searcher<G>| {
-            let limited = control.with_time_limit(time_limit);
-            let run = |mut workspace: Workspace<G>| {
-                let search = || workspace.run(graph, sources, &limited, &Duration::default);
-                catching_panics(search).map(|(finding, _)| finding)
-            };
-            (kernel.name.clone(), kernel.workspace(simd).map_err(Shortfall::from).and_then(run))
+            let run =
+                kernel.runner(graph, sources.clone(), simd)(&Limits::new(time_limit, control));
+            (kernel.name().to_owned(), run.map(|run| run.answer))
         };
         let kernels = self.kernels.iter().take_while(|_| !control.should_stop());
         Ok(SearchReport { runs: kernels.map(run).collect() })
@@ -111,140 +87,5 @@ impl SearchReport {
         } else {
             Verdict::Inconclusive
         }
-    }
-}
-
-impl<G: Arcs> Searcher<G> {
-    /// A breadth-first search that `build` makes.
-    pub fn bfs(name: &str, build: impl Fn() -> Box<dyn Bfs<G>> + Send + Sync + 'static) -> Self {
-        Self::new(name, move |_| Ok(Workspace::Bfs(build(), Answers::default())))
-    }
-
-    /// A search by weight that `build` makes.
-    pub fn bellman_ford(
-        name: &str,
-        build: impl Fn() -> Box<dyn BellmanFord<G>> + Send + Sync + 'static,
-    ) -> Self {
-        Self::new(name, move |_| Ok(Workspace::BellmanFord(build(), Answers::default())))
-    }
-
-    /// The name that it goes by in results.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Declares that it uses the current rayon pool, so that it is timed at each thread count.
-    #[must_use]
-    pub fn with_threads(self) -> Self {
-        Self { uses_threads: true, ..self }
-    }
-
-    fn new(
-        name: &str,
-        build: impl Fn(Simd) -> Result<Workspace<G>> + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            name: name.to_owned(),
-            is_ours: false,
-            uses_threads: false,
-            uses_simd: false,
-            build: Arc::new(build),
-        }
-    }
-
-    pub(crate) fn workspace(&self, simd: Simd) -> Result<Workspace<G>> {
-        (self.build)(simd)
-    }
-}
-
-/// By hand, because the graph need not be `Clone`.
-impl<G> Clone for Searcher<G> {
-    fn clone(&self) -> Self {
-        Self { name: self.name.clone(), build: Arc::clone(&self.build), ..*self }
-    }
-}
-
-impl<G> fmt::Debug for Searcher<G> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Searcher({})", self.name)
-    }
-}
-
-impl<G: Arcs> From<BfsKernel> for Searcher<G> {
-    fn from(kernel: BfsKernel) -> Self {
-        let build =
-            move |simd| Ok(Workspace::Bfs(kernel.build_with_simd(simd)?, Answers::default()));
-        let uses_simd = kernel == BfsKernel::Parallel;
-        Self {
-            is_ours: true,
-            uses_threads: kernel.uses_threads(),
-            uses_simd,
-            ..Self::new(kernel.name(), build)
-        }
-    }
-}
-
-impl<G: Arcs> From<BellmanFordKernel> for Searcher<G> {
-    fn from(kernel: BellmanFordKernel) -> Self {
-        Self {
-            is_ours: true,
-            uses_threads: kernel.uses_threads(),
-            ..Self::bellman_ford(kernel.name(), move || kernel.build())
-        }
-    }
-}
-
-/// A kernel and its memory, kept from run to run.
-pub enum Workspace<G> {
-    Bfs(Box<dyn Bfs<G>>, Answers<u32>),
-    BellmanFord(Box<dyn BellmanFord<G>>, Answers<i64>),
-}
-
-#[derive(Default)]
-pub struct Answers<D> {
-    latest: Distances<D>,
-    /// Comparing with this is much quicker than another proof.
-    proved: Option<Distances<D>>,
-}
-
-impl<G: Arcs> Workspace<G> {
-    /// Searches, and proves the answer once `clock` has timed the search.
-    pub(crate) fn run(
-        &mut self,
-        graph: &G,
-        sources: &[Vertex],
-        control: &Control,
-        clock: &dyn Fn() -> Duration,
-    ) -> Result<(Finding, Duration), Shortfall> {
-        let start = clock();
-        let outcome = match self {
-            Self::Bfs(kernel, answers) => {
-                kernel.search(graph, sources, &mut answers.latest).map(|()| Outcome::Settled)
-            }
-            Self::BellmanFord(kernel, answers) => {
-                kernel.search(graph, sources, &mut answers.latest, control)
-            }
-        };
-        let time = clock().saturating_sub(start);
-        let finding = match (outcome, self) {
-            (Err(_), _) if control.should_stop() => return Err(Shortfall::Timeout(None)),
-            (Err(error), _) => return Err(error.into()),
-            (Ok(Outcome::NegativeCycle(cycle)), _) => {
-                cycle.verify(graph, sources).map(|()| Finding::NegativeCycle)
-            }
-            (Ok(Outcome::Settled), Self::Bfs(_, answers)) => answers.prove(graph, sources),
-            (Ok(Outcome::Settled), Self::BellmanFord(_, answers)) => answers.prove(graph, sources),
-        };
-        Ok((finding.map_err(Shortfall::Wrong)?, time))
-    }
-}
-
-impl<D: Distance> Answers<D> {
-    fn prove(&mut self, graph: &impl Arcs, sources: &[Vertex]) -> Result<Finding, Flaw> {
-        if self.proved.as_ref() != Some(&self.latest) {
-            self.latest.verify(graph, sources)?;
-            self.proved = Some(self.latest.clone());
-        }
-        Ok(Finding::Distances(self.latest.totals()))
     }
 }

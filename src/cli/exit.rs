@@ -1,6 +1,9 @@
 //! The exit statuses, which scripts rely on.
 
+use lifebench::check::Verdict;
 use lifebench::{Error, ErrorKind};
+
+use crate::output;
 
 #[derive(Clone, Copy)]
 pub enum Exit {
@@ -12,6 +15,25 @@ pub enum Exit {
     /// Valid work reached a limit.
     Limit = 3,
     Interrupted = 130,
+}
+
+impl Exit {
+    /// The status at the end of a check or a benchmark. If too few engines finished, the user is
+    /// given `advice`.
+    pub fn of_verdict(verdict: Verdict, is_interrupted: bool, advice: &str) -> Self {
+        match verdict {
+            Verdict::Agree | Verdict::Inconclusive if is_interrupted => {
+                output::note("interrupted");
+                Self::Interrupted
+            }
+            Verdict::Agree => Self::Done,
+            Verdict::Inconclusive => {
+                output::note(format_args!("error: {advice}"));
+                Self::Limit
+            }
+            _ => Self::No,
+        }
+    }
 }
 
 impl From<&anyhow::Error> for Exit {

@@ -8,8 +8,9 @@ mod check;
 mod compare;
 mod completions;
 mod destination;
+mod engines;
 mod exit;
-mod field;
+
 mod graph;
 mod hints;
 mod job;
@@ -34,9 +35,9 @@ use clap::{CommandFactory, Parser};
 use exit::Exit;
 use job::Job;
 
-/// Steps Game of Life patterns and searches graphs in many ways, checks the answers, and times them.
+/// Runs Game of Life backends and graph search kernels, checks their answers, and times them.
 #[derive(Parser)]
-#[command(name = "lifebench", version, after_help = AFTER_HELP)]
+#[command(name = "lifebench", version, max_term_width = 100, after_help = AFTER_HELP)]
 enum Command {
     /// Step a pattern, report on the result and perhaps write it to a file
     Run(run::Args),
@@ -79,8 +80,12 @@ Examples:
   lifebench show xkcd --gens 10 --window -3..9,-6..11
   lifebench bfs grid:1024x1024,obstacles=0.3 --random-sources 8 --verify --out heat.png
 
-Exit status: 0 done, 1 the answer is no, 2 bad usage or input, 3 a limit was reached, 130 \
-                          interrupted";
+Exit status:
+  0    done
+  1    a check failed, results regressed, or there is a negative cycle
+  2    bad usage or input
+  3    a limit was reached, such as that on memory or time
+  130  interrupted by a signal";
 
 fn main() -> ExitCode {
     let exit = start().unwrap_or_else(|error| {

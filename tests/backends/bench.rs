@@ -163,14 +163,14 @@ fn an_engine_runs_in_a_pool_of_the_size_that_its_row_names() {
     let a_second_a_thread = tampered("mine", move |_, _| {
         wound.milliseconds.fetch_add(125 * rayon::current_num_threads() as u64, Relaxed);
     });
-    let race = benchmark([a_second_a_thread.with_threads()]).threads([3, 1]);
-    let report = run(race.runs(1).clock(|| clock.now()));
+    let benchmark = benchmark([a_second_a_thread.with_threads()]).threads([3, 1]);
+    let report = run(benchmark.runs(1).clock(|| clock.now()));
     let rows: Vec<_> = report.results.iter().map(|row| (row.threads, row.samples[0])).collect();
     assert_eq!(rows, [(1, 1.0), (3, 3.0)]);
 }
 
 #[test]
-fn a_race_that_is_stopped_keeps_its_samples() {
+fn a_benchmark_that_is_stopped_keeps_its_samples() {
     let (control, runs) = (Control::new(), AtomicU64::new(0));
     let stopper = control.clone();
     let one = tampered("one", move |_, now| {
@@ -178,8 +178,8 @@ fn a_race_that_is_stopped_keeps_its_samples() {
             stopper.stop();
         }
     });
-    let race = benchmark([one, sound("two")]).runs(9);
-    let report = race.run(&control).unwrap();
+    let benchmark = benchmark([one, sound("two")]).runs(9);
+    let report = benchmark.run(&control).unwrap();
     assert_eq!(["one", "two"].map(|name| row(&report, name).samples.len()), [2, 1]);
 }
 
@@ -190,7 +190,7 @@ fn a_workload_names_no_engine_that_would_decline_it() {
     std::fs::write(&file, format!("[[workload]]\nname = 'a'\nskip = ['dense']\n{work}")).unwrap();
     let engines = Workload::read(file.path()).unwrap()[0].engines().unwrap();
     assert_eq!(
-        ["tiles", "hashlife", "dense"].map(|it| engines.contains(&it)),
+        ["tiles", "hashlife", "dense"].map(|it| engines.iter().any(|name| name == it)),
         [true, false, false]
     );
 }

@@ -52,6 +52,13 @@ fn one_workload_does_not_speak_for_its_group() {
 }
 
 #[test]
+fn a_group_that_one_engine_wins_is_named_as_a_whole() {
+    let rows = ["mine/a", "mine/b", "other/c"].map(|name| row(name, "tiles", &[1.0]));
+    let page = text(&reported(&results(rows).to_string()), "r.md");
+    assert_has(&page, "choose tiles for all 2 mine workloads and other/c.");
+}
+
+#[test]
 fn a_thread_count_of_few_workloads_is_not_ranked() {
     let rows = [("a", 1), ("a", 2), ("a", 4), ("b", 1), ("b", 4)].map(|(workload, threads)| {
         let mut row = row(workload, "tiles", &[1.0 / f64::from(threads)]);
@@ -105,7 +112,23 @@ fn a_software_adapter_is_labelled_wherever_it_has_a_time() {
     assert_eq!(page.matches("gpu").count(), page.matches("gpu (software adapter)").count());
 }
 
-/// This also keeps a stored file of format 1 readable.
+#[test]
+fn results_of_format_1_from_the_first_release_open_whole() {
+    let stored = include_str!("results-format-1.json");
+    let (folder, rows) = (reported(stored), serde_json::from_str::<Value>(stored).unwrap());
+    let mut table = csv::Reader::from_path(folder.path().join("r.csv")).unwrap();
+    let (table, rows) =
+        (Vec::from_iter(table.records().flatten()), rows["results"].as_array().unwrap());
+    assert_eq!(table.len(), rows.len());
+    for (line, row) in table.iter().zip(rows) {
+        assert_eq!(
+            [&row["workload"], &row["engine"], &row["status"]],
+            [&line[0], &line[1], &line[4]]
+        );
+        assert_eq!(line[5].parse().ok(), row["median"].as_f64());
+    }
+}
+
 #[test]
 fn the_recorded_results_give_the_recorded_report_byte_for_byte() {
     let (recorded, folder) =

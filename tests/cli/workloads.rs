@@ -5,6 +5,7 @@ use std::fs;
 
 use assert_cmd::Command;
 use lifebench::bench::Workload;
+use lifebench::{Area, Cells, MemoryLimit};
 use rstest::rstest;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -173,5 +174,49 @@ fn an_interrupted_run_keeps_the_rows_that_it_finished() {
     assert_eq!(
         Vec::from_iter(rows(&report).iter().map(|row| [&row["workload"], &row["status"]])),
         [["a", "ok"]; 2]
+    );
+}
+
+/// An engine whose output has no position could otherwise earn a time by doing nothing.
+#[test]
+fn no_pattern_of_the_suite_ends_in_the_shape_that_it_starts_in() {
+    let suite: toml::Table = toml::from_str(include_str!("../../data/workloads.toml")).unwrap();
+    let workloads = suite["workload"].as_array().unwrap();
+    for workload in workloads.iter().filter(|workload| workload.get("life").is_some()) {
+        let (life, mut options) = (&workload["life"], lifebench::ReadOptions::default());
+        options.rule = life.get("rule").map(|rule| rule.as_str().unwrap().parse().unwrap());
+        let start = lifebench::load(life["pattern"].as_str().unwrap(), &options).unwrap().universe;
+        let cells = start.cells.snapshot(Area::EVERYWHERE, MemoryLimit::default()).unwrap();
+        let corner = cells.bounds().unwrap().min().to_array();
+        let shape = cells.translated(corner.map(|at| -at)).unwrap().summary().unwrap().digest;
+        assert_ne!(Some(&*shape.to_string()), workload["expect"]["shape"].as_str(), "{workload:?}");
+    }
+}
+
+#[test]
+fn slow_engines_are_skipped_by_their_own_estimates_unless_they_are_named() {
+    let engines = |name: &str| {
+        let workload = Workload::suite().into_iter().find(|it| it.name() == name).unwrap();
+        workload.engines().unwrap()
+    };
+    assert!(
+        crate::support::plane_backends().all(|it| engines("size/32").contains(&it.to_string()))
+    );
+    assert_eq!(engines("regular/switch-engine"), ["hashlife", "auto"]);
+    assert_eq!(engines("sssp/mesh-1024"), ["parallel", "tarjan", "auto"]);
+
+    let endless = GLIDER.replace('4', "'2^40'");
+    let rows_of = |text: &str, flags: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("w.toml"), text).unwrap();
+        let line = format!("bench w.toml --runs 1 --time-limit 100ms --json {flags}");
+        let printed = lifebench(&line).current_dir(&folder).output().unwrap().stdout;
+        let report: Value = serde_json::from_slice(&printed).unwrap();
+        rows(&report).iter().filter(|row| row["engine"] == "dense").count()
+    };
+    let skipping = format!("skip_slow_engines = true\n{endless}");
+    assert_eq!(
+        [rows_of(&endless, ""), rows_of(&skipping, ""), rows_of(&skipping, "--backends dense")],
+        [1, 0, 1]
     );
 }

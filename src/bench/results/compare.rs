@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::row::quantile;
 use super::table::{aligned, duration, factor};
-use super::{Report, Row, Status};
+use super::{Report, Row};
 use crate::common::text::{printable, quoted};
+use crate::engine::Status;
 use crate::{Error, Result, Simd};
 
 const USUAL_THRESHOLD: f64 = 0.2;
@@ -40,14 +41,14 @@ impl Comparison {
 /// A row that is not as it was.
 #[derive(Clone, Debug, Serialize)]
 struct Change {
-    change: Shift,
+    change: ChangeKind,
     old: Option<Row>,
     new: Option<Row>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Shift {
+enum ChangeKind {
     /// Its time has grown beyond noise.
     Slower,
     /// Its time has fallen beyond noise.
@@ -64,7 +65,7 @@ enum Shift {
     Removed,
 }
 
-impl Shift {
+impl ChangeKind {
     fn is_regression(self) -> bool {
         matches!(self, Self::Slower | Self::Broken)
     }
@@ -74,26 +75,25 @@ impl Report {
     /// Compares `new` with these older results. Fails if no row is in both.
     ///
     /// A time has changed if the two confidence intervals are further apart than `threshold`, a
-    /// share such as 0.1. The default is 0.2, or more if the machine's speed is seen to have wandered.
+    /// share such as 0.1. The default is 0.2, or more if the machine's speed has visibly changed during a run.
     pub fn compare(&self, new: &Self, threshold: Option<f64>) -> Result<Comparison> {
         let mut warnings = self.differences_from(new);
         for (age, _) in [("old", self), ("new", new)].iter().filter(|(_, report)| report.partial) {
             warnings.push(format!("the {age} results are partial: their run ended early"));
         }
-        let wander =
-            self.wander(new).filter(|&wander| threshold.is_none() && wander > USUAL_THRESHOLD);
-        warnings.extend(wander.map(|wander| {
+        let drift = self.drift(new).filter(|&drift| threshold.is_none() && drift > USUAL_THRESHOLD);
+        warnings.extend(drift.map(|drift| {
             format!(
                 "whole workloads became both faster and slower, as on a noisy machine, so changes \
-                 under {:.0}% count as noise; --threshold overrides that",
-                100.0 * wander
+                 under {:.0}% count as noise unless you set a threshold",
+                100.0 * drift
             )
         }));
-        let threshold = threshold.or(wander).unwrap_or(USUAL_THRESHOLD);
+        let threshold = threshold.or(drift).unwrap_or(USUAL_THRESHOLD);
         if !(threshold >= 0.0 && threshold.is_finite()) {
             return Err(Error::invalid(format!("a threshold is 0 or more, not {threshold}")));
         }
-        // The widest instruction sets of two machines stand for each other.
+        // Rows with the widest instruction set are compared, even if that differs between the machines.
         let widest = |report: &Self| report.machine.simd.last().and_then(|name| name.parse().ok());
         let key = |row: &Row, simd: Option<Simd>| {
             (row.workload.clone(), row.engine.clone(), row.threads, simd)
@@ -107,8 +107,8 @@ impl Report {
             let old = old_rows
                 .remove(&key(row, row.simd))
                 .or_else(|| old_rows.remove(&key(row, stand_in)));
-            let added = if row.status.is_faulty() { Shift::Broken } else { Shift::Added };
-            match old.map_or(Some(added), |old| shift(old, row, threshold)) {
+            let added = if row.status.is_faulty() { ChangeKind::Broken } else { ChangeKind::Added };
+            match old.map_or(Some(added), |old| change_kind(old, row, threshold)) {
                 Some(change) => {
                     changes.push(Change { change, old: old.cloned(), new: Some(row.clone()) })
                 }
@@ -120,7 +120,7 @@ impl Report {
         }
         let gone = self.results.iter().filter(|row| old_rows.contains_key(&key(row, row.simd)));
         changes.extend(gone.map(|row| Change {
-            change: Shift::Removed,
+            change: ChangeKind::Removed,
             old: Some(row.clone()),
             new: None,
         }));
@@ -130,10 +130,11 @@ impl Report {
 
     /// How far noise alone may move a time between the two runs, if there are workloads enough to tell.
     ///
-    /// A slow spell can outlast a workload, so that its intervals do not show it. But spells move
-    /// workloads both ways, where a regression moves them one way. This is twice the move that a
-    /// tenth of the workloads make in each direction.
-    fn wander(&self, new: &Self) -> Option<f64> {
+    /// A machine can be slow for longer than a workload lasts, and no interval shows that. But noise
+    /// moves workloads both ways, while a regression moves them one way. So if a tenth of the
+    /// workloads became at least r times slower and another tenth r times faster, changes up to a
+    /// factor of r squared count as noise.
+    fn drift(&self, new: &Self) -> Option<f64> {
         fn key(row: &Row) -> (&str, &str, usize, Option<Simd>) {
             (&row.workload, &row.engine, row.threads, row.simd)
         }
@@ -176,27 +177,31 @@ impl Report {
     }
 }
 
-fn shift(old: &Row, new: &Row, threshold: f64) -> Option<Shift> {
+fn change_kind(old: &Row, new: &Row, threshold: f64) -> Option<ChangeKind> {
     // The count of updates is known only when some engine finishes.
     let work = |row: &Row| super::Params { updates: None, ..row.params.clone() };
     if new.status.is_faulty() && !old.status.is_faulty() {
-        return Some(Shift::Broken);
+        return Some(ChangeKind::Broken);
     }
     if work(old) != work(new)
         || old.device.as_ref().zip(new.device.as_ref()).is_some_and(|(a, b)| a != b)
     {
-        return Some(Shift::Incomparable);
+        return Some(ChangeKind::Incomparable);
     }
     match (old.interval, new.interval) {
         (Some(_), Some(_)) if (old.timing, old.status) != (new.timing, new.status) => {
-            Some(Shift::Incomparable)
+            Some(ChangeKind::Incomparable)
         }
-        (Some([_, high]), Some([low, _])) if low > high * (1.0 + threshold) => Some(Shift::Slower),
-        (Some([low, _]), Some([_, high])) if low > high * (1.0 + threshold) => Some(Shift::Faster),
+        (Some([_, high]), Some([low, _])) if low > high * (1.0 + threshold) => {
+            Some(ChangeKind::Slower)
+        }
+        (Some([low, _]), Some([_, high])) if low > high * (1.0 + threshold) => {
+            Some(ChangeKind::Faster)
+        }
         _ if old.status == new.status && old.interval.is_some() == new.interval.is_some() => None,
-        (Some(_), None) if new.status != Status::Missing => Some(Shift::Broken),
-        _ if new.status == Status::Ok => Some(Shift::Mended),
-        _ => Some(Shift::Incomparable),
+        (Some(_), None) if new.status != Status::Missing => Some(ChangeKind::Broken),
+        _ if new.status == Status::Ok => Some(ChangeKind::Mended),
+        _ => Some(ChangeKind::Incomparable),
     }
 }
 
@@ -209,7 +214,8 @@ impl Change {
             None => "-".to_owned(),
         });
         let medians = self.old.as_ref().and_then(|old| old.median).zip(row.median);
-        let ratio = medians.filter(|_| matches!(self.change, Shift::Slower | Shift::Faster));
+        let ratio =
+            medians.filter(|_| matches!(self.change, ChangeKind::Slower | ChangeKind::Faster));
         let ratio = ratio.map(|(old, new)| factor(old.max(new) / old.min(new).max(1e-9)));
         let warning = if self.change.is_regression() { ": a regression" } else { "" };
         Some([

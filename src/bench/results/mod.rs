@@ -1,11 +1,11 @@
 //! What benchmarks found: stored as JSON, and shown as tables, pages and comparisons.
 
 mod compare;
+mod csv;
 mod machine;
 #[cfg(feature = "report")]
 mod page;
 mod row;
-mod sheet;
 mod stored;
 mod table;
 
@@ -13,11 +13,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Answer;
 use super::noise::Ticks;
+use crate::engine::{Answer, Verdict};
 pub use compare::Comparison;
 pub use machine::Machine;
-pub use row::{Origin, Params, Row, Status, Timing};
+pub use row::{Params, Row};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -29,7 +29,7 @@ const PARTIAL: &str = "these results are partial: the run ended before it had me
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// It goes up when a field is removed or changes its meaning, not when one is added.
+    /// The version goes up when a field is removed or changes its meaning, not when one is added.
     format_version: u32,
     /// What the times were measured on.
     pub machine: Machine,
@@ -68,7 +68,7 @@ impl Default for Report {
 }
 
 impl Report {
-    pub(super) fn of_race(
+    pub(super) fn new(
         name: &str,
         mut results: Vec<Row>,
         answer: Option<Answer>,
@@ -79,7 +79,7 @@ impl Report {
         let agree = is_unanimous && !results.iter().any(|row| row.status.is_faulty());
         let answers = answer.map(|answer| (name.to_owned(), answer)).into_iter().collect();
         let mut report = Self { agree, answers, results, ticks, ..Self::default() };
-        report.warnings = report.doubts();
+        report.warnings = report.find_warnings();
         report
     }
 
@@ -90,7 +90,18 @@ impl Report {
         self.answers.extend(other.answers);
         self.results.extend(other.results);
         self.ticks = self.ticks + other.ticks;
-        self.warnings = self.doubts();
+        self.warnings = self.find_warnings();
+    }
+
+    /// For the command: the whole run in one word. Any time at all counts as agreement here, and
+    /// each row's status says whether its own time is confirmed.
+    #[doc(hidden)]
+    pub fn verdict(&self) -> Verdict {
+        match self.results.iter().any(|row| !row.samples.is_empty()) {
+            _ if !self.agree => Verdict::Disagree,
+            true => Verdict::Agree,
+            false => Verdict::Inconclusive,
+        }
     }
 
     /// The rows of each workload.
@@ -98,32 +109,32 @@ impl Report {
         self.results.chunk_by(|a, b| a.workload == b.workload)
     }
 
-    fn doubts(&self) -> Vec<String> {
-        let mut doubts = Vec::new();
+    fn find_warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
         if let Some(share) = self.ticks.foreign_share().filter(|&share| share > 0.1) {
-            doubts.push(format!(
+            warnings.push(format!(
                 "the machine is noisy: other work took {:.0}% of its processors; stop that and \
                  run again",
                 100.0 * share
             ));
         }
-        // Shorter runs are at the mercy of a single interrupt on any machine.
+        // On any machine, a single interrupt can disturb a run of under a millisecond.
         let long_enough = self.results.iter().filter(|row| row.median > Some(1e-3));
         let spreads = Vec::from_iter(long_enough.filter_map(Row::spread));
         let unsteady = spreads.iter().filter(|&&spread| spread > 0.1).count();
         if unsteady * 4 > spreads.len() {
-            doubts.push(format!(
+            warnings.push(format!(
                 "the machine is noisy: the runs of {unsteady} of {} rows spread by over 10%; \
-                 trust only large differences, or raise --runs",
+                 trust only large differences, or time more runs",
                 spreads.len()
             ));
         }
         if !self.machine.optimised {
-            doubts.push(
-                "this is not a release build, so its times mean little; use --release".to_owned(),
+            warnings.push(
+                "this is not a release build, so its times mean little; build it with `cargo build --release`".to_owned(),
             );
         }
-        doubts
+        warnings
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Simd;
 use crate::common::text::printable;
+use crate::engine::{Origin, Status, Timing};
 
 /// One engine on one workload, at one thread count and instruction set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +21,7 @@ pub struct Row {
     /// The instruction set, for an engine that has a choice.
     #[serde(default, serialize_with = "write_simd", deserialize_with = "read_simd")]
     pub simd: Option<Simd>,
-    /// Whose engine it is.
+    /// Where the engine comes from.
     #[serde(default)]
     pub origin: Origin,
     /// The graphics adapter that it ran on.
@@ -44,14 +45,14 @@ pub struct Row {
     /// The median of the samples.
     #[serde(skip_deserializing)]
     pub median: Option<f64>,
-    /// Two samples that enclose the true median with 95% confidence. Fewer than six cannot give
-    /// that much, and then it is the least and the greatest.
+    /// Two samples that enclose the true median with 95% confidence. Fewer than six samples cannot
+    /// give that confidence, and then these are the least and the greatest.
     #[serde(skip_deserializing)]
     pub interval: Option<[f64; 2]>,
     /// Cell updates, arcs, turns or games a second, at the median.
     #[serde(skip_deserializing)]
     pub rate: Option<f64>,
-    /// Who held the clock.
+    /// Whether the time is that of the work alone or of a whole process.
     #[serde(default)]
     pub timing: Timing,
     /// The peak resident size of its process. It needs Linux and a process of its own.
@@ -98,56 +99,6 @@ pub struct Params {
     pub games: Option<u64>,
 }
 
-/// Whether a row's time counts, and if not, why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Status {
-    /// A stored answer, an independent engine or a proof confirms the answer.
-    Ok,
-    /// Nothing confirmed the answer.
-    Unverified,
-    /// The answer differs from the confirmed one, or from run to run, or its proof fails.
-    Wrong,
-    /// It was cut off at the time limit.
-    Timeout,
-    /// It would pass the memory limit.
-    Memory,
-    /// It declined the work.
-    Unsupported,
-    /// It is a peer that is not installed.
-    Missing,
-    /// It crashed, returned an error or nonsense, or stopped for no reason.
-    Failed,
-}
-
-/// How a time was taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Timing {
-    /// Around the stepping or the search alone, from inside the engine's own process.
-    #[default]
-    #[serde(rename = "self")]
-    Own,
-    /// Around the whole process, with its reading and writing.
-    Process,
-}
-
-/// Whose an engine is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Origin {
-    /// A backend or kernel of this crate.
-    #[default]
-    Lifebench,
-    /// One of the other projects' that `lifebench bench --peers` times.
-    Peer,
-    /// The user's own.
-    User,
-}
-
 impl Row {
     /// Half the interquartile range, as a share of the median. It takes two samples.
     pub(super) fn spread(&self) -> Option<f64> {
@@ -180,15 +131,16 @@ pub fn sorted(samples: &[f64]) -> Vec<f64> {
     sorted
 }
 
-/// Interpolates between the two nearest samples.
+/// The value below which `share` of the samples lie, interpolated between the two nearest.
 pub fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
     let place = share * sorted.len().checked_sub(1)? as f64;
     let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
     Some(below + (above - below) * place.fract())
 }
 
-/// How many samples can be left out at each end. Each falls below the true median by the toss of a
-/// coin, whatever the distribution, and the chance that so few do must stay under 2.5%.
+/// How many of the sorted samples lie outside the 95% interval at each end. This is the sign test:
+/// whatever the distribution, a sample falls below the true median with probability 1/2. So it is
+/// the largest k for which the chance of k or fewer samples below the median is at most 2.5%.
 fn ranks_outside_interval(samples: usize) -> usize {
     let (mut log_chance, mut tail) = (-(samples as f64) * 2_f64.ln(), 0.0);
     let is_unlikely = |&below: &usize| {
@@ -199,20 +151,7 @@ fn ranks_outside_interval(samples: usize) -> usize {
     (0..samples).take_while(is_unlikely).last().unwrap_or(0)
 }
 
-impl Status {
-    /// Whether it is the engine's fault, as a limit is not.
-    pub(super) fn is_faulty(self) -> bool {
-        matches!(self, Self::Wrong | Self::Failed)
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-/// Such as `100 generations of B3/S23`.
+/// Prints the work in a few words, such as `100 generations of B3/S23`.
 impl fmt::Display for Params {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let counted = |count: Option<String>, one: &str, many: &str| {

@@ -1,16 +1,16 @@
-//! Results files.
+//! Saving results as JSON, and reading them again.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{FORMAT_VERSION, Report, Row, Status, rank};
-use crate::bench::text_file;
+use super::{FORMAT_VERSION, Report, Row, rank};
 use crate::common::text::{printable, quoted};
+use crate::engine::Status;
 use crate::{Error, Result, files};
 
-/// Read first, because a later format may have fields that this one would stumble on.
+/// The version is read first, because a later format may have fields that this one would refuse.
 #[derive(Deserialize)]
 #[serde(expecting = "the results of `lifebench bench`")]
 struct Version {
@@ -24,7 +24,7 @@ pub fn yes() -> bool {
 impl Report {
     /// Reads a results file, gzipped or not. Statistics are worked out again from the samples.
     pub fn read(path: &Path) -> Result<Self> {
-        let read = text_file::read(path).and_then(|text| Self::from_json(&text));
+        let read = files::read_text(path).and_then(|text| Self::from_json(&text));
         read.map_err(|error| error.in_file(path.display()))
     }
 

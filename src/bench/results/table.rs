@@ -4,9 +4,10 @@ use std::fmt;
 
 use bytesize::ByteSize;
 
-use super::{Report, Row, Timing};
+use super::{Report, Row};
 use crate::Simd;
 use crate::common::text::printable;
+use crate::engine::{Status, Timing};
 
 pub const HEADINGS: [&str; 9] =
     ["engine", "threads", "simd", "median", "interval", "runs", "speed-up", "memory", "status"];
@@ -31,24 +32,16 @@ impl Report {
     pub(super) fn verification(&self, rows: &[Row]) -> String {
         match self.answers.get(&rows[0].workload) {
             Some(answer) => format!("verified: {answer}"),
-            None if rows.iter().any(|row| row.status == super::Status::Ok) => "verified".to_owned(),
+            None if rows.iter().any(|row| row.status == Status::Ok) => "verified".to_owned(),
             None => "not verified: that takes a stored answer, a proof or two engines that agree"
                 .to_owned(),
         }
     }
 }
 
-/// The first `names` columns and the last are set to the left, and the figures between to the right.
+/// Lays out a table whose first `names` columns and last column are text, and the rest figures.
 pub fn aligned<const N: usize>(lines: &[[String; N]], names: usize) -> String {
-    let width =
-        |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(width);
-    let pad = |(column, text): (usize, &String)| match widths[column] {
-        _ if column + 1 == N => format!("{text}\n"),
-        width if column < names => format!("{text:width$}  "),
-        width => format!("{text:>width$}  "),
-    };
-    lines.iter().flat_map(|line| line.iter().enumerate().map(pad)).collect()
+    crate::columns(lines, &Vec::from_iter(names..N - 1)) + "\n"
 }
 
 /// The rows of one workload, under [`HEADINGS`].

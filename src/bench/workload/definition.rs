@@ -1,18 +1,20 @@
-//! A workload as a file spells it, and the task that it stands for.
+//! One workload as a file writes it, and loading the work that it stands for.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::bench::tasks::{Rail, Search, Searching, Stepping, Task, Zombies};
+use crate::bench::task::{Work, rail_profiles, zombie_profiles};
 use crate::common::as_text::Text;
+use crate::engine::graph_problem::GraphSpec;
+use crate::engine::life::Case;
+use crate::engine::search::Search;
 use crate::games::rail::{Board, built_in_player};
 use crate::games::zombies::{Kind, Pursuit};
-use crate::graph::{self, Moves, Network, Scale, WeightColumn};
-use crate::{Count, Engine, Error, Format, MemoryLimit, ReadOptions, Result, Rule};
+use crate::{Backend, Count, Error, Format, MemoryLimit, ReadOptions, Result, Rule};
 
-/// Exactly one of the five kinds of work is set.
+/// A `[[workload]]` table. Exactly one of `life`, `bfs`, `sssp`, `zombies` and `rail` is set.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Definition {
@@ -24,16 +26,16 @@ pub struct Definition {
     #[serde(default)]
     pub skip: Vec<String>,
     pub expect: Option<BTreeMap<String, Text<String>>>,
-    pub life: Option<LifeWork>,
-    pub bfs: Option<GraphWork>,
-    pub sssp: Option<GraphWork>,
-    pub zombies: Option<ZombieWork>,
-    pub rail: Option<RailWork>,
+    pub life: Option<LifeSpec>,
+    pub bfs: Option<GraphSpec>,
+    pub sssp: Option<GraphSpec>,
+    pub zombies: Option<ZombieSpec>,
+    pub rail: Option<RailSpec>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct LifeWork {
+pub struct LifeSpec {
     pub pattern: PathBuf,
     #[serde(alias = "gens")]
     pub generations: Text<Count>,
@@ -41,25 +43,9 @@ pub struct LifeWork {
     pub format: Option<Text<Format>>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct GraphWork {
-    pub graph: PathBuf,
-    pub sources: Vec<Text<String>>,
-    pub random_sources: Option<u32>,
-    pub seed: u64,
-    pub moves: Option<u8>,
-    pub cut_corners: bool,
-    pub undirected: bool,
-    pub format: Option<Text<graph::Format>>,
-    pub header: Option<bool>,
-    pub weight_column: Option<Text<String>>,
-    pub named: bool,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ZombieWork {
+pub struct ZombieSpec {
     pub map: PathBuf,
     pub humans: u32,
     pub zombies: u32,
@@ -70,109 +56,72 @@ pub struct ZombieWork {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct RailWork {
+pub struct RailSpec {
     pub players: [String; 2],
     pub games: u64,
     #[serde(default)]
     pub seed: u64,
 }
 
-/// A task, and what was guessed or dropped in reading its input.
-pub type Prepared = (Box<dyn Task>, Vec<String>);
-
 impl Definition {
-    pub fn search(&self) -> Option<(Search, &GraphWork)> {
-        let bfs = self.bfs.as_ref().map(|work| (Search::Bfs, work));
-        bfs.or(self.sssp.as_ref().map(|work| (Search::Sssp, work)))
+    fn search(&self) -> Option<(Search, &GraphSpec)> {
+        let bfs = self.bfs.as_ref().map(|spec| (Search::Bfs, spec));
+        bfs.or(self.sssp.as_ref().map(|spec| (Search::Sssp, spec)))
     }
 
     /// The file or generator that it reads.
     pub fn input(&mut self) -> Option<&mut PathBuf> {
-        let graph = self.bfs.as_mut().or(self.sssp.as_mut()).map(|work| &mut work.graph);
-        let pattern = self.life.as_mut().map(|work| &mut work.pattern);
-        graph.or(pattern).or(self.zombies.as_mut().map(|work| &mut work.map))
+        let graph = self.bfs.as_mut().or(self.sssp.as_mut()).map(|spec| &mut spec.graph);
+        let pattern = self.life.as_mut().map(|spec| &mut spec.pattern);
+        graph.or(pattern).or(self.zombies.as_mut().map(|spec| &mut spec.map))
     }
 
-    /// `engines` are for Life.
-    pub fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
-        let (task, warnings) = if let Some(work) = &self.life {
-            work.load(engines, memory)
-        } else if let Some((search, work)) = self.search() {
-            work.load(search, memory)
-        } else if let Some(work) = &self.zombies {
-            work.load(memory)
+    /// The names of all our engines for this kind of work. Nothing is loaded.
+    pub fn engine_names(&self) -> Vec<String> {
+        let names = match self.search() {
+            Some((search, _)) => search.kernel_names(),
+            None if self.life.is_some() => Backend::all().map(Backend::name).collect(),
+            None => {
+                let profiles =
+                    if self.zombies.is_some() { zombie_profiles() } else { rail_profiles() };
+                return profiles.into_iter().map(|profile| profile.name).collect();
+            }
+        };
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Reads the input. Returns the work, and warnings about what was guessed or dropped.
+    pub fn load(&self, memory: MemoryLimit) -> Result<(Work, Vec<String>)> {
+        if let Some(spec) = &self.life {
+            let (rule, format) =
+                (spec.rule.clone().map(|it| it.0), spec.format.clone().map(|it| it.0));
+            let options = ReadOptions { rule, format, memory, ..ReadOptions::default() };
+            let loaded = crate::load(&spec.pattern, &options)?;
+            let case = Case { start: loaded.universe, calls: vec![spec.generations.0.clone()] };
+            Ok((Work::Life(case), loaded.warnings))
+        } else if let Some((search, spec)) = self.search() {
+            let mut problem = spec.load(search == Search::Sssp, memory)?;
+            problem.prepare(search, spec, memory)?;
+            let warnings = problem.loaded.warnings.clone();
+            Ok((Work::Search(search, Box::new(problem)), warnings))
+        } else if let Some(spec) = &self.zombies {
+            Ok((spec.load(memory)?, Vec::new()))
         } else {
-            self.rail.as_ref().ok_or_else(|| Error::invalid("there is no work"))?.load()
-        }?;
-        task.validate()?;
-        Ok((task, warnings))
-    }
-}
-
-impl LifeWork {
-    fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
-        let (rule, format) = (self.rule.clone().map(|it| it.0), self.format.clone().map(|it| it.0));
-        let loaded = crate::load(
-            &self.pattern,
-            &ReadOptions { rule, format, memory, ..ReadOptions::default() },
-        )?;
-        let (universe, generations) = (loaded.universe, self.generations.0.clone());
-        Ok((Box::new(Stepping { universe, generations, engines, memory }), loaded.warnings))
-    }
-}
-
-impl GraphWork {
-    fn load(&self, search: Search, memory: MemoryLimit) -> Result<Prepared> {
-        let weight_column = self.weight_column.as_ref().map(|it| it.0.parse::<WeightColumn>());
-        let options = graph::ReadOptions {
-            format: self.format.as_ref().map(|it| it.0),
-            undirected: self.undirected,
-            ignore_weights: search == Search::Bfs,
-            header: self.header,
-            weight_column: weight_column.transpose()?.unwrap_or_default(),
-            named_vertices: self.named,
-            memory,
-        };
-        let mut loaded = graph::load(&self.graph, &options)?;
-        let named = self.sources.iter().map(|name| loaded.source(&name.0));
-        let mut sources =
-            named.collect::<Result<Vec<_>>>().map_err(|it| it.in_file(self.graph.display()))?;
-        let scale = if search == Search::Sssp { loaded.scale } else { Scale::default() };
-        loaded.network.set_moves(Moves::new(self.moves.unwrap_or(4), self.cut_corners)?)?;
-        loaded.network.draw_sources(&mut sources, self.random_sources, self.seed, memory)?;
-        match search {
-            Search::Bfs => loaded.network.index_tails()?,
-            Search::Sssp => {
-                loaded.network.check_room_for_bellman_ford(memory)?;
-                loaded.check_rounding(&sources).map_err(|it| it.in_file(self.graph.display()))?;
-            }
+            let spec = self.rail.as_ref().ok_or_else(|| Error::invalid("there is no work"))?;
+            let players = [built_in_player(&spec.players[0])?, built_in_player(&spec.players[1])?];
+            let RailSpec { games, seed, .. } = *spec;
+            Ok((Work::Rail { board: Box::new(Board::usa()), players, games, seed }, Vec::new()))
         }
-        let max_error = loaded.rounding.as_ref().map(graph::Rounding::max_error);
-        let task: Box<dyn Task> = match loaded.network {
-            Network::Grid(grid) => Box::new(Searching::owning(grid, sources, search, scale)),
-            Network::Graph(graph) => {
-                Box::new(Searching::owning(graph, sources, search, scale).with_max_error(max_error))
-            }
-        };
-        Ok((task, loaded.warnings))
     }
 }
 
-impl ZombieWork {
-    fn load(&self, memory: MemoryLimit) -> Result<Prepared> {
+impl ZombieSpec {
+    fn load(&self, memory: MemoryLimit) -> Result<Work> {
         let mut start = Pursuit::load(Path::new(&self.map), memory)?;
         memory.check((u128::from(self.humans) + u128::from(self.zombies)) * 20, "the crowd")?;
         start.set_seed(self.seed);
         start.scatter(Kind::Human, self.humans as usize)?;
         start.scatter(Kind::Zombie, self.zombies as usize)?;
-        Ok((Box::new(Zombies { start, turns: self.turns }), Vec::new()))
-    }
-}
-
-impl RailWork {
-    fn load(&self) -> Result<Prepared> {
-        let players = [built_in_player(&self.players[0])?, built_in_player(&self.players[1])?];
-        let Self { games, seed, .. } = *self;
-        Ok((Box::new(Rail { board: Board::usa(), players, games, seed }), Vec::new()))
+        Ok(Work::Zombies { start: Box::new(start), turns: self.turns })
     }
 }

@@ -1,8 +1,9 @@
-//! A workload's stored answer, from the way people write its facts to the way results spell them.
+//! Reading a workload's stored answer, the `expect` table.
 
-use super::Definition;
-use crate::bench::{Answer, joined};
+use super::definition::Definition;
+use crate::common::text::joined;
 use crate::common::text::quoted;
+use crate::engine::Answer;
 use crate::{Count, Error, Result};
 
 pub fn answer_of(definition: &Definition) -> Result<Option<Answer>> {
@@ -21,7 +22,7 @@ pub fn answer_of(definition: &Definition) -> Result<Option<Answer>> {
             let cause = format!("{} is not one of the facts {}", quoted(fact), known.join(", "));
             return Err(Error::invalid(cause));
         }
-        answer = answer.with(fact, spelled(fact, &value.0)?);
+        answer = answer.with(fact, normalised(fact, &value.0)?);
     }
     match needed.iter().any(|fact| answer.get(fact).is_some()) {
         true => Ok(Some(answer)),
@@ -29,11 +30,12 @@ pub fn answer_of(definition: &Definition) -> Result<Option<Answer>> {
     }
 }
 
-/// Facts are compared as text, so one that is spelled another way would make every engine wrong.
-fn spelled(fact: &str, written: &str) -> Result<String> {
+/// Writes a fact as the results do, so that `4,096` becomes `4096`. Facts are compared as text, so
+/// any other way of writing it would make every engine wrong.
+fn normalised(fact: &str, written: &str) -> Result<String> {
     let text = written.split_whitespace().collect::<String>().to_ascii_lowercase();
     let is_digest = text.len() == 16 && text.bytes().all(|it| it.is_ascii_hexdigit());
-    let (spelled, form) = match fact {
+    let (normalised, form) = match fact {
         "digest" | "shape" => (is_digest.then_some(text), "16 hexadecimal digits in quotes"),
         "negative_cycle" => (text.parse::<bool>().is_ok().then_some(text), "true or false"),
         "size" => (list(&text.replace('×', "x"), "x", 3, count), "such as \"3x4\""),
@@ -42,10 +44,10 @@ fn spelled(fact: &str, written: &str) -> Result<String> {
         "max_distance" | "sum_distance" => (decimal(&text), "a number such as 1200 or \"-2.5\""),
         _ => (count(&text), "a whole number"),
     };
-    spelled.ok_or_else(|| Error::invalid(format!("`{fact}` is {form}, not {}", quoted(written))))
+    normalised.ok_or_else(|| Error::invalid(format!("`{fact}` is {form}, not {}", quoted(written))))
 }
 
-/// From two to `most` items.
+/// A list of from two to `most` items.
 fn list(
     text: &str,
     separator: &str,
@@ -96,11 +98,11 @@ mod tests {
     #[case("wins", "510", None)]
     #[case("negative_cycle", "True", Some("true"))]
     #[case("negative_cycle", "yes", None)]
-    fn a_fact_is_spelled_as_in_results_or_refused(
+    fn a_fact_is_written_as_in_results_or_refused(
         #[case] fact: &str,
         #[case] written: &str,
         #[case] expected: Option<&str>,
     ) {
-        assert_eq!(super::spelled(fact, written).ok().as_deref(), expected);
+        assert_eq!(super::normalised(fact, written).ok().as_deref(), expected);
     }
 }

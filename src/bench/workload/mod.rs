@@ -2,42 +2,60 @@
 
 mod definition;
 mod expect;
-mod file;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::tasks::{Description, Rail, Search, Subject, Zombies};
-use super::{Answer, text_file};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::peers::Peers;
+use super::task::{TaskInfo, Work, problem_task};
+use crate::backends::OPTIONAL;
 use crate::common::as_text::Text;
-use crate::graph::{self, Moves, WeightColumn};
-use crate::{Backend, Count, Engine, MemoryLimit, ReadOptions, Result};
+use crate::common::names::find_by_name;
+use crate::common::text::{printable, quoted};
+use crate::engine::graph_problem::{GraphProblem, GraphSpec};
+use crate::engine::search::Search;
+use crate::engine::{Answer, Profile};
+use crate::{Count, Engine, Error, MemoryLimit, ReadOptions, Result, files};
 pub(super) use definition::Definition;
-use definition::{GraphWork, LifeWork, Prepared};
+use definition::LifeSpec;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// Under `skip_slow_engines`, one of our engines is left out if it expects one run to take more
+/// seconds than this.
+const SLOW_SECONDS: f64 = 2.5;
+/// A peer gets longer, so that each workload is measured against the fastest peer that can finish.
+const SLOW_PEER_SECONDS: f64 = 10.0;
 
 /// A named piece of work, perhaps with its right answer. `docs/workloads.md` gives the file format.
 #[derive(Clone, Debug)]
 pub struct Workload {
     pub(super) definition: Definition,
     expected: Option<Answer>,
-    /// The file and the line.
+    skips_slow_engines: bool,
+    /// The file and the line that define it.
     defined_at: Option<(PathBuf, u64)>,
-    description: OnceLock<Description>,
+    /// It is filled in when the input is first loaded.
+    info: OnceLock<TaskInfo>,
 }
 
 impl Workload {
     /// The built-in suite, which needs no file.
     pub fn suite() -> Vec<Self> {
-        file::parse(include_str!("../../../data/workloads.toml"), None).expect("a test reads it")
+        parse(include_str!("../../../data/workloads.toml"), None).expect("a test reads it")
     }
 
-    /// The workloads of a TOML file. Their inputs are not opened yet.
+    /// Reads the workloads of a TOML file. Their inputs are not opened yet.
     pub fn read(path: &Path) -> Result<Vec<Self>> {
-        let read = text_file::read(path).and_then(|text| file::parse(&text, Some(path)));
+        let read = files::read_text(path).and_then(|text| parse(&text, Some(path)));
         read.map_err(|error| error.in_file(path.display()))
     }
 
-    /// For the command: stepping what [`load`](crate::load) makes of `pattern`, with the rule and format of `options`.
+    /// For the command: steps `pattern`, which is read with the rule and the format of `options`.
     #[doc(hidden)]
     pub fn of_pattern(
         name: &str,
@@ -45,50 +63,41 @@ impl Workload {
         options: &ReadOptions,
         generations: Count,
     ) -> Self {
-        let life = Some(LifeWork {
+        let life = Some(LifeSpec {
             pattern: pattern.to_owned(),
             generations: Text(generations),
             rule: options.rule.clone().map(Text),
             format: options.format.map(Text),
         });
-        Self::unanswered(name, Definition { life, ..Definition::default() })
+        Self::new(Definition { name: name.to_owned(), life, ..Definition::default() })
     }
 
-    /// For the command: searching what [`graph::load`] makes of `graph`, from the sources with these names.
-    /// `moves` is for a grid.
+    /// For the command: searches `problem`, which has been loaded from `spec` already.
     #[doc(hidden)]
-    pub fn of_graph(
-        name: &str,
-        graph: &Path,
-        options: &graph::ReadOptions,
-        moves: Moves,
+    pub fn of_search(
+        name: String,
         search: Search,
-        sources: impl IntoIterator<Item = String>,
-    ) -> Self {
-        let weight_column = match options.weight_column {
-            WeightColumn::Guess => None,
-            WeightColumn::None => Some("none".to_owned()),
-            WeightColumn::Number(number) => Some(number.to_string()),
-        };
-        let work = Some(GraphWork {
-            graph: graph.to_owned(),
-            sources: sources.into_iter().map(Text).collect(),
-            moves: (moves != Moves::Four).then_some(8),
-            cut_corners: moves == Moves::EightCuttingCorners,
-            undirected: options.undirected,
-            format: options.format.map(Text),
-            header: options.header,
-            weight_column: weight_column.map(Text),
-            named: options.named_vertices,
-            ..GraphWork::default()
-        });
-        let (bfs, sssp) = if search == Search::Bfs { (work, None) } else { (None, work) };
-        Self::unanswered(name, Definition { bfs, sssp, ..Definition::default() })
+        spec: &GraphSpec,
+        problem: &GraphProblem,
+    ) -> Result<Self> {
+        // Workers get the sources by name, so they need no file of sources and draw none.
+        let sources =
+            problem.sources.iter().map(|&it| Text(problem.loaded.names.name(it))).collect();
+        let spec =
+            Some(GraphSpec { sources, sources_file: None, random_sources: None, ..spec.clone() });
+        let (bfs, sssp) = if search == Search::Bfs { (spec, None) } else { (None, spec) };
+        let info = problem_task(search, problem)?.info.into();
+        Ok(Self { info, ..Self::new(Definition { name, bfs, sssp, ..Definition::default() }) })
     }
 
-    fn unanswered(name: &str, work: Definition) -> Self {
-        let definition = Definition { name: name.to_owned(), ..work };
-        Self { definition, expected: None, defined_at: None, description: OnceLock::new() }
+    fn new(definition: Definition) -> Self {
+        Self {
+            definition,
+            expected: None,
+            skips_slow_engines: false,
+            defined_at: None,
+            info: OnceLock::new(),
+        }
     }
 
     /// The name that it goes by in results.
@@ -114,84 +123,158 @@ impl Workload {
         file.chain(self.definition.clone().input().cloned()).collect()
     }
 
-    /// The stored answer.
+    /// The stored answer, if it has one.
     pub fn expected(&self) -> Option<&Answer> {
         self.expected.as_ref()
     }
 
-    /// For criterion: our engines that it does not skip, and that take its rule.
+    /// For criterion: the names of our engines that can run it and that it does not skip.
     #[doc(hidden)]
-    pub fn engines(&self) -> Result<Vec<&'static str>> {
-        let mut names = self.all_engines();
-        names.retain(|name| !self.skips(name));
-        if self.is_life()
-            && let Subject::Pattern(start, _) =
-                self.load(Vec::new(), MemoryLimit::default())?.0.subject()
-        {
-            names.retain(|name| name.parse::<Backend>().is_ok_and(|it| it.can_run(&start.rule)));
-        }
-        Ok(names)
+    pub fn engines(&self) -> Result<Vec<String>> {
+        let info = self.info(None, MemoryLimit::default())?;
+        let profiles = info.profiles.iter().filter(|it| !self.skips(it, info) && info.can_run(it));
+        Ok(profiles.map(|profile| profile.name.clone()).collect())
     }
 
-    /// For the command: our engines for this kind of work, even those that it skips as too slow.
+    /// For the command: the names of our engines for this kind of work, even those that it skips.
     #[doc(hidden)]
-    pub fn all_engines(&self) -> Vec<&'static str> {
-        match &self.definition {
-            Definition { life: Some(_), .. } => Backend::all().map(Backend::name).collect(),
-            Definition { bfs: Some(_), .. } => {
-                graph::BfsKernel::ALL.iter().map(|it| it.name()).collect()
-            }
-            Definition { zombies: Some(_), .. } => Zombies::engines().collect(),
-            Definition { rail: Some(_), .. } => Rail::engines().collect(),
-            _ => graph::BellmanFordKernel::ALL.iter().map(|it| it.name()).collect(),
-        }
+    pub fn all_engines(&self) -> Vec<String> {
+        self.definition.engine_names()
     }
 
-    /// For the command: reads the input, so that a fault shows before anything is timed. Returns
-    /// what was guessed or dropped.
+    /// For the command: reads the input, so that a fault in it shows before anything is timed.
+    /// Returns warnings about what was guessed or dropped.
     #[doc(hidden)]
     pub fn validate(&self, memory: MemoryLimit) -> Result<Vec<String>> {
-        let (task, warnings) = self.load(Vec::new(), memory)?;
-        self.description.get_or_init(|| Description::of(&*task));
+        let (work, warnings) = self.definition.load(memory).map_err(|error| self.blame(error))?;
+        self.info(Some(&work), memory)?;
         Ok(warnings)
     }
 
-    pub(super) fn skips(&self, engine: &str) -> bool {
-        self.definition.skip.iter().any(|skipped| skipped == engine)
+    pub(super) fn load(&self, memory: MemoryLimit) -> Result<Work> {
+        Ok(self.definition.load(memory).map_err(|error| self.blame(error))?.0)
     }
 
-    /// It reads the input only if [`Self::validate`] has not. For Life it has no profiles.
-    pub(super) fn describe(&self, memory: MemoryLimit) -> Result<&Description> {
-        if self.description.get().is_none() {
-            self.validate(memory)?;
-        }
-        Ok(self.description.get().expect("it has been validated"))
-    }
-
-    /// `engines` are for Life.
-    pub(super) fn load(&self, engines: Vec<Engine>, memory: MemoryLimit) -> Result<Prepared> {
-        self.definition.load(engines, memory).map_err(|error| match &self.defined_at {
-            Some((file, line)) => {
-                error.clone().reworded(error.to_string()).in_file(file.display()).at_line(*line)
+    /// Describes the task of all our engines. The first call loads the input, unless it is given.
+    pub(super) fn info(&self, work: Option<&Work>, memory: MemoryLimit) -> Result<&TaskInfo> {
+        match (self.info.get(), work) {
+            (Some(info), _) => Ok(info),
+            (None, None) => self.info(Some(&self.load(memory)?), memory),
+            (None, Some(work)) => {
+                let info = work.task(&Engine::all()).map_err(|error| self.blame(error))?.info;
+                Ok(self.info.get_or_init(|| info))
             }
-            None => error,
-        })
+        }
+    }
+
+    /// Whether an engine of this process is left out, unless it is asked for by name.
+    pub(super) fn skips(&self, engine: &Profile, info: &TaskInfo) -> bool {
+        let seconds = (engine.capabilities.estimate_seconds)(&info.size(self.expected()));
+        self.definition.skip.contains(&engine.name)
+            || self.skips_slow_engines && (seconds > SLOW_SECONDS || !info.can_run(engine))
+    }
+
+    /// The same for a peer.
+    pub(super) fn skips_peer(&self, name: &str, estimated_seconds: f64) -> bool {
+        self.definition.skip.iter().any(|skipped| skipped == name)
+            || self.skips_slow_engines && estimated_seconds > SLOW_PEER_SECONDS
+    }
+
+    /// Puts the workload's own file and line in front of an error from its input.
+    fn blame(&self, error: Error) -> Error {
+        let Some((file, line)) = &self.defined_at else { return error };
+        error.clone().reworded(error.to_string()).in_file(file.display()).at_line(*line)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default, rename = "format_version")]
+    _format_version: u32,
+    #[serde(default)]
+    skip_slow_engines: bool,
+    #[serde(default)]
+    workload: Vec<Spanned<Definition>>,
+}
 
-    /// An engine whose output has no position could otherwise earn a time by doing nothing.
-    #[test]
-    fn no_pattern_of_the_suite_ends_in_the_shape_that_it_starts_in() {
-        for workload in Workload::suite().iter().filter(|workload| workload.is_life()) {
-            let (task, _) = workload.load(Vec::new(), MemoryLimit::default()).unwrap();
-            let Subject::Pattern(start, _) = task.subject() else { unreachable!() };
-            let summary = start.cells.summary().unwrap();
-            let idle = Answer::of_cells(&summary, start.rule.dimensions(), false);
-            assert!(idle.difference_from(workload.expected().unwrap()).is_some(), "{workload:?}");
-        }
+/// The version is read first, because a later format may have fields that this one would refuse.
+#[derive(Deserialize)]
+struct Version {
+    format_version: Option<u32>,
+}
+
+/// Parses the text of a workload file. Inputs are looked for in the folder of `path`.
+fn parse(text: &str, path: Option<&Path>) -> Result<Vec<Workload>> {
+    let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', text.as_bytes()));
+    let line_at = |offset| line_ends.partition_point(|&end| end < offset) as u64 + 1;
+    let explain = |error: toml::de::Error| {
+        let cause = Error::invalid(printable(error.message().trim()));
+        error.span().into_iter().fold(cause, |cause, span| cause.at_line(line_at(span.start)))
+    };
+    let version = toml::from_str::<Version>(text).map_err(explain)?.format_version;
+    if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
+        let cause =
+            format!("its format_version is {version}, and this lifebench reads {FORMAT_VERSION}");
+        return Err(Error::invalid(cause));
     }
+    let (mut workloads, mut names) = (Vec::new(), HashSet::new());
+    let file = toml::from_str::<File>(text).map_err(explain)?;
+    for entry in file.workload {
+        let line = line_at(entry.span().start);
+        let mut workload = checked(entry.into_inner()).map_err(|error| error.at_line(line))?;
+        workload.skips_slow_engines = file.skip_slow_engines;
+        if !names.insert(workload.name().to_owned()) {
+            let cause = format!("a second workload is named {}", quoted(workload.name()));
+            return Err(Error::invalid(cause).at_line(line));
+        }
+        if let Some(path) = path {
+            workload.defined_at = Some((path.to_owned(), line));
+            look_beside(path, &mut workload.definition).map_err(|error| error.at_line(line))?;
+        }
+        workloads.push(workload);
+    }
+    if workloads.is_empty() {
+        return Err(Error::invalid("it has no [[workload]]"));
+    }
+    Ok(workloads)
+}
+
+/// Points the workload at an input beside its `file`, if there is one of that name.
+fn look_beside(file: &Path, definition: &mut Definition) -> Result<()> {
+    let Some(input) = definition.input() else { return Ok(()) };
+    if input.as_os_str().is_empty() || input == Path::new("-") {
+        return Err(Error::invalid("a workload's input is a file, a generator or a built-in name"));
+    }
+    let beside = file.with_file_name(&*input);
+    if beside.is_file()
+        || beside.is_dir() && !crate::builtins().iter().any(|it| input == Path::new(it.name))
+    {
+        *input = beside;
+    }
+    Ok(())
+}
+
+fn checked(definition: Definition) -> Result<Workload> {
+    let Definition { name, life, bfs, sssp, zombies, rail, .. } = &definition;
+    let kinds = [life.is_some(), bfs.is_some(), sssp.is_some(), zombies.is_some(), rail.is_some()];
+    if name.trim().is_empty() {
+        return Err(Error::invalid("a workload's name is empty"));
+    }
+    if kinds.into_iter().filter(|&is_set| is_set).count() != 1 {
+        let cause = "needs exactly one of `life`, `bfs`, `sssp`, `zombies` and `rail`";
+        return Err(Error::invalid(format!("{} {cause}", quoted(name))));
+    }
+    // A build without a backend's feature lacks that backend, but the same file must serve it.
+    let ours = definition.engine_names();
+    let known = ours
+        .iter()
+        .map(String::as_str)
+        .chain(Peers::names().map(|it| it as &str))
+        .chain(OPTIONAL.iter().copied());
+    let known = crate::bench::distinct(known);
+    let skip = definition.skip.iter().map(|name| find_by_name(known.clone(), |it| it, name));
+    let skip = skip.map(|name| Ok(name?.to_owned())).collect::<Result<_>>()?;
+    let expected = expect::answer_of(&definition)?;
+    Ok(Workload { expected, ..Workload::new(Definition { skip, expect: None, ..definition }) })
 }

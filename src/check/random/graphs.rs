@@ -2,35 +2,33 @@
 
 use std::time::Duration;
 
-use super::Rng;
-use crate::check::{Finding, SearchCheck, Searcher, Shortfall};
-use crate::graph::{self, Arcs, BellmanFordKernel, BfsKernel, Loaded, Moves, Network, Vertex};
+use crate::check::search::SearchCheck;
+use crate::common::random::Rng;
+use crate::engine::Shortfall;
+use crate::engine::search::{Finding, Search};
+use crate::graph::{self, Arcs, Loaded, Moves, Network, Vertex};
 use crate::{Control, Result, Simd};
 
 pub struct GraphCase {
-    /// The graph and its sources as flags of `lifebench check`.
-    pub flags: String,
+    pub generator: String,
+    pub moves: Moves,
+    pub source_names: Vec<String>,
     loaded: Loaded,
     sources: Vec<Vertex>,
 }
 
-/// Each kernel's name, after the kind of search, and what came of its search.
+/// A name such as `sssp tarjan` for each kernel, and what came of its search.
 pub type Runs = Vec<(String, Result<Finding, Shortfall>)>;
 
 impl GraphCase {
     pub fn new(rng: &mut Rng) -> Result<Self> {
         let generator = generator(rng);
         let mut loaded = graph::load(&generator, &graph::ReadOptions::default())?;
-        let mut flags = format!("--graph {generator}");
+        let mut moves = Moves::default();
         let candidates = match &mut loaded.network {
             Network::Grid(grid) => {
-                let (moves, flag) = rng.pick(&[
-                    (Moves::Four, ""),
-                    (Moves::Eight, " --moves 8"),
-                    (Moves::EightCuttingCorners, " --moves 8 --cut-corners"),
-                ]);
+                moves = rng.pick(&[Moves::Four, Moves::Eight, Moves::EightCuttingCorners]);
                 grid.set_moves(moves);
-                flags += flag;
                 Vec::from_iter((0..grid.vertex_count() as Vertex).filter(|&at| grid.is_free(at)))
             }
             Network::Graph(graph) => {
@@ -42,8 +40,8 @@ impl GraphCase {
             return Self::new(rng);
         }
         let sources = Vec::from_iter((0..rng.size_up_to(8)).map(|_| rng.pick(&candidates)));
-        flags.extend(sources.iter().map(|&at| format!(" --source {}", loaded.names.name(at))));
-        Ok(Self { flags, loaded, sources })
+        let source_names = sources.iter().map(|&source| loaded.names.name(source)).collect();
+        Ok(Self { generator, moves, source_names, loaded, sources })
     }
 
     pub fn run(&self, simd: Simd, time_limit: Duration, control: &Control) -> Result<Runs> {
@@ -60,11 +58,10 @@ impl GraphCase {
         limit: Duration,
         control: &Control,
     ) -> Result<Runs> {
-        let bfs = Vec::from_iter(BfsKernel::ALL.iter().copied().map(Searcher::from));
-        let sssp = Vec::from_iter(BellmanFordKernel::ALL.iter().copied().map(Searcher::from));
         let mut runs = Runs::new();
-        for (kind, kernels) in [("bfs", bfs), ("sssp", sssp)] {
-            let check = SearchCheck::new(graph, &self.sources, kernels);
+        for search in [Search::Bfs, Search::Sssp] {
+            let (kind, check) =
+                (search.name(), SearchCheck::new(graph, &self.sources, search.kernels()));
             let report = check.simd(simd).time_limit(limit).run(control)?;
             runs.extend(report.runs.into_iter().map(|(name, run)| (format!("{kind} {name}"), run)));
         }
@@ -72,7 +69,7 @@ impl GraphCase {
     }
 }
 
-/// Some are large enough for the kernels to use their threads.
+/// A random generator string. Some of the graphs are large enough for the kernels to use threads.
 fn generator(rng: &mut Rng) -> String {
     let seed = rng.word() as u32;
     let (width, height) = (rng.size_up_to(150), rng.size_up_to(150));

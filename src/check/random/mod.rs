@@ -1,25 +1,26 @@
-//! Checking on cases that are made up from a seed.
+//! Checking on random cases, each of which is made from a seed.
 
 mod graphs;
 mod patterns;
 mod report;
-mod rules;
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::time::{Duration, Instant};
 
-use super::{Case, Check, DEFAULT_TIME_LIMIT, External, Report, Shortfall, Verdict};
+use super::pattern::Check;
 use crate::common::random::{Rng, mix};
+use crate::engine::DEFAULT_TIME_LIMIT;
+use crate::engine::program::External;
 use crate::{Control, Engine, Error, MemoryLimit, Options, Result, Rule, Simd};
 use graphs::GraphCase;
 pub(super) use patterns::Scope;
 pub use report::{Failure, Fault, RandomReport};
 
-/// A comparison of engines on many made-up cases, which ends at the first that goes wrong.
+/// A comparison of engines on many random cases, which ends at the first that goes wrong.
 ///
 /// The cases vary the cells, rule, lattice, edges, position, calls of `advance`, threads and
-/// instruction set. Until it is narrowed to some engines, programs or rule, one case in five is a
-/// graph for the kernels.
+/// instruction set. One case in five is a graph for the kernels, unless you set the engines, the
+/// programs or the rule.
 ///
 /// ```
 /// use lifebench::Control;
@@ -63,17 +64,18 @@ impl RandomCheck {
         }
     }
 
-    /// Ends after so many cases.
+    /// Sets the number of cases.
     pub fn cases(self, cases: u64) -> Self {
         Self { cases: Some(cases), ..self }
     }
 
-    /// Starts no case after this long.
+    /// Starts no new case once `duration` has passed. Unless [`Self::cases`] is set too, there is
+    /// then no limit on their number.
     pub fn duration(self, duration: Duration) -> Self {
         Self { duration: Some(duration), ..self }
     }
 
-    /// Compares these engines instead.
+    /// Compares these engines instead of every backend.
     pub fn engines(self, engines: impl IntoIterator<Item = impl Into<Engine>>) -> Self {
         Self { engines: Some(Engine::distinct(engines)), ..self }
     }
@@ -83,10 +85,10 @@ impl RandomCheck {
     pub fn programs(mut self, programs: impl IntoIterator<Item = External>) -> Self {
         self.programs = programs.into_iter().collect();
         self.scope.is_for_programs = !self.programs.is_empty();
-        let strides = self.programs.iter().map(External::gens_multiple);
+        let multiples = self.programs.iter().map(External::gens_multiple);
         let common =
             |all: u64, next| if all.is_multiple_of(next) { all } else { all.saturating_mul(next) };
-        self.scope.stride = strides.fold(1, common);
+        self.scope.gens_multiple = multiples.fold(1, common);
         self
     }
 
@@ -96,13 +98,13 @@ impl RandomCheck {
         self
     }
 
-    /// Runs each case for up to so many generations. The default depends on the case's size.
+    /// Runs each case for at most `generations`. The default depends on the case's size.
     pub fn most_generations(mut self, generations: u64) -> Self {
         self.scope.most_generations = Some(generations);
         self
     }
 
-    /// Uses so many threads in every case, instead of one to four.
+    /// Uses `threads` threads in every case, instead of a random number from one to four.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -112,7 +114,7 @@ impl RandomCheck {
         Self { simd: Some(simd), ..self }
     }
 
-    /// The memory limit of each engine.
+    /// Sets the memory limit of each engine.
     pub fn memory(self, memory: MemoryLimit) -> Self {
         Self { memory, ..self }
     }
@@ -124,9 +126,10 @@ impl RandomCheck {
 
     /// Runs the cases. If `control` stops it, the report covers those that were finished.
     pub fn run(&self, control: &Control) -> Result<RandomReport> {
-        let Scope { most_generations, stride, .. } = self.scope;
-        if let Some(most) = most_generations.filter(|&most| most < stride) {
-            let cause = format!("at most {most} generations are too few: a case needs {stride}");
+        let Scope { most_generations, gens_multiple, .. } = self.scope;
+        if let Some(most) = most_generations.filter(|&most| most < gens_multiple) {
+            let cause =
+                format!("at most {most} generations are too few: a case needs {gens_multiple}");
             return Err(Error::invalid(cause));
         }
         let usual = if self.duration.is_some() { u64::MAX } else { USUAL_CASES };
@@ -165,55 +168,23 @@ impl RandomCheck {
         if rng.one_in(5) && !is_narrowed {
             let case = GraphCase::new(rng)?;
             let runs = case.run(simd, self.time_limit, control)?;
-            return Ok(record_searches(report, runs, case.flags));
+            return Ok(report.record_searches(runs, case));
         }
         let case = self.scope.case(rng)?;
-        let check =
-            Check { is_random: true, ..Check::in_calls(case.start.clone(), case.calls.clone()) }
-                .engines(self.engines.clone().unwrap_or_else(Engine::all))
-                .programs(self.programs.clone())
-                .options(Options::default().with_memory(self.memory).with_simd(simd))
-                .time_limit(self.time_limit);
-        Ok(record(report, check.run(control)?, case))
+        let mut check = Check::in_calls(case.start.clone(), case.calls.clone())
+            .engines(self.engines.clone().unwrap_or_else(Engine::all))
+            .programs(self.programs.clone())
+            .options(Options::default().with_memory(self.memory).with_simd(simd))
+            .time_limit(self.time_limit);
+        check.is_random = true;
+        Ok(report.record(check.run(control)?, case))
     }
-}
-
-/// Adds one case to the totals.
-pub(super) fn record(totals: &mut RandomReport, report: Report, case: Case) -> Option<Fault> {
-    totals.cases += 1;
-    let is_confirmed = report.verdict() == Verdict::Agree;
-    totals.confirmed += u64::from(is_confirmed);
-    let mut broken = None;
-    for run in report.runs {
-        totals.count(&run.engine, (is_confirmed && run.outcome.is_ok()).into());
-        if run.without_position && !totals.without_position.contains(&run.engine) {
-            totals.without_position.push(run.engine.clone());
-        }
-        if let Err(Shortfall::Failed(error)) = run.outcome {
-            broken.get_or_insert((run.engine, error.to_string()));
-        }
-    }
-    let broken =
-        broken.map(|(engine, reason)| Fault::Broken { engine, reason, case: Box::new(case) });
-    report.disagreement.map(|found| Fault::Disagreement(Box::new(found))).or(broken)
-}
-
-fn record_searches(totals: &mut RandomReport, runs: graphs::Runs, flags: String) -> Option<Fault> {
-    totals.cases += 1;
-    runs.iter().for_each(|(kernel, outcome)| totals.count(kernel, outcome.is_ok().into()));
-    let is_proved = runs.iter().any(|(_, outcome)| outcome.is_ok());
-    let wrong = runs.into_iter().find_map(|(kernel, outcome)| match outcome {
-        Err(why @ (Shortfall::Wrong(_) | Shortfall::Failed(_))) => Some((kernel, why.to_string())),
-        _ => None,
-    });
-    totals.confirmed += u64::from(is_proved && wrong.is_none());
-    wrong.map(|(kernel, reason)| Fault::Search { kernel, reason, flags })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::Finding;
+    use crate::check::{Finding, Shortfall};
 
     /// Our kernels are right, so no seed shows this from outside.
     #[test]
@@ -222,11 +193,11 @@ mod tests {
             ("sssp classic".to_owned(), Ok(Finding::NegativeCycle)),
             ("sssp tarjan".to_owned(), Err(Shortfall::failed("it panicked"))),
         ];
-        let mut totals = RandomReport::default();
-        let fault = record_searches(&mut totals, runs, "--graph kron:3".to_owned()).unwrap();
-        let expected =
-            "sssp tarjan is wrong: it panicked\nto see it: lifebench check --graph kron:3";
-        assert_eq!((fault.to_string().as_str(), totals.confirmed), (expected, 0));
+        let (mut totals, case) =
+            (RandomReport::default(), GraphCase::new(&mut Rng::new(0)).unwrap());
+        let expected = format!("sssp tarjan is wrong on {}: it panicked", case.generator);
+        let fault = totals.record_searches(runs, case).unwrap();
+        assert_eq!((fault.to_string(), totals.confirmed), (expected, 0));
     }
 
     #[test]

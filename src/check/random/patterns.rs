@@ -1,7 +1,10 @@
-//! Random cells and run lengths for a rule, small enough for the slowest backend.
+//! Random Life cases: a rule, a grid, cells and a run length, small enough for the slowest backend.
 
-use super::{Rng, rules};
-use crate::check::Case;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+
+use crate::common::random::Rng;
+use crate::engine::life::Case;
 use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Rule, Soup, Universe};
 
 /// What the cases have to keep to.
@@ -9,28 +12,29 @@ use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Rule, Soup, 
 pub struct Scope {
     pub rule: Option<Rule>,
     pub most_generations: Option<u64>,
-    /// Every run is a multiple of so many generations.
-    pub stride: u64,
+    /// The length of every run is a multiple of this.
+    pub gens_multiple: u64,
     /// A program gets small cases near the origin, from generation 0.
     pub is_for_programs: bool,
 }
 
 impl Scope {
     pub const ANYTHING: Self =
-        Self { rule: None, most_generations: None, stride: 1, is_for_programs: false };
+        Self { rule: None, most_generations: None, gens_multiple: 1, is_for_programs: false };
 
     pub fn case(&self, rng: &mut Rng) -> Result<Case> {
         let is_large = rng.one_in(40) && !self.is_for_programs;
         let rule = match &self.rule {
             Some(rule) => rule.clone(),
             None if self.is_for_programs => Rule::life(),
-            None => rules::rule(rng, is_large)?,
+            None => random_rule(rng, is_large)?,
         };
         let cells = self.cells(rng, &rule, is_large)?;
         let most = self.most_generations.unwrap_or_else(|| affordable_generations(&cells, &rule));
-        let strides = rng.size_up_to((most / self.stride).clamp(1, 1 << 62) as i64);
-        let calls =
-            split(rng, strides).into_iter().map(|call| Count(Count::from(call).0 * self.stride));
+        let multiples = rng.size_up_to((most / self.gens_multiple).clamp(1, 1 << 62) as i64);
+        let calls = split(rng, multiples)
+            .into_iter()
+            .map(|call| Count(Count::from(call).0 * self.gens_multiple));
         let calls = calls.collect();
         let parity = u64::from(rng.one_in(4) && !self.is_for_programs);
         Ok(Case { start: Universe::new(cells, rule).at_generation(parity.into()), calls })
@@ -62,7 +66,7 @@ impl Scope {
         Ok(cells)
     }
 
-    /// Faults gather at edges, at the seams between words, and where integers run out of bits.
+    /// A coordinate for the middle of the cells. Faults gather at edges, at the seams between words, and where integers run out of bits.
     fn centre(&self, rng: &mut Rng, axis: Axis) -> i64 {
         let choice = rng.within(0..=if self.is_for_programs { 2 } else { 4 });
         match (axis.length, choice) {
@@ -99,7 +103,8 @@ fn soup(rng: &mut Rng, area: Area) -> Result<Pattern> {
     Soup::new(area, density, rng.word())?.snapshot(Area::EVERYWHERE, MemoryLimit::default())
 }
 
-/// Any other rule may fill its light cone. Life thins out, and spreads at a quarter of that speed.
+/// The longest run that the slow backends finish quickly. Most rules can fill their whole light
+/// cone. Life thins out and spreads at a quarter of that speed, so it gets longer runs.
 fn affordable_generations(cells: &Pattern, rule: &Rule) -> u64 {
     let is_life = rule.phases(&Count::ZERO) == Rule::life().phases(&Count::ZERO);
     let (budget, speed) = if is_life { (2e7, 0.25) } else { (1e6, 1.0) };
@@ -112,10 +117,96 @@ fn affordable_generations(cells: &Pattern, rule: &Rule) -> u64 {
     (5..=600).take_while(|&generations| cost(generations) <= budget).last().unwrap_or(4)
 }
 
-/// One call, or several that add up to `total`. Some may be of no generations.
+/// Splits `total` generations into one call or several. A call may have 0 generations.
 fn split(rng: &mut Rng, total: i64) -> Vec<u64> {
     let cuts = rng.pick(&[0, 0, 0, 1, 2, 5]);
     let mut ends = Vec::from_iter((0..cuts).map(|_| rng.within(0..=total)).chain([0, total]));
     ends.sort_unstable();
     ends.windows(2).map(|pair| pair[1].abs_diff(pair[0])).collect()
+}
+
+/// A rule of any family on any kind of grid. `is_large` asks for a grid that is worth sharing
+/// between threads.
+fn random_rule(rng: &mut Rng, is_large: bool) -> Result<Rule> {
+    if rng.one_in(6) {
+        return format!("{}{}", rule_3d(rng), grid_3d(rng)).parse();
+    }
+    let transition = match rng.within(0..=9) {
+        0..=3 => "B3/S23".to_owned(),
+        4 | 5 => totalistic(rng, 8, ""),
+        6 => totalistic(rng, 6, "H"),
+        7 => totalistic(rng, 4, "V"),
+        8 => format!("B{}/S{}", isotropic(rng), isotropic(rng)),
+        _ => {
+            let table = Vec::from_iter((0..rng.pick(&[4, 16, 64])).map(|_| rng.word() as u8));
+            format!("MAP{}", BASE64_STANDARD_NO_PAD.encode(table))
+        }
+    };
+    format!("{transition}{}", grid_2d(rng, is_large)).parse()
+}
+
+/// Lists about a third of the neighbour counts from `least` to `most`.
+fn counts(rng: &mut Rng, least: u8, most: u8, separator: &str) -> String {
+    let chosen = (least..=most).filter(|_| rng.one_in(3)).map(|count| count.to_string());
+    Vec::from_iter(chosen).join(separator)
+}
+
+fn totalistic(rng: &mut Rng, neighbours: u8, suffix: &str) -> String {
+    format!("B{}/S{}{suffix}", counts(rng, 0, neighbours, ""), counts(rng, 0, neighbours, ""))
+}
+
+/// One half of an isotropic rule, such as `2ce3ai5`.
+fn isotropic(rng: &mut Rng) -> String {
+    let mut terms = String::new();
+    for count in 1..=7 {
+        let letters = &"cekainyqjrtwz"[..[0, 2, 6, 10, 13][count.min(8 - count)]];
+        if rng.one_in(2) {
+            terms += &count.to_string();
+            terms.extend(letters.chars().filter(|_| rng.one_in(2)));
+        }
+    }
+    terms
+}
+
+fn rule_3d(rng: &mut Rng) -> String {
+    let (most, suffix) = rng.pick(&[(26, ""), (26, ""), (6, "F"), (8, "C"), (12, "E"), (12, "H")]);
+    format!("3D{}/{}{suffix}", counts(rng, 0, most, ","), counts(rng, 1, most, ","))
+}
+
+/// The side of a grid. It is often within one cell of the width of a word, a tile or a vector.
+fn side(rng: &mut Rng) -> i64 {
+    match rng.within(0..=2) {
+        0 => rng.pick(&[32, 56, 64, 112, 128]) + rng.within(-1..=1),
+        1 => rng.within(1..=100),
+        _ => rng.size_up_to(40),
+    }
+}
+
+fn grid_2d(rng: &mut Rng, is_large: bool) -> String {
+    let [width, height] = match is_large {
+        true => [rng.pick(&[512, 1024]) + rng.within(-1..=1), rng.within(200..=400)],
+        false => [side(rng), side(rng)],
+    };
+    let shift = rng.within(-9..=9);
+    match rng.within(0..=19) {
+        0..=7 => String::new(),
+        8..=10 => format!(":T{width},{height}"),
+        11 | 12 => format!(":P{width},{height}"),
+        13 => format!(":T{width}{shift:+},{height}"),
+        14 => format!(":T{width},{height}{shift:+}"),
+        15 => format!(":K{width}*{},{height}", rng.pick(&["", "+1"])),
+        16 => format!(":K{width},{height}*"),
+        17 => format!(":C{width},{height}"),
+        18 => format!(":S{height}"),
+        _ if rng.one_in(2) => format!(":{}0,{height}", rng.pick(&["P", "T"])),
+        _ => format!(":{}{width},0", rng.pick(&["P", "T"])),
+    }
+}
+
+fn grid_3d(rng: &mut Rng) -> String {
+    let [width, height, depth] = [side(rng), rng.size_up_to(66), rng.size_up_to(20)];
+    match rng.pick(&["", "T", "P"]) {
+        "" => String::new(),
+        kind => format!(":{kind}{width},{height},{depth}"),
+    }
 }

@@ -2,19 +2,24 @@
 
 use std::fmt;
 
+use super::graphs::{GraphCase, Runs};
 use crate::Simd;
-use crate::check::{Case, Disagreement, Verdict};
-use crate::common::text::printable;
+use crate::check::disagreement::Disagreement;
+use crate::check::pattern::Report;
+use crate::common::text::{columns, counted, printable};
+use crate::engine::life::Case;
+use crate::engine::{Shortfall, Verdict};
+use crate::graph::Moves;
 
-/// The outcome of a [`RandomCheck`](super::RandomCheck) check. It prints as a summary, or as the failure.
+/// The outcome of a [`RandomCheck`](super::RandomCheck). It prints as a summary, or as the failure.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RandomReport {
     /// How many cases were run, counting the one that failed.
     pub cases: u64,
-    /// How many of them two engines agreed on, or a kernel's answer was proved on.
+    /// On how many of them the answer was confirmed, by two engines or by a proof.
     pub confirmed: u64,
-    /// Each engine or kernel, and on how many cases its answer was compared or proved.
+    /// The name of each engine or kernel, with the number of cases on which its answer was checked.
     pub compared: Vec<(String, u64)>,
     /// The programs whose output has no position, so that only shapes were compared.
     pub without_position: Vec<String>,
@@ -26,7 +31,8 @@ pub struct RandomReport {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Failure {
-    /// With the same settings and this seed, it is the first case. `None` for a fixed case.
+    /// The seed that makes this the first case, under the same settings. It is `None` if the case
+    /// was not random.
     pub seed: Option<u64>,
     /// The size of the rayon pool that it ran in.
     pub threads: usize,
@@ -59,8 +65,12 @@ pub enum Fault {
         kernel: String,
         /// What it did.
         reason: String,
-        /// The graph and the sources, as flags of `lifebench check`.
-        flags: String,
+        /// What [`graph::load`](crate::graph::load) makes the graph from, such as `kron:3,seed=7`.
+        generator: String,
+        /// The moves, if the graph is a grid.
+        moves: Moves,
+        /// The names of the sources.
+        sources: Vec<String>,
     },
 }
 
@@ -75,7 +85,43 @@ impl RandomReport {
         }
     }
 
-    pub(super) fn count(&mut self, name: &str, more: u64) {
+    /// Adds one Life case to the totals, and returns its fault if it has one.
+    pub(in crate::check) fn record(&mut self, report: Report, case: Case) -> Option<Fault> {
+        self.cases += 1;
+        let is_confirmed = report.verdict() == Verdict::Agree;
+        self.confirmed += u64::from(is_confirmed);
+        let mut broken = None;
+        for run in report.runs {
+            self.count(&run.engine, (is_confirmed && run.outcome.is_ok()).into());
+            if run.without_position && !self.without_position.contains(&run.engine) {
+                self.without_position.push(run.engine.clone());
+            }
+            if let Err(Shortfall::Failed(error)) = run.outcome {
+                broken.get_or_insert((run.engine, error.to_string()));
+            }
+        }
+        let broken =
+            broken.map(|(engine, reason)| Fault::Broken { engine, reason, case: Box::new(case) });
+        report.disagreement.map(|found| Fault::Disagreement(Box::new(found))).or(broken)
+    }
+
+    /// Adds one graph case to the totals, and returns its fault if it has one.
+    pub(super) fn record_searches(&mut self, runs: Runs, case: GraphCase) -> Option<Fault> {
+        self.cases += 1;
+        runs.iter().for_each(|(kernel, outcome)| self.count(kernel, outcome.is_ok().into()));
+        let is_proved = runs.iter().any(|(_, outcome)| outcome.is_ok());
+        let wrong = runs.into_iter().find_map(|(kernel, outcome)| match outcome {
+            Err(why @ (Shortfall::Wrong(_) | Shortfall::Failed(_))) => {
+                Some((kernel, why.to_string()))
+            }
+            _ => None,
+        });
+        self.confirmed += u64::from(is_proved && wrong.is_none());
+        let GraphCase { generator, moves, source_names: sources, .. } = case;
+        wrong.map(|(kernel, reason)| Fault::Search { kernel, reason, generator, moves, sources })
+    }
+
+    fn count(&mut self, name: &str, more: u64) {
         match self.compared.iter_mut().find(|(known, _)| known == name) {
             Some((_, cases)) => *cases += more,
             None => self.compared.push((name.to_owned(), more)),
@@ -91,7 +137,7 @@ impl RandomReport {
 }
 
 impl Fault {
-    /// The pattern that shows it, unless it is a kernel's.
+    /// The Life case that shows the fault. It is `None` for the fault of a graph kernel.
     pub fn case(&self) -> Option<&Case> {
         match self {
             Self::Disagreement(found) => Some(&found.counterexample),
@@ -108,8 +154,8 @@ impl fmt::Display for Fault {
             Self::Broken { engine, reason, .. } => {
                 write!(f, "{} is broken: {reason}", printable(engine))
             }
-            Self::Search { kernel, reason, flags } => {
-                write!(f, "{kernel} is wrong: {reason}\nto see it: lifebench check {flags}")
+            Self::Search { kernel, reason, generator, .. } => {
+                write!(f, "{kernel} is wrong on {generator}: {reason}")
             }
         }
     }
@@ -122,13 +168,13 @@ impl fmt::Display for RandomReport {
             let seed = seed.map(|seed| format!("seed {seed}, ")).unwrap_or_default();
             return write!(f, "case {cases} fails ({seed}threads {threads}, {simd})\n{fault}");
         }
-        let width = self.compared.iter().map(|(name, _)| printable(name).len()).max().unwrap_or(0);
-        for (name, compared) in &self.compared {
-            let unplaced = self.without_position.contains(name);
-            let note = if unplaced { ", by shape alone: its output has no position" } else { "" };
-            let plural = if *compared == 1 { "" } else { "s" };
-            writeln!(f, "{:width$}  {compared} case{plural}{note}", printable(name))?;
-        }
+        let line = |(name, cases): &(String, u64)| {
+            let is_unplaced = self.without_position.contains(name);
+            let note =
+                if is_unplaced { ", by shape alone: its output has no position" } else { "" };
+            [printable(name), counted(cases, "case") + note]
+        };
+        writeln!(f, "{}", columns(&Vec::from_iter(self.compared.iter().map(line)), &[]))?;
         match confirmed {
             0 => write!(f, "\nnothing was compared"),
             1 if *cases == 1 => write!(f, "\nall agree on the one case"),

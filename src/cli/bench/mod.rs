@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, value_parser};
-use lifebench::bench::{Benchmark, Peers, Report, Workload};
+use lifebench::bench::{Benchmark, Origin, Peers, Report, Row, Status, Workload};
 use lifebench::{Count, Simd};
 
 use crate::args::{PATTERN_HELP, Reading, parse_threads};
 use crate::destination::Destination;
+use crate::engines::EngineArgs;
 use crate::exit::Exit;
-use crate::field::Field;
 use crate::job::Job;
 use crate::{graph, output};
 use plan::Plan;
@@ -27,7 +27,7 @@ use results_file::ResultsFile;
 #[command(group(ArgGroup::new("of_one_input").args(["format", "search", "seed"]).multiple(true).requires("one_input")))]
 #[command(mut_group("graph_input", |group| group.requires("graph")))]
 pub struct Args {
-    /// Only the workloads whose names contain one of these; `--list` names them
+    /// Run only the workloads whose names contain one of these words; --list names them all
     #[arg(value_name = "FILTER", conflicts_with = "one_input")]
     filters: Vec<String>,
 
@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long, requires = "workloads")]
     suite: bool,
 
-    /// Only the suite's quick workloads, with fewer runs and a time limit of 2s
+    /// Run only the suite's quick workloads, with fewer runs and a time limit of 2s
     #[arg(long)]
     quick: bool,
 
@@ -59,13 +59,16 @@ pub struct Args {
     peers: bool,
 
     #[command(flatten)]
-    field: Field,
+    engine_args: EngineArgs,
 
-    /// Give --engine every workload; otherwise it gets those of --rule, or of B3/S23 (for pbm, on a torus)
+    /// Give each --engine every Life workload, whatever its rule
+    ///
+    /// Without this, an engine gets only the workloads with the rule and kind of grid of --rule.
+    /// The default for that is B3/S23 on the plane, or on a torus if the engine uses pbm.
     #[arg(long, requires = "programs", conflicts_with = "rule")]
     any_rule: bool,
 
-    /// How many timed runs each row gets [default: 3 to 15, the more the faster it is]
+    /// How many timed runs each row gets [default: 3 for a slow row, up to 15 for a fast one]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     runs: Option<u32>,
 
@@ -80,7 +83,7 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     simd: Vec<Simd>,
 
-    /// Save the results as JSON; until they are complete, an older file stays as it is
+    /// Save the results as JSON; an existing file is replaced only when the run is complete
     #[arg(long, value_name = "FILE.json")]
     out: Option<PathBuf>,
 
@@ -89,7 +92,7 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
-    contest: graph::Contest,
+    graph_args: graph::GraphArgs,
 }
 
 /// The hidden subcommand that each measurement's process runs.
@@ -115,7 +118,7 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         out.iter().try_for_each(|out| out.refuse_inputs("the input", &inputs))
     };
     refuse_inputs(plan::named_inputs(args))?;
-    out.iter().try_for_each(|out| args.field.protect_programs_from(out))?;
+    out.iter().try_for_each(|out| args.engine_args.protect_programs_from(out))?;
     let plan = Plan::new(args, job)?;
     if args.list {
         let names = Vec::from_iter(plan.workloads.iter().map(Workload::name));
@@ -161,7 +164,7 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         job.print(serde_json::to_string(&all)?);
     }
     output::warn(&all.warnings);
-    Ok(conclude(&all, job))
+    Ok(conclude(args, &all, job))
 }
 
 impl Args {
@@ -174,12 +177,12 @@ impl Args {
         let this = std::env::current_exe()
             .context("cannot find this program, to measure in copies of it")?;
         let (limit, per_row) = match (self.quick, plan.workloads.len()) {
-            (true, _) => (self.field.time_limit.unwrap_or(Duration::from_secs(2)), 60),
-            (false, 1) => (self.field.time_limit(), 2000),
-            (false, _) => (self.field.time_limit(), 500),
+            (true, _) => (self.engine_args.time_limit.unwrap_or(Duration::from_secs(2)), 60),
+            (false, 1) => (self.engine_args.time_limit(), 2000),
+            (false, _) => (self.engine_args.time_limit(), 500),
         };
         let mut benchmark = Benchmark::of_workload(workload.clone())
-            .in_children([this.into(), WORKER.into()])
+            .in_workers([this.into(), WORKER.into()])
             .only(&plan.names)
             .programs(plan.programs.clone())
             .memory(self.reading.memory())
@@ -201,22 +204,18 @@ impl Args {
     }
 }
 
-fn conclude(report: &Report, job: &Job) -> Exit {
-    let (exit, message) = if job.is_interrupted() {
-        (Exit::Interrupted, "interrupted")
-    } else if !report.agree {
-        (
-            Exit::No,
-            "error: an engine failed, or the answers differ; `lifebench check` finds where they \
-             part",
-        )
-    } else if report.results.iter().all(|row| row.samples.is_empty()) {
-        let advice = "error: no engine finished within the limits; raise --time-limit or \
-                      --memory, or ask for less work";
-        (Exit::Limit, advice)
-    } else {
-        return Exit::Done;
-    };
-    output::note(message);
-    exit
+fn conclude(args: &Args, report: &Report, job: &Job) -> Exit {
+    let is_declined = |row: &Row| row.origin == Origin::User && row.status == Status::Unsupported;
+    if args.pattern.is_none() && !args.any_rule && report.results.iter().any(is_declined) {
+        output::note(
+            "to give --engine other workloads, name its rule with --rule, or use --any-rule",
+        );
+    }
+    if !report.agree {
+        output::note(
+            "error: an engine failed, or the answers differ; `lifebench check` finds where",
+        );
+    }
+    let advice = "no engine finished within the limits; raise --time-limit or --memory, or ask for less work";
+    Exit::of_verdict(report.verdict(), job.is_interrupted(), advice)
 }

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use lifebench::bench::{Peers, Workload};
+use lifebench::bench::{Peers, Search, Workload};
 use lifebench::check::{External, ExternalFormat};
 use lifebench::files::Scratch;
 use lifebench::{Error, MemoryLimit};
@@ -22,7 +22,7 @@ const COPY: &str = "input";
 pub struct Plan {
     pub workloads: Vec<Workload>,
     pub programs: Vec<External>,
-    /// The engines that were asked for, as they are spelled in results.
+    /// The engines that were asked for, as they are named in results.
     pub names: Vec<String>,
     pub has_peers: bool,
     /// Keeps a copy of the input alive.
@@ -32,10 +32,11 @@ pub struct Plan {
 impl Plan {
     pub fn new(args: &Args, job: &Job) -> Result<Self> {
         let programs = programs(args)?;
-        let names = Vec::from_iter(args.field.names.iter().map(|name| name.to_ascii_lowercase()));
-        let given = args.pattern.as_deref().or(args.contest.graph.as_deref());
+        let names =
+            Vec::from_iter(args.engine_args.names.iter().map(|name| name.to_ascii_lowercase()));
+        let given = args.pattern.as_deref().or(args.graph_args.graph.as_deref());
         let copy = given
-            .map(|input| copy_if_fleeting(input, args.reading.memory()))
+            .map(|input| copy_if_read_once(input, args.reading.memory()))
             .transpose()?
             .flatten();
         let mut workloads = match given {
@@ -56,11 +57,11 @@ impl Plan {
             None => of_files(args, job)?,
         };
 
-        let mut known =
-            Vec::from_iter(workloads.iter().flat_map(Workload::all_engines).chain(Peers::names()));
+        let ours = workloads.iter().flat_map(Workload::all_engines);
+        let mut known = Vec::from_iter(ours.chain(Peers::names().map(str::to_owned)));
         known.sort_unstable();
         known.dedup();
-        if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
+        if let Some(name) = names.iter().find(|name| !known.contains(name)) {
             bail!("--backends: {name:?} is not one of {}", known.join(", "));
         }
         let has_peers = args.peers || names.iter().any(|name| is_peer(name));
@@ -81,11 +82,11 @@ impl Plan {
 /// The files that the flags themselves name.
 pub fn named_inputs(args: &Args) -> Vec<PathBuf> {
     let workloads = args.filters.iter().filter(|it| is_workload_file(it)).map(Path::new);
-    let others = args.pattern.iter().map(Path::new).chain(args.contest.inputs());
+    let others = args.pattern.iter().map(Path::new).chain(args.graph_args.inputs());
     workloads.chain(others).map(Path::to_owned).chain(args.workloads.iter().cloned()).collect()
 }
 
-/// `bench mine.toml` can only mean one thing.
+/// `bench mine.toml` is taken as `bench --workloads mine.toml`.
 fn is_workload_file(filter: &str) -> bool {
     filter.to_lowercase().ends_with(".toml")
 }
@@ -96,7 +97,7 @@ fn is_peer(name: &str) -> bool {
 
 /// A workload has its own rule, so there `--rule` says which workloads the programs can run.
 fn programs(args: &Args) -> Result<Vec<External>> {
-    let (programs, rule) = (args.field.programs(), &args.reading.rule);
+    let (programs, rule) = (args.engine_args.programs(), &args.reading.rule);
     if args.pattern.is_some() {
         return Ok(programs);
     }
@@ -123,10 +124,15 @@ fn of_input(
 ) -> Result<Vec<Workload>> {
     if args.pattern.is_none() {
         let kernels = Vec::from_iter(names.iter().filter(|name| !is_peer(name)).cloned());
-        return args.contest.workloads(name, path, &kernels, &args.reading, job);
+        let (spec, problem, searches) =
+            args.graph_args.load(path.as_os_str(), &kernels, &args.reading, job)?;
+        let workload = |search: Search| {
+            Ok(Workload::of_search(format!("{}/{name}", search.name()), search, &spec, &problem)?)
+        };
+        return searches.into_iter().map(workload).collect();
     }
     let options = args.reading.read_options()?;
-    let generations = args.gens.clone().unwrap_or(args.field.usual_generations(1000).into());
+    let generations = args.gens.clone().unwrap_or(args.engine_args.usual_generations(1000).into());
     let workload = Workload::of_pattern(name, path, &options, generations);
     output::warn(&job.waiting("loading", || workload.validate(args.reading.memory()))?);
     Ok(vec![workload])
@@ -163,7 +169,8 @@ fn of_files(args: &Args, job: &Job) -> Result<Vec<Workload>> {
     Ok(chosen)
 }
 
-/// If none of those that pass is marked as quick, `--quick` only shortens them.
+/// Keeps the workloads that pass the filters. With `--quick` it keeps only the quick ones among
+/// them, unless there are none.
 fn narrowed(
     mut workloads: Vec<Workload>,
     passes: impl Fn(&Workload) -> bool,
@@ -178,7 +185,7 @@ fn narrowed(
 
 /// Every measurement reads the input again, in a process of its own. So standard input, a pipe or
 /// a name that only this process can use is copied to a file.
-fn copy_if_fleeting(input: &OsStr, memory: MemoryLimit) -> Result<Option<Scratch>> {
+fn copy_if_read_once(input: &OsStr, memory: MemoryLimit) -> Result<Option<Scratch>> {
     let is_private = input.to_str().is_none()
         || ["/dev", "/proc"].iter().any(|top| Path::new(input).starts_with(top));
     let source: Box<dyn Read> = match fs::metadata(input) {

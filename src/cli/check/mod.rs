@@ -1,5 +1,6 @@
-//! `lifebench check`: compare engines cell for cell, on a pattern or on random cases.
+//! `lifebench check`: compare engines cell for cell, on a pattern, a graph or random cases.
 
+mod graph;
 mod pattern;
 mod random;
 
@@ -15,44 +16,45 @@ use serde_json::{Value, json};
 
 use crate::args::{PATTERN_HELP, Processor, Reading, parse_time};
 use crate::destination::Destination;
+use crate::engines::EngineArgs;
 use crate::exit::Exit;
-use crate::field::Field;
+use crate::graph::GraphArgs;
 use crate::job::Job;
-use crate::{graph, output};
+use crate::output;
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("made_up").args(["random", "duration"]).multiple(true)))]
+#[command(group(ArgGroup::new("random_cases").args(["random", "duration"]).multiple(true)))]
 #[command(group(ArgGroup::new("subject").args(["pattern", "random", "duration", "graph"]).multiple(true).required(true)))]
 pub struct Args {
-    #[arg(help = PATTERN_HELP, conflicts_with_all = ["graph", "graph_input", "made_up", "seed"])]
+    #[arg(help = PATTERN_HELP, conflicts_with_all = ["graph", "graph_input", "random_cases", "seed"])]
     pattern: Option<OsString>,
 
-    /// Make up so many cases: patterns, rules, grids and graphs
+    /// Check this many random cases, with random patterns, rules, grids and graphs
     #[arg(long, value_name = "CASES", value_parser = value_parser!(u64).range(1..))]
     #[arg(conflicts_with_all = ["graph", "graph_input", "search", "format"])]
     random: Option<u64>,
 
-    /// Make up cases for so long, such as 10m
+    /// Check random cases for this long, such as 10m
     #[arg(long = "for", value_name = "TIME", value_parser = parse_time)]
     #[arg(conflicts_with_all = ["graph", "graph_input", "search", "format"])]
     duration: Option<Duration>,
 
-    /// How many generations to step, such as 1000 or 2^40; for random cases, the most [default: 100]
+    /// How many generations to step, such as 1000 or 2^40; for random cases, the most that one may take [default: 100]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     gens: Option<Count>,
 
-    /// Step these numbers of generations in turn, such as 3,1,8, for a fault that needs several calls
-    #[arg(long, value_name = "N,M", value_delimiter = ',', conflicts_with_all = ["gens", "made_up", "graph"])]
+    /// Step in several calls of these lengths, such as 3,1,8, to show a fault that appears between calls
+    #[arg(long, value_name = "N,M", value_delimiter = ',', conflicts_with_all = ["gens", "random_cases", "graph"])]
     calls: Vec<Count>,
 
     #[command(flatten)]
-    pub field: Field,
+    engine_args: EngineArgs,
 
     #[command(flatten)]
-    pub reading: Reading,
+    reading: Reading,
 
     #[command(flatten)]
-    pub processor: Processor,
+    processor: Processor,
 
     /// Write the counterexample, if there is one, to this file
     #[arg(long, value_name = "FILE", conflicts_with = "graph")]
@@ -60,13 +62,13 @@ pub struct Args {
 
     /// Print the result as one JSON object
     #[arg(long)]
-    pub json: bool,
+    json: bool,
 
     #[command(flatten)]
-    pub contest: graph::Contest,
+    graph_args: GraphArgs,
 }
 
-/// What a check has to say.
+/// What a check found, ready to be printed in either form.
 struct Outcome {
     verdict: Verdict,
     text: String,
@@ -75,31 +77,22 @@ struct Outcome {
 }
 
 pub fn run(args: &Args, job: &Job) -> Result<Exit> {
-    if let Some(graph) = &args.contest.graph {
-        return graph::check::run(args, graph, job);
-    }
     let out = args.destination()?;
-    let outcome = match &args.pattern {
-        Some(pattern) => pattern::check(args, pattern, job)?,
-        None => random::check(args, job)?,
+    let outcome = match (&args.graph_args.graph, &args.pattern) {
+        (Some(graph), _) => graph::check(args, graph, job)?,
+        (None, Some(pattern)) => pattern::check(args, pattern, job)?,
+        (None, None) => random::check(args, job)?,
     };
     args.present(&outcome, out.as_ref(), job)?;
-    Ok(match outcome.verdict {
-        _ if job.is_interrupted() => {
-            output::note("interrupted");
-            Exit::Interrupted
-        }
-        Verdict::Agree => Exit::Done,
-        Verdict::Inconclusive => {
-            output::note(
-                "error: a check needs every --engine and two independent backends to finish; add \
+    let advice = match args.graph_args.graph {
+        Some(_) => "every kernel reached a limit; raise --time-limit or --memory",
+        None => {
+            "a check needs every --engine and two independent backends to finish; add \
                  one (auto cannot confirm a backend that it uses), raise --time-limit or \
-                 --memory, or lower --gens",
-            );
-            Exit::Limit
+                 --memory, or lower --gens"
         }
-        _ => Exit::No,
-    })
+    };
+    Ok(Exit::of_verdict(outcome.verdict, job.is_interrupted(), advice))
 }
 
 impl Args {
@@ -108,7 +101,7 @@ impl Args {
         let Some(path) = &self.out else { return Ok(None) };
         let out = Destination::new("--out", path)?;
         out.refuse_inputs("the pattern", &self.pattern)?;
-        self.field.protect_programs_from(&out)?;
+        self.engine_args.protect_programs_from(&out)?;
         if !out.is_plain_stream() {
             Format::from_path(path)?;
         }
@@ -116,10 +109,10 @@ impl Args {
     }
 
     fn engines(&self) -> Result<Vec<Engine>> {
-        let engines = self.field.engines()?;
+        let engines = self.engine_args.engines()?;
         let are_several = engines.iter().any(|engine| engine.name() != engines[0].name());
         ensure!(
-            are_several || !self.field.programs().is_empty(),
+            are_several || !self.engine_args.programs().is_empty(),
             "a check takes at least two different backends"
         );
         Ok(engines)

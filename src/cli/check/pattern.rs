@@ -15,7 +15,7 @@ pub(super) fn check(args: &Args, pattern: &OsStr, job: &Job) -> Result<Outcome> 
     let (engines, options) = (args.engines()?, args.processor.options(args.reading.memory())?);
     let universe = args.reading.load(pattern)?.universe;
     let calls = match &args.calls[..] {
-        [] => vec![args.gens.clone().unwrap_or(args.field.usual_generations(100).into())],
+        [] => vec![args.gens.clone().unwrap_or(args.engine_args.usual_generations(100).into())],
         calls => calls.to_vec(),
     };
     let generations = calls.iter().fold(Count::ZERO, |sum, call| &sum + call);
@@ -24,9 +24,9 @@ pub(super) fn check(args: &Args, pattern: &OsStr, job: &Job) -> Result<Outcome> 
         job.stepping(&generations, |label| {
             let check = Check::in_calls(universe.clone(), calls)
                 .engines(engines)
-                .programs(args.field.programs())
+                .programs(args.engine_args.programs())
                 .options(options)
-                .time_limit(args.field.time_limit())
+                .time_limit(args.engine_args.time_limit())
                 .on_run(|backend| label.set(backend));
             Ok(check.run(&job.control)?)
         })

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use lifebench::check::{Failure, Fault, RandomCheck, RandomReport};
+use lifebench::graph::Moves;
 use serde_json::{Value, json};
 
 use super::{Args, Outcome, disagreement_json};
@@ -12,24 +13,27 @@ pub(super) fn check(args: &Args, job: &Job) -> Result<Outcome> {
     let random = configure(args)?;
     job.begin_work();
     let report = job.waiting("checking", || random.run(&job.control))?;
+    let graph = report.failure.as_ref().and_then(|failure| graph_flags(&failure.fault));
+    let graph =
+        graph.map(|flags| format!("\nto see it: lifebench check {flags}")).unwrap_or_default();
     let replay = report.failure.as_ref().and_then(|failure| failure.seed);
     let replay = replay.map(|seed| {
         format!("\n\nto replay it, use --random 1 --seed {seed} with the same other flags")
     });
     Ok(Outcome {
         verdict: report.verdict(),
-        text: format!("{report}{}", replay.unwrap_or_default()),
+        text: format!("{report}{graph}{}", replay.unwrap_or_default()),
         json: as_json(&report),
         counterexample: report.failure.and_then(|failure| failure.fault.case().cloned()),
     })
 }
 
 fn configure(args: &Args) -> Result<RandomCheck> {
-    let mut random = RandomCheck::new(args.contest.seed())
-        .programs(args.field.programs())
+    let mut random = RandomCheck::new(args.graph_args.seed())
+        .programs(args.engine_args.programs())
         .memory(args.reading.memory())
-        .time_limit(args.field.time_limit());
-    if !args.field.names.is_empty() {
+        .time_limit(args.engine_args.time_limit());
+    if !args.engine_args.names.is_empty() {
         random = random.engines(args.engines()?);
     }
     if let Some(cases) = args.random {
@@ -54,6 +58,18 @@ fn configure(args: &Args) -> Result<RandomCheck> {
     Ok(random)
 }
 
+/// The flags of `check` that repeat the fault of a graph kernel.
+fn graph_flags(fault: &Fault) -> Option<String> {
+    let Fault::Search { generator, moves, sources, .. } = fault else { return None };
+    let moves = match moves {
+        Moves::Eight => " --moves 8",
+        Moves::EightCuttingCorners => " --moves 8 --cut-corners",
+        _ => "",
+    };
+    let sources = String::from_iter(sources.iter().map(|source| format!(" --source {source}")));
+    Some(format!("--graph {generator}{moves}{sources}"))
+}
+
 fn as_json(report: &RandomReport) -> Value {
     let took_part = report.compared.iter().filter(|(_, cases)| *cases > 0);
     let fields = json!({
@@ -67,8 +83,8 @@ fn as_json(report: &RandomReport) -> Value {
     let details = match fault {
         Fault::Disagreement(found) => disagreement_json(found),
         Fault::Broken { engine, reason, .. } => json!({ "broken": engine, "reason": reason }),
-        Fault::Search { kernel, reason, flags, .. } => {
-            json!({ "broken": kernel, "reason": reason, "flags": flags })
+        Fault::Search { kernel, reason, .. } => {
+            json!({ "broken": kernel, "reason": reason, "flags": graph_flags(fault) })
         }
         other => json!({ "reason": other.to_string() }),
     };

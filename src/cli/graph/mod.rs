@@ -1,14 +1,13 @@
 //! The commands that take a graph.
 
 pub mod bfs;
-pub mod check;
-mod contest;
 mod input;
-mod report;
+mod kernels;
+pub mod report;
 mod search;
 pub mod sssp;
 
-pub use contest::Contest;
+pub use kernels::GraphArgs;
 
 /// Evaluates `$body` with `$graph` as the grid or the graph that `$loaded` holds, so that the
 /// kernels are compiled for each.
@@ -20,4 +19,4 @@ macro_rules! with_graph {
         }
     };
 }
-use with_graph;
+pub(crate) use with_graph;

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
+use super::estimate::{Estimate, fastest, group, is_automatic};
 use super::plot::Curve;
-use super::{Estimate, fastest, group};
-use crate::bench::{Origin, Params, Report, Row};
+use crate::bench::results::{Params, Report, Row};
 use crate::common::text::printable;
+use crate::engine::Origin;
 
 /// Workloads whose names start with `group` and a `/` make a series along this quantity.
 pub struct Series {
@@ -43,8 +44,7 @@ impl Series {
     pub fn curves(&self, report: &Report, measure: fn(&Row) -> Option<Estimate>) -> Vec<Curve> {
         let mut curves = BTreeMap::<_, Vec<_>>::new();
         for rows in report.workloads().filter(|rows| group(&rows[0]) == self.group) {
-            let timed =
-                rows.iter().filter(|row| row.engine != "auto" && Estimate::of(row).is_some());
+            let timed = rows.iter().filter(|row| !is_automatic(row) && Estimate::of(row).is_some());
             let mut seen = HashSet::new();
             // The fastest come first.
             for row in timed.filter(|row| seen.insert(row.label())) {
@@ -61,8 +61,9 @@ impl Series {
     }
 }
 
-/// Only changes of lead that are beyond noise on both sides count. Each lies where the straight
-/// lines between those two points meet on log axes. The peers would triple their number.
+/// Finds where one engine overtakes another. That takes a point on either side at which their
+/// confidence intervals do not overlap. The crossover is where the straight lines between those
+/// points meet on log axes. Peers are left out, because they would crowd the plot.
 pub fn crossovers(curves: &[Curve]) -> Vec<Crossover> {
     let (curves, mut found) = (Vec::from_iter(curves.iter().filter(|it| !it.is_peer)), Vec::new());
     for (index, first) in curves.iter().enumerate() {
@@ -99,7 +100,7 @@ pub fn crossovers(curves: &[Curve]) -> Vec<Crossover> {
 pub fn scaling(report: &Report) -> Vec<Curve> {
     const MOST: usize = 8;
     let curve = |rows: &[Row]| {
-        let (best, _) = fastest(rows, |row| row.threads > 1 && row.engine != "auto")?;
+        let (best, _) = fastest(rows, |row| row.threads > 1 && !is_automatic(row))?;
         let same = rows.iter().filter(|row| (&row.engine, row.simd) == (&best.engine, best.simd));
         let mut times =
             Vec::from_iter(same.filter_map(|row| Some((row.threads, Estimate::of(row)?))));

@@ -7,7 +7,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::Estimate;
+use super::estimate::Estimate;
 use crate::common::error::Result;
 use crate::render::svg::{Canvas, Drawn, svg};
 
@@ -28,7 +28,7 @@ pub struct Curve {
 
 pub struct Axis<'a> {
     pub title: &'a str,
-    pub spell: fn(f64) -> String,
+    pub format: fn(f64) -> String,
 }
 
 const WIDTH: u32 = 760;
@@ -46,7 +46,8 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
 ];
 
-/// Values with error bars, one a line, between their labels and their notes. A rule marks 1.
+/// Draws each value with its error bar on a line of its own, between its label and its note. A
+/// vertical line marks the value 1.
 pub fn dots(dots: &[Dot], axis: &Axis<'_>) -> Result<String> {
     let (left, right) =
         (room_for(dots.iter().map(|dot| &dot.label)), room_for(dots.iter().map(|dot| &dot.note)));
@@ -65,7 +66,7 @@ pub fn dots(dots: &[Dot], axis: &Axis<'_>) -> Result<String> {
             .light_line_style(TRANSPARENT)
             .label_style(font());
         mesh.x_desc(axis.title)
-            .x_label_formatter(&|&power| (axis.spell)(10_f64.powf(power)))
+            .x_label_formatter(&|&power| (axis.format)(10_f64.powf(power)))
             .draw()?;
         if (start..end).contains(&0.0) {
             chart.draw_series([PathElement::new([(0.0, 0.0), (0.0, dots.len() as f64)], INK)])?;
@@ -90,7 +91,7 @@ pub fn dots(dots: &[Dot], axis: &Axis<'_>) -> Result<String> {
     })
 }
 
-/// Lines through values with error bars, and a ring at each of `marks`.
+/// Draws a line through the values of each curve, with error bars, and a ring at each of `marks`.
 pub fn curves(
     curves: &[Curve],
     marks: &[[f64; 2]],
@@ -108,14 +109,14 @@ pub fn curves(
             .x_label_area_size(50)
             .y_label_area_size(80)
             .build_cartesian_2d(xs, ys)?;
-        let [spell_x, spell_y] =
-            [across, up].map(|axis| |power: &f64| (axis.spell)(10_f64.powf(*power)));
+        let [format_x, format_y] =
+            [across, up].map(|axis| |power: &f64| (axis.format)(10_f64.powf(*power)));
         let mut mesh = chart.configure_mesh();
         mesh.bold_line_style(GRID).light_line_style(TRANSPARENT).label_style(font());
         mesh.x_desc(across.title)
             .y_desc(up.title)
-            .x_label_formatter(&spell_x)
-            .y_label_formatter(&spell_y)
+            .x_label_formatter(&format_x)
+            .y_label_formatter(&format_y)
             .draw()?;
 
         for (index, curve) in curves.iter().enumerate() {

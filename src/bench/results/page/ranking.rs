@@ -1,12 +1,14 @@
-//! Who is faster than whom, as rows of a dot plot.
+//! Which engine is faster than which, as dot plots and as advice in words.
 
 use std::collections::BTreeMap;
 
+use super::estimate::{Estimate, families, fastest, group, is_automatic};
 use super::plot::Dot;
-use super::{Estimate, fastest};
+use crate::bench::distinct;
 use crate::bench::results::table::{duration, factor};
-use crate::bench::{Origin, Report, Row};
+use crate::bench::results::{Report, Row};
 use crate::common::text::printable;
+use crate::engine::Origin;
 
 /// Each engine's time as a multiple of the fastest's: the geometric mean over the workloads that
 /// it finished.
@@ -14,7 +16,8 @@ pub fn overall(workloads: &[&[Row]]) -> Vec<Dot> {
     let rows = workloads.iter().copied().flatten();
     let first_simd = rows.clone().find_map(|row| row.simd);
     let names_simd = rows.clone().any(|row| row.simd.is_some() && row.simd != first_simd);
-    // A thread count that is tried on only a few workloads would get a mean that is like no other.
+    // A thread count that is tried on only a few workloads is left out, because its mean could not
+    // be compared with the others.
     let mut tried = BTreeMap::<&str, BTreeMap<usize, usize>>::new();
     for row in rows.filter(|row| row.threads > 1) {
         *tried.entry(&row.engine).or_default().entry(row.threads).or_default() += 1;
@@ -68,7 +71,8 @@ pub fn against_others(report: &Report) -> Vec<Dot> {
     report.workloads().filter_map(dot).collect()
 }
 
-/// Each engine's peak memory on the workload where it was measured for most, and the hungriest.
+/// Each engine's peak memory on one workload. It picks the workload with the most such figures,
+/// and among those the one that takes the most memory.
 pub fn memory(report: &Report) -> Option<(String, Vec<Dot>)> {
     let peaks = |rows: &[Row]| {
         let mut peaks = BTreeMap::new();
@@ -94,4 +98,52 @@ pub fn memory(report: &Report) -> Option<(String, Vec<Dot>)> {
     }));
     dots.sort_by(|a, b| a.at.value.total_cmp(&b.at.value));
     Some((workload, dots))
+}
+
+/// For each family of workloads, a sentence on each engine that wins some of them, and one on what
+/// it costs to let `auto` choose.
+pub fn advice(report: &Report) -> Vec<String> {
+    let is_choice = |row: &Row| row.origin != Origin::Peer && !is_automatic(row);
+    let mut sentences = Vec::new();
+    for (family, workloads) in families(report) {
+        let winners = workloads.iter().filter_map(|rows| Some(fastest(rows, is_choice)?.0));
+        let winners = Vec::from_iter(winners);
+        for engine in distinct(winners.iter().map(|row| row.label())) {
+            sentences
+                .push(format!("For {family}, choose {engine} for {}.", wins_of(&engine, &winners)));
+        }
+
+        let cost_of_auto = |rows: &&[Row]| {
+            let (auto, time) = fastest(rows, is_automatic)?;
+            Some((time.value / fastest(rows, is_choice)?.1.value, auto.clone()))
+        };
+        let mut costs = Vec::from_iter(workloads.iter().filter_map(cost_of_auto));
+        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if let [_, .., (worst, row)] = &costs[..] {
+            let (usual, worst) = (factor(costs[costs.len() / 2].0), factor(*worst));
+            sentences.push(format!(
+                "Or leave it to {}, which takes {usual} the best time at the median, and {worst} at \
+                 worst, on {}.",
+                row.label(),
+                printable(&row.workload)
+            ));
+        }
+    }
+    sentences
+}
+
+/// Lists the workloads on which `engine` is the fastest. Where it wins several of one group and
+/// loses none, they are named together, as in `all 3 torus workloads`.
+fn wins_of(engine: &str, winners: &[&Row]) -> String {
+    let name = |row: &&Row| {
+        let members = Vec::from_iter(winners.iter().filter(|other| group(other) == group(row)));
+        match members.len() > 1 && members.iter().all(|member| member.label() == engine) {
+            true => format!("all {} {} workloads", members.len(), printable(group(row))),
+            false => printable(&row.workload),
+        }
+    };
+    match &distinct(winners.iter().filter(|row| row.label() == engine).map(name))[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        few => few.concat(),
+    }
 }

@@ -5,9 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::joined;
-use crate::check::Finding;
-use crate::common::text::printable;
+use super::search::Finding;
+use crate::common::text::{joined, printable};
 use crate::graph::Scale;
 use crate::{Area, Cell, Summary};
 
@@ -17,23 +16,24 @@ use crate::{Area, Cell, Summary};
 pub struct Answer(BTreeMap<String, String>);
 
 impl Answer {
-    /// One fact, as `--json` spells it.
+    /// The value of one fact, written as it is in the JSON of the results.
     pub fn get(&self, fact: &str) -> Option<&str> {
         self.0.get(fact).map(String::as_str)
     }
 
-    pub(super) fn with(mut self, fact: &str, value: impl ToString) -> Self {
+    pub(crate) fn with(mut self, fact: &str, value: impl ToString) -> Self {
         self.0.insert(fact.to_owned(), value.to_string());
         self
     }
 
-    pub(super) fn filtered(mut self, keeps: impl Fn(&str) -> bool) -> Self {
+    pub(crate) fn filtered(mut self, keeps: impl Fn(&str) -> bool) -> Self {
         self.0.retain(|fact, _| keeps(fact));
         self
     }
 
-    /// Cells that are not placed have only the facts that moving them leaves alone.
-    pub(super) fn of_cells(summary: &Summary, dimensions: usize, is_placed: bool) -> Self {
+    /// The facts of some cells. If `is_placed` is false their position is unknown, so the digest
+    /// and the corner are left out.
+    pub(crate) fn of_cells(summary: &Summary, dimensions: usize, is_placed: bool) -> Self {
         let mut answer = Self::default().with("population", &summary.population);
         if is_placed {
             answer = answer.with("digest", summary.digest);
@@ -52,7 +52,7 @@ impl Answer {
         }
     }
 
-    pub(super) fn of_search(finding: Finding, scale: Scale) -> Self {
+    pub(crate) fn of_search(finding: Finding, scale: Scale) -> Self {
         let answer = Self::default().with("negative_cycle", finding == Finding::NegativeCycle);
         let Finding::Distances(totals) = finding else { return answer };
         let answer = answer.with("reached", totals.reached);
@@ -61,12 +61,12 @@ impl Answer {
             .with("sum_distance", scale.spell(totals.sum))
     }
 
-    pub(super) fn is_shape_only(&self) -> bool {
+    pub(crate) fn is_shape_only(&self) -> bool {
         self.get("population").is_some() && self.get("digest").is_none()
     }
 
     /// The box of the cells, if it is known and fits 64 bits.
-    pub(super) fn area(&self) -> Option<Area> {
+    pub(crate) fn area(&self) -> Option<Area> {
         let triple = |fact, separator, mut values: [i64; 3]| {
             for (value, text) in values.iter_mut().zip(self.get(fact)?.split(separator)) {
                 *value = text.parse().ok()?;
@@ -80,7 +80,7 @@ impl Answer {
 
     /// Why this is not the same result as `other`. Only facts that both have can differ, but two
     /// answers that share none do not confirm each other.
-    pub(super) fn difference_from(&self, other: &Self) -> Option<String> {
+    pub(crate) fn difference_from(&self, other: &Self) -> Option<String> {
         let shared = self.0.iter().filter_map(|(fact, own)| Some((fact, own, other.get(fact)?)));
         if shared.clone().next().is_none() {
             return Some(format!("it has {self}, not {other}"));
@@ -91,7 +91,7 @@ impl Answer {
     }
 }
 
-/// Counts say more to a reader than fingerprints, which say more than the rest.
+/// The order in which facts are shown. A count tells a reader more than a digest does.
 fn prominence(fact: &str) -> u8 {
     match fact {
         "population" | "reached" | "bites" | "wins" => 0,
@@ -101,7 +101,7 @@ fn prominence(fact: &str) -> u8 {
     }
 }
 
-/// The two facts that say most.
+/// Prints the two most telling facts, such as `population 5, digest b42d315a37178b13`.
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.get("negative_cycle") == Some("true") {

@@ -1,4 +1,4 @@
-//! The flags that say who takes part in a check or a benchmark.
+//! The flags that choose the engines of a check or a benchmark.
 
 use std::num::NonZeroU64;
 use std::time::Duration;
@@ -12,32 +12,34 @@ use crate::args::parse_time;
 use crate::destination::Destination;
 
 #[derive(Args)]
-pub struct Field {
-    /// The backends to compare, or for a graph the kernels [default: all]
+pub struct EngineArgs {
+    /// The backends to compare, or with --graph the kernels [default: all]
     #[arg(long = "backends", visible_alias = "kernels", aliases = ["backend", "kernel"])]
     #[arg(value_name = "A,B", value_delimiter = ',')]
     pub names: Vec<String>,
 
     /// Also run this program, such as './life {input} {gens} {output}'; it can be repeated
     ///
-    /// It may also use {width}, {height} and {threads}, and print seconds=S as its own time.
+    /// lifebench writes the pattern to the file {input}. The program must step it {gens} times and
+    /// write the result to {output}. The line may also use {width}, {height} and {threads}. If the
+    /// program prints seconds=S, a benchmark takes that as its time.
     #[arg(long = "engine", value_name = "CMD", conflicts_with = "graph")]
     programs: Vec<External>,
 
-    /// What those programs read and write: rle, pbm or mc [default: rle]
+    /// The file format that each --engine reads and writes: rle, pbm or mc [default: rle]
     #[arg(long, value_name = "FORMAT", requires = "programs")]
     engine_format: Option<ExternalFormat>,
 
-    /// Ask those programs only for multiples of so many generations
+    /// Ask each --engine only for multiples of K generations
     #[arg(long, value_name = "K", requires = "programs")]
     gens_multiple: Option<NonZeroU64>,
 
-    /// Cut off an engine that takes longer over one run, such as 30s or 5m [default: 10s]
+    /// Cut off an engine that takes longer than this for one run, such as 30s or 5m [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub time_limit: Option<Duration>,
 }
 
-impl Field {
+impl EngineArgs {
     pub fn engines(&self) -> Result<Vec<Engine>> {
         let engine =
             |name: &String| name.parse::<Backend>().map(Engine::from).context("--backends");
@@ -49,11 +51,11 @@ impl Field {
     }
 
     pub fn programs(&self) -> Vec<External> {
-        let (format, stride) =
+        let (format, multiple) =
             (self.engine_format.unwrap_or_default(), self.gens_multiple.unwrap_or(NonZeroU64::MIN));
         self.programs
             .iter()
-            .map(|it| it.clone().with_format(format).with_gens_multiple(stride))
+            .map(|it| it.clone().with_format(format).with_gens_multiple(multiple))
             .collect()
     }
 
@@ -62,9 +64,9 @@ impl Field {
         out.refuse_inputs("a file of --engine,", self.programs.iter().flat_map(External::words))
     }
 
-    /// The default number of generations, rounded up to what the programs can take.
+    /// `usual` generations, rounded up to a number that the programs can take.
     pub fn usual_generations(&self, usual: u64) -> u64 {
-        self.gens_multiple.map_or(usual, |stride| usual.next_multiple_of(stride.get()))
+        self.gens_multiple.map_or(usual, |multiple| usual.next_multiple_of(multiple.get()))
     }
 
     pub fn time_limit(&self) -> Duration {

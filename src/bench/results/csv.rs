@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{Origin, Report, Row, Timing};
-use crate::bench::joined;
+use super::{Report, Row};
+use crate::common::text::joined;
 use crate::common::text::spreadsheet_text;
+use crate::engine::{Origin, Timing};
 use crate::{Result, Simd, files};
 
 type Column = (&'static str, fn(&Row) -> Option<String>);
@@ -54,7 +55,8 @@ const COLUMNS: &[Column] = &[
 ];
 
 impl Report {
-    /// Saves a line for each row, whole or not at all. Times are in seconds.
+    /// Saves the rows as CSV, one on each line. The file is written whole or not at all.
+    /// Times are in seconds.
     pub fn save_csv(&self, path: &Path) -> Result<()> {
         let headings = Vec::from_iter(COLUMNS.iter().map(|&(heading, _)| heading.to_owned()));
         let fields =

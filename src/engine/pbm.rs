@@ -6,7 +6,7 @@ use std::io::Write;
 use crate::common::error::{Error, Result};
 use crate::{Area, Cell, Cells, MemoryLimit, Pattern};
 
-/// The bytes of a row, and of all rows.
+/// The size of one row in bytes, and of all the rows together.
 fn sizes(grid: Area, memory: MemoryLimit) -> Result<(usize, usize)> {
     let [width, height, _] = grid.size();
     let row = width.div_ceil(8);
@@ -84,7 +84,7 @@ mod tests {
         let (cells, mut file) = (Pattern::from_iter([(-3, -1), (4, -1), (-5, 0)]), Vec::new());
         write(&cells, grid(), MemoryLimit::default(), &mut file).unwrap();
         assert_eq!(file, b"P4\n10 2\n\x20\x40\x80\x00");
-        let padded = b"P4 # by hand\r\n10\t2 \x20\x7f\x80\x3f";
+        let padded = b"P4 # a comment\r\n10\t2 \x20\x7f\x80\x3f";
         assert_eq!(read(padded, grid(), MemoryLimit::default()).unwrap(), cells);
     }
 

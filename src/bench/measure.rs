@@ -1,0 +1,213 @@
+//! The measuring loop.
+//!
+//! 1. Each candidate runs once, to warm up and to give its answer.
+//! 2. The answers are put to the vote, and a candidate with a wrong or disputed one drops out.
+//! 3. The others are timed in turn, round after round, so that a slow spell of the machine falls on
+//!    all of them alike. The answer of every timed run is checked too.
+
+use std::time::Duration;
+
+use super::noise::Ticks;
+use super::results::{Params, Report, Row};
+use super::task::TaskInfo;
+use crate::Simd;
+use crate::common::text::joined;
+use crate::engine::{Answer, AnswerGroup, Limits, Profile, Runner, Shortfall, Status, Timed};
+use crate::engine::{Timing, Vote, independent};
+
+const FEWEST_RUNS: usize = 3;
+const MOST_RUNS: usize = 15;
+
+/// How many timed runs each row gets.
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    /// An exact number. Without one, a row runs until it has used `time_per_row`.
+    pub runs: Option<usize>,
+    pub time_per_row: Duration,
+}
+
+/// One engine at one thread count and instruction set. It becomes one row of the report.
+pub struct Candidate<'a> {
+    profile: Profile,
+    threads: usize,
+    simd: Option<Simd>,
+    /// The runner, or why the candidate has dropped out.
+    runner: Result<Runner<'a, Answer>, Shortfall>,
+    /// The answer of the warm-up run. It is `None` before that, and after dropping out.
+    answer: Option<Answer>,
+    is_confirmed: bool,
+    samples: Vec<Timed<()>>,
+}
+
+/// Measures `candidates` on the workload called `name`, whose stored answer is `expected`.
+pub fn measure(
+    name: &str,
+    info: &TaskInfo,
+    mut candidates: Vec<Candidate<'_>>,
+    expected: Option<&Answer>,
+    sampling: Sampling,
+    limits: &Limits<'_>,
+) -> Report {
+    let start = Ticks::now();
+    candidates.iter_mut().for_each(|candidate| candidate.warm_up(expected, limits));
+    let (confirmed, is_unanimous) = judge(&mut candidates, expected.is_some());
+
+    // Noise should not cut off an engine whose first run was just inside the limit.
+    let limits = Limits { time_limit: limits.time_limit.saturating_mul(2), ..*limits };
+    while candidates.iter().any(|it| it.needs_more(sampling)) && !limits.control.should_stop() {
+        for candidate in candidates.iter_mut().filter(|it| it.needs_more(sampling)) {
+            candidate.take_sample(&limits);
+        }
+    }
+
+    let params = info.params(candidates.iter().find_map(|it| it.answer.as_ref()));
+    let confirmed = confirmed.map(|answer| confirmed_facts(answer, &candidates, expected));
+    let rows = candidates.into_iter().filter_map(|it| it.into_row(name, &params)).collect();
+    let mut report = Report::new(name, rows, confirmed, is_unanimous, Ticks::now().since(start));
+    report.partial = limits.control.should_stop();
+    report
+}
+
+/// Puts the answers to the vote, and confirms or drops each candidate. Returns the answer that
+/// counts, and whether it was the only one.
+fn judge(candidates: &mut [Candidate<'_>], has_stored_answer: bool) -> (Option<Answer>, bool) {
+    let mut vote = Vote::new(|one: &Answer, other| one.difference_from(other).is_none());
+    for Candidate { profile, answer, .. } in &*candidates {
+        answer.iter().for_each(|answer| vote.cast(profile, answer.clone()));
+    }
+    let groups = vote.ranked();
+    // Every answer that is left matches the stored one, so it needs no second engine.
+    let winner = match groups[..] {
+        [only] if has_stored_answer => Some(only),
+        _ => vote.winner(),
+    };
+    for candidate in candidates {
+        let Some(answer) = &candidate.answer else { continue };
+        let objection = |group: &AnswerGroup<Answer>| {
+            let names = joined(group.voters().iter().map(|voter| &voter.name), ", ");
+            Some(format!("disagrees with {names}: {}", answer.difference_from(&group.answer)?))
+        };
+        match winner.map(objection) {
+            Some(None) => candidate.is_confirmed = true,
+            Some(Some(reason)) => candidate.drop_out(Shortfall::Other(Status::Wrong, reason)),
+            // Without a majority nobody is known to be wrong, but nobody gets a time either.
+            None => {
+                if let Some(reason) = groups.iter().copied().find_map(objection) {
+                    candidate.drop_out(Shortfall::Other(Status::Unverified, reason));
+                }
+            }
+        }
+    }
+    (winner.map(|group| group.answer.clone()), groups.len() <= 1)
+}
+
+/// Leaves out the facts that only one engine gave, such as a position that no peer reports.
+fn confirmed_facts(
+    answer: Answer,
+    candidates: &[Candidate<'_>],
+    expected: Option<&Answer>,
+) -> Answer {
+    let has = |answer: Option<&Answer>, fact: &str| answer.is_some_and(|it| it.get(fact).is_some());
+    answer.filtered(|fact| {
+        let givers = candidates.iter().filter(|candidate| has(candidate.answer.as_ref(), fact));
+        let givers = Vec::from_iter(givers.map(|candidate| candidate.profile.clone()));
+        // A stored digest vouches for every other fact.
+        let is_stored = has(expected, fact) || has(expected, "digest");
+        is_stored || independent(&givers).len() > 1 || givers.iter().any(|it| it.proves_answer)
+    })
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(
+        profile: &Profile,
+        threads: usize,
+        simd: Option<Simd>,
+        runner: Runner<'a, Answer>,
+    ) -> Self {
+        let (profile, runner) = (profile.clone(), Ok(runner));
+        Self {
+            profile,
+            threads,
+            simd,
+            runner,
+            answer: None,
+            is_confirmed: false,
+            samples: Vec::new(),
+        }
+    }
+
+    /// The first run, whose time is not kept.
+    fn warm_up(&mut self, expected: Option<&Answer>, limits: &Limits<'_>) {
+        let Some(Timed { answer, .. }) = self.run(limits) else { return };
+        match expected.and_then(|expected| answer.difference_from(expected)) {
+            Some(why) => self.drop_out(Shortfall::Other(
+                Status::Wrong,
+                format!("disagrees with the stored answer: {why}"),
+            )),
+            None => self.answer = Some(answer),
+        }
+    }
+
+    fn needs_more(&self, sampling: Sampling) -> bool {
+        let spent: Duration = self.samples.iter().map(|sample| sample.cost).sum();
+        let by_time = if spent < sampling.time_per_row { MOST_RUNS } else { FEWEST_RUNS };
+        self.answer.is_some() && self.samples.len() < sampling.runs.unwrap_or(by_time)
+    }
+
+    fn take_sample(&mut self, limits: &Limits<'_>) {
+        let Some(run) = self.run(limits) else { return };
+        let differs = "gives different answers from run to run";
+        match run.and_then(|answer| (Some(answer) == self.answer).then_some(()).ok_or(differs)) {
+            Ok(sample) => self.samples.push(sample),
+            Err(why) => self.drop_out(Shortfall::Other(Status::Wrong, why.to_owned())),
+        }
+    }
+
+    fn run(&mut self, limits: &Limits<'_>) -> Option<Timed<Answer>> {
+        let runner = self.runner.as_mut().ok().filter(|_| !limits.control.should_stop())?;
+        match runner(limits) {
+            Ok(run) => return Some(run),
+            // Being interrupted is not held against an engine.
+            Err(_) if limits.control.should_stop() => {}
+            Err(why) => self.drop_out(why),
+        }
+        None
+    }
+
+    /// One wrong answer costs a candidate all of its times.
+    fn drop_out(&mut self, why: Shortfall) {
+        (self.runner, self.answer, self.samples) = (Err(why), None, Vec::new());
+    }
+
+    /// `None` if the benchmark was stopped before there was anything to say about this candidate.
+    fn into_row(self, workload: &str, params: &Params) -> Option<Row> {
+        let (status, reason) = match &self.runner {
+            Err(why) => (why.status(), Some(why.to_string())),
+            Ok(_) if self.samples.is_empty() => return None,
+            Ok(_) if self.is_confirmed => (Status::Ok, None),
+            Ok(_) => (Status::Unverified, Some("no other engine confirmed it".to_owned())),
+        };
+        let device = self.profile.capabilities.find_device.and_then(|find| find());
+        let mut timings = self.samples.iter().map(|sample| sample.timing);
+        let row = Row {
+            workload: workload.to_owned(),
+            engine: self.profile.name,
+            threads: self.threads,
+            simd: self.simd,
+            origin: self.profile.origin,
+            device: device.as_ref().map(|device| device.name().to_owned()),
+            software_adapter: device.is_some_and(|device| device.is_software()),
+            without_position: self.answer.is_some_and(|answer| answer.is_shape_only()),
+            params: params.clone(),
+            status,
+            reason,
+            samples: self.samples.iter().map(|sample| sample.time.as_secs_f64()).collect(),
+            median: None,
+            interval: None,
+            rate: None,
+            timing: timings.find(|&timing| timing != Timing::Own).unwrap_or_default(),
+            peak_bytes: self.samples.iter().filter_map(|sample| sample.peak_bytes).max(),
+        };
+        Some(row.with_statistics())
+    }
+}

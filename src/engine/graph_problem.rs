@@ -1,0 +1,94 @@
+//! Getting a graph ready to be searched: loading it, setting its moves, indexing it, and choosing
+//! the sources. The command's flags and a workload file's fields both lead here.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::search::Search;
+use crate::common::as_text::Text;
+use crate::graph::{self, Format, Loaded, Moves, ReadOptions, Scale, Vertex};
+use crate::{Error, MemoryLimit, Result};
+
+/// Which graph to search, and from where. The fields are those of `bfs` and `sssp` in a workload
+/// file, and mean what the command's flags of the same names do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+#[allow(missing_docs)]
+pub struct GraphSpec {
+    pub graph: PathBuf,
+    pub sources: Vec<Text<String>>,
+    /// A file with one more source on each line. A workload file cannot name one.
+    #[serde(skip)]
+    pub sources_file: Option<PathBuf>,
+    pub random_sources: Option<u32>,
+    pub seed: u64,
+    pub moves: Option<u8>,
+    pub cut_corners: bool,
+    pub undirected: bool,
+    pub format: Option<Text<Format>>,
+    pub header: Option<bool>,
+    pub weight_column: Option<Text<String>>,
+    pub named: bool,
+}
+
+/// A graph in memory, and the vertices to search it from.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct GraphProblem {
+    pub loaded: Loaded,
+    pub sources: Vec<Vertex>,
+}
+
+impl GraphSpec {
+    /// Loads the graph and settles the sources: first the named ones, then those of the file, and
+    /// then the random ones. If none is asked for, one is drawn.
+    pub fn load(&self, with_weights: bool, memory: MemoryLimit) -> Result<GraphProblem> {
+        let moves = Moves::new(self.moves.unwrap_or(4), self.cut_corners)?;
+        let weight_column = self.weight_column.as_ref().map(|column| column.0.parse());
+        let options = ReadOptions {
+            format: self.format.as_ref().map(|format| format.0),
+            undirected: self.undirected,
+            ignore_weights: !with_weights,
+            header: self.header,
+            weight_column: weight_column.transpose()?.unwrap_or_default(),
+            named_vertices: self.named,
+            memory,
+        };
+        let mut loaded = graph::load(&self.graph, &options)?;
+        loaded.network.set_moves(moves)?;
+
+        let in_graph = |error: Error| error.in_file(self.graph.display());
+        let named = self.sources.iter().map(|name| loaded.source(&name.0).map_err(in_graph));
+        let mut sources = named.collect::<Result<Vec<_>>>()?;
+        if let Some(path) = &self.sources_file {
+            let file = File::open(path).map_err(Error::from);
+            let listed = file.and_then(|file| loaded.read_sources(file, memory));
+            sources.extend(listed.map_err(|error| error.in_file(path.display()))?);
+        }
+        let drawn =
+            loaded.network.draw_sources(&mut sources, self.random_sources, self.seed, memory);
+        drawn.map_err(in_graph)?;
+        Ok(GraphProblem { loaded, sources })
+    }
+}
+
+impl GraphProblem {
+    /// Does what is needed before the kernels of `search` are compared. A breadth-first search gets
+    /// its index of incoming arcs. A search by weight is refused if it would not fit in `memory`, or
+    /// if rounding would hide a negative cycle from every kernel.
+    pub fn prepare(&mut self, search: Search, spec: &GraphSpec, memory: MemoryLimit) -> Result<()> {
+        if search == Search::Bfs {
+            return self.loaded.network.index_tails();
+        }
+        self.loaded.network.check_room_for_bellman_ford(memory)?;
+        let rounding = self.loaded.check_rounding(&self.sources);
+        rounding.map_err(|error| error.in_file(spec.graph.display()))
+    }
+
+    /// The decimal places of the distances that `search` finds. A count of steps has none.
+    pub fn scale(&self, search: Search) -> Scale {
+        if search == Search::Sssp { self.loaded.scale } else { Scale::default() }
+    }
+}

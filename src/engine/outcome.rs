@@ -1,0 +1,187 @@
+//! How one run of an engine can end: with a timed answer, or with a reason why there is none.
+
+use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::common::text::printable;
+use crate::graph::Flaw;
+use crate::{Control, Count, Error, ErrorKind};
+
+/// An answer, with what it took to get it.
+#[derive(Serialize, Deserialize)]
+pub struct Timed<T> {
+    pub answer: T,
+    /// The time that is reported.
+    pub time: Duration,
+    /// How long the benchmark had to wait for the run, which may include starting a process.
+    pub cost: Duration,
+    pub timing: Timing,
+    pub peak_bytes: Option<u64>,
+}
+
+impl<T> Timed<T> {
+    /// Converts the answer. The clock has stopped, so that is not timed.
+    pub fn and_then<U, E>(self, convert: impl FnOnce(T) -> Result<U, E>) -> Result<Timed<U>, E> {
+        let Self { answer, time, cost, timing, peak_bytes } = self;
+        Ok(Timed { answer: convert(answer)?, time, cost, timing, peak_bytes })
+    }
+}
+
+/// How a time was taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Timing {
+    /// Around the stepping or the search alone, from inside the engine's own process.
+    #[default]
+    #[serde(rename = "self")]
+    Own,
+    /// Around the whole process, with its reading and writing.
+    Process,
+}
+
+/// Why an engine gave no answer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Shortfall {
+    /// The engine cannot run this rule, or cannot go this far.
+    Unsupported(Error),
+    /// The engine would pass the memory limit.
+    Memory(Error),
+    /// The time limit or the caller stopped the engine. A stepper says how many generations it took.
+    Timeout(Option<Count>),
+    /// The engine is broken: it returned some other error, panicked, or stopped for no reason.
+    Failed(Error),
+    /// A search gave an answer that its proof refutes.
+    Wrong(Flaw),
+    /// A benchmark has only the words for it, as when they come from a worker process.
+    #[doc(hidden)]
+    Other(Status, String),
+}
+
+/// Whether a row's time counts, and if not, why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// A stored answer, an independent engine or a proof confirms the answer.
+    Ok,
+    /// Nothing confirmed the answer.
+    Unverified,
+    /// The answer differs from the confirmed one, or from run to run, or its proof fails.
+    Wrong,
+    /// The engine was cut off at the time limit.
+    Timeout,
+    /// The engine would pass the memory limit.
+    Memory,
+    /// The engine declined the work.
+    Unsupported,
+    /// The engine is a peer that is not installed.
+    Missing,
+    /// The engine crashed, returned an error or nonsense, or stopped for no reason.
+    Failed,
+}
+
+/// The result of a whole check in one word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// All engines that finished have the same answer, and a second engine or a proof confirms it.
+    Agree,
+    /// Two engines have different answers, or a proof refutes one.
+    Disagree,
+    /// An engine [failed](Shortfall::Failed).
+    Broken,
+    /// Too few engines finished to confirm an answer, or one of the user's programs got no input.
+    /// `auto` does not count beside a backend whose code it runs.
+    Inconclusive,
+}
+
+impl Shortfall {
+    pub(crate) fn failed(cause: impl Into<String>) -> Self {
+        Self::Failed(Error::invalid(cause))
+    }
+
+    /// For work that gives an error when `control` stops it, as a search does.
+    pub(crate) fn of_stopped(error: Error, control: &Control) -> Self {
+        if control.should_stop() { Self::Timeout(None) } else { error.into() }
+    }
+
+    /// The status of a benchmark's row that ends like this.
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Unsupported(_) => Status::Unsupported,
+            Self::Memory(_) => Status::Memory,
+            Self::Timeout(_) => Status::Timeout,
+            Self::Failed(_) => Status::Failed,
+            Self::Wrong(_) => Status::Wrong,
+            Self::Other(status, _) => *status,
+        }
+    }
+
+    /// The word for it in results: `unsupported`, `memory`, `timeout`, `failed` or `wrong`.
+    pub fn name(&self) -> &'static str {
+        self.status().name()
+    }
+}
+
+impl Status {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Unverified => "unverified",
+            Self::Wrong => "wrong",
+            Self::Timeout => "timeout",
+            Self::Memory => "memory",
+            Self::Unsupported => "unsupported",
+            Self::Missing => "missing",
+            Self::Failed => "failed",
+        }
+    }
+
+    /// Whether the engine is at fault. Reaching a limit or declining the work is no fault.
+    pub(crate) fn is_faulty(self) -> bool {
+        matches!(self, Self::Wrong | Self::Failed)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl From<Error> for Shortfall {
+    fn from(error: Error) -> Self {
+        match error.kind() {
+            _ if error.is_out_of_memory() => Self::Memory(error),
+            ErrorKind::Unsupported | ErrorKind::Limit => Self::Unsupported(error),
+            ErrorKind::Invalid | ErrorKind::Io(_) => Self::Failed(error),
+        }
+    }
+}
+
+impl fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unsupported(error) | Self::Memory(error) | Self::Failed(error) => error.fmt(f),
+            Self::Timeout(Some(done)) => write!(f, "cut off after {done} generations"),
+            Self::Timeout(None) => write!(f, "cut off at the time limit"),
+            Self::Wrong(flaw) => flaw.fmt(f),
+            Self::Other(_, reason) => f.write_str(reason),
+        }
+    }
+}
+
+/// Turns a panic into a failure of that one engine, so that the others can go on. The caller must
+/// not run the engine again.
+pub fn catching_panics<T>(run: impl FnOnce() -> Result<T, Shortfall>) -> Result<T, Shortfall> {
+    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
+        Err(Shortfall::failed(format!("it panicked: {}", printable(message))))
+    })
+}
