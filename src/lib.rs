@@ -1,17 +1,17 @@
 //! Interchangeable Game of Life backends and graph search kernels, cross-checked and benchmarked.
 //!
-//! A [`Universe`] is some cells, a [`Rule`] and a generation. A [`Backend`] makes a [`Stepper`] from
-//! a copy of it, and every stepper can be read as [`Cells`].
+//! A [`Simulation`] is a running pattern:
 //!
 //! ```
-//! use lifebench::{Backend, Options, ReadOptions, load};
-//!
-//! let acorn = load("acorn", &ReadOptions::default())?.universe;
-//! let mut stepper = Backend::default().build(&acorn, &Options::default())?;
-//! stepper.step(5206)?;
-//! assert_eq!(stepper.population()?, 633);
+//! let mut acorn = lifebench::Simulation::load("acorn")?;
+//! acorn.step(5206)?;
+//! assert_eq!(acorn.population()?, 633);
 //! # Ok::<(), lifebench::Error>(())
 //! ```
+//!
+//! It starts from a [`Universe`], which is some cells, a [`Rule`] and a generation. A [`Backend`]
+//! is one way of stepping those, and builds a [`Stepper`]. Patterns, steppers and simulations can
+//! all be read through the trait [`Cells`].
 //!
 //! | To | Start at |
 //! |---|---|
@@ -19,9 +19,9 @@
 //! | stop a run, or limit its time or memory | [`Control`], [`Options`] |
 //! | write a stepper of your own, and test it | [`Stepper`], [`check::assert_conforms`] |
 //! | compare answers, or times | [`check`], [`mod@bench`] |
-//! | run for days | [`soak`] |
+//! | run for days, with checkpoints | [`soak`] |
 //! | find distances on a grid or a graph | [`graph`], and two [`games`] on it |
-//! | draw | [`render`] |
+//! | draw a pattern | [`render`] |
 //!
 //! Work runs in the rayon pool that it is called in, and no answer depends on the number of threads.
 //! Without the default feature `cli`, none of the command's dependencies is built.
