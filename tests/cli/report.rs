@@ -55,7 +55,7 @@ fn one_workload_does_not_speak_for_its_group() {
 fn a_group_that_one_engine_wins_is_named_as_a_whole() {
     let rows = ["mine/a", "mine/b", "other/c"].map(|name| row(name, "tiles", &[1.0]));
     let page = text(&reported(&results(rows).to_string()), "r.md");
-    assert_has(&page, "choose tiles for all 2 mine workloads and other/c.");
+    assert_has(&page, "choose tiles for every mine workload and other/c.");
 }
 
 #[test]

@@ -133,12 +133,12 @@ pub fn advice(report: &Report) -> Vec<String> {
 }
 
 /// Lists the workloads on which `engine` is the fastest. Where it wins several of one group and
-/// loses none, they are named together, as in `all 3 torus workloads`.
+/// loses none, they are named together, as in `every torus workload`.
 fn wins_of(engine: &str, winners: &[&Row]) -> String {
     let name = |row: &&Row| {
         let members = Vec::from_iter(winners.iter().filter(|other| group(other) == group(row)));
         match members.len() > 1 && members.iter().all(|member| member.label() == engine) {
-            true => format!("all {} {} workloads", members.len(), printable(group(row))),
+            true => format!("every {} workload", printable(group(row))),
             false => printable(&row.workload),
         }
     };
