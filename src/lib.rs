@@ -37,7 +37,7 @@ pub mod games;
 pub mod graph;
 mod kernel;
 mod life;
-mod load;
+mod pattern_source;
 pub mod render;
 pub mod soak;
 
@@ -48,7 +48,7 @@ pub use common::memory::MemoryLimit;
 pub use common::threads::thread_pool;
 pub use kernel::Simd;
 pub use life::*;
-pub use load::load;
+pub use pattern_source::load;
 // These serve the command, and are no part of the library's promise.
 #[doc(hidden)]
 pub use common::{

@@ -27,7 +27,7 @@ pub use changes::ChangeList;
 pub use engine::Engine;
 pub use simulation::Simulation;
 #[cfg(feature = "mpi")]
-pub(crate) use tiles::slab::{Neighbours, Slab};
+pub(crate) use tiles::slab::{HaloExchange, build_slab};
 
 /// A backend that is listed here is tested, checked, benchmarked and offered by the command.
 const REGISTRY: &[Backend] = &[

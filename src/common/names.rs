@@ -4,9 +4,9 @@ use super::error::{Error, Result};
 use super::text::{joined, quoted};
 
 /// The one of `choices` whose name is `text`, in either case. The error lists all the names.
-pub fn find_by_name<T: Copy>(
+pub fn find_by_name<'a, T: Copy>(
     choices: impl IntoIterator<Item = T> + Clone,
-    name: impl Fn(T) -> &'static str,
+    name: impl Fn(T) -> &'a str,
     text: &str,
 ) -> Result<T> {
     let found = choices.clone().into_iter().find(|&it| name(it).eq_ignore_ascii_case(text));

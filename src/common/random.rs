@@ -1,4 +1,8 @@
-//! Random numbers that can be drawn in any order, and never change between releases.
+//! Counter-based random numbers for soups, graph generators, games and random checks.
+//!
+//! Each draw is a hash of a key and of the draw's number, so any draw can be made without making
+//! the ones before it. A result therefore does not depend on how work is divided among threads.
+//! The values are part of the documented behaviour and must not change between releases.
 
 use std::ops::RangeInclusive;
 
@@ -10,21 +14,54 @@ pub(crate) fn mix(key: u64, counter: u64) -> u64 {
     z ^ (z >> 31)
 }
 
-/// A sequence of random numbers that depends only on its seed.
+/// An endless sequence of random numbers that can be read in any order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RandomStream(u64);
+
+impl RandomStream {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    /// A stream that is unrelated to the substream of any other `key`.
+    pub fn substream(self, key: u64) -> Self {
+        Self(self.word(key))
+    }
+
+    /// All 64 bits of draw number `draw`.
+    #[inline]
+    pub fn word(self, draw: u64) -> u64 {
+        mix(self.0, draw)
+    }
+
+    /// Draw number `draw`, scaled to `0..bound`. Its bias is less than `bound` in 2^64.
+    #[inline]
+    pub fn below(self, draw: u64, bound: u64) -> u64 {
+        ((u128::from(self.word(draw)) * u128::from(bound)) >> 64) as u64
+    }
+
+    /// Draw number `draw`, as an index into a list of `len` items.
+    #[inline]
+    pub fn index(self, draw: u64, len: usize) -> usize {
+        self.below(draw, len as u64) as usize
+    }
+}
+
+/// Draws the numbers of a [`RandomStream`] one after another.
 pub(crate) struct Rng {
-    seed: u64,
+    stream: RandomStream,
     draws: u64,
 }
 
 impl Rng {
     pub fn new(seed: u64) -> Self {
-        Self { seed, draws: 0 }
+        Self { stream: RandomStream::new(seed), draws: 0 }
     }
 
     /// Draws 64 random bits.
     pub fn word(&mut self) -> u64 {
         self.draws += 1;
-        mix(self.seed, self.draws)
+        self.stream.word(self.draws)
     }
 
     /// Draws a number from `range`, each with the same chance.

@@ -57,8 +57,8 @@ impl Answer {
         let Finding::Distances(totals) = finding else { return answer };
         let answer = answer.with("reached", totals.reached);
         answer
-            .with("max_distance", scale.spell(totals.max))
-            .with("sum_distance", scale.spell(totals.sum))
+            .with("max_distance", scale.format(totals.max))
+            .with("sum_distance", scale.format(totals.sum))
     }
 
     pub(crate) fn is_shape_only(&self) -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::search::Search;
 use crate::common::as_text::Text;
-use crate::graph::{self, Format, Loaded, Moves, ReadOptions, Scale, Vertex};
+use crate::graph::{self, Format, Loaded, Moves, ReadOptions, Scale, Vertex, WeightColumn};
 use crate::{Error, MemoryLimit, Result};
 
 /// Which graph to search, and from where. The fields are those of `bfs` and `sssp` in a workload
@@ -29,7 +29,7 @@ pub struct GraphSpec {
     pub undirected: bool,
     pub format: Option<Text<Format>>,
     pub header: Option<bool>,
-    pub weight_column: Option<Text<String>>,
+    pub weight_column: Option<Text<WeightColumn>>,
     pub named: bool,
 }
 
@@ -43,20 +43,26 @@ pub struct GraphProblem {
 
 impl GraphSpec {
     /// Loads the graph and settles the sources: first the named ones, then those of the file, and
-    /// then the random ones. If none is asked for, one is drawn.
-    pub fn load(&self, with_weights: bool, memory: MemoryLimit) -> Result<GraphProblem> {
+    /// then the random ones. If none is asked for, one is drawn. `on_read` sees the graph first, with
+    /// its warnings.
+    pub fn load(
+        &self,
+        with_weights: bool,
+        memory: MemoryLimit,
+        on_read: impl FnOnce(&Loaded),
+    ) -> Result<GraphProblem> {
         let moves = Moves::new(self.moves.unwrap_or(4), self.cut_corners)?;
-        let weight_column = self.weight_column.as_ref().map(|column| column.0.parse());
         let options = ReadOptions {
             format: self.format.as_ref().map(|format| format.0),
             undirected: self.undirected,
             ignore_weights: !with_weights,
             header: self.header,
-            weight_column: weight_column.transpose()?.unwrap_or_default(),
+            weight_column: self.weight_column.as_ref().map(|column| column.0).unwrap_or_default(),
             named_vertices: self.named,
             memory,
         };
         let mut loaded = graph::load(&self.graph, &options)?;
+        on_read(&loaded);
         loaded.network.set_moves(moves)?;
 
         let in_graph = |error: Error| error.in_file(self.graph.display());

@@ -8,10 +8,10 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::csr::ArcList;
-use super::random::RandomStream;
 use super::{Arcs, BfsKernel, Distances, Graph, Grid, Tree, Vertex};
 use crate::common::error::{Error, Result};
 use crate::common::memory::{reserve, zeroed};
+use crate::common::random::RandomStream;
 
 /// The number of edges per vertex in a Kronecker graph.
 pub(super) const KRONECKER_EDGES: u64 = 16;

@@ -129,7 +129,7 @@ impl Loaded {
         for vertex in (0..count as Vertex).filter(|&at| grid.is_none_or(|grid| grid.is_free(at))) {
             let name = self.names.name(vertex);
             let name = if grid.is_some() { Cow::from(&name) } else { as_csv_field(&name) };
-            let distance = found.distance(vertex).map(|distance| scale.spell(distance.into()));
+            let distance = found.distance(vertex).map(|distance| scale.format(distance.into()));
             writeln!(output, "{name},{}", distance.unwrap_or_default())?;
         }
         Ok(output.flush()?)

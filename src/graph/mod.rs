@@ -28,7 +28,6 @@ mod kernels;
 mod loaded;
 mod names;
 mod network;
-pub(crate) mod random;
 mod rounding;
 mod scale;
 mod source;
@@ -53,7 +52,7 @@ pub use verify::Flaw;
 
 pub(crate) use distances::check_sources;
 pub(crate) use formats::{headings, read_marked_map};
-pub(crate) use names::{decoded, lookalikes, tidied};
+pub(crate) use names::{decode_name, find_similar_names, normalise_name};
 
 /// A vertex, numbered from 0. On a grid, the cell `x, y` is `y * width + x`.
 pub type Vertex = u32;

@@ -60,7 +60,7 @@ impl Names {
             }
             Naming::Numbers(numbers) => number.and_then(|number| position(numbers, &number)),
             Naming::Texts(texts) => {
-                [name, bare].iter().find_map(|&name| position(texts, &tidied(name.into())))
+                [name, bare].iter().find_map(|&name| position(texts, &normalise_name(name.into())))
             }
             &Naming::Cells { width, height } => cell(bare, width, height),
             &Naming::Mesh { width, height } => {
@@ -98,13 +98,13 @@ impl Names {
 
 /// Reads `name` as UTF-8 if it is valid, and otherwise as Windows-1252, which spreadsheets on
 /// Windows save by default.
-pub(crate) fn decoded(name: Vec<u8>) -> String {
+pub(crate) fn decode_name(name: Vec<u8>) -> String {
     String::from_utf8(name)
         .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }
 
 /// Normalises a name: accents are composed (Unicode NFC), and a run of spaces becomes one space.
-pub(crate) fn tidied(mut name: String) -> String {
+pub(crate) fn normalise_name(mut name: String) -> String {
     while name.contains("  ") {
         name = name.replace("  ", " ");
     }
@@ -112,7 +112,7 @@ pub(crate) fn tidied(mut name: String) -> String {
 }
 
 /// Two names that differ only in case, accents, width, spaces or punctuation, if there are any.
-pub(crate) fn lookalikes(names: &[String]) -> Option<[&str; 2]> {
+pub(crate) fn find_similar_names(names: &[String]) -> Option<[&str; 2]> {
     let mut seen = AHashMap::new();
     names.iter().find_map(|name| {
         let letters = name.nfkd().filter(|letter| letter.is_alphanumeric());

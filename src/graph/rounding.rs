@@ -95,7 +95,7 @@ impl Rounding {
     /// distance or the weight of a cycle too small, and makes it too large by less than this.
     pub fn max_error(&self) -> String {
         // A path takes an edge once, but a cycle of two can take an undirected one twice.
-        self.scale.spell(self.rounded_weights.max(2).min(self.vertices) as u64)
+        self.scale.format(self.rounded_weights.max(2).min(self.vertices) as u64)
     }
 
     pub(super) fn can_hide_a_cycle(&self) -> bool {

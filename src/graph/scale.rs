@@ -15,7 +15,7 @@ impl Scale {
 
     /// Formats a stored weight or distance in the file's own unit, exactly and with no trailing
     /// zeros.
-    pub fn spell(self, value: impl Into<i128>) -> String {
+    pub fn format(self, value: impl Into<i128>) -> String {
         insert_decimal_point(value.into().to_string(), self.0 as usize)
     }
 }

@@ -25,7 +25,7 @@ pub use circuit::{Circuit, Line, Lines};
 #[cfg(feature = "gpu")]
 pub use program::Diagram;
 pub use program::Program;
-pub use rule::{CompiledRule, RuleJob};
+pub use rule::{CompiledRule, RuleKernel};
 pub use simd::Simd;
 pub use square::{SquareScratch, square_scratch, step_square};
-pub use vector::{Job, Lanes, Portable, Vector, each, each_part, prefetch, run};
+pub use vector::{Lanes, Portable, Vector, VectorKernel, each, each_part, prefetch, run};

@@ -1,11 +1,11 @@
 //! Chooses the circuit for a 2D rule, and runs kernels with that circuit and an instruction set.
 
 use super::circuit::{Circuit, General, Life, Totalistic};
-use super::{Job, Simd, Vector, run};
+use super::{Simd, Vector, VectorKernel, run};
 use crate::life::{Count, Rule, Transition};
 
 /// A kernel that is written once, and compiled for every instruction set and every circuit.
-pub trait RuleJob {
+pub trait RuleKernel {
     /// Runs the kernel. Its generation `g` must use the circuit `phases[g % 2]`.
     fn run<V: Vector, C: Circuit>(self, phases: [C; 2]);
 }
@@ -66,19 +66,19 @@ impl CompiledRule {
         }
     }
 
-    pub fn run(&self, job: impl RuleJob) {
+    pub fn run(&self, kernel: impl RuleKernel) {
         match &self.circuits {
-            Circuits::Life => run(self.simd, WithPhases(job, [Life; 2])),
-            Circuits::Moore(phases) => run(self.simd, WithPhases(job, *phases)),
-            Circuits::FewerNeighbours(phases) => run(self.simd, WithPhases(job, *phases)),
-            Circuits::General(phases) => run(self.simd, WithPhases(job, phases.each_ref())),
+            Circuits::Life => run(self.simd, WithPhases(kernel, [Life; 2])),
+            Circuits::Moore(phases) => run(self.simd, WithPhases(kernel, *phases)),
+            Circuits::FewerNeighbours(phases) => run(self.simd, WithPhases(kernel, *phases)),
+            Circuits::General(phases) => run(self.simd, WithPhases(kernel, phases.each_ref())),
         }
     }
 }
 
 struct WithPhases<J, C>(J, [C; 2]);
 
-impl<J: RuleJob, C: Circuit> Job for WithPhases<J, C> {
+impl<J: RuleKernel, C: Circuit> VectorKernel for WithPhases<J, C> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         self.0.run::<V, C>(self.1);

@@ -8,7 +8,7 @@ use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::backends::Neighbours;
+use crate::backends::HaloExchange;
 use crate::common::error::{Error, ErrorKind, Result};
 
 /// This process's connection to the other ranks. Dropping it finalises MPI.
@@ -71,7 +71,7 @@ impl Ranks {
     }
 }
 
-impl Neighbours for Ranks {
+impl HaloExchange for Ranks {
     fn place(&self) -> (usize, usize) {
         (self.rank, self.size)
     }

@@ -169,7 +169,7 @@ impl Team {
         #[cfg(feature = "mpi")]
         if let Some(ranks) = self.ranks.clone().filter(|ranks| ranks.size > 1) {
             let engine = Engine::new(DISTRIBUTED.name(), move |universe, options| {
-                crate::backends::Slab::build(universe, options, ranks.clone())
+                crate::backends::build_slab(universe, options, ranks.clone())
             });
             return self.agree(Simulation::with_engine(universe, engine, options));
         }

@@ -15,7 +15,7 @@ fn every_case_has_its_answer() {
         };
         let loaded = loaded(&format!("tests/graph/cases/{file}"));
         let spell =
-            |distance: Option<i64>| distance.map_or("inf".into(), |sum| loaded.scale.spell(sum));
+            |distance: Option<i64>| distance.map_or("inf".into(), |sum| loaded.scale.format(sum));
         match sssp(graph_of(&loaded), &[loaded.source(source).unwrap()]) {
             Ok(found) => assert_eq!(
                 Vec::from_iter(listed(&found).into_iter().map(spell)).join(" "),
@@ -80,7 +80,7 @@ fn rounding_never_invents_a_cycle() {
 fn weights_too_small_for_a_float_keep_their_size() {
     let loaded = parse("1 2 1e-330\n2 3 1e-400").unwrap();
     let found = sssp(graph_of(&loaded), &[0]).unwrap();
-    assert_eq!(loaded.scale.spell(found.as_slice()[1]), format!("0.{}1", "0".repeat(329)));
+    assert_eq!(loaded.scale.format(found.as_slice()[1]), format!("0.{}1", "0".repeat(329)));
     assert!(loaded.warnings[0].contains("rounded up"));
 }
 
@@ -88,7 +88,7 @@ fn weights_too_small_for_a_float_keep_their_size() {
 fn a_tiny_negative_cycle_is_found() {
     let loaded = parse("1 2 0.3\n2 1 -0.300000000000001").unwrap();
     let cycles = sssp(graph_of(&loaded), &[0]).unwrap_err();
-    assert_eq!(loaded.scale.spell(cycles[0].weight()), "-0.000000000000001");
+    assert_eq!(loaded.scale.format(cycles[0].weight()), "-0.000000000000001");
 }
 
 #[test]

@@ -54,7 +54,10 @@ fn every_kernel_obeys_the_time_limit() {
         .time_limit(Duration::ZERO)
         .run(&Control::new())
         .unwrap();
-    assert_eq!((report.verdict(), report.runs.len()), (Verdict::Inconclusive, 4));
+    assert_eq!(
+        (report.verdict(), report.runs.len()),
+        (Verdict::Inconclusive, BellmanFordKernel::ALL.len())
+    );
     assert!(report.runs.iter().all(|run| matches!(run.1, Err(Shortfall::Timeout(None)))));
 }
 

@@ -31,7 +31,7 @@ fn every_kernel_gives_scipys_totals() {
         let found = totals.map_or(
             "negative-cycle - -".to_owned(),
             |Totals { reached, max, sum, .. }| {
-                format!("{reached} {} {}", scale.spell(max), scale.spell(sum))
+                format!("{reached} {} {}", scale.format(max), scale.format(sum))
             },
         );
         assert_eq!(found, fields[3..].join(" "), "{row}");

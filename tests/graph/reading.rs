@@ -14,7 +14,7 @@ use crate::support::*;
 fn arcs(loaded: &Loaded) -> String {
     let name = |vertex| loaded.names.name(vertex);
     let format = |(tail, head, weight)| {
-        format!("{}>{}:{}", name(tail), name(head), loaded.scale.spell(weight))
+        format!("{}>{}:{}", name(tail), name(head), loaded.scale.format(weight))
     };
     Vec::from_iter(edges_of(graph_of(loaded)).into_iter().map(format)).join(" ")
 }

@@ -72,7 +72,7 @@ fn rounding_hides_no_cycle_and_keeps_its_bound() {
         let count = if expected.is_none() { &hidden } else { &settled };
         count.set(count.get() + 1);
         for (vertex, exact) in expected.into_iter().flatten().enumerate() {
-            let rounded = loaded.scale.spell(found.distance(vertex as Vertex).unwrap());
+            let rounded = loaded.scale.format(found.distance(vertex as Vertex).unwrap());
             let error = units(&rounded) - exact.unwrap();
             prop_assert!((0..units(&rounding.max_error())).contains(&error));
         }

@@ -51,11 +51,12 @@ fn bfs_on_a_grid_matches_the_queue(
     let mut grid = Grid::from_fn(150, 101, |x, y| (x * x + 3 * y * y + x * y) % 11 != 5).unwrap();
     grid.set_moves(moves);
     let sources = [0, grid.vertex(121, 99).unwrap()];
-    let [expected, found] = [BfsKernel::Queue, BfsKernel::Parallel].map(|kernel| {
+    let search = |kernel: &BfsKernel| {
         let mut distances = Distances::new();
         kernel.build().search(&grid, &sources, &mut distances).unwrap();
         distances
-    });
+    };
+    let expected = search(&BfsKernel::Queue);
     assert!(expected.totals().reached > 10_000);
-    assert!(found == expected);
+    assert!(BfsKernel::ALL.iter().all(|kernel| search(kernel) == expected));
 }

@@ -30,7 +30,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::store::{BASE_LEVEL, Claims, EMPTY, Future, FutureKey, Id, Leaf, Quarters, Root, Store};
 use super::table::Full;
 use crate::kernel::{
-    Circuit, CompiledRule, Lanes, RuleJob, Vector, each, square_scratch, step_square,
+    Circuit, CompiledRule, Lanes, RuleKernel, Vector, each, square_scratch, step_square,
 };
 use crate::life::Control;
 
@@ -270,7 +270,7 @@ struct StepLeaves<'a> {
     middles: &'a mut [Leaf],
 }
 
-impl RuleJob for StepLeaves<'_> {
+impl RuleKernel for StepLeaves<'_> {
     #[inline(always)]
     fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
         let low_halves = V::splat(u32::MAX.into());

@@ -53,7 +53,7 @@ use num_bigint::BigUint;
 use super::{Backend, Options, Storage, advance_by_leaps, in_pool_if_long};
 use crate::common::capabilities::Capabilities;
 use crate::kernel::CompiledRule;
-use crate::life::quadtree::{MOST_LEVELS, Quadtree};
+use crate::life::quadtree::{MAX_LEVELS, Quadtree};
 use crate::{
     Area, Cells, Control, Count, Density, Error, MemoryLimit, Outline, Result, Rule, Stepper,
     Summary, Universe, Visit,
@@ -145,9 +145,9 @@ impl HashLife {
         if self.root.id == EMPTY {
             return Ok(self.record(most.clone()));
         }
-        if most.0.bits().max(self.root.level.into()) + 3 > MOST_LEVELS.into() {
+        if most.0.bits().max(self.root.level.into()) + 3 > MAX_LEVELS.into() {
             return Err(Error::limit(format!(
-                "the pattern could grow wider than the limit of 2^{MOST_LEVELS} cells; ask for \
+                "the pattern could grow wider than the limit of 2^{MAX_LEVELS} cells; ask for \
                  fewer generations"
             )));
         }

@@ -25,7 +25,7 @@ use ahash::AHashMap;
 
 use super::table::{Claim, Full, Marks, Table};
 use crate::kernel::prefetch;
-use crate::life::quadtree::Weights;
+use crate::life::quadtree::PopulationCache;
 use crate::{Area, Block, Cell, Count, Digest, Error, MemoryLimit, Result, Summary};
 
 /// Identifies a square. The level is not stored, because it follows from where the id is found.
@@ -96,7 +96,7 @@ pub struct Store {
     leaves: Leaves,
     /// The cached population of each square. Like `summaries`, it is kept between generations, so
     /// that counting again costs only the new squares.
-    weights: Mutex<Weights>,
+    weights: Mutex<PopulationCache>,
     summaries: Mutex<Summaries>,
 }
 
@@ -109,7 +109,7 @@ pub struct Claims {
 }
 
 impl Store {
-    pub fn weights(&self) -> MutexGuard<'_, Weights> {
+    pub fn weights(&self) -> MutexGuard<'_, PopulationCache> {
         self.weights.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -39,7 +39,7 @@ use super::tile_map::{Chunk, TileCells, TileMap};
 use super::tiling::Tiling;
 use super::{Layout, Options, grow, low_bits};
 use crate::kernel::adders::{add_three_digits, add_three_pairs, add2, add3};
-use crate::kernel::{self, Job, Lanes, Portable, Program, Simd, Vector, each};
+use crate::kernel::{self, Lanes, Portable, Program, Simd, Vector, VectorKernel, each};
 use crate::life::{Neighbourhood, Transition, WrapsCells};
 use crate::{Cell, Cells, Result, Topology};
 
@@ -131,7 +131,7 @@ struct Pass<'a> {
     program: &'a Program,
 }
 
-impl Job for Pass<'_> {
+impl VectorKernel for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Chunk { awake, first, tiles: next, places, links, wake_set, .. } = self.chunk;

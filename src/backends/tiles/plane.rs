@@ -47,8 +47,8 @@ use bytemuck::{Pod, Zeroable};
 use super::tile_map::{Chunk, TileCells, TileMap, directions};
 use super::{Layout, Options, grow};
 use crate::kernel::{
-    Circuit, CompiledRule, Lanes, Portable, RuleJob, SquareScratch, Vector, each, square_scratch,
-    step_square,
+    Circuit, CompiledRule, Lanes, Portable, RuleKernel, SquareScratch, Vector, each,
+    square_scratch, step_square,
 };
 use crate::life::{Transition, WrapsCells};
 use crate::{Area, Cell, Cells, MemoryLimit, Result, Topology};
@@ -178,7 +178,7 @@ struct Pass<'a> {
     generations: u32,
 }
 
-impl RuleJob for Pass<'_> {
+impl RuleKernel for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
         let Chunk {
@@ -368,7 +368,8 @@ fn lanes_seeing<V: Vector>(cells: &[V; 8]) -> [u8; 9] {
         #[inline(always)]
         |x| {
             let columns = V::splat([WEST_COLUMNS, OWN_COLUMNS, EAST_COLUMNS][x]);
-            let (upper, lower) = (upper.lanes_meeting(columns), lower.lanes_meeting(columns));
+            let (upper, lower) =
+                (upper.lanes_intersecting(columns), lower.lanes_intersecting(columns));
             lanes[x] = (upper << 7) as u8;
             lanes[3 + x] = (upper | lower) as u8 & 0x7f;
             lanes[6 + x] = (lower << 1) as u8 & 0x80;

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// The processes that hold the slabs, which form a ring. All make the same calls in the same order.
-pub trait Neighbours: Send + Sync {
+pub trait HaloExchange: Send + Sync {
     /// The index of this process's slab, and the number of slabs.
     fn place(&self) -> (usize, usize);
 
@@ -65,23 +65,18 @@ trait Piece: Cells + Sized {
     fn pass(&mut self, halo: &[Lanes]) -> Result<()>;
 }
 
-/// Builds the stepper for one slab.
-pub struct Slab;
-
-impl Slab {
-    /// Makes a stepper that holds only this process's cells. All processes must advance together.
-    /// After an error on any of them, the cells of all are invalid.
-    pub fn build(
-        universe: &Universe,
-        options: &Options,
-        neighbours: Arc<dyn Neighbours>,
-    ) -> Result<Box<dyn Stepper>> {
-        validate(universe, options)?;
-        Ok(match universe.rule.dimensions() {
-            2 => Box::new(Stack::<Bands>::new(universe, options, neighbours)?),
-            _ => Box::new(Stack::<Planes>::new(universe, options, neighbours)?),
-        })
-    }
+/// Makes a stepper that holds only this process's cells. All processes must advance together.
+/// After an error on any of them, the cells of all are invalid.
+pub fn build_slab(
+    universe: &Universe,
+    options: &Options,
+    neighbours: Arc<dyn HaloExchange>,
+) -> Result<Box<dyn Stepper>> {
+    validate(universe, options)?;
+    Ok(match universe.rule.dimensions() {
+        2 => Box::new(Stack::<Bands>::new(universe, options, neighbours)?),
+        _ => Box::new(Stack::<Planes>::new(universe, options, neighbours)?),
+    })
 }
 
 /// A piece, with the cells that it owns and a buffer for its halo.
@@ -102,7 +97,7 @@ struct Stack<P> {
     messages: [Vec<Lanes>; 4],
     /// Whether the grid has a dead edge before the slab, and after it.
     dead_ends: [bool; 2],
-    neighbours: Arc<dyn Neighbours>,
+    neighbours: Arc<dyn HaloExchange>,
 }
 
 /// The layers of `area` from `start` up to `end`, counted from its first.
@@ -126,7 +121,7 @@ impl<P: Piece> Stack<P> {
     fn new(
         start @ Universe { cells, rule, .. }: &Universe,
         options: &Options,
-        neighbours: Arc<dyn Neighbours>,
+        neighbours: Arc<dyn HaloExchange>,
     ) -> Result<Self> {
         let (topology, (index, count)) = (rule.topology(), neighbours.place());
         let own = topology.slab(index, count).expect("the team has checked the grid");

@@ -130,9 +130,7 @@ impl Report {
             ));
         }
         if !self.machine.optimised {
-            warnings.push(
-                "this is not a release build, so its times mean little; build it with `cargo build --release`".to_owned(),
-            );
+            warnings.push("this is not a release build, so its times mean little".to_owned());
         }
         warnings
     }

@@ -100,7 +100,7 @@ impl Definition {
             let case = Case { start: loaded.universe, calls: vec![spec.generations.0.clone()] };
             Ok((Work::Life(case), loaded.warnings))
         } else if let Some((search, spec)) = self.search() {
-            let mut problem = spec.load(search == Search::Sssp, memory)?;
+            let mut problem = spec.load(search == Search::Sssp, memory, |_| ())?;
             problem.prepare(search, spec, memory)?;
             let warnings = problem.loaded.warnings.clone();
             Ok((Work::Search(search, Box::new(problem)), warnings))

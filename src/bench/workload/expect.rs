@@ -1,6 +1,7 @@
 //! Reading a workload's stored answer, the `expect` table.
 
 use super::definition::Definition;
+use crate::common::number::canonical_decimal;
 use crate::common::text::joined;
 use crate::common::text::quoted;
 use crate::engine::Answer;
@@ -41,7 +42,9 @@ fn normalised(fact: &str, written: &str) -> Result<String> {
         "size" => (list(&text.replace('×', "x"), "x", 3, count), "such as \"3x4\""),
         "corner" => (list(&text, ",", 3, integer), "such as \"-1,0\""),
         "wins" => (list(&text, ",", 2, count), "such as \"510,480\""),
-        "max_distance" | "sum_distance" => (decimal(&text), "a number such as 1200 or \"-2.5\""),
+        "max_distance" | "sum_distance" => {
+            (canonical_decimal(&text), "a number such as 1200 or \"-2.5\"")
+        }
         _ => (count(&text), "a whole number"),
     };
     normalised.ok_or_else(|| Error::invalid(format!("`{fact}` is {form}, not {}", quoted(written))))
@@ -63,21 +66,7 @@ fn count(text: &str) -> Option<String> {
 }
 
 fn integer(text: &str) -> Option<String> {
-    decimal(text).filter(|number| !number.contains('.'))
-}
-
-/// A comma is refused, since it could group thousands or be a decimal point.
-fn decimal(text: &str) -> Option<String> {
-    let size = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let (whole, fraction) = size.split_once('.').unwrap_or((size, ""));
-    if whole.contains(',') || !fraction.bytes().all(|it| it.is_ascii_digit()) {
-        return None;
-    }
-    let size = match fraction.trim_end_matches('0') {
-        "" => count(whole)?,
-        fraction => format!("{}.{fraction}", count(whole)?),
-    };
-    Some(if text.starts_with('-') && size != "0" { format!("-{size}") } else { size })
+    canonical_decimal(text).filter(|number| !number.contains('.'))
 }
 
 #[cfg(test)]

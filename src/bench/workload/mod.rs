@@ -105,7 +105,7 @@ impl Workload {
         &self.definition.name
     }
 
-    /// Whether `bench --quick` runs it.
+    /// Whether it is one of the quick workloads that make a short run of the suite.
     pub fn is_quick(&self) -> bool {
         self.definition.quick
     }

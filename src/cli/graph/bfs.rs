@@ -4,8 +4,8 @@ use anyhow::Result;
 use lifebench::graph::{Arcs, Bfs, BfsKernel, Distances, Scale, Totals};
 use serde_json::{Value, json};
 
-use super::input::Needs;
 use super::report::{Report, describe_totals, route, totals_json};
+use super::search::Needs;
 use super::search::{self, Search};
 use super::with_graph;
 use crate::exit::Exit;
@@ -34,8 +34,7 @@ pub struct Args {
 
 pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let simd = args.search.processor.simd()?;
-    let needs =
-        Needs { weights: false, tails: args.kernel.uses_tails(), memory: args.search.memory() };
+    let needs = Needs { weights: false, tails: args.kernel.uses_tails() };
     args.search.processor.in_pool(|| {
         let search = args.search.prepare(needs, job)?;
         with_graph!(search.loaded, |graph| {

@@ -1,14 +1,14 @@
 //! The flags that say how to read a graph, and where a search starts.
 
 use std::ffi::OsStr;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ArgGroup;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use lifebench::graph::{self, Format, Loaded, Moves, ReadOptions, Vertex, WeightColumn};
-use lifebench::{Error, MemoryLimit};
+use lifebench::MemoryLimit;
+use lifebench::bench::{GraphProblem, GraphSpec, Text};
+use lifebench::graph::{Format, Moves, WeightColumn};
 
 use crate::{hints, output};
 
@@ -65,14 +65,6 @@ pub struct Input {
     pub seed: u64,
 }
 
-/// What is to be done with a graph.
-#[derive(Clone, Copy)]
-pub struct Needs {
-    pub weights: bool,
-    pub tails: bool,
-    pub memory: MemoryLimit,
-}
-
 impl Input {
     pub fn has_sources(&self) -> bool {
         !self.source.is_empty() || self.sources.is_some() || self.random_sources.is_some()
@@ -82,55 +74,29 @@ impl Input {
         self.sources.as_deref()
     }
 
-    pub fn moves(&self) -> Result<Moves> {
+    /// The graph and its sources, as the flags describe them.
+    pub fn spec(&self, graph: &OsStr, format: Option<Format>) -> Result<GraphSpec> {
         Moves::new(self.moves.unwrap_or(4), self.cut_corners)
-            .context("--cut-corners needs --moves 8")
+            .context("--cut-corners needs --moves 8")?;
+        Ok(GraphSpec {
+            graph: graph.into(),
+            sources: self.source.iter().cloned().map(Text).collect(),
+            sources_file: self.sources.clone(),
+            random_sources: self.random_sources,
+            seed: self.seed,
+            moves: self.moves,
+            cut_corners: self.cut_corners,
+            undirected: self.undirected,
+            format: format.map(Text),
+            header: self.header,
+            weight_column: self.weight_column.map(Text),
+            named: self.named,
+        })
     }
+}
 
-    pub fn options(&self, format: Option<Format>) -> ReadOptions {
-        let mut options = ReadOptions::default();
-        options.format = format;
-        options.undirected = self.undirected;
-        options.header = self.header;
-        options.weight_column = self.weight_column.unwrap_or_default();
-        options.named_vertices = self.named;
-        options
-    }
-
-    /// Loads a graph, and tells the user what was guessed or dropped.
-    pub fn load(&self, source: &OsStr, format: Option<Format>, needs: Needs) -> Result<Loaded> {
-        let (moves, mut options) = (self.moves()?, self.options(format));
-        options.ignore_weights = !needs.weights;
-        options.memory = needs.memory;
-        let mut loaded = graph::load(source, &options)?;
-        output::warn(&hints::graph_warnings(&loaded));
-        loaded.network.set_moves(moves)?;
-        if needs.tails {
-            loaded.network.index_tails()?;
-        }
-        Ok(loaded)
-    }
-
-    /// The sources in the order of the flags above. If none is given, one is drawn.
-    pub fn sources(
-        &self,
-        loaded: &Loaded,
-        graph_name: &OsStr,
-        memory: MemoryLimit,
-    ) -> Result<Vec<Vertex>> {
-        let in_graph = |error: Error| error.in_file(Path::new(graph_name).display());
-        let named = self.source.iter().map(|name| loaded.source(name).map_err(in_graph));
-        let mut sources = named.collect::<Result<Vec<_>, _>>()?;
-        if let Some(path) = &self.sources {
-            let listed = File::open(path)
-                .map_err(Error::from)
-                .and_then(|file| loaded.read_sources(file, memory));
-            sources.extend(listed.map_err(|error| error.in_file(path.display()))?);
-        }
-        loaded
-            .network
-            .draw_sources(&mut sources, self.random_sources, self.seed, memory)
-            .map_err(in_graph)?;
-        Ok(sources)
-    }
+/// Loads a graph, and tells the user what was guessed or dropped. The warnings come before the
+/// sources are looked up, because a wrong guess is often why a source is missing.
+pub fn load(spec: &GraphSpec, with_weights: bool, memory: MemoryLimit) -> Result<GraphProblem> {
+    Ok(spec.load(with_weights, memory, |loaded| output::warn(&hints::graph_warnings(loaded)))?)
 }

@@ -44,7 +44,7 @@ impl Report {
 }
 
 pub fn totals_json(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> Value {
-    json!({ "reached": reached, "max_distance": scale.spell(max), "sum_distance": scale.spell(sum) })
+    json!({ "reached": reached, "max_distance": scale.format(max), "sum_distance": scale.format(sum) })
 }
 
 /// How the weights were rounded, or `null` if they are exact.
@@ -55,7 +55,7 @@ pub fn rounding_json(loaded: &Loaded) -> Value {
 }
 
 pub fn describe_totals(Totals { reached, max, sum, .. }: Totals, scale: Scale) -> String {
-    format!("{reached}, max distance {}, sum {}", scale.spell(max), scale.spell(sum))
+    format!("{reached}, max distance {}, sum {}", scale.format(max), scale.format(sum))
 }
 
 /// Joins `names` with arrows. They come from the user's file, so control characters are escaped.

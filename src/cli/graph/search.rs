@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use lifebench::MemoryLimit;
+use lifebench::bench::GraphProblem;
 use lifebench::graph::{Arcs, Distance, Distances, Format, Grid, Loaded, Network, Vertex};
 use lifebench::render::{self, PictureFormat};
 use serde_json::{Value, json};
 
-use super::input::{GRAPH_HELP, Input, Needs};
+use super::input::{self, GRAPH_HELP, Input};
 use super::report::{Report, route};
 use crate::args::Processor;
 use crate::destination::{Destination, print_report};
@@ -58,6 +59,13 @@ pub struct Args {
     input: Input,
 }
 
+/// What a kernel needs of the graph.
+pub struct Needs {
+    pub weights: bool,
+    /// An index of the arcs into each vertex.
+    pub tails: bool,
+}
+
 /// A graph that is ready to be searched.
 pub struct Search<'a> {
     pub args: &'a Args,
@@ -82,13 +90,18 @@ impl Args {
             "say where to start with --source, --sources or --random-sources"
         );
         let out = self.out.as_deref().map(|path| self.destination(path)).transpose()?;
-        let start = Instant::now();
-        let loaded = job.waiting("loading", || self.input.load(&self.graph, self.format, needs))?;
+        let (spec, start) = (self.input.spec(&self.graph, self.format)?, Instant::now());
+        let GraphProblem { loaded, sources } = job.waiting("loading", || {
+            let mut problem = input::load(&spec, needs.weights, self.memory())?;
+            if needs.tails {
+                problem.loaded.network.index_tails()?;
+            }
+            anyhow::Ok(problem)
+        })?;
         let load_time = start.elapsed();
         if out.as_ref().is_some_and(is_heat_map) && matches!(loaded.network, Network::Graph(_)) {
             bail!("only a grid has a heat map; write this graph's distances to a .csv file");
         }
-        let sources = self.input.sources(&loaded, &self.graph, needs.memory)?;
         let target = self.to.as_deref().map(|name| loaded.names.vertex(name)).transpose();
         let target = target.map_err(|error| error.in_file(Path::new(&self.graph).display()))?;
         Ok(Search { args: self, loaded, sources, job, target, out, load_time })
@@ -144,7 +157,7 @@ impl Search<'_> {
         let scale = self.loaded.scale_of::<D>();
         report.add_totals(found.totals(), scale);
         if let Some(target) = self.target {
-            let distance = found.distance(target).map(|distance| scale.spell(distance.into()));
+            let distance = found.distance(target).map(|distance| scale.format(distance.into()));
             let text = distance.clone().unwrap_or_else(|| "unreachable".to_owned());
             report.add(json!({ "distance": distance }), "distance", text);
             if let Some(path) = self.job.attempt(self.path_to(target, graph, found)) {

@@ -5,8 +5,8 @@ use lifebench::Control;
 use lifebench::graph::{Arcs, BellmanFordKernel, Distances, HiddenCycle, Outcome, Vertex};
 use serde_json::json;
 
-use super::input::Needs;
 use super::report::{Report, rounding_json, route};
+use super::search::Needs;
 use super::search::{self, Search};
 use super::with_graph;
 use crate::exit::Exit;
@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     args.search.processor.simd()?;
-    let needs = Needs { weights: true, tails: false, memory: args.search.memory() };
+    let needs = Needs { weights: true, tails: false };
     args.search.processor.in_pool(|| {
         let search = args.search.prepare(needs, job)?;
         with_graph!(search.loaded, |graph| search_by_weight(&search, graph, args.kernel))
@@ -46,7 +46,7 @@ fn search_by_weight(
     let (loaded, sources, verifies) = (&search.loaded, &search.sources, search.args.verify);
     let has_cycle = match outcome {
         Outcome::NegativeCycle(cycle) => {
-            let weight = loaded.scale.spell(cycle.weight());
+            let weight = loaded.scale.format(cycle.weight());
             report_cycle(search, cycle.vertices(), &weight, &mut report)?;
             verifies.then(|| report.add_proof(cycle.verify(graph, sources)));
             true

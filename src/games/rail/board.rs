@@ -8,7 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::Control;
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
-use crate::graph::{Arcs, BellmanFordKernel, BfsKernel, Distances, Outcome, Tree, Vertex, tidied};
+use crate::graph::{
+    Arcs, BellmanFordKernel, BfsKernel, Distances, Outcome, Tree, Vertex, normalise_name,
+};
 
 /// The limit on a route's length and on a ticket's points. It keeps every total far from overflow.
 pub(super) const LARGEST: u32 = 1_000_000;
@@ -246,7 +248,7 @@ impl Arcs for Board {
 
 /// The form in which names are compared.
 fn key(name: &str) -> String {
-    tidied(String::from_iter(name.trim().nfkc()).to_lowercase())
+    normalise_name(String::from_iter(name.trim().nfkc()).to_lowercase())
 }
 
 /// Returns `name` in its normal form. Names are printed as they are, so control characters, which
@@ -256,7 +258,7 @@ fn checked_name(what: &str, name: &str) -> Result<String> {
         "" => return Err(Error::invalid(format!("a {what} has no name"))),
         name if name.contains(char::is_control) => "has a control character".to_owned(),
         name if name.chars().count() > LONGEST_NAME => format!("has over {LONGEST_NAME} letters"),
-        name => return Ok(tidied(name.to_owned())),
+        name => return Ok(normalise_name(name.to_owned())),
     };
     Err(Error::invalid(format!("the {what} {} {fault}", quoted(name))))
 }

@@ -12,7 +12,7 @@ use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
 use crate::common::text::quoted;
 use crate::files::load_source;
-use crate::graph::lookalikes;
+use crate::graph::find_similar_names;
 
 const ROUTES: Schema = Schema {
     rows: "routes",
@@ -51,7 +51,7 @@ impl Board {
                 board.add_route(from, to, row.number, colour).map(drop)
             })
         })?;
-        if let Some([a, b]) = lookalikes(board.cities()) {
+        if let Some([a, b]) = find_similar_names(board.cities()) {
             warnings.push(format!("{} and {} are taken as two cities", quoted(a), quoted(b)));
         }
         *self = board;

@@ -6,7 +6,7 @@ use super::{Board, Game, Ticket};
 use crate::Control;
 use crate::common::error::Result;
 use crate::common::names::find_by_name;
-use crate::graph::random::RandomStream;
+use crate::common::random::RandomStream;
 use crate::graph::{
     Arcs, BellmanFord, BellmanFordKernel, Bfs, BfsKernel, Distances, Outcome, Tree, Vertex,
 };

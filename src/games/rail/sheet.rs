@@ -11,7 +11,7 @@ use crate::common::number::Numeral;
 use crate::common::text::quoted;
 use crate::files::Scanner;
 use crate::files::table::{self, Preamble, Row, RowSplitter, find_column};
-use crate::graph::{decoded, headings};
+use crate::graph::{decode_name, headings};
 
 /// The memory that a line takes here, on the board, in a few games and in a report is estimated as
 /// `BYTES_PER_LINE`, plus `BYTES_PER_CHARACTER` for each byte of its text.
@@ -68,7 +68,7 @@ impl Sheet {
             }
             bytes += BYTES_PER_LINE + BYTES_PER_CHARACTER * line.len() as u128;
             memory.check(bytes, "the board")?;
-            let line = decoded(line.to_vec());
+            let line = decode_name(line.to_vec());
             if let Some(row) =
                 splitter.split(line.as_bytes(), scanner.line_number()).map_err(at_line)?
             {

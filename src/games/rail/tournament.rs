@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::{Board, Dealt, Game, Player, Standings, Turn};
 use crate::Control;
 use crate::common::error::{Error, Result};
+use crate::common::random::RandomStream;
 use crate::common::text::quoted;
 use crate::graph::BellmanFordKernel;
-use crate::graph::random::RandomStream;
 
 /// The number of games that a thread takes at a time.
 const BATCH: u64 = 32;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::common::error::{Error, Result};
 use crate::common::memory::reserve;
-use crate::graph::random::RandomStream;
+use crate::common::random::RandomStream;
 use crate::graph::{Arcs, Grid, Vertex};
 
 /// Agents move only one cell at a time, so a sorted list stays nearly sorted for this many moves.

@@ -15,9 +15,9 @@ use rayon::prelude::*;
 
 use super::Kind;
 use crate::Simd;
-use crate::graph::random::RandomStream;
+use crate::common::random::RandomStream;
 use crate::graph::{Arcs, Grid, Vertex};
-use crate::kernel::{self, Job, Vector, prefetch};
+use crate::kernel::{self, Vector, VectorKernel, prefetch};
 
 const BATCH: usize = 32;
 /// The number of agents that a thread takes at a time.
@@ -69,9 +69,9 @@ impl Step<'_> {
     }
 }
 
-/// This uses no `Vector`. It is a `Job` only so that its loops are compiled for each instruction
+/// This uses no `Vector`. It is a `VectorKernel` only so that its loops are compiled for each instruction
 /// set.
-impl Job for Chunk<'_> {
+impl VectorKernel for Chunk<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { step: &Step { kind, neighbours, field, random }, cells, indices } = self;

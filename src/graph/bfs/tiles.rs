@@ -81,7 +81,7 @@ use crate::common::bits::set_bits;
 use crate::common::error::Result;
 use crate::common::memory::resize;
 use crate::graph::{Grid, Moves, Vertex};
-use crate::kernel::{self, Job, Lanes, Vector, each, prefetch};
+use crate::kernel::{self, Lanes, Vector, VectorKernel, each, prefetch};
 
 /// The width and height of a tile, in cells.
 const SIDE: usize = 48;
@@ -265,7 +265,7 @@ impl Partition<'_> {
     }
 }
 
-impl Job for Partition<'_> {
+impl VectorKernel for Partition<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Pass { number, grid, offsets, frontiers, .. } = self.pass;
@@ -444,8 +444,8 @@ impl Tile {
 /// in the right neighbour's halo.
 #[inline(always)]
 fn columns_to_wake<V: Vector>(cells: V) -> TileSet {
-    let left = cells.lanes_meeting(V::splat(0xff << HALO)) != 0;
-    let right = cells.lanes_meeting(V::splat(0xff << SIDE)) != 0;
+    let left = cells.lanes_intersecting(V::splat(0xff << HALO)) != 0;
+    let right = cells.lanes_intersecting(V::splat(0xff << SIDE)) != 0;
     u16::from(left) | u16::from(!cells.is_zero()) << 1 | u16::from(right) << 2
 }
 
@@ -534,7 +534,7 @@ struct Unpack<'a> {
 /// A byte for each cell of eight rows: word `k` of a row has the cells from bit `8k` on.
 type Bytes = [Lanes; 8];
 
-impl Job for Unpack<'_> {
+impl VectorKernel for Unpack<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { tiles, levels, width } = self;

@@ -145,3 +145,13 @@ impl FromStr for WeightColumn {
         }
     }
 }
+
+impl std::fmt::Display for WeightColumn {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Guess => f.write_str("guess"),
+            Self::None => f.write_str("none"),
+            Self::Number(column) => write!(f, "{column}"),
+        }
+    }
+}

@@ -13,7 +13,7 @@ use crate::common::error::{Error, Hint, Result};
 use crate::common::memory::zeroed;
 use crate::common::number::Numeral;
 use crate::common::text::quoted;
-use crate::graph::names::{Naming, decoded, lookalikes, tidied};
+use crate::graph::names::{Naming, decode_name, find_similar_names, normalise_name};
 use crate::graph::{Loaded, Vertex};
 
 pub enum VertexIds {
@@ -48,8 +48,9 @@ impl VertexIds {
 
     pub fn finish(self, arcs: Collector<'_, u64>) -> Result<Loaded> {
         let Self::Named(ids) = self else { return finish_numbered(arcs) };
-        let mut named =
-            Vec::from_iter(ids.into_iter().map(|(name, id)| (tidied(decoded(name)), id)));
+        let mut named = Vec::from_iter(
+            ids.into_iter().map(|(name, id)| (normalise_name(decode_name(name)), id)),
+        );
         named.par_sort_unstable();
         let (mut names, mut vertex_of) = (Vec::<String>::new(), zeroed(named.len())?);
         for (name, id) in named {
@@ -60,7 +61,7 @@ impl VertexIds {
             }
             vertex_of[id as usize] = (names.len() - 1) as Vertex;
         }
-        let warning = lookalikes(&names).map(|[one, other]| {
+        let warning = find_similar_names(&names).map(|[one, other]| {
             format!(
                 "{} and {} look alike, but are taken as two vertices",
                 quoted(one),

@@ -3,7 +3,7 @@
 //! A vector is eight *lanes* of 64 bits. It takes one AVX-512 register, two of AVX2, four of NEON,
 //! or eight plain words. What one register holds is a *part*.
 //!
-//! A kernel is written once, as a [`Job`] that is generic over [`Vector`]. [`run`] picks the type
+//! A kernel is written once, as a [`VectorKernel`] that is generic over [`Vector`]. [`run`] picks the type
 //! for an instruction set, and the whole kernel is compiled into one function that has that set
 //! enabled. For this to work, every function and closure that the kernel calls must be
 //! `#[inline(always)]`.
@@ -24,7 +24,7 @@ pub use portable::Portable;
 #[repr(C, align(64))]
 pub struct Lanes(pub [u64; 8]);
 
-/// Lanes of 64 bits. A [`Job`] always gets eight of them; narrower types are their building blocks.
+/// Lanes of 64 bits. A [`VectorKernel`] always gets eight of them; narrower types are their building blocks.
 pub trait Vector: Pod {
     /// The number of lanes.
     const LANES: usize = size_of::<Self>() / 8;
@@ -54,7 +54,7 @@ pub trait Vector: Pod {
     /// Moves each lane down by one. The last lane gets lane 0 of `after`.
     fn next_lanes(self, after: Self) -> Self;
     /// Bit `i` tells whether lane `i` has any of the bits of `mask`.
-    fn lanes_meeting(self, mask: Self) -> u32;
+    fn lanes_intersecting(self, mask: Self) -> u32;
 
     /// Any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
     #[inline(always)]
@@ -81,7 +81,7 @@ pub trait Vector: Pod {
 
     #[inline(always)]
     fn is_zero(self) -> bool {
-        self.lanes_meeting(self) == 0
+        self.lanes_intersecting(self) == 0
     }
 
     /// Element `index` of this vector, seen as an array of the narrower vectors `P`.
@@ -173,20 +173,20 @@ pub fn prefetch<T>(place: &T) {
 }
 
 /// A kernel that is written once, and compiled for every instruction set.
-pub trait Job {
+pub trait VectorKernel {
     fn run<V: Vector>(self);
 }
 
-/// Runs `job` with the vectors of `simd`. The processor must have that instruction set.
-pub fn run(simd: Simd, job: impl Job) {
+/// Runs `kernel` with the vectors of `simd`. The processor must have that instruction set.
+pub fn run(simd: Simd, kernel: impl VectorKernel) {
     match simd {
         #[cfg(target_arch = "x86_64")]
-        Simd::Avx512 => x86::run_avx512(job),
+        Simd::Avx512 => x86::run_avx512(kernel),
         #[cfg(target_arch = "x86_64")]
-        Simd::Avx2 => x86::run_avx2(job),
+        Simd::Avx2 => x86::run_avx2(kernel),
         #[cfg(target_arch = "aarch64")]
-        Simd::Neon => neon::run(job),
-        _ => portable::run(job),
+        Simd::Neon => neon::run(kernel),
+        _ => portable::run(kernel),
     }
 }
 
@@ -199,7 +199,7 @@ mod tests {
 
     struct CompareWithWords;
 
-    impl Job for CompareWithWords {
+    impl VectorKernel for CompareWithWords {
         #[inline(always)]
         fn run<V: Vector>(self) {
             let (a, b) = (V::load(Lanes(A)), V::load(Lanes(B)));
@@ -211,7 +211,7 @@ mod tests {
             }
             assert_eq!(a.previous_lanes(b).lanes().0, [B, A].concat()[7..15]);
             assert_eq!(a.next_lanes(b).lanes().0, [A, B].concat()[1..9]);
-            assert_eq!(a.lanes_meeting(b), 0b0011_0101);
+            assert_eq!(a.lanes_intersecting(b), 0b0011_0101);
             seq_macro::seq!(TABLE in 0..256 {
                 assert_gate::<V, TABLE>();
             });

@@ -1,6 +1,6 @@
 //! NEON on 64-bit Arm.
 //!
-//! The vector type is private, so the only code that can name it is a job started by `run`, after
+//! The vector type is private, so the only code that can name it is a kernel started by `run`, after
 //! it has checked the processor. That is why the intrinsics in its methods are safe to call.
 #![allow(unsafe_code)]
 
@@ -9,12 +9,12 @@ use std::arch::aarch64::*;
 use bytemuck::{Pod, Zeroable};
 
 use super::portable::Pair;
-use super::{Job, Vector};
+use super::{Vector, VectorKernel};
 
 #[inline(never)]
-pub fn run(job: impl Job) {
+pub fn run(kernel: impl VectorKernel) {
     assert!(std::arch::is_aarch64_feature_detected!("neon"));
-    job.run::<Pair<Pair<Neon>>>();
+    kernel.run::<Pair<Pair<Neon>>>();
 }
 
 macro_rules! checked {
@@ -67,7 +67,7 @@ impl Vector for Neon {
         Self(checked!(vextq_u64::<1>(self.0, after.0)))
     }
     #[inline(always)]
-    fn lanes_meeting(self, mask: Self) -> u32 {
+    fn lanes_intersecting(self, mask: Self) -> u32 {
         let lane_bits = bytemuck::cast([1_u64, 2]);
         checked!(vaddvq_u64(vandq_u64(vtstq_u64(self.0, mask.0), lane_bits))) as u32
     }

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Job, Lanes, Vector};
+use super::{Lanes, Vector, VectorKernel};
 
 /// Eight lanes on any processor.
 pub type Portable = Pair<Pair<Pair<u64>>>;
@@ -18,8 +18,8 @@ impl Portable {
 
 // Kept out of line so that the other instruction sets do not pay for its stack frame.
 #[inline(never)]
-pub fn run(job: impl Job) {
-    job.run::<Portable>();
+pub fn run(kernel: impl VectorKernel) {
+    kernel.run::<Portable>();
 }
 
 impl Vector for u64 {
@@ -59,7 +59,7 @@ impl Vector for u64 {
         after
     }
     #[inline(always)]
-    fn lanes_meeting(self, mask: Self) -> u32 {
+    fn lanes_intersecting(self, mask: Self) -> u32 {
         (self & mask != 0).into()
     }
 }
@@ -108,8 +108,8 @@ impl<V: Vector> Vector for Pair<V> {
         Self([low.next_lanes(high), high.next_lanes(after.0[0])])
     }
     #[inline(always)]
-    fn lanes_meeting(self, Self([low, high]): Self) -> u32 {
-        self.0[0].lanes_meeting(low) | self.0[1].lanes_meeting(high) << V::LANES
+    fn lanes_intersecting(self, Self([low, high]): Self) -> u32 {
+        self.0[0].lanes_intersecting(low) | self.0[1].lanes_intersecting(high) << V::LANES
     }
     #[inline(always)]
     fn gate<const TABLE: i32>(Self(a): Self, Self(b): Self, Self(c): Self) -> Self {

@@ -1,6 +1,6 @@
 //! AVX2 and AVX-512F.
 //!
-//! The two vector types are private, so the only code that can name one is a job started by
+//! The two vector types are private, so the only code that can name one is a kernel started by
 //! `run_avx2` or `run_avx512`, after they have checked the processor. That is why the intrinsics
 //! in their methods are safe to call.
 #![allow(unsafe_code)]
@@ -10,28 +10,28 @@ use std::arch::x86_64::*;
 use bytemuck::{Pod, Zeroable};
 
 use super::portable::Pair;
-use super::{Job, Lanes, Vector};
+use super::{Lanes, Vector, VectorKernel};
 
-pub fn run_avx2(job: impl Job) {
+pub fn run_avx2(kernel: impl VectorKernel) {
     #[target_feature(enable = "avx2")]
-    fn enabled(job: impl Job) {
+    fn enabled(kernel: impl VectorKernel) {
         align_stack();
-        job.run::<Pair<Avx2>>();
+        kernel.run::<Pair<Avx2>>();
     }
     assert!(is_x86_feature_detected!("avx2"));
     // SAFETY: the processor has the feature.
-    unsafe { enabled(job) }
+    unsafe { enabled(kernel) }
 }
 
-pub fn run_avx512(job: impl Job) {
+pub fn run_avx512(kernel: impl VectorKernel) {
     #[target_feature(enable = "avx512f")]
-    fn enabled(job: impl Job) {
+    fn enabled(kernel: impl VectorKernel) {
         align_stack();
-        job.run::<Avx512>();
+        kernel.run::<Avx512>();
     }
     assert!(is_x86_feature_detected!("avx512f"));
     // SAFETY: the processor has the feature.
-    unsafe { enabled(job) }
+    unsafe { enabled(kernel) }
 }
 
 /// Forces the caller's stack frame onto a cache line. Without an aligned variable, a function
@@ -103,7 +103,7 @@ impl Vector for Avx2 {
         Self(checked!(_mm256_alignr_epi8::<8>(self.straddling(after), self.0)))
     }
     #[inline(always)]
-    fn lanes_meeting(self, mask: Self) -> u32 {
+    fn lanes_intersecting(self, mask: Self) -> u32 {
         let empty = checked!(_mm256_cmpeq_epi64(self.and(mask).0, Self::zeroed().0));
         checked!(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) as u32 ^ 0b1111
     }
@@ -153,7 +153,7 @@ impl Vector for Avx512 {
         Self(checked!(_mm512_alignr_epi64::<1>(after.0, self.0)))
     }
     #[inline(always)]
-    fn lanes_meeting(self, mask: Self) -> u32 {
+    fn lanes_intersecting(self, mask: Self) -> u32 {
         checked!(_mm512_test_epi64_mask(self.0, mask.0)).into()
     }
     #[inline(always)]

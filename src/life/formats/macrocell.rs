@@ -8,7 +8,7 @@ use super::output::{Output, WriteOptions, off_the_grid};
 use super::syntax::{after, after_tag, integers, unexpected};
 use crate::common::error::{Error, Result};
 use crate::files::Scanner;
-use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Quadtree, Square};
+use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MAX_LEVELS, NodeId, Nodes, Quadtree, Square};
 use crate::life::{Bounds, Cells, Count, Pattern, Rule, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
@@ -82,8 +82,8 @@ fn branch(
         return Err(Error::invalid("a node has a level below 1 or a negative number"));
     }
     let level =
-        u32::try_from(level).ok().filter(|&level| level <= MOST_LEVELS).ok_or_else(|| {
-            Error::invalid(format!("a node has level {level}, and the most is {MOST_LEVELS}"))
+        u32::try_from(level).ok().filter(|&level| level <= MAX_LEVELS).ok_or_else(|| {
+            Error::invalid(format!("a node has level {level}, and the most is {MAX_LEVELS}"))
         })?;
     let mut children = [EMPTY; 4];
     for (child, number) in children.iter_mut().zip(quarters) {

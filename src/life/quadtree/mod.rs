@@ -15,8 +15,8 @@ use std::collections::BTreeMap;
 use ahash::AHashMap;
 use num_bigint::{BigInt, BigUint};
 
-pub(crate) use nodes::{EMPTY, LEAF_LEVEL, MOST_LEVELS, NodeId, Nodes, Square};
-pub(crate) use squares::{Squares, Weights};
+pub(crate) use nodes::{EMPTY, LEAF_LEVEL, MAX_LEVELS, NodeId, Nodes, Square};
+pub(crate) use squares::{PopulationCache, Squares};
 
 use super::digest::Shift;
 use super::{
@@ -116,7 +116,7 @@ impl Cells for Quadtree {
     }
 
     fn density(&self, area: Area, scale: u32) -> Result<Density> {
-        Weights::default().density(self, self.view, VIEW_LEVEL, Density::new(area, scale)?)
+        PopulationCache::default().density(self, self.view, VIEW_LEVEL, Density::new(area, scale)?)
     }
 
     fn bytes_held(&self) -> u64 {

@@ -16,7 +16,7 @@ pub(crate) const LEAF_LEVEL: u32 = 3;
 
 /// The most levels that a tree may have. The exact population and bounds take time that grows with
 /// the square of the level.
-pub(crate) const MOST_LEVELS: u32 = 100_000;
+pub(crate) const MAX_LEVELS: u32 = 100_000;
 
 /// The memory for a square's entries in the list and in the hash table, just after both have grown.
 const BYTES_PER_NODE: u64 = 128;

@@ -109,9 +109,9 @@ struct Population {
 
 /// A cache of the populations of one tree's squares. It is valid until the squares are renumbered.
 #[derive(Default)]
-pub(crate) struct Weights(AHashMap<NodeId, Population>);
+pub(crate) struct PopulationCache(AHashMap<NodeId, Population>);
 
-impl Weights {
+impl PopulationCache {
     pub fn bytes(&self) -> u64 {
         (self.0.capacity() * (size_of::<(NodeId, Population)>() + 1)) as u64
     }

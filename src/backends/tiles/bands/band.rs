@@ -34,7 +34,7 @@ use super::row::{RowShape, add_word_at, left_of_first, right_of_last};
 use crate::backends::tiles::shifted;
 use crate::common::memory::zeroed;
 use crate::kernel::{
-    Circuit, CompiledRule, Lanes, Line, Lines, RuleJob, Vector, each, each_part, prefetch,
+    Circuit, CompiledRule, Lanes, Line, Lines, RuleKernel, Vector, each, each_part, prefetch,
 };
 use crate::{Area, Cells, Result};
 
@@ -167,7 +167,7 @@ struct Wavefront<'a> {
     dead_rows: Option<[isize; 2]>,
 }
 
-impl RuleJob for Wavefront<'_> {
+impl RuleKernel for Wavefront<'_> {
     #[inline(always)]
     fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
         // An unrolled circuit is fastest if its state fits the registers. An interpreted circuit is

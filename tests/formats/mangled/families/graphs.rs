@@ -28,7 +28,7 @@ pub fn numbers(_: Choices, input: &[u8]) -> Option<()> {
     let loaded = accepted(graph::read(file.as_bytes(), &limited()))?;
     let Network::Graph(graph) = &loaded.network else { panic!("it is a grid") };
     for ((_, units), (word, exact)) in graph.arcs(0).zip(weights) {
-        let read: f64 = loaded.scale.spell(units).parse().unwrap();
+        let read: f64 = loaded.scale.format(units).parse().unwrap();
         assert!(read == exact || read > exact && !loaded.warnings.is_empty(), "{word}: {read}");
     }
     Some(())
