@@ -23,8 +23,8 @@
 //! | find distances on a grid or a graph | [`graph`], and two [`games`] on it |
 //! | draw a pattern | [`render`] |
 //!
-//! Work runs in the rayon pool that it is called in, and no answer depends on the number of threads.
-//! Without the default feature `cli`, none of the command's dependencies is built.
+//! Work runs in the rayon pool that it is called in, and no answer depends on the number of
+//! threads. Without the default feature `cli`, none of the command's dependencies is built.
 
 mod backends;
 pub mod bench;

@@ -33,10 +33,10 @@ pub(super) const BACKEND: Backend = Backend {
 
 /// The pace of `tiles` is measured over this long. No trial is shorter.
 const SAMPLE_TIME: f64 = 1e-3;
-/// The time that `tiles` needs for one generation of a busy block of 64 x 64 cells. An error of a
-/// few times does no harm.
+/// The time that `tiles` needs for one generation of a busy block of 64 x 64 cells. It may be wrong
+/// by a small factor without harm.
 const BLOCK_STEP_TIME: f64 = 10e-9;
-/// The time to copy a block from one backend to another, just as roughly.
+/// The time to copy a block from one backend to another. It too is only a rough figure.
 const BLOCK_COPY_TIME: f64 = 2e-6;
 /// A trial lasts at most this fraction of the time that `tiles` would need.
 const TRIAL_FRACTION: f64 = 0.2;

@@ -89,7 +89,8 @@ impl Simulation {
         Universe { cells, rule: self.rule, generation: self.generation }
     }
 
-    /// Adds `generations` to the generation without stepping. That is right only if no cell is alive.
+    /// Adds `generations` to the generation without stepping. That is right only if no cell is
+    /// alive.
     pub(crate) fn skip(&mut self, generations: &Count) {
         self.generation += generations;
     }

@@ -149,7 +149,8 @@ impl<'a> Benchmark<'a> {
         self
     }
 
-    /// Cuts off an engine whose first run takes longer than this. The default is 10 seconds.
+    /// Cuts off an engine whose warm-up run takes longer than this. Its timed runs may take twice
+    /// as long. The default is 10 seconds.
     pub fn time_limit(mut self, time_limit: Duration) -> Self {
         self.time_limit = time_limit;
         self
@@ -183,7 +184,8 @@ impl<'a> Benchmark<'a> {
         self
     }
 
-    /// For tests: another clock for the engines of this process. The time limit keeps to real time.
+    /// For tests: times the engines of this process with `clock`. The time limit still uses real
+    /// time.
     #[doc(hidden)]
     pub fn clock(mut self, clock: impl Fn() -> Duration + Send + Sync + 'a) -> Self {
         self.clock = Box::new(clock);
@@ -246,7 +248,8 @@ impl<'a> Benchmark<'a> {
         let work = self.has_other_programs().then(|| workload.load(self.memory)).transpose();
         let loaded = work.and_then(|work| Ok((workload.info(work.as_ref(), self.memory)?, work)));
         let (info, work) = match loaded {
-            // One input that does not fit must not cost the command the rest of the suite.
+            // An input that exceeds a limit gets rows that say so, and the command goes on with the
+            // rest of the suite.
             Err(error) if error.kind() == ErrorKind::Limit => {
                 return self.all_failed(workload, error, control);
             }
@@ -284,7 +287,8 @@ impl<'a> Benchmark<'a> {
         measure(&self.name, info, candidates, expected, self.sampling, &limits)
     }
 
-    /// The task's own engines that take part. `runner` gets an index into `info.profiles`.
+    /// The candidates for the task's own engines, apart from those that are skipped or not chosen.
+    /// `runner` makes a runner for the engine with the given index in `info.profiles`.
     fn our_candidates<'r>(
         &self,
         info: &TaskInfo,
@@ -301,7 +305,7 @@ impl<'a> Benchmark<'a> {
         Ok(candidates)
     }
 
-    /// The user's programs and the peers.
+    /// The candidates for the user's programs and for the peers.
     fn other_candidates<'r>(&self, work: &'r Work, info: &TaskInfo) -> Result<Vec<Candidate<'r>>> {
         let mut candidates = Vec::new();
         if let Work::Life(case) = work {

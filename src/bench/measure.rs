@@ -1,9 +1,9 @@
 //! The measuring loop.
 //!
-//! 1. Each candidate runs once, to warm up and to give its answer.
+//! 1. Each [`Candidate`] runs once, to warm up and to give its answer.
 //! 2. The answers are put to the vote, and a candidate with a wrong or disputed one drops out.
-//! 3. The others are timed in turn, round after round, so that a slow spell of the machine falls on
-//!    all of them alike. The answer of every timed run is checked too.
+//! 3. The others are timed in turn, round after round, so that a period in which the machine is
+//!    slow affects all of them alike. The answer of every timed run is checked too.
 
 use std::time::Duration;
 
@@ -68,8 +68,8 @@ pub fn measure(
     report
 }
 
-/// Puts the answers to the vote, and confirms or drops each candidate. Returns the answer that
-/// counts, and whether it was the only one.
+/// Puts the answers to the vote, and confirms or drops each candidate. Returns the accepted answer
+/// if there is one, and whether all candidates agreed.
 fn judge(candidates: &mut [Candidate<'_>], has_stored_answer: bool) -> (Option<Answer>, bool) {
     let mut vote = Vote::new(|one: &Answer, other| one.difference_from(other).is_none());
     for Candidate { profile, answer, .. } in &*candidates {
@@ -90,7 +90,7 @@ fn judge(candidates: &mut [Candidate<'_>], has_stored_answer: bool) -> (Option<A
         match winner.map(objection) {
             Some(None) => candidate.is_confirmed = true,
             Some(Some(reason)) => candidate.drop_out(Shortfall::Other(Status::Wrong, reason)),
-            // Without a majority nobody is known to be wrong, but nobody gets a time either.
+            // Without a majority no engine is known to be wrong, but none is timed either.
             None => {
                 if let Some(reason) = groups.iter().copied().find_map(objection) {
                     candidate.drop_out(Shortfall::Other(Status::Unverified, reason));
@@ -101,7 +101,8 @@ fn judge(candidates: &mut [Candidate<'_>], has_stored_answer: bool) -> (Option<A
     (winner.map(|group| group.answer.clone()), groups.len() <= 1)
 }
 
-/// Leaves out the facts that only one engine gave, such as a position that no peer reports.
+/// Keeps the facts of `answer` that a stored answer, two independent engines or a proof confirm.
+/// For example, it drops the position if the only other engine reports none.
 fn confirmed_facts(
     answer: Answer,
     candidates: &[Candidate<'_>],
@@ -111,7 +112,7 @@ fn confirmed_facts(
     answer.filtered(|fact| {
         let givers = candidates.iter().filter(|candidate| has(candidate.answer.as_ref(), fact));
         let givers = Vec::from_iter(givers.map(|candidate| candidate.profile.clone()));
-        // A stored digest vouches for every other fact.
+        // A stored digest identifies the whole result, so it confirms every other fact.
         let is_stored = has(expected, fact) || has(expected, "digest");
         is_stored || independent(&givers).len() > 1 || givers.iter().any(|it| it.proves_answer)
     })
@@ -174,7 +175,7 @@ impl<'a> Candidate<'a> {
         None
     }
 
-    /// One wrong answer costs a candidate all of its times.
+    /// Takes the candidate out of the benchmark, and discards any times that it has.
     fn drop_out(&mut self, why: Shortfall) {
         (self.runner, self.answer, self.samples) = (Err(why), None, Vec::new());
     }

@@ -1,4 +1,5 @@
-//! Benchmarking: time several engines on the same work, and count only the answers that are confirmed.
+//! Benchmarking: time several engines on the same work, and count only the answers that are
+//! confirmed.
 //!
 //! Start with a [`Benchmark`], or with [`against_ours`] to rank a stepper of your own.
 //!

@@ -3,7 +3,8 @@
 use std::fs;
 use std::ops::Add;
 
-/// Processor time in the kernel's ticks, over the cores that we may use. It stays zero except on Linux.
+/// Processor time in the clock ticks of `/proc/stat`, added up over the cores that this process may
+/// use. It is zero except on Linux.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ticks {
     all: i64,
@@ -28,7 +29,7 @@ impl Ticks {
         let core = |line: &str| line.strip_prefix("cpu")?.split(' ').next()?.parse().ok();
         let (mut all, mut idle) = (0, 0);
         for line in machine.lines().filter(|line| core(line).is_some_and(&may_use)) {
-            // User, nice, system, idle, waiting for disks, two kinds of interrupt, and stolen.
+            // The columns are user, nice, system, idle, iowait, irq, softirq and steal.
             let states = numbers(line, 1, 8)?;
             all += states.iter().sum::<i64>();
             idle += states.get(3)? + states.get(4)?;
@@ -42,7 +43,7 @@ impl Ticks {
         Self { all: self.all - start.all, foreign: self.foreign - start.foreign }
     }
 
-    /// `None` if there were too few ticks to tell.
+    /// The share of the ticks that other work took, or `None` if there were fewer than 100.
     pub fn foreign_share(self) -> Option<f64> {
         (self.all >= 100).then(|| self.foreign as f64 / self.all as f64)
     }

@@ -1,4 +1,5 @@
-//! The other projects' engines that a benchmark can time beside ours, and how each is found and run.
+//! The *peers*, which are other projects' engines that a benchmark can time beside ours, and how
+//! each is found and run.
 //!
 //! Each peer is a program of its own. `benches/peers` has the small drivers that lifelib, petgraph,
 //! scipy and tcod need for that.
@@ -55,8 +56,8 @@ impl Peers {
         LIFE.into_iter().chain(GRAPHS)
     }
 
-    /// A runner for each peer that is made for `work`, and that `takes_part` accepts. That gets the
-    /// peer's name and a rough estimate of the seconds that it needs.
+    /// A runner for each peer that does this kind of `work` and that `takes_part` accepts.
+    /// `takes_part` is called with the peer's name and a rough estimate of the seconds for one run.
     pub(super) fn runners<'a>(
         &self,
         work: &'a Work,
@@ -196,7 +197,8 @@ impl Peers {
     }
 }
 
-/// A rough estimate of a Life peer's time, like those that our backends declare.
+/// A rough estimate of the seconds that a Life peer needs for one run, like those that our backends
+/// declare.
 fn life_seconds(name: &str, case: &Case, size: &WorkSize) -> f64 {
     let by_box_or_cells = |per_cell_of_box: f64, per_live_cell: f64| {
         (size.box_updates * per_cell_of_box).min(size.lasting_updates * per_live_cell)
@@ -211,8 +213,9 @@ fn life_seconds(name: &str, case: &Case, size: &WorkSize) -> f64 {
     }
 }
 
-/// The same for a graph peer. Only scipy is ever very slow: with a negative arc it uses a
-/// Bellman-Ford that always makes as many rounds as there are vertices.
+/// A rough estimate of the seconds that a graph peer needs for one run. Only scipy is ever very
+/// slow: with a negative arc it uses a Bellman-Ford that always makes as many rounds as there are
+/// vertices.
 fn graph_seconds(name: &str, search: Search, problem: &GraphProblem, size: &WorkSize) -> f64 {
     let has_negative_arc = || match &problem.loaded.network {
         Network::Grid(_) => false,

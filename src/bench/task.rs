@@ -43,7 +43,7 @@ pub struct TaskInfo {
 struct LifeInfo {
     rule: Rule,
     generations: f64,
-    /// See [`frame_of`].
+    /// The grid, or the bounding box at the start. See [`frame_of`].
     frame: Option<Area>,
     population: f64,
     /// Whether the pattern comes as a quadtree, and so is regular however many cells it has.
@@ -82,8 +82,9 @@ impl TaskInfo {
         backend.zip(self.life.as_ref()).is_none_or(|(backend, life)| backend.can_run(&life.rule))
     }
 
-    /// The measures from which an engine estimates its time. For Life it takes the population and
-    /// the box to change steadily, from those at the start to those of the `expected` answer.
+    /// The sizes from which an engine estimates its time. For Life, the population and the bounding
+    /// box are assumed to change steadily from the start to the `expected` answer. Without that
+    /// answer, they are assumed to stay as they start.
     pub fn size(&self, expected: Option<&Answer>) -> WorkSize {
         /// Most of a soup has settled after this many generations.
         const CHAOTIC_GENERATIONS: f64 = 1000.0;
@@ -147,7 +148,7 @@ fn life_task<'a>(case: &'a Case, engines: &'a [Engine]) -> Result<Task<'a>> {
     })
 }
 
-/// Runs a stepper or a program, and sums up its cells after the clock has stopped.
+/// Runs a stepper or a program, and summarises its cells as an answer after the timing has ended.
 pub fn life_runner<'a>(engine: &LifeEngine, case: &'a Case, setup: Setup) -> Runner<'a, Answer> {
     let (engine, mut runner) = match engine.runner(case, setup) {
         Ok(runner) => (engine.clone(), runner),
@@ -201,8 +202,9 @@ pub fn search_task<G: Arcs>(
     Ok(Task { info, runner: Box::new(runner) })
 }
 
-/// The engines of the zombie game are the BFS kernels, and then a plain reference. Only that can
-/// confirm them, because they share all the rest of the game's code.
+/// The engines of the zombie game are the BFS kernels, and then a plain reference. Only the
+/// reference can confirm a kernel's answer, because the kernels share all the rest of the game's
+/// code.
 pub fn zombie_profiles() -> Vec<Profile> {
     let profile = |kernel: &BfsKernel| Profile {
         family: Some("the zombie game"),
@@ -250,7 +252,8 @@ pub fn rail_profiles() -> Vec<Profile> {
     rail_kernels().map(profile).collect()
 }
 
-/// A referee replays the games of the first run, and of any later run that ends differently.
+/// The task of a rail tournament. [`Tournament::verify`] replays the games of the first run, and of
+/// any later run that has another digest.
 fn rail_task<'a>(
     board: &'a Board,
     players: [&'static dyn Player; 2],

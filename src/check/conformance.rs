@@ -1,4 +1,4 @@
-//! Everything that a stepper has to get right, in one call.
+//! The conformance suite, which tests everything that a stepper has to get right in one call.
 
 use super::pattern::Check;
 use super::random::{Failure, Fault, RandomCheck, RandomReport, Scope};
@@ -22,11 +22,12 @@ pub fn assert_conforms(engine: impl Into<Engine>) {
 }
 
 /// Compares `engine` with two of our backends on the built-in patterns, on random cases of Life on
-/// the plane, and on random cases of every rule and grid. Then it checks what the traits promise of
-/// windows, populations and stopping.
+/// the plane, and on random cases of every rule and grid. Then it checks that the engine lists the
+/// right cells of an area, counts its population, and stops when it is asked to.
 ///
 /// The engine may decline any case with [`Unsupported`](crate::ErrorKind::Unsupported), but it is
-/// an error if it declines all. For one that takes a single size of grid, use [`RandomCheck::rule`].
+/// an error if it declines all. To test an engine that runs only one size of grid, use
+/// [`RandomCheck::rule`].
 pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
     let (engine, control) = (engine.into(), Control::new());
     let judges = JUDGES.into_iter().filter(|judge| judge.name() != engine.name());
@@ -74,7 +75,8 @@ fn failed(totals: RandomReport, fault: Fault) -> RandomReport {
     RandomReport { failure: Some(Failure { seed: None, threads, simd, fault }), ..totals }
 }
 
-/// Checks what no comparison of final cells shows: the start, stopping, `population` and windows.
+/// Checks what a comparison of final cells cannot show: the cells at the start, stopping,
+/// `population`, and `blocks` on a part of the universe. `judge` supplies the right cells.
 fn check_trait_contract(engine: &Engine, judge: &Engine, case: &Case) -> Result<(), Shortfall> {
     let (options, control) =
         (Options::default(), Control::new().with_time_limit(DEFAULT_TIME_LIMIT));

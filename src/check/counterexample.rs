@@ -1,8 +1,8 @@
 //! Turning a disagreement into a small counterexample.
 //!
 //! [`Dispute::locate`] cuts the run at the first generation in which the two engines differ. Then
-//! [`shrink`] tries one simplification after another: a later start, fewer cells, fewer calls, and a
-//! place nearer the origin. It keeps each one only if the engines still differ.
+//! [`shrink`] tries one simplification after another: a later start, fewer cells, fewer calls, and
+//! a place nearer the origin. It keeps each one only if the engines still differ.
 
 use std::iter;
 
@@ -24,14 +24,14 @@ pub struct Dispute<'a> {
     pub control: &'a Control,
 }
 
-/// A case on which the two have been seen to differ, and what each made of it.
+/// A case on which two engines have been seen to differ, and the state that each ended in.
 pub struct Witness {
     pub case: Case,
     pub states: [State; 2],
 }
 
 impl Dispute<'_> {
-    /// Cuts the run at its first bad generation.
+    /// Cuts the run at the first generation in which the engines differ.
     pub fn locate(&self, mut witness: Witness) -> Witness {
         if witness.case.calls.len() > 1 {
             let in_one_call = witness.case.in_calls([witness.case.generations()]);
@@ -46,7 +46,7 @@ impl Dispute<'_> {
         shortest.unwrap_or_else(|| self.scan(self.bisect(witness)))
     }
 
-    /// Runs both engines, and returns what they made of the case if it differs.
+    /// Runs both engines on `case`, and returns a witness if both finish and their states differ.
     pub fn reproduce(&self, case: Case) -> Option<Witness> {
         let finish = |engine, held| self.harness.run(engine, &case, held, self.control).ok();
         let first = finish(self.engines[0], 0)?;
@@ -60,7 +60,8 @@ impl Dispute<'_> {
         if first == second { first } else { first.saturating_mul(second) }
     }
 
-    /// Steps both a generation at a time. Unlike bisection, this sees a difference that heals.
+    /// Steps both engines side by side, and returns the number of generations after which they
+    /// first differ. Unlike bisection, this finds a difference that later disappears.
     fn first_bad_step(&self, case: &Case) -> Result<Option<u64>, Shortfall> {
         let [LifeEngine::Stepper(first), LifeEngine::Stepper(second)] = self.engines else {
             return Ok(None);
@@ -84,8 +85,9 @@ impl Dispute<'_> {
         Ok(None)
     }
 
-    /// Halves the run until it is as short as still shows the fault. This serves where stepping side
-    /// by side cannot: for a program, and for a fault that needs a long call or comes very late.
+    /// Finds a short run that still shows the fault, by bisection on its length. It is used where
+    /// stepping side by side fails: for a program, and for a fault that needs a long call or comes
+    /// very late.
     fn bisect(&self, mut shortest: Witness) -> Witness {
         let gens_multiple = self.gens_multiple();
         let (mut low, mut high) =
@@ -100,7 +102,8 @@ impl Dispute<'_> {
         shortest
     }
 
-    /// Tries the shorter runs in turn for a while, in case bisection passed a difference that healed.
+    /// Tries every shorter run, shortest first, for up to a quarter of the time limit. Bisection
+    /// can miss an earlier difference that disappeared again.
     fn scan(&self, witness: Witness) -> Witness {
         let deadline = self.control.with_time_limit(self.harness.time_limit / 4);
         let (gens_multiple, end) =
@@ -113,13 +116,14 @@ impl Dispute<'_> {
 }
 
 impl Witness {
-    /// The first engine's cells and the second's, in the same frame.
+    /// The final cells of the two engines. If either gave no position, the second's are moved so
+    /// that the corners of the two bounding boxes meet.
     pub fn endings(&self) -> [Pattern; 2] {
         let [first, second] = &self.states;
         [first.cells.clone(), second.cells_beside(first)]
     }
 
-    /// The first cell, in reading order, that is alive in one ending only.
+    /// The first cell, in reading order, that is alive at the end for only one of the engines.
     pub fn first_difference(&self) -> Option<Cell> {
         let [first, second] = &self.endings();
         let only_in = |one: &Pattern, other: &Pattern| one.iter().find(|&at| !other.contains(at));
@@ -127,7 +131,7 @@ impl Witness {
     }
 }
 
-/// A counterexample of this many cells is small enough, so the slowest attempts are not made.
+/// A counterexample of this many cells is small enough, so `try_parts_of_its_future` is skipped.
 const FEW_CELLS: u64 = 8;
 
 struct Shrinker<'a> {
@@ -142,7 +146,7 @@ struct Shrinker<'a> {
 /// smallest case that it has found by then.
 pub fn shrink(dispute: &Dispute<'_>, witness: Witness) -> Witness {
     let harness = dispute.harness;
-    // Lists of coordinates take far more room than bits.
+    // Shrinking lists the coordinates of the cells, which takes far more memory than their bits.
     let has_room = |cells: &Pattern| {
         let lists = u128::from(cells.len()) * 4 * size_of::<Cell>() as u128;
         harness.options.memory.check(lists, "shrinking").is_ok()
@@ -195,8 +199,9 @@ impl Shrinker<'_> {
         state.is_placed.then_some(state.cells)
     }
 
-    /// Skips the start of the run. Most faults show in one step from the last good generation. For
-    /// the others it keeps 2, 4, 8 and more generations.
+    /// Skips the start of the run. Most faults show in one step from the last good generation, so
+    /// it first keeps only that step. If the engines then agree, it keeps the last 2, 4, 8 and more
+    /// steps.
     fn start_later(&mut self) {
         let (case, mut kept) =
             (self.best.case.clone(), BigUint::from(self.dispute.gens_multiple()));
@@ -223,7 +228,8 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Delta debugging: drops runs of cells in the order of `key`, halving their length down to one.
+    /// Delta debugging: sorts the cells by `key`, and tries to drop each group of consecutive
+    /// cells. The groups start as the whole list, and are halved until they are single cells.
     fn drop_cells(&mut self, key: fn(&Cell) -> (i64, i64, i64)) {
         let mut cells = Vec::from_iter(self.cells.iter());
         cells.sort_by_key(key);
@@ -254,6 +260,7 @@ impl Shrinker<'_> {
 
     /// In a long run, every cell of a chaotic start can matter, so that none can be dropped. This
     /// starts from later generations of the pattern instead, which consist of separate objects.
+    /// Returns whether that gave a case with fewer cells.
     fn try_parts_of_its_future(&mut self) -> bool {
         let most = self.cells.len();
         if most <= FEW_CELLS {
@@ -274,8 +281,8 @@ impl Shrinker<'_> {
         false
     }
 
-    /// Moves the cells to the origin. If the fault depends on their place in a 64-bit word, it moves
-    /// them by whole words: to the first word after the origin, or else to the one before it.
+    /// Moves the cells to the origin. If the fault depends on their place in a 64-bit word, it
+    /// moves them by whole words: to the first word after the origin, or else to the one before it.
     fn move_towards_origin(&mut self) {
         let grid = self.best.case.start.rule.topology().area();
         for axis in 0..3 {

@@ -1,4 +1,4 @@
-//! What is known of a fault once it has been tracked down, and how it is shown.
+//! A disagreement between two engines with its counterexample, and how it is printed.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ const WIDEST: i64 = 13;
 
 /// Two engines that give different answers, and a small case that shows it.
 ///
-/// It prints as a few sentences, and pictures of the start and of the two endings.
+/// It prints as a few sentences, and pictures of the start and of each engine's final cells.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Disagreement {
@@ -25,11 +25,13 @@ pub struct Disagreement {
     pub generation: Count,
     /// A case with as few cells and generations as still make the engines differ.
     pub counterexample: Case,
-    /// What the first engine makes of the counterexample.
+    /// The first engine's cells at the end of the counterexample.
     pub expected: Pattern,
-    /// What the second engine makes of it. If it gave no position, its corner is put on that of `expected`.
+    /// The second engine's cells at the end of the counterexample. If either engine gave no
+    /// position, they are moved to the corner of `expected`.
     pub actual: Pattern,
-    /// The first cell in which those two differ, or `None` if only their summaries do.
+    /// The first cell in which `expected` and `actual` differ, or `None` if only the engines'
+    /// summaries differ.
     pub first_difference: Option<Cell>,
 }
 

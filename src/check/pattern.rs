@@ -20,7 +20,8 @@ pub struct Check<'a> {
     engines: Vec<Engine>,
     programs: Vec<External>,
     harness: Harness<'a>,
-    /// A random case means nothing to the user, so its counterexample may start at generation 0.
+    /// Whether the case is random. Its generation numbers then mean nothing to the user, so the
+    /// counterexample is renumbered to start at generation 0.
     pub(super) is_random: bool,
 }
 
@@ -48,7 +49,8 @@ impl<'a> Check<'a> {
         Self { engines: Engine::distinct(engines), ..self }
     }
 
-    /// Compares these programs as well. One that gives no answer makes the check [`Verdict::Broken`].
+    /// Compares these programs as well. One that gives no answer makes the check
+    /// [`Verdict::Broken`].
     pub fn programs(self, programs: impl IntoIterator<Item = External>) -> Self {
         Self { programs: programs.into_iter().map(External::untimed).collect(), ..self }
     }
@@ -97,7 +99,8 @@ impl<'a> Check<'a> {
         Ok(Report { runs, disagreement, is_confirmed })
     }
 
-    /// The steppers and then the programs, once the case is known to be one that they can be given.
+    /// The steppers, followed by the programs. It fails if the case is invalid, or if one of the
+    /// programs cannot be given it.
     fn all_engines(&self) -> Result<Vec<LifeEngine>> {
         let Case { start, .. } = &self.case;
         validate(start, &self.harness.options)?;
@@ -156,7 +159,7 @@ pub struct Report {
     is_confirmed: bool,
 }
 
-/// What one engine made of the universe.
+/// The result of one engine in a [`Check`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Run {

@@ -16,7 +16,8 @@ pub struct Harness<'a> {
 }
 
 impl Harness<'_> {
-    /// Runs `engine` on `case`. The check holds `bytes_held` elsewhere, so the engine gets less.
+    /// Runs `engine` on `case`. `bytes_held` is the memory that the check holds for other engines'
+    /// results, and is taken off this engine's limit.
     pub fn run(
         &self,
         engine: &LifeEngine,
@@ -44,8 +45,8 @@ impl Harness<'_> {
     }
 }
 
-/// What an engine ends with. A stepper may work out its summary in its own way, so the summary is
-/// compared as well as the cells.
+/// The cells that an engine ends with. A stepper may work out its summary in its own way, so the
+/// summary is compared as well as the cells.
 #[derive(Clone)]
 pub struct State {
     pub summary: Summary,

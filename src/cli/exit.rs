@@ -8,7 +8,8 @@ use crate::output;
 #[derive(Clone, Copy)]
 pub enum Exit {
     Done = 0,
-    /// The answer is no: backends disagree, or one is broken.
+    /// The answer is no: for example, engines disagree, one is broken, or a graph has a negative
+    /// cycle.
     No = 1,
     /// Bad usage, or input that is malformed or cannot be represented.
     BadInput = 2,

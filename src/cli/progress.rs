@@ -44,7 +44,8 @@ impl Job {
         }
         let (working, finished) = mpsc::channel::<()>();
         thread::scope(|scope| {
-            // Under a tight `ulimit` there may be no room for the thread. The work goes on without it.
+            // Under a tight `ulimit` there may be no room for the thread. The work goes on without
+            // it.
             let _ = thread::Builder::new()
                 .spawn_scoped(scope, move || self.draw(bar, total, &finished));
             // Dropping the sender tells that thread to stop, even if `work` panics.

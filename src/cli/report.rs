@@ -15,8 +15,8 @@ pub struct Args {
     #[arg(value_name = "RESULTS.json")]
     results: PathBuf,
 
-    /// Write one page (.html), Markdown with SVG plots beside it (.md), or a table (.csv); it can be
-    /// repeated [default: print the tables]
+    /// Write one page (.html), Markdown with SVG plots beside it (.md), or a table (.csv); it can
+    /// be repeated [default: print the tables]
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
 }

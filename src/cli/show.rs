@@ -64,8 +64,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     })
 }
 
-/// Draws the cells. If that fails after stepping, as it does when they have spread too far, it tells
-/// the user and returns `None`, so that the rest of the report is still printed.
+/// Draws the cells. If that fails after stepping, as it does when they have spread too far, it
+/// tells the user and returns `None`, so that the rest of the report is still printed.
 fn picture(simulation: &LazySimulation, args: &Args, job: &Job) -> Result<Option<String>> {
     let memory = simulation.options.memory;
     let picture = render::text(simulation.cells(), simulation.rule(), args.window, memory);

@@ -81,8 +81,8 @@ impl LazySimulation {
         })
     }
 
-    /// Like [`Self::advance`], but `step` does the stepping. `generations` is how far that means to
-    /// go, if it knows.
+    /// Like [`Self::advance`], but `step` does the stepping. `generations` is the number that
+    /// `step` intends to take, if that is known.
     pub fn advance_with(
         &mut self,
         generations: Option<&Count>,

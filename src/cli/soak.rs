@@ -190,7 +190,8 @@ impl Args {
                 ));
                 if let Some(path) = &mismatch.evidence {
                     output::note(format_args!("the evidence is in {}", shell_word(path)));
-                    // The evidence is complete without this line, so a failure is not worth a message.
+                    // The evidence is complete without this line, so a failure is not worth a
+                    // message.
                     let _ = append_command(&path.join("README.txt"), mismatch, report);
                 }
             }

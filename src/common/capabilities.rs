@@ -9,14 +9,15 @@ pub(crate) struct Capabilities {
     pub uses_threads: bool,
     /// Whether it has a version for each instruction set.
     pub uses_simd: bool,
-    /// Whether it takes many generations in one leap, so that each stop on the way is expensive.
+    /// Whether it takes many generations in one leap, as HashLife does, so that each pause on the
+    /// way is expensive.
     pub leaps: bool,
     /// The engines that it hands its work to. It cannot confirm their answers.
     pub delegates_to: &'static [&'static str],
     /// Looks for its graphics adapter, if it needs one.
     pub find_device: Option<fn() -> Option<Device>>,
-    /// A rough estimate of the seconds that one thread needs. The benchmark suite uses it to leave
-    /// an engine out of work that would take it too long, so a factor of two does not matter.
+    /// A rough estimate of the seconds that one run takes on one thread. It is only used by
+    /// `skip_slow_engines` in a workload file, so an error of a factor of two does not matter.
     pub estimate_seconds: fn(&WorkSize) -> f64,
 }
 
@@ -31,21 +32,23 @@ impl Capabilities {
         estimate_seconds: |_| 0.0,
     };
 
-    /// The same, but with threads and vectors.
+    /// Like `PLAIN`, but it uses threads and has a version for each instruction set.
     pub const PARALLEL: Self = Self { uses_threads: true, uses_simd: true, ..Self::PLAIN };
 }
 
-/// The measures of a piece of work that an engine's time can follow. Those that do not apply are 0.
+/// The sizes of a piece of work from which an engine estimates its time. The sizes that do not
+/// apply to its kind of work are 0.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct WorkSize {
-    /// The cells of the pattern's box, added up over all generations. A cell in 3D counts as
-    /// several, because it has more neighbours.
+    /// The cells of the grid or the bounding box, added up over all generations. Each cell counts
+    /// as its number of neighbours divided by 8, so a cube with 26 counts as 3.25 cells.
     pub box_updates: f64,
     /// The live cells, added up over all generations.
     pub live_updates: f64,
-    /// The same for the cells that are left at the end, as if they had been there throughout.
+    /// The final population times the number of generations.
     pub lasting_updates: f64,
-    /// The live cells of a soup times the generations until it settles. HashLife cannot skip these.
+    /// The first population times the generations in which a soup is still chaotic, which HashLife
+    /// cannot skip. It is 0 for a pattern that comes as a quadtree.
     pub chaotic_updates: f64,
     pub vertices: f64,
     pub arcs: f64,

@@ -123,7 +123,8 @@ pub(crate) fn prefer_huge_pages<T>(values: &mut Vec<T>) {
     }
 }
 
-/// Makes room for `len` elements in all, or gives a limit error where `Vec` would abort the process.
+/// Makes room for `len` elements in all, or gives a limit error where `Vec` would abort the
+/// process.
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, len: usize) -> Result<()> {
     if len > vector.capacity() {
         vector.try_reserve_exact(len - vector.len()).map_err(|_| refused_by_system())?;

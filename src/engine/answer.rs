@@ -1,4 +1,5 @@
-//! What a run ends with, as named facts that can be stored, sent between processes and compared.
+//! The result of a run as named *facts*, such as `population`, that can be stored, sent between
+//! processes and compared.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -65,7 +66,7 @@ impl Answer {
         self.get("population").is_some() && self.get("digest").is_none()
     }
 
-    /// The box of the cells, if it is known and fits 64 bits.
+    /// The bounding box of the cells, if it is known and its coordinates fit in 64 bits.
     pub(crate) fn area(&self) -> Option<Area> {
         let triple = |fact, separator, mut values: [i64; 3]| {
             for (value, text) in values.iter_mut().zip(self.get(fact)?.split(separator)) {
@@ -78,8 +79,8 @@ impl Answer {
         Some(Area::new(corner, corner.checked_add(size.map(|side| side - 1).into())?))
     }
 
-    /// Why this is not the same result as `other`. Only facts that both have can differ, but two
-    /// answers that share none do not confirm each other.
+    /// Says how this answer differs from `other`, or returns `None` if they agree. Only facts that
+    /// both have can differ, but two answers that share none do not confirm each other.
     pub(crate) fn difference_from(&self, other: &Self) -> Option<String> {
         let shared = self.0.iter().filter_map(|(fact, own)| Some((fact, own, other.get(fact)?)));
         if shared.clone().next().is_none() {
@@ -91,7 +92,7 @@ impl Answer {
     }
 }
 
-/// The order in which facts are shown. A count tells a reader more than a digest does.
+/// The sort key for showing facts, lowest first. A count tells a reader more than a digest does.
 fn prominence(fact: &str) -> u8 {
     match fact {
         "population" | "reached" | "bites" | "wins" => 0,
@@ -101,7 +102,8 @@ fn prominence(fact: &str) -> u8 {
     }
 }
 
-/// Prints the two most telling facts, such as `population 5, digest b42d315a37178b13`.
+/// Prints the first two facts in order of `prominence`, such as
+/// `population 5, digest b42d315a37178b13`.
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.get("negative_cycle") == Some("true") {

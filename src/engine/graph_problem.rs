@@ -1,5 +1,6 @@
 //! Getting a graph ready to be searched: loading it, setting its moves, indexing it, and choosing
-//! the sources. The command's flags and a workload file's fields both lead here.
+//! the sources. Both the command's flags and a workload file's fields are turned into a
+//! [`GraphSpec`].
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -19,7 +20,7 @@ use crate::{Error, MemoryLimit, Result};
 pub struct GraphSpec {
     pub graph: PathBuf,
     pub sources: Vec<Text<String>>,
-    /// A file with one more source on each line. A workload file cannot name one.
+    /// A file of further sources, one on each line. A workload file cannot name one.
     #[serde(skip)]
     pub sources_file: Option<PathBuf>,
     pub random_sources: Option<u32>,
@@ -42,9 +43,10 @@ pub struct GraphProblem {
 }
 
 impl GraphSpec {
-    /// Loads the graph and settles the sources: first the named ones, then those of the file, and
-    /// then the random ones. If none is asked for, one is drawn. `on_read` sees the graph first, with
-    /// its warnings.
+    /// Loads the graph and lists the sources: first the named ones, then those of the file, and
+    /// then the random ones. If the spec asks for no source, one is drawn at random. `on_read` is
+    /// called as soon as the graph has been read, so that its warnings can be shown even if a
+    /// source is then refused.
     pub fn load(
         &self,
         with_weights: bool,
@@ -81,9 +83,9 @@ impl GraphSpec {
 }
 
 impl GraphProblem {
-    /// Does what is needed before the kernels of `search` are compared. A breadth-first search gets
-    /// its index of incoming arcs. A search by weight is refused if it would not fit in `memory`, or
-    /// if rounding would hide a negative cycle from every kernel.
+    /// Prepares the graph for the kernels of `search`. A breadth-first search gets its index of
+    /// incoming arcs. A search by weight is refused if it would not fit in `memory`, or if rounding
+    /// would hide a negative cycle from every kernel.
     pub fn prepare(&mut self, search: Search, spec: &GraphSpec, memory: MemoryLimit) -> Result<()> {
         if search == Search::Bfs {
             return self.loaded.network.index_tails();

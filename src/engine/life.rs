@@ -82,7 +82,8 @@ impl LifeEngine {
         }
     }
 
-    /// The engine can be asked only for multiples of this number of generations.
+    /// The engine can be asked only for multiples of this number of generations. It is 1 for a
+    /// stepper.
     pub fn gens_multiple(&self) -> u64 {
         match self {
             Self::Stepper(_) => 1,
@@ -92,7 +93,8 @@ impl LifeEngine {
 
     /// Prepares to run `case`. A stepper works in the rayon pool that the runner is called in.
     ///
-    /// It fails if a program cannot be given the case, which is no fault of the program's.
+    /// It fails if a program cannot be given the case, for example because its input file cannot be
+    /// written. That is not the program's fault.
     pub fn runner<'a>(&self, case: &Case, setup: Setup) -> Result<Runner<'a, Ending>> {
         match self {
             Self::Program(program) => program.runner(&case.start, &case.generations(), setup),
@@ -105,7 +107,8 @@ impl LifeEngine {
     }
 }
 
-/// Building the stepper counts against the time limit, but only the stepping is timed.
+/// Builds a stepper and runs `case` on it. Building counts against the time limit, but only the
+/// stepping is timed.
 fn step(
     engine: &Engine,
     case: &Case,
@@ -119,8 +122,8 @@ fn step(
     stepped.and_then(|()| Ok(Ending { cells: Arc::<dyn Stepper>::from(stepper), is_placed: true }))
 }
 
-/// A GPU compiles each shader when it is first needed, which must not be timed. So this takes an
-/// empty grid through every kind of step: an even one, an odd one and a long one.
+/// A GPU compiles each shader when it is first needed, which must not be timed. So this first steps
+/// an empty grid with every shader: one generation at each parity, and then 64 generations at once.
 pub fn compile_shaders(
     engine: &Engine,
     start: &Universe,

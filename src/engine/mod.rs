@@ -1,7 +1,7 @@
 //! Running engines, for both [`check`](crate::check) and [`bench`](crate::bench).
 //!
-//! An *engine* is anything that answers a piece of work: one of our backends or kernels, a user's
-//! stepper, or another program. This module has three jobs.
+//! An *engine* is anything that can step a pattern or search a graph: one of our backends or
+//! kernels, a user's stepper, or another program. This module has three jobs.
 //!
 //! - A [`Profile`] says what an engine can do and whose code it shares.
 //! - A [`Runner`] runs one engine on one piece of work. It is the same type whether the engine
@@ -54,14 +54,16 @@ pub struct Profile {
     pub name: String,
     pub origin: Origin,
     pub capabilities: Capabilities,
-    /// Engines of one family may have most of their code in common, so together they have one vote.
+    /// The name of a group of engines that may have most of their code in common, such as all the
+    /// user's programs. The engines of one family have one vote between them.
     pub family: Option<&'static str>,
     /// Whether each run proves its own answer, which then needs no second engine.
     pub proves_answer: bool,
 }
 
 impl Profile {
-    /// An engine that stands alone, and whose answer needs a second engine to confirm it.
+    /// The profile of an engine that belongs to no family, and whose answer needs a second engine
+    /// to confirm it.
     pub fn new(name: &str, origin: Origin, capabilities: Capabilities) -> Self {
         Self { name: name.to_owned(), origin, capabilities, family: None, proves_answer: false }
     }
@@ -75,7 +77,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// `options`, with as many threads as the current rayon pool has.
+    /// A setup with `options`, and with as many threads as the current rayon pool has.
     pub fn in_current_pool(options: Options) -> Self {
         Self { threads: rayon::current_num_threads(), options }
     }
@@ -112,7 +114,7 @@ impl<'a> Limits<'a> {
         self.control.with_time_limit(self.time_limit)
     }
 
-    /// Does the part of a run whose time counts.
+    /// Calls `work` and times it. `work` is the part of a run whose time is reported.
     pub fn time<T, E>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<Timed<T>, E> {
         let start = (self.clock)();
         let answer = work()?;
@@ -121,7 +123,8 @@ impl<'a> Limits<'a> {
     }
 }
 
-/// A runner for an engine that is known in advance to give no answer.
+/// A runner whose every run fails with `why`, for an engine that is known in advance to give no
+/// answer.
 pub fn failing<'a, T>(why: Shortfall) -> Runner<'a, T> {
     Box::new(move |_| Err(why.clone()))
 }

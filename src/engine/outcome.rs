@@ -10,36 +10,37 @@ use crate::common::text::printable;
 use crate::graph::Flaw;
 use crate::{Control, Count, Error, ErrorKind};
 
-/// An answer, with what it took to get it.
+/// An answer, with the time and the memory that it took.
 #[derive(Serialize, Deserialize)]
 pub struct Timed<T> {
     pub answer: T,
-    /// The time that is reported.
+    /// The time that is reported, measured as `timing` says.
     pub time: Duration,
-    /// How long the benchmark had to wait for the run, which may include starting a process.
+    /// How long the benchmark had to wait for the run, which may include starting a process. It is
+    /// only used to decide how many runs a row gets.
     pub cost: Duration,
     pub timing: Timing,
     pub peak_bytes: Option<u64>,
 }
 
 impl<T> Timed<T> {
-    /// Converts the answer. The clock has stopped, so that is not timed.
+    /// Converts the answer with `convert`, and keeps the times. The conversion is not timed.
     pub fn and_then<U, E>(self, convert: impl FnOnce(T) -> Result<U, E>) -> Result<Timed<U>, E> {
         let Self { answer, time, cost, timing, peak_bytes } = self;
         Ok(Timed { answer: convert(answer)?, time, cost, timing, peak_bytes })
     }
 }
 
-/// How a time was taken.
+/// What a measured time covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Timing {
-    /// Around the stepping or the search alone, from inside the engine's own process.
+    /// Only the stepping or the search, measured inside the engine's own process.
     #[default]
     #[serde(rename = "self")]
     Own,
-    /// Around the whole process, with its reading and writing.
+    /// The whole process, including its start, and reading and writing its files.
     Process,
 }
 
@@ -51,18 +52,21 @@ pub enum Shortfall {
     Unsupported(Error),
     /// The engine would pass the memory limit.
     Memory(Error),
-    /// The time limit or the caller stopped the engine. A stepper says how many generations it took.
+    /// The time limit or the caller stopped the engine. For a stepper, the value is the number of
+    /// generations that it had taken.
     Timeout(Option<Count>),
-    /// The engine is broken: it returned some other error, panicked, or stopped for no reason.
+    /// The engine is broken: it returned some other error, panicked, or stopped early without being
+    /// asked to.
     Failed(Error),
-    /// A search gave an answer that its proof refutes.
+    /// A search gave an answer that the verifier rejects.
     Wrong(Flaw),
-    /// A benchmark has only the words for it, as when they come from a worker process.
+    /// A status and a message with no typed error behind them. Only benchmarks use this: for the
+    /// reply of a worker process, a peer that is missing, or an answer that is disputed.
     #[doc(hidden)]
     Other(Status, String),
 }
 
-/// Whether a row's time counts, and if not, why.
+/// Whether the time in a row of a benchmark's results counts, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -77,11 +81,12 @@ pub enum Status {
     Timeout,
     /// The engine would pass the memory limit.
     Memory,
-    /// The engine declined the work.
+    /// The engine cannot do this work, for example because it does not support the rule.
     Unsupported,
     /// The engine is a peer that is not installed.
     Missing,
-    /// The engine crashed, returned an error or nonsense, or stopped for no reason.
+    /// The engine crashed, returned an error, wrote output that cannot be read, or stopped early
+    /// without being asked to.
     Failed,
 }
 
@@ -95,8 +100,8 @@ pub enum Verdict {
     Disagree,
     /// An engine [failed](Shortfall::Failed).
     Broken,
-    /// Too few engines finished to confirm an answer, or one of the user's programs got no input.
-    /// `auto` does not count beside a backend whose code it runs.
+    /// Too few engines finished to confirm an answer, or the input could not be written for one of
+    /// the user's programs. `auto` cannot confirm a backend whose code it runs.
     Inconclusive,
 }
 
@@ -105,12 +110,13 @@ impl Shortfall {
         Self::Failed(Error::invalid(cause))
     }
 
-    /// For work that gives an error when `control` stops it, as a search does.
+    /// Classifies the `error` of work that fails when `control` stops it, as a search does. It is a
+    /// time-out if `control` has stopped.
     pub(crate) fn of_stopped(error: Error, control: &Control) -> Self {
         if control.should_stop() { Self::Timeout(None) } else { error.into() }
     }
 
-    /// The status of a benchmark's row that ends like this.
+    /// The status that a benchmark gives to the row of an engine with this shortfall.
     pub fn status(&self) -> Status {
         match self {
             Self::Unsupported(_) => Status::Unsupported,
@@ -122,7 +128,7 @@ impl Shortfall {
         }
     }
 
-    /// The word for it in results: `unsupported`, `memory`, `timeout`, `failed` or `wrong`.
+    /// Its name in results, such as `unsupported`, `memory`, `timeout`, `failed` or `wrong`.
     pub fn name(&self) -> &'static str {
         self.status().name()
     }

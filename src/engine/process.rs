@@ -1,4 +1,5 @@
-//! Running someone else's program to its end, whatever it does, and leaving nothing behind.
+//! Running an external program under limits on its time, memory and output. Every process that it
+//! starts is killed when the run ends.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -19,7 +20,8 @@ use crate::{Error, MemoryLimit};
 const MOST_PRINTED: u64 = 64 << 20;
 const MOST_WRITTEN: u64 = 1 << 30;
 
-/// Finds a program's own timing in what it printed. `None` means that it gave none.
+/// Finds the time that a program states for its own work, in the text that it printed. `None` means
+/// that it stated no time.
 pub type ReadTime = fn(&str) -> Result<Option<Duration>, Shortfall>;
 
 /// The value of the last `seconds=S` in `printed`.
@@ -36,11 +38,11 @@ pub fn stated<'a>(printed: &'a str, name: &str) -> Option<&'a str> {
     printed.split_whitespace().rev().find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
 }
 
-/// Runs `words` without a shell. The answer is the end of its standard output, followed by the end
-/// of its standard error.
+/// Runs the command line `words` without a shell. The answer is the last 64 KiB of the program's
+/// standard output, followed by the last 64 KiB of its standard error.
 ///
-/// What it prints is kept in `folder`. It is killed if that or its `output` file grows too large,
-/// or if it passes `memory` or the time limit.
+/// Those two streams go to files in `folder`. The program is killed if it prints over 64 MiB, if
+/// its `output` file grows past 1 GiB, or if it exceeds `memory` or the time limit.
 pub fn run(
     words: &[OsString],
     folder: &Path,
@@ -50,7 +52,8 @@ pub fn run(
     limits: &Limits<'_>,
 ) -> Result<Timed<String>, Shortfall> {
     let (start, control) = (Instant::now(), limits.start());
-    // It prints to files, because a pipe would stay open for as long as any descendant lives.
+    // The program prints to files, because a pipe would stay open for as long as any descendant
+    // lives.
     let logs = ["stdout", "stderr"].map(|name| folder.join(name));
     let [stdout, stderr] = logs.each_ref().map(|log| File::create(log).map_err(Error::from));
     let mut command = Command::new(&words[0]);
@@ -77,7 +80,8 @@ pub fn run(
         thread::sleep((time / 100).clamp(Duration::from_micros(200), Duration::from_millis(10)));
     };
     drop(group);
-    // In a shorter run, every reading may have come before the program allocated anything.
+    // In a run of under 20 ms, every reading of the memory may have come before the program
+    // allocated anything.
     let peak_bytes = peak_bytes.filter(|_| time >= Duration::from_millis(20));
 
     let [stdout, stderr] = logs.map(|log| tail(&log).unwrap_or_default());
@@ -131,7 +135,8 @@ pub fn crash_report(status: ExitStatus, stderr: &str) -> Shortfall {
     Shortfall::failed(format!("it crashed with {status}{said}"))
 }
 
-/// Descendants inherit this variable, which finds those that leave the process group.
+/// An environment variable with a different value for each run. Descendants inherit it, so those
+/// that leave the process group can still be found and killed.
 const MARK: &str = "LIFEBENCH_RUN";
 
 /// A child process and all that it starts. Dropping the group kills them all.
@@ -150,8 +155,9 @@ impl ProcessGroup {
         Self::under(watchdog(None), command)
     }
 
-    /// Starts any program, which has `folder` for its scratch files. Ending this group is slower,
-    /// because it looks through every process for descendants that have left.
+    /// Starts a program whose descendants may leave its process group. `folder` holds its scratch
+    /// files. Dropping this group is slower, because it searches the environment of every process
+    /// for `MARK`.
     fn start_marked(command: &mut Command, folder: &Path) -> io::Result<Self> {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         let value = format!("{}-{}", std::process::id(), STARTED.fetch_add(1, Relaxed));
@@ -201,8 +207,9 @@ fn end(process: &mut Child) {
     let _ = process.wait();
 }
 
-/// Starts a shell that leads the process group and waits for a pipe from us to close. It then
-/// removes `folder` and kills the group. The pipe closes however we die, even under `kill -9`.
+/// Starts a shell that leads the process group and waits for a pipe from this process to close. The
+/// shell then removes `folder` and kills the group. The pipe closes however this process ends, even
+/// under `kill -9`.
 #[cfg(unix)]
 fn watchdog(folder: Option<&Path>) -> Option<Child> {
     const SCRIPT: &str = r#"read -r line; [ $# = 1 ] && rm -rf -- "$1"; kill -s KILL 0"#;
@@ -232,9 +239,11 @@ fn peak_with_descendants(id: &str) -> Option<u64> {
     Some(own + children.split_whitespace().filter_map(peak_with_descendants).sum::<u64>())
 }
 
-/// The peak resident size of the process with this id, or of `self`. It needs Linux.
+/// The peak resident size of the process with this `id` in bytes. The id `self` means this process.
+/// It needs Linux.
 ///
-/// `getrusage` will not do: there a child starts with the peak of the parent that spawned it.
+/// `getrusage` cannot be used, because it counts the peak of the parent that spawned a child as the
+/// child's own.
 pub fn peak_resident_bytes(id: &str) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;

@@ -1,4 +1,4 @@
-//! Life engines that are programs of their own.
+//! Life engines that are external programs.
 //!
 //! The pattern goes to the program as a file in a scratch folder, and the result comes back as
 //! another file. [`process`] runs the program and holds it to its limits.
@@ -78,12 +78,14 @@ impl External {
         }
     }
 
-    /// One of the benchmarks' peers. `read_time` finds its own timing in what it prints.
+    /// Makes one of the benchmarks' peers, such as Golly. `read_time` finds the time that the peer
+    /// states in what it prints.
     pub(crate) fn peer(name: &str, words: Vec<OsString>, read_time: ReadTime) -> Self {
         Self { origin: Origin::Peer, read_time, ..Self::new(name, words) }
     }
 
-    /// The same program for a caller that has no use for its timing, so that a bad one is no fault.
+    /// The same program, but any time that it prints is ignored. A check uses this, so that a
+    /// malformed `seconds=` does not fail the program.
     pub(crate) fn untimed(self) -> Self {
         Self { read_time: |_| Ok(None), ..self }
     }
@@ -107,7 +109,8 @@ impl External {
         Self { gens_multiple, ..self }
     }
 
-    /// For the command: declares that it runs only this rule and kind of edge, at any size.
+    /// For the command: declares that the program runs only `rule`, on grids that have the same
+    /// kind of edge as the grid of `rule`. The size of the grid may differ.
     #[doc(hidden)]
     #[must_use]
     pub fn with_only_rule(self, rule: Rule) -> Self {
@@ -234,8 +237,8 @@ impl External {
     }
 }
 
-/// The grid or, if that is infinite, the box of the cells. An empty plane has none, and neither has
-/// a tree that reaches beyond 64-bit coordinates.
+/// The *frame* of `universe`: its grid or, if that is infinite, the bounding box of its cells. It
+/// is `None` for an empty plane, and for a quadtree that reaches beyond 64-bit coordinates.
 pub fn frame_of(universe: &Universe) -> Option<Area> {
     let grid = universe.rule.topology();
     if grid.is_finite() { Some(grid.area()) } else { universe.cells.outline().ok()?.hull }
@@ -312,8 +315,8 @@ impl ExternalFormat {
             let cells = Arc::new(pbm::read(&file, frame, memory)?);
             return Ok(Ending { cells, is_placed: true });
         };
-        // It is read onto the plane, so that cells outside the grid count as wrong. On the grid
-        // they would be dropped.
+        // The output is read onto the plane, so that cells outside the grid count as wrong. On the
+        // grid they would be dropped.
         let options =
             ReadOptions { rule: Some(Rule::life()), format, memory, ..Default::default() };
         let loaded = crate::read(&file[..], &options)?;

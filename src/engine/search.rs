@@ -1,4 +1,4 @@
-//! Running a graph kernel. Each answer is proved on its own, so kernels need no vote.
+//! Running a graph kernel. The verifier proves each answer right or wrong, so kernels need no vote.
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,9 +13,9 @@ use crate::{Result, Simd};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Search {
-    /// For distances in steps.
+    /// A breadth-first search, for distances in steps.
     Bfs,
-    /// For distances by weight, or a negative cycle.
+    /// A Bellman-Ford search, which finds distances by weight or a negative cycle.
     Sssp,
 }
 
@@ -57,7 +57,7 @@ pub struct Searcher<G> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Finding {
-    /// The distances, which come to these totals.
+    /// The distances, summarised as their totals.
     Distances(Totals),
     /// A negative cycle. Kernels may find different ones.
     NegativeCycle,
@@ -124,7 +124,7 @@ impl<G: Arcs> Searcher<G> {
     }
 }
 
-/// `derive` would ask for the graph to be `Clone` too.
+/// Written out because `derive` would require the graph to be `Clone` too.
 impl<G> Clone for Searcher<G> {
     fn clone(&self) -> Self {
         Self { profile: self.profile.clone(), build: Arc::clone(&self.build) }

@@ -46,8 +46,8 @@ impl<Answer> Vote<Answer> {
         groups
     }
 
-    /// The answer that counts: one that is proved, or else one that has at least two votes and more
-    /// than any other.
+    /// The group whose answer is accepted: an answer that is proved, or else one that has at least
+    /// two votes and more votes than any other.
     pub fn winner(&self) -> Option<&AnswerGroup<Answer>> {
         let ranked = self.ranked();
         let proved = ranked.iter().find(|group| group.engines.iter().any(|it| it.proves_answer));
@@ -58,8 +58,9 @@ impl<Answer> Vote<Answer> {
 
 /// Those of `engines` that can confirm each other, because they do not run each other's code.
 ///
-/// It leaves out an engine that is listed again (a benchmark has a row for each thread count), each
-/// member of a family after the first, and `auto` if a backend that it delegates to is there too.
+/// An engine counts once, although a benchmark lists it for each thread count. Of each family, only
+/// the first member counts. An engine such as `auto` does not count if one that it delegates to is
+/// among `engines`.
 pub fn independent(engines: &[Profile]) -> Vec<&Profile> {
     let mut kept: Vec<&Profile> = Vec::new();
     for engine in engines {

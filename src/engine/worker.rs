@@ -1,14 +1,15 @@
 //! Running one of our own engines in a *worker*, which is a copy of this program.
 //!
 //! In a process of its own, an engine's memory can be measured, and it can be killed if it ignores
-//! its limits. Parent and worker exchange lines of JSON over the worker's standard input and output:
+//! its limits. Parent and worker exchange lines of JSON over the worker's standard input and
+//! output:
 //!
 //! 1. The parent sends a job, which says what to load and which engine to use.
-//! 2. The worker loads it and replies with no run.
+//! 2. The worker loads the input, and replies `Ok(None)` to say that it is ready.
 //! 3. For each run, the parent sends a time limit and the worker replies with a timed answer.
 //!
-//! Any reply can be a status and a reason instead. The messages are private, so the two processes
-//! must be the same build.
+//! After a failure, the reply is a status and a reason instead. The messages are private, so the
+//! two processes must be the same build.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -27,9 +28,11 @@ use super::process::{ProcessGroup, crash_report, peak_resident_bytes};
 use super::{Answer, Limits, Runner, Shortfall, Status, Timed};
 use crate::{Control, Error, MemoryLimit, Result};
 
-/// How often the parent reads a worker's memory. Each reading takes a core from it for a moment.
+/// How often the parent reads a worker's memory. Each reading briefly takes a core from the worker,
+/// so reading more often would disturb its time.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
-/// A worker keeps to its limits by itself. It is killed only when it is this far beyond them.
+/// A worker enforces its own limits. The parent kills it only after twice the time limit plus
+/// `GRACE_TIME`, or when it exceeds the memory limit by `GRACE_BYTES`.
 const GRACE_TIME: Duration = Duration::from_secs(3);
 const GRACE_BYTES: u64 = 256 << 20;
 
@@ -39,7 +42,8 @@ type Reply = Result<Option<Timed<Answer>>, (Status, String)>;
 pub struct Workers {
     command: [OsString; 2],
     memory: MemoryLimit,
-    /// The workers that wait for their next run, each under its job and with the bytes it holds.
+    /// The workers that wait for their next run. The key is the job as JSON, and the number is the
+    /// worker's peak memory in bytes.
     idle: Arc<Mutex<HashMap<String, (Worker, u64)>>>,
 }
 
@@ -109,7 +113,7 @@ impl Worker {
         let ((sender, replies), mut stdout) = (mpsc::channel(), BufReader::new(stdout));
         thread::Builder::new().spawn(move || {
             while let Some(reply) = receive(&mut stdout).transpose() {
-                // Nobody listens once the worker is being killed.
+                // Sending fails only if the parent has dropped the worker.
                 let _ = sender.send(reply.unwrap_or_else(|garbled| Err(in_words(garbled))));
             }
         })?;
@@ -124,7 +128,8 @@ impl Worker {
     }
 
     fn ask(&mut self, line: &str, control: &Control) -> Result<Option<Timed<Answer>>, Shortfall> {
-        // If the worker has died, that shows below, with its last message.
+        // If the worker has died, the loop below reports that, with the last line of its standard
+        // error.
         let _ = self.requests.write_all(line.as_bytes());
         while !control.should_stop() {
             match self.replies.recv_timeout(POLL_INTERVAL) {
@@ -146,7 +151,8 @@ impl Worker {
     }
 }
 
-/// The worker's side. `load` turns the job into a runner. This returns when the parent hangs up.
+/// The worker's side. `load` turns the job into a runner. This returns when the parent closes
+/// `input`.
 pub fn serve<Job: DeserializeOwned>(
     mut input: impl BufRead,
     mut output: impl Write,
@@ -170,11 +176,12 @@ pub fn serve<Job: DeserializeOwned>(
     Ok(())
 }
 
-/// The memory that it took to read the input should not count against the engine.
+/// Resets this process's peak resident size, so that the memory for reading the input does not
+/// count against the engine.
 fn reset_peak_memory() {
     crate::common::memory::return_freed_memory(u64::MAX);
     if cfg!(target_os = "linux") {
-        // If this is refused, the peak only includes the reading.
+        // Writing 5 resets the peak. If that fails, the peak includes the reading too.
         let _ = fs::write("/proc/self/clear_refs", "5");
     }
 }

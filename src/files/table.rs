@@ -119,7 +119,8 @@ impl RowSplitter {
             plain.extend(chunk.valid().replace('\u{a0}', " ").bytes());
             plain.extend(chunk.invalid());
         }
-        // There it is unclear whether it separates two fields, or hides a comment.
+        // Between blanks, a no-break space may or may not separate two fields. Before a `#`, it may
+        // or may not hide a comment.
         if self.separator == BLANKS || !self.is_inside_quotes() && is_comment(&plain) {
             return Err(Error::invalid("the line has a no-break space; replace it with a space"));
         }

@@ -1,8 +1,9 @@
 //! The registry of graph kernels. A kernel that is listed here is tested, checked, benchmarked and
 //! offered by the command.
 //!
-//! To add a kernel, write its file in `bfs/` or `bellman_ford/`, declare it there with `pub(super)
-//! mod`, and add an entry below. An entry's `build` is given the instruction set.
+//! To add a kernel, write its file in `bfs/` or `bellman_ford/`, declare it there with
+//! `pub(super) mod`, and add an entry below. An entry's `build` is a function from the instruction
+//! set to the kernel.
 
 use std::fmt;
 use std::str::FromStr;
@@ -112,7 +113,8 @@ registry! {
 
 impl BfsKernel {
     /// Whether it is worth calling [`Graph::index_tails`](super::Graph::index_tails) before a
-    /// search. Only the textbook kernel is known never to search bottom-up.
+    /// search. Only a bottom-up search needs that index, and the textbook kernel never searches
+    /// that way.
     #[doc(hidden)]
     pub fn uses_tails(self) -> bool {
         self != Self::Queue
@@ -127,7 +129,8 @@ registry! {
         name: "classic",
         description: "the textbook algorithm: every arc, every round",
         capabilities: Capabilities {
-            // A mesh takes about as many rounds as it is wide.
+            // Each round relaxes every arc, and a square mesh takes about as many rounds as it is
+            // wide.
             estimate_seconds: |work| work.arcs * work.vertices.sqrt() * 1.8e-9,
             ..Capabilities::PLAIN
         },

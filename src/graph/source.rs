@@ -22,7 +22,8 @@ const MAX_WEIGHT: u64 = 1_000_000_000_000_000;
 /// `grid:WxH[,obstacles=P]`, `mesh:WxH`, `random:N,M` or `kron:SCALE`. If a file has the name of a
 /// generator, the file is read.
 ///
-/// Every generator takes `seed=S`, and all but `grid` take `weights=A..B`, `potential=P` and `cycle`.
+/// Every generator takes `seed=S`, and all but `grid` take `weights=A..B`, `potential=P` and
+/// `cycle`.
 pub fn load(source: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Loaded> {
     load_source(source.as_ref(), |input| read(input, options), |path| load_named(path, options))
 }

@@ -147,7 +147,8 @@ fn multiply(a: u64, b: u64) -> u64 {
     reduce(u128::from(a) * u128::from(b))
 }
 
-/// 2^64 is `PRIME_GAP` modulo the prime, so the high word folds into the low one without a division.
+/// 2^64 is `PRIME_GAP` modulo the prime, so the high word folds into the low one without a
+/// division.
 fn reduce(value: u128) -> u64 {
     let fold = |value: u128| (value >> 64) * u128::from(PRIME_GAP) + u128::from(value as u64);
     let folded = fold(fold(value));

@@ -8,7 +8,7 @@ use crate::common::error::{Error, Result};
 pub type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Drawn = Result<(), Box<dyn std::error::Error>>;
 
-/// What `draw` makes of a white page of this width and height.
+/// Calls `draw` on a white page of `size` pixels, and returns the page as SVG.
 pub fn svg(size: (u32, u32), draw: impl FnOnce(&Canvas<'_>) -> Drawn) -> Result<String> {
     let mut svg = String::new();
     let canvas = SVGBackend::with_string(&mut svg, size).into_drawing_area();

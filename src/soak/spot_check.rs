@@ -50,10 +50,11 @@ pub enum Verdict {
 }
 
 impl SpotCheck {
-    /// Chooses a window and copies its light cone. `last_state` may be that of an earlier generation.
+    /// Chooses a window and copies its light cone. `last_state` may be that of an earlier
+    /// generation.
     ///
-    /// The ranks take turns to choose, each in its own share of the grid. `number` counts the checks
-    /// so far, and decides whose turn it is.
+    /// The ranks take turns to choose, each in its own share of the grid. `number` counts the
+    /// checks so far, and decides whose turn it is.
     pub fn begin(
         simulation: &Simulation,
         last_state: &State,
@@ -256,8 +257,8 @@ fn window_around(centre: Cell, rule: &Rule, large: bool) -> (Area, i64) {
     }
 }
 
-/// Copies the cells of all ranks that can affect `window` within `depth` generations. The result has
-/// the rule to step the copy under.
+/// Copies the cells of all ranks that can affect `window` within `depth` generations. The result
+/// has the rule to step the copy under.
 fn copy_light_cone(
     simulation: &Simulation,
     window: Area,

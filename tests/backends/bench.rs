@@ -1,4 +1,4 @@
-//! The benchmark loop, on a clock that the test winds.
+//! The benchmark loop, on a fake clock that the test's engines advance.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -41,7 +41,7 @@ impl Clock {
         Duration::from_millis(self.milliseconds.load(Relaxed))
     }
 
-    /// A sound engine whose runs take these milliseconds in turn.
+    /// A correct engine. Its runs take the times in `costs` in turn, in milliseconds.
     fn engine(&self, name: &'static str, costs: &'static [u64]) -> Engine {
         let (clock, costs) = (self.clone(), Mutex::new(costs.iter().cycle()));
         tampered(name, move |_, now| {

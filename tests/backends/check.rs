@@ -1,4 +1,4 @@
-//! The checker catches what is planted for it, and claims no more than it saw.
+//! `Check` catches planted faults, and claims agreement only for engines that it has compared.
 
 mod planted;
 
@@ -24,7 +24,8 @@ fn report_on(engines: impl IntoIterator<Item = Engine>) -> Report {
     check().engines(engines).run(&Control::new()).unwrap()
 }
 
-/// Checks `faulty` among the backends, and that the counterexample is one.
+/// Checks `faulty` together with the backends, and asserts that it is outvoted and that the
+/// counterexample really shows its fault.
 fn caught(faulty: Engine) -> Disagreement {
     let report = report_on([faulty.clone()].into_iter().chain(Engine::all()));
     assert_eq!(report.verdict(), Verdict::Disagree);

@@ -79,7 +79,8 @@ impl Stepper for Tampered {
     }
 }
 
-/// Says that it took 7 generations: at once, or when it is told to stop.
+/// An engine whose `advance` always reports 7 generations. If it `waits`, it returns only when it
+/// is told to stop.
 pub fn stalling(name: &str, waits: bool) -> Engine {
     Engine::new(name, move |_, _| Ok(Box::new(Stalling { waits })))
 }

@@ -29,7 +29,7 @@ fn assert_matches_reference(rule: &str) {
 }
 
 /// A strip holds 112 cells and sees 8 more on each side. A band is 32 rows, and a workgroup takes
-/// 64 bands. The parity rules keep every error alive.
+/// 64 bands. Under these parity rules a wrong cell spreads instead of dying out.
 #[rstest]
 fn every_size_around_a_strip_or_a_band(
     #[values("B1357/S02468", "B135/S0246H")] rule: &str,

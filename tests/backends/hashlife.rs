@@ -42,7 +42,7 @@ fn it_declines_what_is_not_the_plane(
     assert!(!hashlife().can_run(&start.rule));
 }
 
-/// The last is deeper than a thread's stack would allow.
+/// The last power makes a tree that is deeper than a thread's stack would allow.
 #[rstest]
 fn a_glider_goes_a_quarter_of_any_distance(#[values(62, 70, 200, 20_000)] power: u32) {
     let mut stepper = build(hashlife(), &universe("B3/S23", glider((-1, 5))));
@@ -62,7 +62,8 @@ fn a_number_of_generations_past_the_deepest_tree_is_a_limit() {
     assert_same_cells(&cells_of(&*stepper), &glider((0, 0)), "after the refusal");
 }
 
-/// These grow at the speed of light in every direction, so they need all of the root's margin.
+/// These patterns grow at the speed of light in every direction, so they need all of the root's
+/// margin.
 #[rstest]
 fn light_speed_growth_loses_nothing(
     #[values("B1357/S1357", "B12345678/S012345678", "B1/S", "B13/S13V", "B135/S135H")] rule: &str,

@@ -119,7 +119,7 @@ fn sides_around_a_boundary(
     #[values(56, 62, 64, 112, 128, 256, 512, 4096)] boundary: i64,
     #[values('P', 'T')] kind: char,
 ) {
-    // The parity rule keeps every error alive, where Life might heal it.
+    // Under the parity rule a wrong cell spreads, whereas under Life it might die out.
     let rules = [("B3/S23", &CALLS[..]), ("B1357/S02468", &CALLS[..3])];
     for (rule, calls) in rules {
         for side in boundary - 1..=boundary + 1 {
@@ -173,8 +173,8 @@ fn an_empty_universe_stays_empty(
     assert_all_match_reference(rule, &Pattern::new(), 0, &[0, 1, 70]);
 }
 
-/// The other tests skip a backend that declines a rule, so a wrong refusal would go unnoticed there.
-/// A backend that is not named here is taken at its word.
+/// The other tests skip a backend that declines a rule, so a wrong refusal would go unnoticed
+/// there. A backend that is not named here is taken at its word.
 fn assert_taken_as_documented(rule: &str) {
     let rule: Rule = rule.parse().unwrap();
     for backend in Backend::all() {

@@ -1,4 +1,4 @@
-//! What holds for any pattern.
+//! Properties that hold for any pattern.
 
 use lifebench::{Area, Cell, MemoryLimit, Pattern};
 use proptest::prelude::*;

@@ -46,7 +46,7 @@ pub fn variants(rule: &str) -> Vec<Variant> {
     let mut all = Vec::new();
     for backend in backends(rule) {
         if backend == Backend::default() {
-            // It only chooses among the others.
+            // `auto` only chooses among the other backends, so one variant of it is enough.
             all.push(Variant { backend, simd: Simd::default(), pool: &POOLS[1] });
             continue;
         }
@@ -180,7 +180,7 @@ pub fn drawn(rows: &[&str], origin: (i64, i64)) -> Pattern {
     Pattern::from_rows(rows, origin, 'O').unwrap()
 }
 
-/// It moves by (1, 1) every four generations.
+/// A glider that moves by (1, 1) every four generations.
 pub fn glider(origin: (i64, i64)) -> Pattern {
     drawn(&[".O.", "..O", "OOO"], origin)
 }

@@ -1,4 +1,5 @@
-//! However a command ends, it saves what it can, prints its report, and exits with the right status.
+//! However a command ends, it saves what it can, prints its report, and exits with the right
+//! status.
 #![cfg(target_os = "linux")]
 
 use std::time::Duration;

@@ -33,7 +33,7 @@ fn every_peer_gives_the_stored_answers() {
     assert_all_are("ok", &json(SMALL));
 }
 
-/// All but the largest, which take the peers minutes.
+/// It leaves out the largest workloads, which take the peers minutes.
 #[test]
 #[ignore = "needs benches/peers/install"]
 fn the_suites_answers_are_those_of_golly_and_scipy() {

@@ -210,7 +210,7 @@ fn the_page_fits_a_browser(#[values(360, 1400)] width: u32) {
         "--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
             .split(' '),
     );
-    // It refuses to start its sandbox as root.
+    // The browser refuses to start its sandbox as root.
     browser.args((folder.path().metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
     browser.arg(format!("--user-data-dir={}/profile", folder.path().display()));
     let dom = browser

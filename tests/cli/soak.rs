@@ -118,7 +118,7 @@ fn other_peoples_files_are_left_alone() {
     names.iter().for_each(|name| fs::write(place.path(&format!("d/{name}")), "mine").unwrap());
     let mut before = place.files("d");
     place.exits(0, "soak acorn --dir d --gens 1");
-    // Even under a name that could be a checkpoint's.
+    // The user's file must survive even under a name that could be a checkpoint's.
     fs::write(place.path("d/checkpoint-000001.7.cells"), "mine").unwrap();
     before.insert("checkpoint-000001.7.cells".to_owned(), b"mine".to_vec());
     (2..5).for_each(|goal| drop(place.exits(0, &format!("soak --dir d --gens {goal}"))));

@@ -1,6 +1,7 @@
 //! Pattern files, rule spellings and pictures, through the library's public interface.
 //!
-//! The ignored tests need Golly (`bgolly` and its pattern collection) and the tables in `../shared`.
+//! The ignored tests need Golly (`bgolly` and its pattern collection) and the tables in
+//! `../shared`.
 
 mod cases;
 mod definitions;

@@ -9,7 +9,7 @@ use lifebench::graph::BfsKernel;
 use lifebench::{MemoryLimit, Simd, thread_pool};
 use rstest::rstest;
 
-/// A map whose rows are parted by `/`.
+/// A map whose rows are separated by `/`.
 pub fn map(rows: &str) -> Pursuit {
     Pursuit::read(rows.replace('/', "\n").as_bytes(), MemoryLimit::default()).unwrap()
 }
@@ -91,7 +91,7 @@ fn agents_added_later_come_last() {
     let before = cells(&pursuit, Human);
     pursuit.add(Human, 0, 0).unwrap();
     assert_eq!(cells(&pursuit, Human), [before, vec![(0, 0)]].concat());
-    // Another thread can read it.
+    // Another thread can read the pursuit.
     assert_eq!(
         std::thread::scope(|scope| scope.spawn(|| pursuit.count(Human)).join()).unwrap(),
         51
@@ -126,7 +126,7 @@ fn a_pack_spreads_out_evenly(#[case] rows: &str, #[case] kind: Kind, #[case] way
     step(&mut pursuit, kind);
     pursuit.cells(kind).for_each(|cell| *counts.entry(cell).or_insert(0usize) += 1);
     assert_eq!(counts.len(), ways);
-    // Over four standard deviations.
+    // The slack is over four standard deviations.
     let slack = 4 * (PACK / ways).isqrt();
     assert!(counts.values().all(|count| count.abs_diff(PACK / ways) < slack), "{counts:?}");
 }

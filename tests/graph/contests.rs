@@ -9,7 +9,8 @@ use lifebench::{Control, Result};
 
 use crate::support::*;
 
-/// Right for so many searches, and then one level out at one vertex.
+/// A search that is right for the given number of searches, and then makes the distance of vertex 5
+/// one too large.
 struct Tiring(u32);
 
 impl Bfs<Graph> for Tiring {

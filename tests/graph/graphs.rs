@@ -7,7 +7,8 @@ use rstest::rstest;
 
 use crate::support::*;
 
-/// Vertices, edges and sources. Heights make arcs negative, and weights below 0 make cycles so.
+/// A number of vertices, edges and sources. Adding the vertices' heights makes some arcs negative
+/// but no cycle. Only a drawn weight below 0 can make a cycle negative.
 fn small_graph() -> impl Strategy<Value = (usize, Vec<Edge>, Vec<Vertex>)> {
     (1..90u32, -3..2i64).prop_flat_map(|(vertices, lightest)| {
         let edges = vec((0..vertices, 0..vertices, lightest..9), 0..3 * vertices as usize);
@@ -70,7 +71,8 @@ proptest! {
             let steps = tree.path_to(vertex).map(|path| path.len() as u32 - 1);
             prop_assert_eq!(steps, found.distance(vertex));
         }
-        // Enough searches to be given lanes.
+        // There are enough searches for the parallel kernel to run them together, one in each bit
+        // lane.
         for kernel in BfsKernel::ALL {
             let each = kernel.build().search_each(&graph, &sources.repeat(40)).unwrap();
             prop_assert_eq!(each, totals_one_by_one(&graph, &sources).repeat(40));

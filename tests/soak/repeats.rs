@@ -5,8 +5,8 @@ use tempfile::tempdir;
 
 use crate::support::{engine, pattern, soak, until};
 
-/// A glider moves a cell diagonally in 4 generations, so it goes round a w x h torus in 4 lcm(w, h).
-/// Under B0/S, cells that are stored alike in every generation stand for two different states.
+/// A glider moves a cell diagonally in 4 generations, so it goes round a w x h torus in 4 lcm(w,
+/// h). Under B0/S, cells that are stored alike in every generation stand for two different states.
 #[rstest]
 #[case("xs4_33", "B3/S23", 1)]
 #[case("blinker", "B3/S23", 2)]

@@ -92,7 +92,8 @@ impl Plan {
         let stored = (rows * u128::from(STRIP_BYTES)).saturating_mul(2 * across + columns);
         let row_of_blocks =
             Block::SIDE as u64 * strips_across(width.min(self.widest.into()) as u64) * STRIP_BYTES;
-        // The strips, their plain form and wgpu's staging buffer.
+        // Cells in transit are held three times: as strips, as plain rows and in wgpu's staging
+        // buffer.
         let in_transit = self.transfers_at_once as u64 * TRANSFER_BYTES.max(row_of_blocks);
         stored.saturating_add(3 * (stored / 2).min(in_transit.into()))
     }

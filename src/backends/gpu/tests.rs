@@ -22,7 +22,7 @@ fn cells_in(area: Area, cells: &dyn Cells) -> Pattern {
     cells.snapshot(area, MemoryLimit::default()).unwrap()
 }
 
-/// The last two leave 7 and 8 cells beyond their outermost cuts.
+/// The last two sizes leave 7 and 8 cells beyond their outermost cuts.
 #[rstest]
 fn a_split_grid_matches_dense(
     #[values("B1357/S02468", "B013/S2H")] rule: &str,

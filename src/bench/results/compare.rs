@@ -38,7 +38,7 @@ impl Comparison {
     }
 }
 
-/// A row that is not as it was.
+/// A row that differs between the old and the new results.
 #[derive(Clone, Debug, Serialize)]
 struct Change {
     change: ChangeKind,
@@ -55,9 +55,10 @@ enum ChangeKind {
     Faster,
     /// It has gone wrong or failed, or it has lost the time that it had.
     Broken,
-    /// It has a confirmed time, and had none.
+    /// It has a confirmed time now, and had none before.
     Mended,
-    /// Its work, its adapter, its way of timing or its status is different, so that times cannot be compared.
+    /// Its work, its graphics adapter, its way of timing or its status is different, so the two
+    /// times cannot be compared.
     Incomparable,
     /// Only the new results have it.
     Added,
@@ -75,7 +76,8 @@ impl Report {
     /// Compares `new` with these older results. Fails if no row is in both.
     ///
     /// A time has changed if the two confidence intervals are further apart than `threshold`, a
-    /// share such as 0.1. The default is 0.2, or more if the machine's speed has visibly changed during a run.
+    /// share such as 0.1. The default is 0.2, or more if the results show that the machine's speed
+    /// changed during a run.
     pub fn compare(&self, new: &Self, threshold: Option<f64>) -> Result<Comparison> {
         let mut warnings = self.differences_from(new);
         for (age, _) in [("old", self), ("new", new)].iter().filter(|(_, report)| report.partial) {
@@ -93,7 +95,8 @@ impl Report {
         if !(threshold >= 0.0 && threshold.is_finite()) {
             return Err(Error::invalid(format!("a threshold is 0 or more, not {threshold}")));
         }
-        // Rows with the widest instruction set are compared, even if that differs between the machines.
+        // The rows that use each machine's widest instruction set are compared with each other,
+        // even if the two sets differ.
         let widest = |report: &Self| report.machine.simd.last().and_then(|name| name.parse().ok());
         let key = |row: &Row, simd: Option<Simd>| {
             (row.workload.clone(), row.engine.clone(), row.threads, simd)
@@ -128,12 +131,13 @@ impl Report {
         Ok(Comparison { regression, unchanged, changes, warnings })
     }
 
-    /// How far noise alone may move a time between the two runs, if there are workloads enough to tell.
+    /// The share by which noise alone may change a time between the two runs. It is `None` if they
+    /// have fewer than ten workloads in common.
     ///
-    /// A machine can be slow for longer than a workload lasts, and no interval shows that. But noise
-    /// moves workloads both ways, while a regression moves them one way. So if a tenth of the
-    /// workloads became at least r times slower and another tenth r times faster, changes up to a
-    /// factor of r squared count as noise.
+    /// A machine can be slow for longer than a workload lasts, and no confidence interval shows
+    /// that. But noise moves workloads both ways, while a regression moves them one way. So if a
+    /// tenth of the workloads became at least r times slower and another tenth r times faster,
+    /// changes up to a factor of r squared count as noise.
     fn drift(&self, new: &Self) -> Option<f64> {
         fn key(row: &Row) -> (&str, &str, usize, Option<Simd>) {
             (&row.workload, &row.engine, row.threads, row.simd)

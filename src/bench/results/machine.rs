@@ -41,7 +41,8 @@ impl Machine {
         THIS.clone()
     }
 
-    /// Whether times from the two can be compared. The version and compiler are what is under test.
+    /// Whether times from the two machines can be compared. The version and the compiler may
+    /// differ, because a comparison is often meant to test them.
     pub(super) fn is_like(&self, other: &Self) -> bool {
         let key =
             |it: &Self| (it.cpu.clone(), it.cores, it.simd.clone(), it.os.clone(), it.arch.clone());

@@ -21,7 +21,7 @@ pub use row::{Params, Row};
 
 const FORMAT_VERSION: u32 = 1;
 
-/// What every view of a [partial](Report::partial) report says.
+/// The warning that the tables and the pages show for a [partial](Report::partial) report.
 const PARTIAL: &str = "these results are partial: the run ended before it had measured everything";
 
 /// The outcome of one [`Benchmark`](super::Benchmark) or several. It prints as ranked tables, and
@@ -93,8 +93,8 @@ impl Report {
         self.warnings = self.find_warnings();
     }
 
-    /// For the command: the whole run in one word. Any time at all counts as agreement here, and
-    /// each row's status says whether its own time is confirmed.
+    /// For the command: the whole run in one word. If no answers differ and no engine failed, one
+    /// row with a time is enough for [`Verdict::Agree`], even if that row is unverified.
     #[doc(hidden)]
     pub fn verdict(&self) -> Verdict {
         match self.results.iter().any(|row| !row.samples.is_empty()) {

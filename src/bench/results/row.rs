@@ -30,7 +30,8 @@ pub struct Row {
     /// Whether that adapter is software, so that the time says nothing about a GPU.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub software_adapter: bool,
-    /// Whether its output says nothing of where the cells are, so that only their shape was compared.
+    /// Whether its output says nothing of where the cells are, so that only their shape was
+    /// compared.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub without_position: bool,
     /// The work that was timed.
@@ -66,7 +67,7 @@ pub struct Params {
     /// The sides of the grid or, if it is infinite, of the box of the cells at the start.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<Vec<u64>>,
-    /// The share of those cells that are alive at the start.
+    /// The share of the cells within `size` that are alive at the start.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub density: Option<f64>,
     /// The rule, with its lattice and edges.
@@ -75,8 +76,9 @@ pub struct Params {
     /// How many generations each run takes, in decimal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generations: Option<String>,
-    /// The generations times the cells of the grid or, if it is infinite, of the box that holds
-    /// the first and the last state. It is the same for every engine, whatever each can skip.
+    /// The generations times the cells of the grid or, if it is infinite, of the box that holds the
+    /// first and the last state. It is the same for every engine, even one that skips empty or
+    /// settled cells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub updates: Option<f64>,
     /// The number of vertices, or of free cells.
@@ -88,7 +90,8 @@ pub struct Params {
     /// The number of sources.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sources: Option<u64>,
-    /// If the weights were [rounded](crate::graph::Rounding), the most that a distance can be too large.
+    /// If the weights were [rounded](crate::graph::Rounding), the most that a distance can be too
+    /// large.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_error: Option<String>,
     /// The turns of a pursuit.
@@ -100,7 +103,8 @@ pub struct Params {
 }
 
 impl Row {
-    /// Half the interquartile range, as a share of the median. It takes two samples.
+    /// Half the interquartile range, as a share of the median. It is `None` for fewer than two
+    /// samples.
     pub(super) fn spread(&self) -> Option<f64> {
         let median = self.median.filter(|&median| median > 0.0 && self.samples.len() > 1)?;
         let sorted = sorted(&self.samples);
@@ -183,7 +187,8 @@ fn read_simd<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Simd>,
 
 #[cfg(test)]
 mod tests {
-    /// From the usual table of the sign test: the interval starts at rank 1, 2, 4, 6, 40 and 469.
+    /// By the usual table of the sign test, the interval starts at rank 1 for up to 8 samples, and
+    /// at ranks 2, 4, 6, 40 and 469 for 9, 15, 20, 100 and 1000 samples.
     #[test]
     fn the_interval_is_that_of_the_sign_test() {
         let outside = [1, 3, 6, 8, 9, 15, 20, 100, 1000].map(super::ranks_outside_interval);

@@ -31,7 +31,7 @@ impl Report {
     /// Saves the results as JSON, whole or not at all, gzipped if `path` ends in `.gz`.
     pub fn save(&self, path: &Path) -> Result<()> {
         let failed = |error: serde_json::Error| Error::invalid(error.to_string());
-        // A row a line keeps the file short and its changes readable.
+        // Writing each row on one line keeps the file short and its diffs readable.
         let head = Self { results: Vec::new(), ..self.clone() };
         let head = serde_json::to_string_pretty(&head).map_err(failed)?;
         let head = head.strip_suffix("]\n}").expect("the rows come last");

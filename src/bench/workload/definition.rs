@@ -1,4 +1,4 @@
-//! One workload as a file writes it, and loading the work that it stands for.
+//! One workload as it is written in a file, and loading its input.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -50,7 +50,7 @@ fn normalised(fact: &str, written: &str) -> Result<String> {
     normalised.ok_or_else(|| Error::invalid(format!("`{fact}` is {form}, not {}", quoted(written))))
 }
 
-/// A list of from two to `most` items.
+/// Normalises a list of two to `most` items, each of them with `item`.
 fn list(
     text: &str,
     separator: &str,

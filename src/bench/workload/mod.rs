@@ -28,7 +28,7 @@ const FORMAT_VERSION: u32 = 1;
 /// Under `skip_slow_engines`, one of our engines is left out if it expects one run to take more
 /// seconds than this.
 const SLOW_SECONDS: f64 = 2.5;
-/// A peer gets longer, so that each workload is measured against the fastest peer that can finish.
+/// The same limit for a peer. It is higher, so that most workloads keep a peer to compare with.
 const SLOW_PEER_SECONDS: f64 = 10.0;
 
 /// A named piece of work, perhaps with its right answer. `docs/workloads.md` gives the file format.
@@ -39,7 +39,7 @@ pub struct Workload {
     skips_slow_engines: bool,
     /// The file and the line that define it.
     defined_at: Option<(PathBuf, u64)>,
-    /// It is filled in when the input is first loaded.
+    /// The description of its task. It is filled in when the input is first loaded.
     info: OnceLock<TaskInfo>,
 }
 
@@ -128,7 +128,7 @@ impl Workload {
         self.expected.as_ref()
     }
 
-    /// For criterion: the names of our engines that can run it and that it does not skip.
+    /// For `benches/suite.rs`: the names of our engines that can run it and that it does not skip.
     #[doc(hidden)]
     pub fn engines(&self) -> Result<Vec<String>> {
         let info = self.info(None, MemoryLimit::default())?;
@@ -155,7 +155,8 @@ impl Workload {
         Ok(self.definition.load(memory).map_err(|error| self.blame(error))?.0)
     }
 
-    /// Describes the task of all our engines. The first call loads the input, unless it is given.
+    /// Describes the task of all our engines. The first call loads the input, unless the caller
+    /// passes it as `work`.
     pub(super) fn info(&self, work: Option<&Work>, memory: MemoryLimit) -> Result<&TaskInfo> {
         match (self.info.get(), work) {
             (Some(info), _) => Ok(info),
@@ -167,14 +168,15 @@ impl Workload {
         }
     }
 
-    /// Whether an engine of this process is left out, unless it is asked for by name.
+    /// Whether `skip` or `skip_slow_engines` leaves `engine` out. The caller ignores this for an
+    /// engine that is asked for by name.
     pub(super) fn skips(&self, engine: &Profile, info: &TaskInfo) -> bool {
         let seconds = (engine.capabilities.estimate_seconds)(&info.size(self.expected()));
         self.definition.skip.contains(&engine.name)
             || self.skips_slow_engines && (seconds > SLOW_SECONDS || !info.can_run(engine))
     }
 
-    /// The same for a peer.
+    /// Like [`Self::skips`], for the peer called `name`.
     pub(super) fn skips_peer(&self, name: &str, estimated_seconds: f64) -> bool {
         self.definition.skip.iter().any(|skipped| skipped == name)
             || self.skips_slow_engines && estimated_seconds > SLOW_PEER_SECONDS

@@ -69,7 +69,8 @@ impl GraphCase {
     }
 }
 
-/// A random generator string. Some of the graphs are large enough for the kernels to use threads.
+/// A random description of a generated graph, such as `kron:3,seed=7`. Some of the graphs are large
+/// enough for the kernels to use threads.
 fn generator(rng: &mut Rng) -> String {
     let seed = rng.word() as u32;
     let (width, height) = (rng.size_up_to(150), rng.size_up_to(150));
@@ -89,7 +90,8 @@ fn generator(rng: &mut Rng) -> String {
     };
     let weights = rng.pick(&["0..1", "1..255", "1..1e12"]);
     let potential = rng.pick(&["0", "1000", "1e12"]);
-    // The classic kernel takes a round for each vertex to be sure of a cycle.
+    // Only small graphs get a cycle, because the classic kernel may need a round for each vertex to
+    // find it.
     let cycle = if may_have_cycle && rng.one_in(2) { ",cycle" } else { "" };
     format!("{shape},weights={weights},potential={potential}{cycle},seed={seed}")
 }

@@ -186,7 +186,7 @@ mod tests {
     use super::*;
     use crate::check::{Finding, Shortfall};
 
-    /// Our kernels are right, so no seed shows this from outside.
+    /// Our kernels are right, so no seed reaches this path through the public interface.
     #[test]
     fn one_bad_kernel_fails_a_graph_case() {
         let runs = vec![

@@ -7,14 +7,15 @@ use crate::common::random::Rng;
 use crate::engine::life::Case;
 use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Rule, Soup, Universe};
 
-/// What the cases have to keep to.
+/// The constraints on the random cases.
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub rule: Option<Rule>,
     pub most_generations: Option<u64>,
     /// The length of every run is a multiple of this.
     pub gens_multiple: u64,
-    /// A program gets small cases near the origin, from generation 0.
+    /// Whether external programs take part. The cases are then small, lie near the origin and start
+    /// at generation 0.
     pub is_for_programs: bool,
 }
 
@@ -66,7 +67,8 @@ impl Scope {
         Ok(cells)
     }
 
-    /// A coordinate for the middle of the cells. Faults gather at edges, at the seams between words, and where integers run out of bits.
+    /// A coordinate for the middle of the cells. It favours the places where faults are likely: the
+    /// edges of the grid, the boundaries between 64-bit words, and the limits of the integer types.
     fn centre(&self, rng: &mut Rng, axis: Axis) -> i64 {
         let choice = rng.within(0..=if self.is_for_programs { 2 } else { 4 });
         match (axis.length, choice) {
@@ -155,7 +157,7 @@ fn totalistic(rng: &mut Rng, neighbours: u8, suffix: &str) -> String {
     format!("B{}/S{}{suffix}", counts(rng, 0, neighbours, ""), counts(rng, 0, neighbours, ""))
 }
 
-/// One half of an isotropic rule, such as `2ce3ai5`.
+/// The list for birth or for survival of an isotropic rule, such as `2ce3ai5`.
 fn isotropic(rng: &mut Rng) -> String {
     let mut terms = String::new();
     for count in 1..=7 {

@@ -55,7 +55,7 @@ pub enum Fault {
         engine: String,
         /// What it did.
         reason: String,
-        /// What it had been asked.
+        /// The case that it was given.
         case: Box<Case>,
     },
     /// A graph kernel failed, or its answer is refuted.
@@ -65,7 +65,8 @@ pub enum Fault {
         kernel: String,
         /// What it did.
         reason: String,
-        /// What [`graph::load`](crate::graph::load) makes the graph from, such as `kron:3,seed=7`.
+        /// The description from which [`graph::load`](crate::graph::load) generates the graph, such
+        /// as `kron:3,seed=7`.
         generator: String,
         /// The moves, if the graph is a grid.
         moves: Moves,

@@ -1,4 +1,5 @@
-//! `lifebench bench`: verify and time engines on the suite, a file of workloads, a pattern or a graph.
+//! `lifebench bench`: verify and time engines on the suite, a file of workloads, a pattern or a
+//! graph.
 
 mod plan;
 mod results_file;
@@ -64,7 +65,7 @@ pub struct Args {
     /// Give each --engine every Life workload, whatever its rule
     ///
     /// Without this, an engine gets only the workloads with the rule and kind of grid of --rule.
-    /// The default for that is B3/S23 on the plane, or on a torus if the engine uses pbm.
+    /// The default for --rule is B3/S23 on the plane, or on a torus if the engine uses pbm.
     #[arg(long, requires = "programs", conflicts_with = "rule")]
     any_rule: bool,
 
@@ -146,7 +147,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
             1 => job.waiting("measuring", benchmark),
             all => job.counting(all as u64, "workloads", benchmark),
         };
-        // An error before the first row is a refusal. After a later one, the rows so far are kept.
+        // An error before the first row ends the command at once. After a later error, the rows so
+        // far are still saved and printed.
         let report = if all.results.is_empty() { Some(report?) } else { job.attempt(report) };
         is_complete = report.as_ref().is_some_and(|report| !report.partial);
         if let Some(report) = report.filter(|report| !report.results.is_empty()) {

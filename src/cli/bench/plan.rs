@@ -25,7 +25,8 @@ pub struct Plan {
     /// The engines that were asked for, as they are named in results.
     pub names: Vec<String>,
     pub has_peers: bool,
-    /// Keeps a copy of the input alive.
+    /// The scratch folder with the copy of an input that can be read only once. Dropping it deletes
+    /// the copy.
     _copy: Option<Scratch>,
 }
 
@@ -95,7 +96,8 @@ fn is_peer(name: &str) -> bool {
     Peers::names().any(|peer| peer == name)
 }
 
-/// A workload has its own rule, so there `--rule` says which workloads the programs can run.
+/// The programs of `--engine`. Without `--pattern` each workload has its own rule, so `--rule` then
+/// says which workloads the programs can run.
 fn programs(args: &Args) -> Result<Vec<External>> {
     let (programs, rule) = (args.engine_args.programs(), &args.reading.rule);
     if args.pattern.is_some() {

@@ -9,7 +9,8 @@ use crate::job::Job;
 
 pub struct ResultsFile {
     asked: Destination,
-    /// Where the results are kept until they are complete. It is `asked` unless that has old ones.
+    /// Where the results are kept until they are complete. It is `asked`, unless that file already
+    /// holds older results.
     partial: Destination,
     has_failed: bool,
 }
@@ -19,7 +20,8 @@ impl ResultsFile {
         Self { partial: asked.for_result(false), asked, has_failed: false }
     }
 
-    /// Saves the rows so far, in case the process is killed. After one failure it waits for the end.
+    /// Saves the rows so far, in case the process is killed. If that fails once, nothing more is
+    /// saved until `finish`.
     pub fn save_progress(&mut self, report: &Report, job: &Job) {
         if self.partial.is_file() && !self.has_failed {
             self.has_failed = job.attempt(report.save(self.partial.path())).is_none();
@@ -33,7 +35,8 @@ impl ResultsFile {
         }
         out.explain_move_from(&self.asked);
         if out.path() != self.partial.path() {
-            // It has nothing that the complete file lacks, so it does no harm if it stays.
+            // The partial file has nothing that the complete one lacks, so a failure to remove it
+            // does no harm.
             let _ = fs::remove_file(self.partial.path());
         }
     }

@@ -39,11 +39,13 @@ pub struct Args {
     #[arg(conflicts_with_all = ["graph", "graph_input", "search", "format"])]
     duration: Option<Duration>,
 
-    /// How many generations to step, such as 1000 or 2^40; for random cases, the most that one may take [default: 100]
+    /// How many generations to step, such as 1000 or 2^40; for random cases, the most that a case
+    /// may take [default: 100]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     gens: Option<Count>,
 
-    /// Step in several calls of these lengths, such as 3,1,8, to show a fault that appears between calls
+    /// Step in several calls of these lengths, such as 3,1,8, to show a fault that appears between
+    /// calls
     #[arg(long, value_name = "N,M", value_delimiter = ',', conflicts_with_all = ["gens", "random_cases", "graph"])]
     calls: Vec<Count>,
 
@@ -96,7 +98,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
 }
 
 impl Args {
-    /// `None` also for standard output, where the counterexample is printed anyway.
+    /// Checks `--out`. Returns `None` if there is none, or if it is standard output, where the
+    /// counterexample is printed anyway.
     fn destination(&self) -> Result<Option<Destination>> {
         let Some(path) = &self.out else { return Ok(None) };
         let out = Destination::new("--out", path)?;
@@ -140,7 +143,7 @@ impl Args {
             json = output::merged(json, fields);
         }
         if let Some((out, Case { start, .. })) = out.zip(outcome.counterexample.as_ref()) {
-            // The extension was chosen before anybody knew that the case would be 3D.
+            // A random case may be 3D, and the format of the user's extension may not hold that.
             let format = Format::from_path(out.path()).ok();
             let format = format.filter(|format| format.check_can_hold(&start.rule).is_ok());
             let format = format.unwrap_or(Format::usual_for(&start.rule));

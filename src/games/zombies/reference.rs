@@ -1,7 +1,7 @@
 //! The rules of the game in their plainest form, on one thread.
 //!
-//! This is the reference that verification and the tests compare with. Its search and its moves share
-//! only the random numbers with the fast implementation.
+//! This is the reference that verification and the tests compare with. Its search and its moves
+//! share only the random numbers with the fast implementation.
 
 use std::collections::{HashSet, VecDeque};
 

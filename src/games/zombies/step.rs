@@ -69,8 +69,8 @@ impl Step<'_> {
     }
 }
 
-/// This uses no `Vector`. It is a `VectorKernel` only so that its loops are compiled for each instruction
-/// set.
+/// This uses no `Vector`. It is a `VectorKernel` only so that its loops are compiled for each
+/// instruction set.
 impl VectorKernel for Chunk<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {

@@ -3,9 +3,9 @@
 //! A vector is eight *lanes* of 64 bits. It takes one AVX-512 register, two of AVX2, four of NEON,
 //! or eight plain words. What one register holds is a *part*.
 //!
-//! A kernel is written once, as a [`VectorKernel`] that is generic over [`Vector`]. [`run`] picks the type
-//! for an instruction set, and the whole kernel is compiled into one function that has that set
-//! enabled. For this to work, every function and closure that the kernel calls must be
+//! A kernel is written once, as a [`VectorKernel`] that is generic over [`Vector`]. [`run`] picks
+//! the type for an instruction set, and the whole kernel is compiled into one function that has
+//! that set enabled. For this to work, every function and closure that the kernel calls must be
 //! `#[inline(always)]`.
 
 #[cfg(target_arch = "aarch64")]
@@ -24,7 +24,8 @@ pub use portable::Portable;
 #[repr(C, align(64))]
 pub struct Lanes(pub [u64; 8]);
 
-/// Lanes of 64 bits. A [`VectorKernel`] always gets eight of them; narrower types are their building blocks.
+/// Lanes of 64 bits. A [`VectorKernel`] always gets eight of them; narrower types are their
+/// building blocks.
 pub trait Vector: Pod {
     /// The number of lanes.
     const LANES: usize = size_of::<Self>() / 8;

@@ -1,7 +1,7 @@
 //! NEON on 64-bit Arm.
 //!
-//! The vector type is private, so the only code that can name it is a kernel started by `run`, after
-//! it has checked the processor. That is why the intrinsics in its methods are safe to call.
+//! The vector type is private, so the only code that can name it is a kernel started by `run`,
+//! after it has checked the processor. That is why the intrinsics in its methods are safe to call.
 #![allow(unsafe_code)]
 
 use std::arch::aarch64::*;

@@ -143,7 +143,8 @@ impl Tokens<'_, '_> {
             self.word.extend((first != b'"').then_some(byte));
             self.at += 1;
         }
-        // Facts that are not understood are skipped, so this would hide an `alive` fact or the rule.
+        // Facts that are not understood are skipped, so this would hide an `alive` fact or the
+        // rule.
         if self.word.windows(2).any(|pair| pair == "\u{a0}".as_bytes()) {
             return Err(Error::invalid("the line has a no-break space; replace it with a space"));
         }

@@ -21,7 +21,7 @@ enum Bug {
     Beyond32Bits,
     /// A long call takes a generation too few.
     LongCalls,
-    /// Every call but the first does.
+    /// Every call but the first takes a generation too few.
     SecondCall,
     IgnoresControl,
     /// Windows are cut one cell short.

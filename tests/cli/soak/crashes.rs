@@ -38,7 +38,8 @@ fn fifty_kills_end_in_the_digest_of_an_unbroken_run() {
     while kills < 50 || in_mid_checkpoint < 5 {
         let before = place.newest(".cells");
         let mut soak = endless(&place, "1ms");
-        // A third die as a part appears, a third after a checkpoint, and a third while starting.
+        // A third of the soaks are killed as a `.cells` file appears, a third after a checkpoint,
+        // and a third while starting.
         match kills % 3 {
             0 => soak.wait_until(|| place.newest(".cells") > before),
             1 => soak.wait_until(|| place.newest(".head") > before),
@@ -124,7 +125,8 @@ fn under_nohup_it_outlives_a_hang_up() {
     let mut soak = place.spawn(Command::new("nohup").arg(BINARY).args(line.split(' ')));
     soak.wait_until(|| rows(&place) > 3);
     kill(Pid::from_raw(soak.0.id() as i32), Signal::SIGHUP).unwrap();
-    // A handler in its place would stop the soak, but perhaps only after the rows below.
+    // SIGHUP must still be ignored. A handler would stop the soak, but perhaps too late for the
+    // count of rows below to show it.
     #[cfg(target_os = "linux")]
     {
         let status = std::fs::read_to_string(format!("/proc/{}/status", soak.0.id())).unwrap();

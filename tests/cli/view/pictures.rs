@@ -49,7 +49,7 @@ fn gif(line: &str) -> Vec<(Picture, u16)> {
 }
 
 impl Picture {
-    /// A letter for the colour in the middle of each square of so many pixels.
+    /// A letter for the colour in the middle of each square of `side` x `side` pixels.
     fn letters(&self, side: usize) -> Vec<String> {
         let letter = |&[red, green, blue]: &[u8; 3]| match [red > 120, green > 120, blue > 120] {
             [true, true, true] => '#',

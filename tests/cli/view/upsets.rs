@@ -23,7 +23,7 @@ fn the_terminal_is_restored_after_a_signal(
     #[values(Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGQUIT)] signal: Signal,
 ) {
     let mut terminal = Terminal::open("view acorn", SIZE);
-    // Twice, as `timeout` does. The second may find it gone.
+    // The signal is sent twice, as `timeout` does. The process may have ended before the second.
     kill(pid(&terminal), signal).unwrap();
     let _ = kill(pid(&terminal), signal);
     terminal.ends_with(130);
@@ -49,8 +49,8 @@ fn any_size_of_window_works(#[case] line: &str, #[case] file: &str) {
     terminal.press("q").ends_with(0);
 }
 
-/// A process that was stopped meets the resize and the key at once. A reader that waits for edges
-/// loses the key if it comes second, which it does in most of the rounds that type after the signal.
+/// A process that was stopped meets the resize and the key at once. An edge-triggered reader loses
+/// the key if it comes second, which it does in most of the rounds that type after the signal.
 #[test]
 fn a_key_that_comes_with_a_resize_is_read() {
     let mut terminal = Terminal::open("view glider --paused", [60, 6]);

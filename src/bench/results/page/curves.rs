@@ -39,14 +39,14 @@ pub struct Crossover {
 }
 
 impl Series {
-    /// A curve for each engine, of what `measure` makes of its fastest row. `auto` is left out,
-    /// because it would hide the backends that it uses.
+    /// A curve for each engine. Each point is `measure` applied to the engine's fastest row on one
+    /// workload of the series. `auto` is left out, because it would hide the backends that it uses.
     pub fn curves(&self, report: &Report, measure: fn(&Row) -> Option<Estimate>) -> Vec<Curve> {
         let mut curves = BTreeMap::<_, Vec<_>>::new();
         for rows in report.workloads().filter(|rows| group(&rows[0]) == self.group) {
             let timed = rows.iter().filter(|row| !is_automatic(row) && Estimate::of(row).is_some());
             let mut seen = HashSet::new();
-            // The fastest come first.
+            // A workload's rows are sorted by time, so an engine's first row is its fastest.
             for row in timed.filter(|row| seen.insert(row.label())) {
                 let x = (self.value)(&row.params).filter(|&x| x > 0.0 && x.is_finite());
                 let key = (row.origin == Origin::Peer, row.label());
@@ -95,8 +95,9 @@ pub fn crossovers(curves: &[Curve]) -> Vec<Crossover> {
     found
 }
 
-/// Speed-up over the fewest threads, for the workloads that were run at most thread counts and
-/// take longest. Each has its fastest engine.
+/// Curves of speed-up against threads, each for one workload's fastest engine and relative to its
+/// lowest thread count. It keeps eight workloads: those with the most thread counts, and among
+/// equals those that take longest.
 pub fn scaling(report: &Report) -> Vec<Curve> {
     const MOST: usize = 8;
     let curve = |rows: &[Row]| {

@@ -1,4 +1,4 @@
-//! Picking out the times that count, and grouping the workloads.
+//! Picking out the verified times, and grouping the workloads.
 
 use crate::Backend;
 use crate::bench::distinct;
@@ -19,7 +19,8 @@ impl Estimate {
         Self { value, low: value, high: value }
     }
 
-    /// A row's time, if it counts. It is at least 1 ns, because a log axis cannot show 0.
+    /// A row's median time in seconds, if its status is `ok`. It is at least 1 ns, because a log
+    /// axis cannot show 0.
     pub fn of(row: &Row) -> Option<Self> {
         let (value, [low, high]) =
             row.median.zip(row.interval).filter(|_| row.status == Status::Ok)?;
@@ -27,7 +28,8 @@ impl Estimate {
         Some(Self { value, low, high })
     }
 
-    /// The ratio, from the least to the most that the two intervals allow.
+    /// The ratio of `self` to `other`. Its interval runs from the least ratio to the greatest that
+    /// the two intervals allow.
     pub fn over(self, other: Self) -> Self {
         Self {
             value: self.value / other.value,
@@ -37,7 +39,7 @@ impl Estimate {
     }
 }
 
-/// The fastest of the `wanted` rows whose times count.
+/// The fastest of the `wanted` rows whose status is `ok`.
 pub fn fastest(rows: &[Row], wanted: impl Fn(&Row) -> bool) -> Option<(&Row, Estimate)> {
     let timed =
         rows.iter().filter(|row| wanted(row)).filter_map(|row| Some((row, Estimate::of(row)?)));
@@ -49,7 +51,7 @@ pub fn group(row: &Row) -> &str {
     row.workload.split_once('/').map_or(&row.workload, |(group, _)| group)
 }
 
-/// Workloads of one family have the same engines.
+/// The kind of work, such as `Life` or `bfs`. Workloads of one family have the same engines.
 fn family(row: &Row) -> &'static str {
     let Params { rule, turns, games, .. } = &row.params;
     match (group(row), rule, turns, games) {

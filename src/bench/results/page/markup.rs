@@ -92,7 +92,8 @@ fn markdown_text(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// Text that starts a line. There, a leading `-` or `1.` would also be taken for a list.
+/// Escapes text that starts a line. There, a leading `-` or `1.` needs escaping too, because it
+/// would start a list.
 fn markdown_paragraph(text: &str) -> String {
     let text = markdown_text(text.trim_start());
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());

@@ -19,7 +19,8 @@ use markup::Block;
 use plot::Axis;
 
 impl Report {
-    /// Saves the report as one HTML page that loads nothing else. The same results give the same bytes.
+    /// Saves the report as one HTML page that loads nothing else. The same results give the same
+    /// bytes.
     pub fn save_html(&self, path: &Path) -> Result<()> {
         save_text(path, &markup::html(&blocks(self)?))
     }

@@ -176,7 +176,8 @@ fn logarithms(Estimate { value, low, high }: Estimate) -> [f64; 3] {
 struct Span(Range<f64>);
 
 impl Span {
-    /// With a margin, and wide enough for two ticks.
+    /// The span of the logarithms of `values`, with a margin that makes it wide enough for two
+    /// ticks.
     fn of(values: impl Iterator<Item = f64>) -> Self {
         let widen = |(low, high): (f64, f64), power: f64| (low.min(power), high.max(power));
         let (low, high) = values.map(f64::log10).fold((f64::MAX, f64::MIN), widen);
@@ -193,7 +194,7 @@ impl Ranged for Span {
         RangedCoordf64::from(self.range()).map(power, pixels)
     }
 
-    /// At most about seven round numbers.
+    /// The positions of the ticks, which are at most about seven round numbers.
     fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
         let Range { start, end } = self.0;
         let leading_digits: &[f64] = match end - start {
