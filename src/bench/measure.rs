@@ -62,6 +62,8 @@ pub fn measure(
 
     let params = info.params(candidates.iter().find_map(|it| it.answer.as_ref()));
     let confirmed = confirmed.map(|answer| confirmed_facts(answer, &candidates, expected));
+    // This drops the runners and so ends their workers. Only then does the system count the
+    // workers' processor time as ours, and not as noise.
     let rows = candidates.into_iter().filter_map(|it| it.into_row(name, &params)).collect();
     let mut report = Report::new(name, rows, confirmed, is_unanimous, Ticks::now().since(start));
     report.partial = limits.control.should_stop();

@@ -41,7 +41,7 @@ impl Harness<'_> {
             (LifeEngine::Program(_), Shortfall::Memory(error)) => Shortfall::Failed(error),
             (_, why) => why,
         })?;
-        catching_panics(|| State::of(&run.answer, &options))
+        catching_panics(|| State::of(run.answer, &options))
     }
 }
 
@@ -56,12 +56,12 @@ pub struct State {
 }
 
 impl State {
-    fn of(Ending { cells, is_placed }: &Ending, options: &Options) -> Result<Self, Shortfall> {
+    fn of(Ending { cells, is_placed }: Ending, options: &Options) -> Result<Self, Shortfall> {
         let advise = |error: Error| {
             error.with_advice_at_limit("it finished, but its cells cannot be listed to compare")
         };
         let listed = cells.snapshot(Area::EVERYWHERE, options.memory).map_err(advise)?;
-        Ok(Self { summary: cells.summary()?, cells: listed, is_placed: *is_placed })
+        Ok(Self { summary: cells.summary()?, cells: listed, is_placed })
     }
 
     /// Its cells, placed for a comparison with `other`. If either state has no position, the cells

@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(value_name = "NEW.json")]
     new: PathBuf,
 
-    /// How far apart two confidence intervals must be to count as a change, in percent
+    /// The gap between the old and the new confidence interval that counts as a change, in percent
     /// [default: 20, or more if the machine's speed changed during a run]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     threshold: Option<f64>,

@@ -1,5 +1,6 @@
 //! The flags behind the library's hints.
 
+use lifebench::check::Shortfall;
 use lifebench::graph::Loaded;
 use lifebench::{Error, Hint};
 
@@ -8,6 +9,14 @@ pub fn describe(error: &anyhow::Error) -> String {
     match error.downcast_ref::<Error>().and_then(Error::hint) {
         Some(hint) => format!("{error:#}; {}", advice(hint)),
         None => format!("{error:#}"),
+    }
+}
+
+/// Why an engine gave no answer in a check, with advice if it reached the memory limit.
+pub fn reason(why: &Shortfall) -> String {
+    match why {
+        Shortfall::Memory(error) => describe(&error.clone().into()),
+        _ => why.to_string(),
     }
 }
 

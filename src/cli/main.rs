@@ -63,7 +63,7 @@ enum Command {
     Sssp(graph::sssp::Args),
     /// Let zombies chase humans over a map
     Zombies(zombies::Args),
-    /// Play the rail game, once or as a tournament
+    /// Play a board game of claiming rail routes, once or as a tournament
     Rail(rail::Args),
     /// List the backends, kernels, instruction sets, built-in patterns and file formats
     List(list::Args),

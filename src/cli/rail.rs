@@ -57,7 +57,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<usize>,
 
-    /// The most memory to use, such as 2G [default: three quarters of what there is]
+    /// The most memory to use, such as 2G [default: three quarters of what the machine allows]
     #[arg(long, value_name = "SIZE")]
     memory: Option<MemoryLimit>,
 

@@ -43,7 +43,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     history: Option<PathBuf>,
 
-    /// The number of generations between samples [default: it grows with the length of the run]
+    /// The number of generations between rows of the history
+    /// [default: it grows with the length of the run]
     #[arg(long, value_name = "N", requires = "history", value_parser = parse_interval)]
     every: Option<Count>,
 

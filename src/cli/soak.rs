@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     dir: PathBuf,
 
-    /// How many generations to take in all runs together [default: 2^62]
+    /// The total number of generations to step, including those before any resume [default: 2^62]
     ///
     /// If you resume with a new --gens, the time limit of the earlier run no longer applies.
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
@@ -47,14 +47,16 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     checkpoint_every: Option<Duration>,
 
-    /// The time between spot checks [default: 1s]
+    /// The time between spot checks, which repeat a small part of the work on another backend
+    /// [default: 1s]
     ///
     /// The default is longer if the checks would take more than 1% of the time, and at least a
     /// minute on hashlife.
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     check_every: Option<Duration>,
 
-    /// The number of generations between samples [default: it grows with the length of the run]
+    /// The number of generations between rows of the history
+    /// [default: it grows with the length of the run]
     #[arg(long, value_name = "N", value_parser = parse_interval)]
     every: Option<Count>,
 

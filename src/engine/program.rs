@@ -9,11 +9,12 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Instant;
 
 use num_bigint::BigUint;
 
 use super::process::{self, ReadTime};
-use super::{Origin, Profile, Runner, Setup, Shortfall, pbm};
+use super::{Origin, Profile, Runner, Setup, Shortfall, Timed, pbm};
 use crate::common::capabilities::Capabilities;
 use crate::common::names::find_by_name;
 use crate::common::text::quoted;
@@ -232,7 +233,9 @@ impl External {
             }
             memory.check(output.metadata().map_err(Error::from)?.len().into(), "its output")?;
             let nonsense = |error| Shortfall::failed(format!("its output is nonsense: {error}"));
-            run.and_then(|_| format.read(&output, frame, memory).map_err(nonsense))
+            let start = Instant::now();
+            let run = run.and_then(|_| format.read(&output, frame, memory).map_err(nonsense))?;
+            Ok(Timed { cost: run.cost + start.elapsed(), ..run })
         }))
     }
 }

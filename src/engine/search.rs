@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Limits, Origin, Profile, Runner, Shortfall, Timed, catching_panics, failing};
+use super::{Limits, Origin, Profile, Runner, Shortfall, Timed, catching_panics};
 use crate::common::capabilities::Capabilities;
 use crate::graph::{Arcs, BellmanFord, BellmanFordKernel, Bfs, BfsKernel, Distance, Distances};
 use crate::graph::{Flaw, Outcome, Totals, Vertex};
@@ -115,12 +115,17 @@ impl<G: Arcs> Searcher<G> {
         sources: Vec<Vertex>,
         simd: Simd,
     ) -> Runner<'a, Finding> {
-        match catching_panics(|| Ok((self.build)(simd)?)) {
-            Ok(mut workspace) => {
-                Box::new(move |limits| catching_panics(|| workspace.run(graph, &sources, limits)))
-            }
-            Err(why) => failing(why),
-        }
+        let (build, mut kept) = (Arc::clone(&self.build), None);
+        Box::new(move |limits| {
+            catching_panics(|| {
+                // It is built in the first run, so that the kernel sees the pool that it will use.
+                let workspace = match &mut kept {
+                    Some(workspace) => workspace,
+                    none => none.insert(build(simd)?),
+                };
+                workspace.run(graph, &sources, limits)
+            })
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Profile;
+use super::{Origin, Profile};
 
 /// The different answers that have been given, each with the engines that gave it.
 pub struct Vote<Answer> {
@@ -67,8 +67,10 @@ pub fn independent(engines: &[Profile]) -> Vec<&Profile> {
         let is_kin = |other: &&Profile| {
             other.name == engine.name || (other.family.is_some() && other.family == engine.family)
         };
-        let is_delegate =
-            |other: &Profile| engine.capabilities.delegates_to.contains(&&*other.name);
+        let is_delegate = |other: &Profile| {
+            other.origin == Origin::Lifebench
+                && engine.capabilities.delegates_to.contains(&&*other.name)
+        };
         if !kept.iter().any(is_kin) && !engines.iter().any(is_delegate) {
             kept.push(engine);
         }

@@ -11,13 +11,12 @@
 //! After a failure, the reply is a status and a reason instead. The messages are private, so the
 //! two processes must be the same build.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -42,15 +41,17 @@ type Reply = Result<Option<Timed<Answer>>, (Status, String)>;
 pub struct Workers {
     command: [OsString; 2],
     memory: MemoryLimit,
-    /// The workers that wait for their next run. The key is the job as JSON, and the number is the
-    /// worker's peak memory in bytes.
-    idle: Arc<Mutex<HashMap<String, (Worker, u64)>>>,
+    /// The slot of each runner. The runner owns it, so its worker ends when it is dropped.
+    slots: Arc<Mutex<Vec<Weak<Slot>>>>,
 }
+
+/// Holds a worker that is waiting for its next run, and the bytes that it occupies.
+type Slot = Mutex<Option<(Worker, u64)>>;
 
 impl Workers {
     /// `command` must start a process that calls [`serve`]. `memory` is the limit of each worker.
     pub fn new(command: [OsString; 2], memory: MemoryLimit) -> Self {
-        Self { command, memory, idle: Arc::default() }
+        Self { command, memory, slots: Arc::default() }
     }
 
     /// A runner for `job`. Each run gets a new process, unless `keeps_state` says that later runs
@@ -60,12 +61,13 @@ impl Workers {
         job: &impl Serialize,
         keeps_state: bool,
     ) -> Result<Runner<'a, Answer>> {
-        let (command, memory, idle) = (self.command.clone(), self.memory, Arc::clone(&self.idle));
-        let (job, mut has_run) = (to_line(job)?, false);
+        let (command, memory, slots) = (self.command.clone(), self.memory, Arc::clone(&self.slots));
+        let (job, slot, mut has_run) = (to_line(job)?, Arc::<Slot>::default(), false);
+        lock(&slots).push(Arc::downgrade(&slot));
         Ok(Box::new(move |limits| {
             let start = Instant::now();
-            let mut idle = idle.lock().expect("no runner panics");
-            let mut worker = match idle.remove(&job) {
+            let waiting = lock(&slot).take();
+            let mut worker = match waiting {
                 Some((worker, _)) => worker,
                 None => {
                     let mut worker = Worker::start(&command, memory)?;
@@ -80,15 +82,21 @@ impl Workers {
             let run = worker.run(limits)?;
             has_run = true;
             if keeps_state {
-                idle.insert(job.clone(), (worker, run.peak_bytes.unwrap_or(0)));
+                *lock(&slot) = Some((worker, run.peak_bytes.unwrap_or(0)));
             }
             // Workers that wait with a graph in memory must leave room for the one that runs.
-            if idle.values().map(|(_, bytes)| bytes).sum::<u64>() > memory.bytes() / 2 {
-                idle.clear();
+            let slots = Vec::from_iter(lock(&slots).iter().filter_map(Weak::upgrade));
+            let bytes_in = |slot: &Arc<Slot>| lock(slot).as_ref().map_or(0, |(_, bytes)| *bytes);
+            if slots.iter().map(bytes_in).sum::<u64>() > memory.bytes() / 2 {
+                slots.iter().for_each(|slot| *lock(slot) = None);
             }
             Ok(Timed { cost: start.elapsed(), ..run })
         }))
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics while it holds one of these")
 }
 
 /// The parent's handle on one worker process. Dropping it kills the process.

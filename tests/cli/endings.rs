@@ -147,10 +147,11 @@ fn a_second_request_ends_it_at_once_and_leaves_no_temporary_file() {
     // Listing these cells would take minutes.
     let mut run = place.start("run soup:30000x30000 --out o.lif.gz");
     let open_files = format!("/proc/{}/fd", run.0.id());
-    let is_writing = || {
-        let mut files = std::fs::read_dir(&open_files).unwrap().flatten();
-        files.any(|file| file.path().metadata().is_ok_and(|it| it.is_file() && it.len() > 1000))
+    let is_output = |file: std::fs::DirEntry| {
+        let is_here = file.path().read_link().is_ok_and(|it| it.starts_with(place.path("")));
+        is_here && file.path().metadata().is_ok_and(|it| it.is_file() && it.len() > 1000)
     };
+    let is_writing = || std::fs::read_dir(&open_files).unwrap().flatten().any(is_output);
     run.wait_until(is_writing);
     while run.0.try_wait().unwrap().is_none() {
         run.signal(Signal::SIGINT);

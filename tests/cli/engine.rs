@@ -281,3 +281,11 @@ fn a_missing_temporary_folder_is_not_blamed_on_the_engine(
     command.args(["--engine", &script("cp $1 $3")]).env("TMPDIR", "/no/such/folder");
     assert_has(&exits(2, &mut command).stderr, "set TMPDIR");
 }
+
+#[test]
+fn a_program_with_the_name_of_a_backend_still_confirms_auto() {
+    let place = crate::place::Place::new();
+    std::os::unix::fs::symlink("/bin/sh", place.path("hashlife")).unwrap();
+    let engine = format!("./hashlife{}", script("cp $1 $3").strip_prefix("sh").unwrap());
+    exits(0, place.command("check blinker --gens 2 --backends auto --engine").arg(engine));
+}

@@ -76,3 +76,17 @@ fn a_wrong_answer_in_any_run_gets_no_time() {
         assert!(!report.agree);
     }
 }
+
+#[test]
+fn a_kernel_is_built_in_the_pool_of_its_row() {
+    static SEEN: std::sync::Mutex<Vec<usize>> = std::sync::Mutex::new(Vec::new());
+    let kernel = Searcher::bfs("mine", || {
+        SEEN.lock().unwrap().push(rayon::current_num_threads());
+        BfsKernel::Queue.build()
+    });
+    let loaded = loaded("mesh:9x9");
+    let benchmark =
+        Benchmark::of_searches("mesh", graph_of(&loaded), &[0], [kernel.with_threads()]);
+    benchmark.threads([1, 5]).runs(2).run(&Control::new()).unwrap();
+    assert_eq!(*SEEN.lock().unwrap(), [1, 5]);
+}

@@ -69,7 +69,8 @@ pub struct Args {
     #[arg(long, requires = "programs", conflicts_with = "rule")]
     any_rule: bool,
 
-    /// How many timed runs each row gets [default: 3 for a slow row, up to 15 for a fast one]
+    /// How many timed runs each engine gets on each workload [default: 3 if it is slow, up to 15
+    /// if it is fast]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     runs: Option<u32>,
 
@@ -88,7 +89,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.json")]
     out: Option<PathBuf>,
 
-    /// Print the results, with every sample, as one JSON object
+    /// Print the results, with the time of every run, as one JSON object
     #[arg(long)]
     json: bool,
 

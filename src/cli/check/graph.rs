@@ -11,7 +11,7 @@ use super::{Args, Outcome};
 use crate::graph::report::{describe_totals, rounding_json, totals_json};
 use crate::graph::with_graph;
 use crate::job::Job;
-use crate::output;
+use crate::{hints, output};
 
 pub(super) fn check(args: &Args, graph: &OsStr, job: &Job) -> Result<Outcome> {
     let (simd, names) = (args.processor.simd()?, &args.engine_args.names);
@@ -47,9 +47,10 @@ fn describe(problem: &GraphProblem, reports: &[(Search, SearchReport)]) -> Outco
                     totals_json(*totals, scale),
                 ),
                 Ok(_) => ("a negative cycle".to_owned(), json!({ "negative_cycle": true })),
-                Err(why) => {
-                    (format!("{}: {why}", why.name()), json!({ "reason": why.to_string() }))
-                }
+                Err(why) => (
+                    format!("{}: {}", why.name(), hints::reason(why)),
+                    json!({ "reason": hints::reason(why) }),
+                ),
             };
             let status = outcome.as_ref().map_or_else(|why| why.name(), |_| "finished");
             let key = json!({ "search": search.name(), "backend": kernel, "status": status });

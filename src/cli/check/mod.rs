@@ -40,12 +40,12 @@ pub struct Args {
     duration: Option<Duration>,
 
     /// How many generations to step, such as 1000 or 2^40; for random cases, the most that a case
-    /// may take [default: 100]
+    /// may take [default: 100; for a random case it depends on the size]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     gens: Option<Count>,
 
-    /// Step in several calls of these lengths, such as 3,1,8, to show a fault that appears between
-    /// calls
+    /// Step in several calls to each backend, of these numbers of generations, such as 3,1,8; this
+    /// finds faults in the state that is kept between calls
     #[arg(long, value_name = "N,M", value_delimiter = ',', conflicts_with_all = ["gens", "random_cases", "graph"])]
     calls: Vec<Count>,
 

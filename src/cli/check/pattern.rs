@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Args, Outcome, disagreement_json};
 use crate::job::Job;
-use crate::output;
+use crate::{hints, output};
 
 pub(super) fn check(args: &Args, pattern: &OsStr, job: &Job) -> Result<Outcome> {
     let (engines, options) = (args.engines()?, args.processor.options(args.reading.memory())?);
@@ -50,7 +50,7 @@ fn as_text(report: &Report, end: &Count) -> String {
                 "population {}, by shape alone: its output has no position",
                 state.population
             ),
-            Err(shortfall) => format!("{}: {shortfall}", shortfall.name()),
+            Err(shortfall) => format!("{}: {}", shortfall.name(), hints::reason(shortfall)),
         };
         (&run.engine, outcome)
     });
@@ -81,7 +81,9 @@ fn as_json(report: &Report, end: &Count, dimensions: usize) -> Value {
         Ok(state) => {
             json!({ "backend": engine, "status": "finished", "population": state.population.to_string() })
         }
-        Err(why) => json!({ "backend": engine, "status": why.name(), "reason": why.to_string() }),
+        Err(why) => {
+            json!({ "backend": engine, "status": why.name(), "reason": hints::reason(why) })
+        }
     };
     let names = |is: fn(&&Run) -> bool| {
         Value::from_iter(report.runs.iter().filter(is).map(|run| &*run.engine))

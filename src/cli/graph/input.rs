@@ -44,7 +44,7 @@ pub struct Input {
     #[arg(long, value_parser = PossibleValuesParser::new(["4", "8"]).try_map(|moves| moves.parse::<u8>()))]
     moves: Option<u8>,
 
-    /// With --moves 8, let a diagonal step pass obstacles on either side
+    /// With --moves 8, allow a diagonal step even if the cells beside it are obstacles
     #[arg(long)]
     cut_corners: bool,
 
@@ -60,7 +60,7 @@ pub struct Input {
     #[arg(long)]
     named: bool,
 
-    /// The seed for random choices, such as those of --random-sources
+    /// The seed for --random-sources, and for the first random case of `check`
     #[arg(long, value_name = "S", default_value_t = 0, help_heading = None)]
     pub seed: u64,
 }

@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long)]
     format: Option<Format>,
 
-    /// The most memory to use, such as 2G [default: three quarters of what there is]
+    /// The most memory to use, such as 2G [default: three quarters of what the machine allows]
     #[arg(long, value_name = "SIZE")]
     memory: Option<MemoryLimit>,
 

@@ -100,7 +100,7 @@ struct Setup {
     #[arg(long, value_name = "NAME", default_value_t)]
     kernel: BfsKernel,
 
-    /// The most memory to use, such as 2G [default: three quarters of what there is]
+    /// The most memory to use, such as 2G [default: three quarters of what the machine allows]
     #[arg(long, value_name = "SIZE")]
     memory: Option<MemoryLimit>,
 
