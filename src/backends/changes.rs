@@ -68,6 +68,7 @@ impl Changes {
         });
     }
 
+    #[inline(always)]
     fn add_candidate(&mut self, cell: Cell) -> &mut State {
         let state = self.states.entry(cell).or_default();
         if !state.is_candidate {
@@ -82,7 +83,7 @@ impl Changes {
     fn find_changes(&mut self, rule: &RuleTable) -> (Vec<Cell>, Vec<Cell>) {
         let (mut births, mut deaths) = (Vec::new(), Vec::new());
         self.candidates.retain(|&cell| {
-            let state = self.states.get_mut(&cell).expect("a add_candidate has a state");
+            let state = self.states.get_mut(&cell).expect("a candidate has a state");
             state.is_candidate = rule.next(state.alive, state.tally) != state.alive;
             let changes = state.is_candidate;
             match (changes, state.alive) {

@@ -172,18 +172,27 @@ impl RuleTable {
 
     /// Calls `visit` for each cell that has `cell` as a neighbour, with the weight that `cell` adds
     /// to that cell's tally.
+    #[inline(always)]
     pub fn for_each_affected(&self, cell: Cell, mut visit: impl FnMut(Cell, u8)) {
-        let affected_by = |place: Cell| {
-            self.neighbours.iter().map(move |&(offset, weight)| (place.minus(offset), weight))
-        };
         if self.is_interior(cell) {
-            return affected_by(cell).for_each(|(affected, weight)| visit(affected, weight));
+            for &(offset, weight) in &self.neighbours {
+                visit(cell.minus(offset), weight);
+            }
+        } else {
+            self.for_each_affected_at_edge(cell, &mut visit);
         }
+    }
+
+    /// A cell at an edge also stands at the places outside the grid that are joined to it.
+    #[cold]
+    fn for_each_affected_at_edge(&self, cell: Cell, visit: &mut dyn FnMut(Cell, u8)) {
         let mut places = vec![cell];
         self.topology.add_ghosts(cell, &mut places);
-        for (affected, weight) in places.into_iter().flat_map(affected_by) {
-            if self.topology.area().contains(affected) {
-                visit(affected, weight);
+        for place in places {
+            for &(offset, weight) in &self.neighbours {
+                if self.topology.area().contains(place.minus(offset)) {
+                    visit(place.minus(offset), weight);
+                }
             }
         }
     }

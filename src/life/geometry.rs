@@ -1,12 +1,13 @@
 //! Positions and boxes on the lattice.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 /// A position: x grows to the right, y downwards, and z is 0 on the 2D lattices.
 ///
 /// Cells sort in reading order: by plane, then by row, then by column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cell {
     /// The plane.
     pub z: i64,
@@ -14,6 +15,18 @@ pub struct Cell {
     pub y: i64,
     /// The column.
     pub x: i64,
+}
+
+/// The backends that use hash tables spend much of their time here. A fast hasher takes `x` and `y`
+/// together in one multiplication, and a 2D cell needs no more.
+impl Hash for Cell {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u128(u128::from(self.y as u64) << 64 | u128::from(self.x as u64));
+        if self.z != 0 {
+            state.write_i64(self.z);
+        }
+    }
 }
 
 impl Cell {
