@@ -35,7 +35,6 @@ const FOREIGN_FILES: &[(&[&[u8]], &str)] = &[
     (&[b"graph ["], "a GML file"),
     (&[b"*vertices"], "a Pajek file"),
     (&[b"version 1"], "a Moving AI scenario"),
-    (&[b"local g ="], "a Lua script; run it in Golly and save the pattern"),
     (&[b"@RULE"], "a rule table, and those are not supported"),
     (&[b"version https://git-lfs"], "a Git LFS pointer; fetch the real file with `git lfs pull`"),
 ];

@@ -47,6 +47,11 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
             }
         }
         Some(line) if first.starts_with('#') || is_runs(line) => guess(Format::Rle, "RLE"),
+        // An edge list may well start like this, so it is not in the table of foreign files.
+        _ if first.starts_with("--") || first.starts_with("local ") => {
+            let cause = "the file looks like a Lua script; run it in Golly and save the pattern";
+            Err(Error::invalid(cause).at_line(1))
+        }
         _ => {
             refuse_foreign_file(head)?;
             let before = &head[..head.len() - head.trim_ascii_start().len()];
