@@ -83,11 +83,12 @@ mod gpu {
     }
 
     /// The memory of Mesa's software adapter is the process's own, so `ulimit` can make it run out.
+    /// This grid takes 840 MB, which is within the limit until the driver has been loaded too.
     #[cfg(target_os = "linux")]
     #[test]
     fn a_grid_that_the_device_cannot_hold_is_a_limit() {
-        let script = "ulimit -v 4000000; exec \"$0\" \
-            run glider --rule B3/S23:T200000 --gens 1 --backend gpu --memory 1T --threads 1";
+        let script = "ulimit -v 1000000; exec \"$0\" \
+            run glider --rule B3/S23:T54000 --gens 1 --backend gpu --memory 1T --threads 1";
         let mut command = assert_cmd::Command::new("sh");
         command.args(["-c", script, crate::support::BINARY]);
         command.envs([("WGPU_ADAPTER_NAME", "llvmpipe"), ("LP_NUM_THREADS", "1")]);
