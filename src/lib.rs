@@ -53,7 +53,6 @@ pub use pattern_source::load;
 #[doc(hidden)]
 pub use common::{
     error::Hint,
-    names::find_by_name,
     text::{columns, printable},
 };
 

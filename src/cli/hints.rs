@@ -29,7 +29,7 @@ pub fn graph_warnings(loaded: &Loaded) -> Vec<String> {
     loaded.warnings.iter().map(describe).collect()
 }
 
-pub fn advice(hint: Hint) -> &'static str {
+fn advice(hint: Hint) -> &'static str {
     match hint {
         Hint::RaiseMemoryLimit => "raise it with --memory",
         Hint::LowerMemoryLimit => "try a smaller input or a lower --memory",

@@ -4,7 +4,7 @@ use super::error::{Error, Result};
 use super::text::{joined, quoted};
 
 /// The one of `choices` whose name is `text`, in either case. The error lists all the names.
-pub fn find_by_name<'a, T: Copy>(
+pub(crate) fn find_by_name<'a, T: Copy>(
     choices: impl IntoIterator<Item = T> + Clone,
     name: impl Fn(T) -> &'a str,
     text: &str,

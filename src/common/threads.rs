@@ -1,5 +1,7 @@
 //! Rayon pools whose threads are pinned to separate processors.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::common::error::{Error, Hint, Result};
@@ -21,6 +23,11 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     #[cfg(target_os = "linux")]
     pool.broadcast(|thread| affinity::pin(thread.index(), thread.num_threads()));
     Ok(pool)
+}
+
+/// Locks `mutex`, even if a thread has panicked while it held the lock.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Makes a pool whose threads may run on any processor, as may the threads that they start.

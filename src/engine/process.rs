@@ -89,23 +89,15 @@ pub fn run(
         return Err(crash_report(status, &stderr));
     }
     let printed = format!("{stdout}\n{stderr}");
-    let cost = start.elapsed();
-    Timed { answer: printed, time, cost, timing: Timing::Process, peak_bytes }
-        .with_own_time(read_time)
-}
-
-impl Timed<String> {
-    /// Takes the time that the program states for its work, if it states one.
-    fn with_own_time(self, read_time: ReadTime) -> Result<Self, Shortfall> {
-        match read_time(&self.answer)? {
-            Some(time) if time > self.time => Err(Shortfall::failed(format!(
-                "it says that it took {time:?}, but it ran for {:?}",
-                self.time
-            ))),
-            Some(time) => Ok(Self { time, timing: Timing::Own, ..self }),
-            None => Ok(self),
+    let (time, timing) = match read_time(&printed)? {
+        Some(stated) if stated > time => {
+            let cause = format!("it says that it took {stated:?}, but it ran for {time:?}");
+            return Err(Shortfall::failed(cause));
         }
-    }
+        Some(stated) => (stated, Timing::Own),
+        None => (time, Timing::Process),
+    };
+    Ok(Timed { answer: printed, time, cost: start.elapsed(), timing, peak_bytes })
 }
 
 fn check_for_flood(logs: &[impl AsRef<Path>], output: Option<&Path>) -> Result<(), Shortfall> {

@@ -16,7 +16,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -25,6 +25,7 @@ use serde::de::DeserializeOwned;
 
 use super::process::{ProcessGroup, crash_report, peak_resident_bytes};
 use super::{Answer, Limits, Runner, Shortfall, Status, Timed};
+use crate::common::threads::lock;
 use crate::{Control, Error, MemoryLimit, Result};
 
 /// How often the parent reads a worker's memory. Each reading briefly takes a core from the worker,
@@ -93,10 +94,6 @@ impl Workers {
             Ok(Timed { cost: start.elapsed(), ..run })
         }))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("nothing panics while it holds one of these")
 }
 
 /// The parent's handle on one worker process. Dropping it kills the process.

@@ -2,11 +2,12 @@
 //! once.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use tempfile::TempDir;
 
 use crate::common::error::{Error, Result};
+use crate::common::threads::lock;
 
 /// Every [`Temporary`] that is alive.
 static ALL: Mutex<Vec<Weak<dyn Discard>>> = Mutex::new(Vec::new());
@@ -22,10 +23,6 @@ impl<T: Send> Discard for Mutex<Option<T>> {
     fn discard(&self) {
         lock(self).take();
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<T: Send + 'static> Temporary<T> {

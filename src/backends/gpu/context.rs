@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, mpsc};
 use std::time::Duration;
 
 use pollster::block_on;
@@ -14,6 +14,7 @@ use wgpu::{BufferUsages, DeviceType, ErrorFilter};
 
 use super::shader::{Kernel, binding_layout};
 use crate::common::text::{printable, quoted};
+use crate::common::threads::lock;
 use crate::{Device, Error, ErrorKind, Result};
 
 /// Systems reset a GPU whose dispatch takes a few seconds, so a piece is never larger than this.
@@ -35,7 +36,7 @@ pub struct SharedContext(Mutex<Option<Arc<Context>>>);
 
 impl SharedContext {
     pub fn get(&self) -> Result<Arc<Context>> {
-        let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = lock(&self.0);
         match &*held {
             Some(context) if context.loss.get().is_none() => Ok(context.clone()),
             _ => Ok(held.insert(Context::open(LARGEST_BINDING)?).clone()),
@@ -86,7 +87,7 @@ impl Context {
         /// The cache is cleared at this size, so that a search through random rules does not keep
         /// every shader.
         const MAX_KEPT: usize = 256;
-        let pipelines = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let pipelines = || lock(&self.pipelines);
         if let Some(known) = pipelines().get(&kernel) {
             return Ok(known.clone());
         }

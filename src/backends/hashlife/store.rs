@@ -19,11 +19,12 @@
 //! garbage by marking and compacting, which renumbers the squares.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use ahash::AHashMap;
 
 use super::table::{Claim, Full, Marks, Table};
+use crate::common::threads::lock;
 use crate::kernel::prefetch;
 use crate::life::quadtree::PopulationCache;
 use crate::{Area, Block, Cell, Count, Digest, Error, MemoryLimit, Result, Summary};
@@ -110,11 +111,11 @@ pub struct Claims {
 
 impl Store {
     pub fn weights(&self) -> MutexGuard<'_, PopulationCache> {
-        self.weights.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.weights)
     }
 
     pub fn summaries(&self) -> MutexGuard<'_, Summaries> {
-        self.summaries.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.summaries)
     }
 
     pub fn cache_bytes(&self) -> u64 {

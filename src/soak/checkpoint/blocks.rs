@@ -12,13 +12,14 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
+use crate::common::threads::lock;
 use crate::soak::folder::{FileKind, WithPath};
 use crate::soak::state::corners;
 use crate::{Area, Block, Cell, Cells, Outline, Visit};
@@ -144,7 +145,7 @@ impl BlockFile {
 
     fn read(&self, chunk: &Chunk, bytes: &mut Vec<u8>) -> Result<()> {
         bytes.resize(chunk.length as usize, 0);
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = lock(&self.file);
         file.seek(SeekFrom::Start(chunk.start))?;
         file.read_exact(bytes)?;
         drop(file);
