@@ -64,6 +64,16 @@ pub fn install() -> Result<()> {
         // SAFETY: it only sets a parameter of the allocator, under the allocator's own lock.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
+    // A new thread maps its signal stack without the allocator, and the standard library panics if
+    // that is refused. Reporting the panic needs memory and can hang, so it counts as a refusal.
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::io::Error::last_os_error().kind() == std::io::ErrorKind::OutOfMemory {
+            HAS_FAILED.store(true, SeqCst);
+            std::process::abort();
+        }
+        report_panic(panic);
+    }));
     let exit_if_out_of_memory = || {
         const MESSAGE: &[u8] = b"error: the system has no more memory to give; raise ulimit, or \
                                  lower --memory or --threads\n";
