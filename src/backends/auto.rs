@@ -16,7 +16,7 @@ use super::hashlife::HashLife;
 use super::tiles::Tiles;
 use super::{Backend, Options, Storage, advance_by_leaps, in_pool_if_long};
 use crate::common::capabilities::Capabilities;
-use crate::life::WrapsCells;
+use crate::life::{WrapsCells, count_singly};
 use crate::{Cells, Control, Count, Result, Rule, Stepper, Universe};
 
 pub(super) const BACKEND: Backend = Backend {
@@ -83,7 +83,7 @@ impl Running {
     fn stride(&mut self, most: &Count, control: &Control) -> Result<Count> {
         let clamped = most.to_u64().unwrap_or(u64::MAX);
         match self {
-            Self::Tiles(tiles) => tiles.stride(clamped).map(Count::from),
+            Self::Tiles(tiles) => tiles.stride(clamped, control).map(Count::from),
             Self::HashLife(hashlife) => hashlife.leap(most, control),
             #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => gpu.stride(clamped).map(Count::from),
@@ -207,7 +207,7 @@ impl Auto {
     fn try_stride(&mut self, left: &Count, control: &Control) -> Result<()> {
         match (&mut self.running, left.to_u64()) {
             (Running::Tiles(tiles), Some(most)) => {
-                let (taken, seconds) = run_for_sample_time(tiles, most)?;
+                let (taken, seconds) = run_for_sample_time(tiles, most, control)?;
                 self.generation += &taken.into();
                 self.time_on_tiles += seconds;
                 self.consider_trial(&(most - taken).into(), seconds / taken as f64, control);
@@ -301,12 +301,12 @@ fn within(control: &Control, seconds: f64) -> Control {
 }
 
 /// Returns the number of generations taken, which is at least one, and the time that they took.
-fn run_for_sample_time(tiles: &mut Tiles, most: u64) -> Result<(u64, f64)> {
+fn run_for_sample_time(tiles: &mut Tiles, most: u64, control: &Control) -> Result<(u64, f64)> {
     let start = Instant::now();
-    let mut taken = tiles.stride(most)?;
+    let mut taken = tiles.stride(most, control)?;
     while taken < most && start.elapsed().as_secs_f64() < SAMPLE_TIME {
         // The next call meets the same error, after these generations have been counted.
-        let Ok(more) = tiles.stride(most - taken) else { break };
+        let Ok(more) = tiles.stride(most - taken, control) else { break };
         taken += more;
     }
     Ok((taken, start.elapsed().as_secs_f64()))
@@ -347,6 +347,28 @@ impl Stepper for Auto {
             Running::HashLife(hashlife) => hashlife.finish_call(done),
             _ => done,
         }
+    }
+
+    /// Only `tiles` is fast at single generations, so there are no trials here.
+    fn advance_counting(
+        &mut self,
+        generations: u64,
+        populations: &mut Vec<u64>,
+        control: &Control,
+    ) -> Result<u64> {
+        let mut done = 0;
+        if let Running::Tiles(tiles) = &mut self.running {
+            let before = populations.len();
+            let outcome = tiles.advance_counting(generations, populations, control);
+            done = (populations.len() - before) as u64;
+            self.generation += &done.into();
+            if outcome.is_ok() {
+                return outcome;
+            }
+        }
+        // After an error, `advance` tries the other backend.
+        let rest = count_singly(self, generations - done, populations, control);
+        Ok(done + rest.map_err(|error| error.after_earlier_calls(&done.into()))?)
     }
 
     fn plan_ahead(&mut self, generations: &Count) {

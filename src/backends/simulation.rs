@@ -75,6 +75,11 @@ impl Simulation {
         self.stepping_time
     }
 
+    /// Replaces the stepping time with one that includes work between the calls.
+    pub(crate) fn set_stepping_time(&mut self, time: Duration) {
+        self.stepping_time = time;
+    }
+
     /// The names of the backends that have stepped it, in order. `auto` can use several.
     pub fn backend_names(&self) -> Vec<&str> {
         match self.stepper.backends_used() {
@@ -110,6 +115,19 @@ impl Stepper for Simulation {
         if let Some(taken) = outcome.as_ref().map_or_else(Error::generations_taken, Some) {
             self.generation += taken;
         }
+        outcome
+    }
+
+    fn advance_counting(
+        &mut self,
+        generations: u64,
+        populations: &mut Vec<u64>,
+        control: &Control,
+    ) -> Result<u64> {
+        let (began, before) = (Instant::now(), populations.len());
+        let outcome = self.stepper.advance_counting(generations, populations, control);
+        self.stepping_time += began.elapsed();
+        self.generation += &((populations.len() - before) as u64).into();
         outcome
     }
 

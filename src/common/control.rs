@@ -66,6 +66,11 @@ impl Control {
         Self { done_before: generations, ..self.clone() }
     }
 
+    /// Returns a clone whose progress nobody sees, for a small part of a call.
+    pub(crate) fn without_progress(&self) -> Self {
+        Self { progress: Arc::default(), ..self.clone() }
+    }
+
     /// Asks the run to stop at the next whole generation.
     pub fn stop(&self) {
         self.stop.store(true, Relaxed);

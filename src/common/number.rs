@@ -31,7 +31,13 @@ impl Count {
     /// The number 0.
     pub const ZERO: Self = Self(BigUint::ZERO);
 
+    /// The value modulo 2^64.
+    pub(crate) fn low_bits(&self) -> u64 {
+        self.0.iter_u64_digits().next().unwrap_or(0)
+    }
+
     /// The value, if it fits 64 bits.
+    #[inline]
     pub fn to_u64(&self) -> Option<u64> {
         u64::try_from(&self.0).ok()
     }

@@ -44,14 +44,24 @@ impl CompiledRule {
         self.alternates
     }
 
-    /// Roughly how many times as long a generation takes as one of B3/S23 on AVX-512.
-    pub fn cost(&self) -> usize {
+    pub fn simd(&self) -> Simd {
+        self.simd
+    }
+
+    /// Roughly how many nanoseconds it takes to step one vector by one generation.
+    pub fn vector_time(&self) -> f64 {
         let circuit = match self.circuits {
-            Circuits::Life => 1,
-            Circuits::Moore(_) | Circuits::FewerNeighbours(_) => 2,
-            Circuits::General(_) => 4,
+            Circuits::Life => 1.0,
+            Circuits::Moore(_) | Circuits::FewerNeighbours(_) => 2.0,
+            Circuits::General(_) => 6.0,
         };
-        if self.simd == Simd::Avx512 { circuit } else { 2 * circuit }
+        circuit * 14.0 / self.simd.lanes() as f64
+    }
+
+    pub const COMPILING_TIME: f64 = 0.0;
+
+    pub fn estimate_vector_time(phases: &[Transition; 2], simd: Simd) -> f64 {
+        Self::new(phases, simd).vector_time()
     }
 
     /// Records that the cells have taken `generations` steps. After an odd number, the two phases

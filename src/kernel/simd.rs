@@ -32,15 +32,16 @@ impl Simd {
     }
 
     /// Whether this processor has the instruction set.
+    #[inline]
     pub fn is_available(self) -> bool {
         match self {
             Self::Scalar => true,
             #[cfg(target_arch = "aarch64")]
             Self::Neon => std::arch::is_aarch64_feature_detected!("neon"),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => is_x86_feature_detected!("avx2"),
+            Self::Avx2 => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt"),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => is_x86_feature_detected!("avx512f"),
+            Self::Avx512 => Self::Avx2.is_available() && is_x86_feature_detected!("avx512f"),
             _ => false,
         }
     }
@@ -53,6 +54,16 @@ impl Simd {
         }
         let others = joined(Self::available().map(Self::name), ", ");
         Err(Error::unsupported(format!("this processor does not have {self}; it has {others}")))
+    }
+
+    /// The number of 64-bit lanes in a register.
+    pub(crate) fn lanes(self) -> usize {
+        match self {
+            Self::Scalar => 1,
+            Self::Neon => 2,
+            Self::Avx2 => 4,
+            Self::Avx512 => 8,
+        }
     }
 
     /// The instruction set's name, such as `avx2`. Parsing the name gives the set back.

@@ -27,13 +27,15 @@ pub fn square_scratch<V: Vector>(phases: [impl Circuit; 2]) -> SquareScratch<V> 
     [phases[0].scratch::<_, 8>(), phases[1].scratch::<_, 8>()]
 }
 
-/// Steps `rows` by `generations`. Generation g uses the circuit `phases[g % 2]`.
+/// Steps `rows` by `generations`. Generation g uses the circuit `phases[g % 2]`, and is followed by
+/// a call of `after` with g and the new rows.
 #[inline(always)]
 pub fn step_square<V: Vector>(
     mut rows: [V; 8],
     generations: u32,
     phases: [impl Circuit; 2],
     scratch: &mut SquareScratch<V>,
+    mut after: impl FnMut(usize, &mut [V; 8]),
 ) -> [V; 8] {
     // Rows that do not fit the registers cause fewer spills if they are known to be in memory.
     if V::LANES > V::Part::LANES {
@@ -41,6 +43,7 @@ pub fn step_square<V: Vector>(
     }
     for generation in 0..generations as usize {
         step(&mut rows, phases[generation % 2], &mut scratch[generation % 2]);
+        after(generation, &mut rows);
     }
     rows
 }

@@ -27,7 +27,23 @@ pub trait Stepper: Cells {
 
     /// Steps `generations` times, with no time limit and no way to stop early.
     fn step(&mut self, generations: u64) -> Result<()> {
-        self.advance(&generations.into(), &Control::new()).map(drop)
+        // Making a control takes longer than a generation of a small grid.
+        thread_local!(static UNWATCHED: Control = Control::new());
+        UNWATCHED.with(|control| self.advance(&generations.into(), control)).map(drop)
+    }
+
+    /// Like [`advance`](Self::advance), and appends the population after each generation to
+    /// `populations`, modulo 2^64. It stops early once no cell is alive.
+    ///
+    /// The default takes one generation at a time. `tiles` counts while it steps, which is several
+    /// times faster.
+    fn advance_counting(
+        &mut self,
+        generations: u64,
+        populations: &mut Vec<u64>,
+        control: &Control,
+    ) -> Result<u64> {
+        count_singly(self, generations, populations, control)
     }
 
     /// Says that the run will go on for `generations` more after the next call of `advance`.
@@ -66,6 +82,46 @@ pub fn advance_by_strides(
         control.set_progress(done as f64);
     }
     Ok(done.into())
+}
+
+/// Implements [`Stepper::advance_counting`] by taking one generation at a time.
+pub(crate) fn count_singly(
+    stepper: &mut (impl Stepper + ?Sized),
+    generations: u64,
+    populations: &mut Vec<u64>,
+    control: &Control,
+) -> Result<u64> {
+    let for_each_call = control.without_progress();
+    count_by_strides(generations, populations, control, |_, populations| {
+        if stepper.advance(&1.into(), &for_each_call)? == 1 {
+            populations.push(stepper.population()?.low_bits());
+        }
+        Ok(())
+    })
+}
+
+/// Implements [`Stepper::advance_counting`]. `stride` is given the number of generations that are
+/// left, and appends a population for each one that it takes.
+pub(crate) fn count_by_strides(
+    generations: u64,
+    populations: &mut Vec<u64>,
+    control: &Control,
+    mut stride: impl FnMut(u64, &mut Vec<u64>) -> Result<()>,
+) -> Result<u64> {
+    let (first, mut done) = (populations.len(), 0);
+    while done < generations && !control.should_stop() {
+        stride(generations - done, populations)
+            .map_err(|error| error.after_generations(done.into()))?;
+        // An empty universe is the same in every generation, so it does no harm to have overshot.
+        let new = first + done as usize;
+        if let Some(death) = populations[new..].iter().position(|&population| population == 0) {
+            populations.truncate(new + death + 1);
+            return Ok(done + death as u64 + 1);
+        }
+        done = (populations.len() - first) as u64;
+        control.set_progress(done as f64);
+    }
+    Ok(done)
 }
 
 /// The error for a backend whose cells have reached the limit of 64-bit coordinates.

@@ -85,6 +85,11 @@ impl Topology {
         Self { edge, size, dimensions, area: Area::new(min, max) }
     }
 
+    /// The same grid with dead edges.
+    pub(crate) fn as_box(&self) -> Self {
+        Self { edge: Edge::Dead, ..*self }
+    }
+
     /// The cells that exist. Along an infinite axis these are all that 64 bits can name.
     pub fn area(&self) -> Area {
         self.area
@@ -326,14 +331,14 @@ impl fmt::Display for Topology {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use std::collections::BTreeSet;
 
     use rstest::rstest;
 
     use super::*;
 
-    fn every_small_grid() -> Vec<Topology> {
+    pub fn every_small_grid() -> Vec<Topology> {
         let mut grids = Vec::new();
         for (w, h) in (1..=5).flat_map(|w| (1..=5).map(move |h| (w, h))) {
             let flat = format!(

@@ -19,6 +19,7 @@ mod report;
 mod runner;
 mod settings;
 mod spot_check;
+mod stability;
 mod start;
 mod state;
 mod store;
@@ -35,7 +36,8 @@ pub use team::Team;
 #[doc(hidden)]
 pub use {
     folder::is_part_of_a_soak,
-    observer::{Observer, Settled, Stability},
+    observer::Observer,
+    stability::{Settled, Stability},
 };
 
 #[cfg(doctest)]

@@ -285,7 +285,7 @@ impl RuleKernel for StepLeaves<'_> {
                     _ => low_halves.select(west[j / 2].shr(32), east[j / 2]),
                 },
             );
-            let rows = step_square(rows, self.generations, phases, &mut scratch);
+            let rows = step_square(rows, self.generations, phases, &mut scratch, |_, _| {});
             for (words, &[even, odd]) in middle.chunks_exact_mut(4).zip(rows.as_chunks().0) {
                 let pairs = low_halves.select(even.shr(16), odd.shl(16));
                 words.copy_from_slice(&pairs.lanes().0[2..6]);

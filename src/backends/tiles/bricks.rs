@@ -43,7 +43,9 @@ use crate::kernel::{self, Lanes, Portable, Program, Simd, Vector, VectorKernel, 
 use crate::life::{Neighbourhood, Transition, WrapsCells};
 use crate::{Cell, Cells, Result, Topology};
 
-/// The fewest bricks that are worth giving to a thread. A brick takes a microsecond or two.
+/// The estimated nanoseconds for a brick's pass.
+const BRICK_TIME: f64 = 2000.0;
+/// The fewest bricks that are worth giving to a thread.
 const MIN_CHUNK: usize = 4;
 
 #[derive(Default)]
@@ -62,6 +64,7 @@ pub struct Bricks {
     /// The number of passes so far. The first has no earlier generation to compare with, so no
     /// brick may sleep after it.
     passes: u64,
+    work: f64,
 }
 
 impl Bricks {
@@ -80,6 +83,7 @@ impl Bricks {
                 .then(|| neighbourhood.offsets().map(indices).collect()),
             programs: phases.each_ref().map(compile),
             passes: 0,
+            work: 0.0,
         })
     }
 }
@@ -111,8 +115,17 @@ impl Layout for Bricks {
         std::mem::swap(&mut store.current, &mut store.previous);
         self.programs.reverse();
         self.passes += 1;
+        self.work += BRICK_TIME * awake as f64;
         // With all asleep, further pairs of generations change nothing.
         Ok(if awake == 0 { 1 + (most - 1) / 2 * 2 } else { 1 })
+    }
+
+    fn work(&self) -> f64 {
+        self.work
+    }
+
+    fn uses_threads(&self) -> bool {
+        true
     }
 }
 

@@ -1,21 +1,26 @@
 //! `tiles`: one bit for each cell, 512 cells in each operation, on every core.
 //!
-//! No single memory layout suits all work, so this backend chooses one of four:
+//! No single memory layout suits all work, so this backend has four:
 //!
 //! | Layout | Used for |
 //! |---|---|
-//! | [`bands`] | a box or torus that is small or well filled |
-//! | [`plane`] | the unbounded plane |
-//! | [`edged`] | twisted or infinite edges, and large grids that are nearly empty |
+//! | [`columns`] | a busy grid that is small, thin or twisted |
+//! | [`bands`] | a busy box or torus that is large |
+//! | [`plane`] | the unbounded plane, and a grid that is mostly empty or settled |
 //! | [`bricks`] | 3D |
 //!
-//! Each steps in *passes*. A pass visits the cells once and takes one or more generations. A *halo*
+//! A finite grid moves between them as it settles or fills, which [`choice`] decides. Once all of
+//! it repeats, [`cycle`] skips ahead.
+//!
+//! A layout steps in *passes*. A pass visits the cells once and takes one or more generations. A *halo*
 //! is a copy of the cells around a region, which lets the region take one generation for each cell
 //! of the halo's depth without any other input.
 
 mod bands;
 mod bricks;
-mod edged;
+mod choice;
+mod columns;
+mod cycle;
 mod plane;
 #[cfg(feature = "mpi")]
 pub(super) mod slab;
@@ -27,14 +32,18 @@ use bytemuck::Zeroable;
 use super::{Backend, Options, Storage, in_pool_if_long};
 use crate::common::capabilities::Capabilities;
 use crate::common::memory::refused_by_system;
-use crate::life::{Transition, WrapsCells};
+use crate::life::{Transition, WrapsCells, count_by_strides};
 use crate::{
     Cells, Control, Count, MemoryLimit, Result, Rule, Stepper, Universe, advance_by_strides,
 };
-use bands::Bands;
 use bricks::Bricks;
-use edged::Edged;
+use choice::Choice;
+use cycle::CycleSearch;
 use plane::Plane;
+
+/// A stride takes about this many nanoseconds, unless one pass takes longer. Looking at the clock
+/// between strides then costs little.
+const STRIDE_TIME: f64 = 100e3;
 
 /// One way of laying the cells out in memory.
 trait Layout: Cells {
@@ -42,19 +51,39 @@ trait Layout: Cells {
     /// to feel immediate. If it fails, it has taken none.
     fn stride(&mut self, most: u64) -> Result<u64>;
 
-    /// Raises the memory limit after `auto` has changed backend. That only ever happens on the
-    /// plane.
+    /// Like [`Self::stride`], and appends the population after each generation to `populations`.
+    fn stride_counting(&mut self, _most: u64, populations: &mut Vec<u64>) -> Result<u64> {
+        self.stride(1)?;
+        populations.push(self.population()?.low_bits());
+        Ok(1)
+    }
+
+    /// An estimate of the nanoseconds that all strides so far would take on one thread.
+    fn work(&self) -> f64;
+
+    /// Whether a stride may start parallel work.
+    fn uses_threads(&self) -> bool;
+
+    /// Changes the limit of a layout that can grow.
     fn set_memory(&mut self, _: MemoryLimit) {}
 
-    /// The bytes in use, if this layout could move to bands once its grid has filled up.
-    fn sparse_bytes(&self) -> Option<u64> {
-        None
+    /// The part of [`Cells::bytes_held`] that is not spare.
+    fn bytes_in_use(&self) -> u64 {
+        self.bytes_held()
+    }
+
+    /// A stripe of the grid is cheap to read if it is thin along this axis.
+    fn stripe_axis(&self) -> usize {
+        1
     }
 }
 
 pub(super) struct Tiles {
     layout: Box<dyn Layout>,
-    rule: Rule,
+    /// Only a finite 2D grid has a choice of layouts.
+    choice: Option<Choice>,
+    /// The unbounded lattice is not searched, because a glider is enough to keep it from repeating.
+    cycles: Option<CycleSearch>,
     /// The transitions of the next generation and of the one after it.
     phases: [Transition; 2],
     options: Options,
@@ -85,46 +114,87 @@ impl Tiles {
     ) -> Result<Self> {
         let (topology, phases) = (rule.topology(), rule.phases(generation));
         let options = options.with_memory(options.memory.less(cells.bytes_held()));
-        let sparse_bytes = cells.outline()?.blocks.saturating_mul(plane::BYTES_PER_BLOCK);
-        let layout: Box<dyn Layout> = if rule.dimensions() == 3 {
-            Box::new(Bricks::new(cells, topology, &phases, &options)?)
-        } else if topology.is_unbounded() {
-            Box::new(Plane::new(cells, &phases, &options)?)
-        } else if Bands::are_better(topology, sparse_bytes, options.memory) {
-            Box::new(Bands::new(cells, topology, &phases, &options)?)
+        let (choice, layout): (_, Box<dyn Layout>) = if rule.dimensions() == 3 {
+            (None, Box::new(Bricks::new(cells, topology, &phases, &options)?))
+        } else if topology.is_finite() {
+            let (choice, layout) = Choice::start(cells, topology, &phases, &options)?;
+            (Some(choice), layout)
         } else {
-            Box::new(Edged::new(Plane::new(cells, &phases, &options)?, *topology))
+            (None, Box::new(Plane::new(cells, topology, &phases, &options)?))
         };
-        Ok(Self { layout, rule: rule.clone(), phases, options })
+        let cycles = (!topology.is_unbounded()).then(CycleSearch::default);
+        Ok(Self { layout, choice, cycles, phases, options })
     }
 
+    /// Raises the memory limit, after `auto` has dropped another backend.
     pub fn set_memory(&mut self, memory: MemoryLimit) {
+        self.options.memory = memory;
         self.layout.set_memory(memory);
     }
 
     /// See [`Layout::stride`].
-    pub fn stride(&mut self, most: u64) -> Result<u64> {
-        self.move_to_bands_if_crowded()?;
-        let taken = self.layout.stride(most)?;
-        self.phases.rotate_left((taken % 2) as usize);
+    pub fn stride(&mut self, most: u64, control: &Control) -> Result<u64> {
+        match self.cycles.as_ref().map_or(0, |cycles| cycles.skippable(most)) {
+            0 => self.stride_with(most, control, |layout, most| layout.stride(most)),
+            skipped => Ok(skipped),
+        }
+    }
+
+    /// Has `stride` take some of `left` generations, in the best layout.
+    #[inline]
+    fn stride_with(
+        &mut self,
+        left: u64,
+        control: &Control,
+        stride: impl FnOnce(&mut dyn Layout, u64) -> Result<u64>,
+    ) -> Result<u64> {
+        let mut most = left.min(self.cycles.as_ref().map_or(u64::MAX, CycleSearch::horizon));
+        if let Some(choice) = &mut self.choice {
+            choice.review(&mut self.layout, left, &self.phases, &self.options, control);
+            most = most.min(choice.horizon());
+        }
+        let work_before = self.layout.work();
+        let taken = stride(&mut *self.layout, most)?;
+        if taken % 2 == 1 {
+            self.phases.reverse();
+        }
+        if let Some(choice) = &mut self.choice {
+            choice.count(taken);
+        }
+        if let Some(cycles) = &mut self.cycles {
+            let work = self.layout.work() - work_before;
+            cycles.count(&*self.layout, (taken, work), left - taken, self.options.memory);
+        }
         Ok(taken)
     }
 
-    fn move_to_bands_if_crowded(&mut self) -> Result<()> {
-        let Some(sparse_bytes) = self.layout.sparse_bytes() else { return Ok(()) };
-        let options = self.options.with_memory(self.options.memory.less(self.bytes_held()));
-        let topology = self.rule.topology();
-        if Bands::are_better(topology, sparse_bytes, options.memory) {
-            self.layout = Box::new(Bands::new(&*self.layout, topology, &self.phases, &options)?);
+    /// Runs `work` in the pool, if the layout would gain from that.
+    fn in_pool<T: Send>(&mut self, generations: &Count, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        match self.layout.uses_threads() {
+            true => in_pool_if_long(generations, || work(self)),
+            false => work(self),
         }
-        Ok(())
     }
 }
 
 impl Stepper for Tiles {
     fn advance(&mut self, generations: &Count, control: &Control) -> Result<Count> {
-        in_pool_if_long(generations, || {
-            advance_by_strides(generations, control, |most| self.stride(most))
+        self.in_pool(generations, |tiles| {
+            advance_by_strides(generations, control, |most| tiles.stride(most, control))
+        })
+    }
+
+    fn advance_counting(
+        &mut self,
+        generations: u64,
+        populations: &mut Vec<u64>,
+        control: &Control,
+    ) -> Result<u64> {
+        self.in_pool(&generations.into(), |tiles| {
+            count_by_strides(generations, populations, control, |left, populations| {
+                let stride = |layout: &mut dyn Layout, most| layout.stride_counting(most, populations);
+                tiles.stride_with(left, control, stride).map(drop)
+            })
         })
     }
 }
@@ -132,6 +202,10 @@ impl Stepper for Tiles {
 impl WrapsCells for Tiles {
     fn inner(&self) -> &dyn Cells {
         &*self.layout
+    }
+
+    fn extra_bytes(&self) -> u64 {
+        self.cycles.as_ref().map_or(0, CycleSearch::bytes_held)
     }
 }
 

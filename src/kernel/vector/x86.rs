@@ -10,27 +10,27 @@ use std::arch::x86_64::*;
 use bytemuck::{Pod, Zeroable};
 
 use super::portable::Pair;
-use super::{Lanes, Vector, VectorKernel};
+use super::{Lanes, Simd, Vector, VectorKernel};
 
 pub fn run_avx2(kernel: impl VectorKernel) {
-    #[target_feature(enable = "avx2")]
+    #[target_feature(enable = "avx2,popcnt")]
     fn enabled(kernel: impl VectorKernel) {
         align_stack();
         kernel.run::<Pair<Avx2>>();
     }
-    assert!(is_x86_feature_detected!("avx2"));
-    // SAFETY: the processor has the feature.
+    assert!(Simd::Avx2.is_available());
+    // SAFETY: the processor has the features.
     unsafe { enabled(kernel) }
 }
 
 pub fn run_avx512(kernel: impl VectorKernel) {
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx512f,popcnt")]
     fn enabled(kernel: impl VectorKernel) {
         align_stack();
         kernel.run::<Avx512>();
     }
-    assert!(is_x86_feature_detected!("avx512f"));
-    // SAFETY: the processor has the feature.
+    assert!(Simd::Avx512.is_available());
+    // SAFETY: the processor has the features.
     unsafe { enabled(kernel) }
 }
 

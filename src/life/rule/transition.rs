@@ -2,7 +2,7 @@
 
 use bitvec::BitArr;
 
-use crate::life::{Cell, Neighbourhood};
+use crate::life::{Cell, Neighbourhood, Orientation};
 
 /// The eight neighbours of a square, clockwise from north. Neighbour `i` is bit `i` of a shape.
 const COMPASS: [Cell; 8] = [
@@ -81,6 +81,22 @@ impl Transition {
     /// The next state of a cell whose live neighbours' weights add up to `index`.
     pub fn next(&self, alive: bool, index: u8) -> bool {
         self.table[256 * usize::from(alive) + usize::from(index)]
+    }
+
+    /// The same 2D rule for cells that are laid out in `orientation`.
+    pub fn reoriented(&self, orientation: Orientation) -> Self {
+        let moved = |offset| compass_bit(orientation.apply(offset));
+        let weights = Vec::from_iter(self.weights().map(|(at, weight)| (moved(at), weight)));
+        let keeps_neighbours = self.neighbourhood.offsets().map(compass_bit).sum::<u8>()
+            == weights.iter().map(|(bit, _)| bit).sum::<u8>();
+        if keeps_neighbours && self.is_totalistic() {
+            return self.clone();
+        }
+        let neighbourhood = if keeps_neighbours { self.neighbourhood } else { Neighbourhood::Moore };
+        Self::by_shape(neighbourhood, |alive, shape| {
+            let live = weights.iter().filter(|(bit, _)| shape & bit != 0);
+            self.next(alive, live.map(|(_, weight)| weight).sum())
+        })
     }
 
     /// The transitions to apply to the stored cells in even and in odd generations.

@@ -1,4 +1,4 @@
-//! The layout for a box or torus that is small or well filled: every cell is stored and stepped.
+//! The layout for a large, busy box or torus: every cell is stored and stepped.
 //!
 //! # The plain algorithm
 //!
@@ -30,7 +30,7 @@ use super::{Layout, Options, low_bits, shifted};
 use crate::common::memory::zeroed;
 use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{Edge, Transition, summary_in_slices};
-use crate::{Area, Block, Cell, Cells, Density, MemoryLimit, Result, Summary, Topology, Visit};
+use crate::{Area, Block, Cell, Cells, Density, Result, Summary, Topology, Visit};
 use band::{Band, RingBuffer};
 use row::{RowShape, word_at};
 
@@ -72,6 +72,17 @@ impl Plan {
         (FRONT_VECTORS / 2 / pitch).clamp(4, 48)
     }
 
+    /// The estimated nanoseconds for a generation on one thread, if a vector takes `vector_time`.
+    pub fn pace(self, vector_time: f64) -> f64 {
+        let rows = self.height + self.bands * (self.longest_pass + 6);
+        // The spare vector of a row stands for the time at its two ends.
+        rows as f64 * (self.pitch as f64 * vector_time + 5.0)
+    }
+
+    pub fn threads(self) -> usize {
+        if self.bands == 1 { 1 } else { rayon::current_num_threads().min(self.bands as usize) }
+    }
+
     /// The memory for the bands, their halos, and the plain rows through which blocks are read.
     pub fn bytes(self) -> u128 {
         let spare = Band::spare_slots(self.longest_pass) + 2 * self.longest_pass + 1;
@@ -88,29 +99,10 @@ pub struct Bands {
     pub grid: Area,
     pub wraps: bool,
     pub rule: CompiledRule,
-    passes: u64,
+    work: f64,
 }
 
 impl Bands {
-    /// Whether bands are the better layout for cells that would take `sparse_bytes` as tiles.
-    pub fn are_better(topology: &Topology, sparse_bytes: u64, memory: MemoryLimit) -> bool {
-        /// Bands may take this many times the memory of the tiles. Tiles are slower, and far slower
-        /// at an edge, so bands win well before a grid is full.
-        const MAX_WASTE: u128 = 8;
-        /// A grid of up to this many bytes always uses bands. It takes a microsecond or two,
-        /// whatever it holds.
-        const SMALL_GRID: u128 = 64 << 10;
-        if !topology.is_finite() || !matches!(topology.edge(), Edge::Dead | Edge::Torus) {
-            return false;
-        }
-        let (bytes, sparse_bytes) = (Plan::new(topology).bytes(), u128::from(sparse_bytes));
-        let affordable = bytes <= u128::from(memory.bytes()).max(sparse_bytes);
-        // Moving needs memory for both layouts at once, which there will not be after the tiles
-        // have grown again.
-        let is_last_chance = bytes + 2 * sparse_bytes > u128::from(memory.bytes());
-        affordable && (is_last_chance || bytes <= SMALL_GRID.max(MAX_WASTE * sparse_bytes))
-    }
-
     pub fn new(
         cells: &dyn Cells,
         topology: &Topology,
@@ -144,7 +136,7 @@ impl Bands {
             _ => (0..count).into_par_iter().map(load).collect::<Result<_>>()?,
         };
         let rule = CompiledRule::new(phases, options.simd);
-        Ok(Self { bands, halos: Vec::new(), plan, shape, grid, wraps, rule, passes: 0 })
+        Ok(Self { bands, halos: Vec::new(), plan, shape, grid, wraps, rule, work: 0.0 })
     }
 }
 
@@ -164,16 +156,6 @@ fn for_each_pair<A: Send, B: Send>(
 
 impl Layout for Bands {
     fn stride(&mut self, most: u64) -> Result<u64> {
-        /// Bands never sleep, so they check whether every cell has died: after this many passes,
-        /// and then whenever the number has doubled.
-        const FIRST_EMPTY_CHECK: u64 = 1024;
-        self.passes += 1;
-        if self.passes >= FIRST_EMPTY_CHECK
-            && self.passes.is_power_of_two()
-            && self.population()? == 0
-        {
-            return Ok(most);
-        }
         let generations = most.min(self.plan.longest_pass);
         let (height, pitch) = (self.plan.height as i64, self.plan.pitch as usize);
         let Self { bands, halos, shape, wraps, rule, .. } = self;
@@ -192,7 +174,16 @@ impl Layout for Bands {
             band.pass(&halo[..2 * generations as usize * pitch], shape, dead_below, rule);
         });
         rule.advance_phases(generations);
+        self.work += generations as f64 * self.plan.pace(self.rule.vector_time());
         Ok(generations)
+    }
+
+    fn work(&self) -> f64 {
+        self.work
+    }
+
+    fn uses_threads(&self) -> bool {
+        self.bands.len() > 1
     }
 }
 

@@ -18,6 +18,7 @@
 
 use std::cell::Cell;
 
+use crate::common::bits::transpose;
 use crate::kernel::{Lanes, Vector};
 
 /// Where a cell is in its row.
@@ -163,21 +164,5 @@ pub fn add_word_at(plain: &mut [u64], x: usize, word: u64) {
     plain[x / 64] |= word << (x % 64);
     if let Some(next) = plain.get_mut(x / 64 + 1) {
         *next |= word >> 1 >> (63 - x % 64);
-    }
-}
-
-/// Swaps bit j of word i with bit i of word j, by swapping ever smaller off-diagonal squares.
-fn transpose(square: &mut [u64; 64]) {
-    let mut low_halves = u64::MAX;
-    for size in [32, 16, 8, 4, 2, 1] {
-        low_halves ^= low_halves << size;
-        for pair in square.chunks_exact_mut(2 * size) {
-            let (upper, lower) = pair.split_at_mut(size);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let differing = (*upper >> size ^ *lower) & low_halves;
-                *upper ^= differing << size;
-                *lower ^= differing;
-            }
-        }
     }
 }

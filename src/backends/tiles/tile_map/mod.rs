@@ -54,6 +54,8 @@ pub trait TileCells: Default + Send + Sync {
 pub struct TileMap<S, const N: usize> {
     pub store: S,
     pub memory: MemoryLimit,
+    /// The part of the limit that the layout uses for something else.
+    reserved: u64,
     pub tiling: Tiling,
     /// The whole grid. Every live cell is inside it.
     pub grid: Area,
@@ -98,6 +100,7 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
         let mut map = Self {
             store: S::default(),
             memory,
+            reserved: 0,
             tiling,
             grid: topology.area(),
             ids: AHashMap::new(),
@@ -153,6 +156,12 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
 
     pub fn bytes_in_use(&self) -> u64 {
         (self.ids.len() * Self::BYTES_PER_TILE) as u64
+    }
+
+    /// Sets `bytes` of the memory limit aside for the layout's own use.
+    pub fn reserve_for(&mut self, bytes: u64) -> Result<()> {
+        self.reserved = bytes;
+        self.memory.check(self.bytes_held().into(), "the tiles")
     }
 
     /// Wakes the tile at `place`, creating it if necessary, and returns its id.
@@ -230,7 +239,7 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
             // each new tile.
             let tiles = self.links.len() as u64;
             if self.free.len() as u64 <= tiles / 4 {
-                let room = self.memory.bytes() / Self::BYTES_PER_TILE as u64;
+                let room = self.memory.less(self.reserved).bytes() / Self::BYTES_PER_TILE as u64;
                 let affordable = room.saturating_sub(self.copied()).max(tiles + tiles / 16 + 1);
                 match self.grow((tiles * 3 / 2 + 16).min(affordable)) {
                     Err(error) if self.free.len() as u64 <= tiles / 64 => return Err(error),
@@ -265,7 +274,7 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
     fn grow(&mut self, tiles: u64) -> Result<()> {
         let held = self.links.len();
         let bytes = (u128::from(tiles) + u128::from(self.copied())) * Self::BYTES_PER_TILE as u128;
-        self.memory.check(bytes, "the tiles")?;
+        self.memory.check(bytes + u128::from(self.reserved), "the tiles")?;
         let end = u32::try_from(tiles).map_err(|_| Error::limit("there are over 2^32 tiles"))?;
         let tiles = end as usize;
         self.store.grow(tiles)?;

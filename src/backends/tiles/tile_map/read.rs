@@ -90,7 +90,7 @@ impl<S: TileCells, const N: usize> Cells for TileMap<S, N> {
     }
 
     fn bytes_held(&self) -> u64 {
-        (self.links.len() * Self::BYTES_PER_TILE) as u64
+        (self.links.len() * Self::BYTES_PER_TILE) as u64 + self.reserved
     }
 }
 

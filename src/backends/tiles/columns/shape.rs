@@ -1,0 +1,111 @@
+//! Where each cell is stored in the column layout.
+//!
+//! The grid is cut into equal *patches*, one for each bit of a register: up to 64 across, and one
+//! down for each lane. A register holds the same cell of every patch. So the whole grid is stored
+//! like one small patch, whose "cells" are registers.
+//!
+//! This is a grid of 6 x 4 cells, on a processor with two lanes and three bits in a lane. Each
+//! letter is a register:
+//!
+//! ```text
+//!           bit 0   bit 1   bit 2             stored, with ghosts (.) around
+//! lane 0    a  c  | a  c  | a  c                    . . . .
+//!           b  d  | b  d  | b  d                    . a c .
+//!          -------+-------+------                   . b d .
+//! lane 1    a  c  | a  c  | a  c                    . . . .
+//!           b  d  | b  d  | b  d
+//! ```
+//!
+//! The registers lie in memory column by column. If the patches do not divide the grid, the last
+//! ones reach beyond it, and hold garbage there.
+
+use crate::kernel::Lanes;
+use crate::life::Orientation;
+use crate::{Area, Cell, Topology};
+
+/// A walk steps up to this many registers at a time, so it may overshoot by almost as many.
+pub const LARGEST_BATCH: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub topology: Topology,
+    /// Whether x and y have changed places, as they do if the grid is tall and thin.
+    pub is_transposed: bool,
+    /// The size of the grid as it is stored.
+    pub width: usize,
+    pub height: usize,
+    /// The size of a patch.
+    pub columns: usize,
+    pub rows: usize,
+    /// The number of lanes in a register.
+    pub lanes: usize,
+}
+
+/// A bit in the array of all lanes of all registers.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub word: usize,
+    pub bit: u32,
+}
+
+impl Shape {
+    pub fn new(topology: &Topology, is_transposed: bool, lanes: usize) -> Self {
+        let side = |axis: usize| topology.sides()[axis ^ usize::from(is_transposed)] as usize;
+        let (width, height) = (side(0), side(1));
+        let (columns, rows) = (width.div_ceil(64), height.div_ceil(lanes));
+        Self { topology: *topology, is_transposed, width, height, columns, rows, lanes }
+    }
+
+    pub fn orientation(&self) -> Orientation {
+        if self.is_transposed { Orientation::TRANSPOSED } else { Orientation::default() }
+    }
+
+    /// The cells of `area` in the stored orientation, or the other way round.
+    pub fn oriented(&self, area: Area) -> Area {
+        Area::new(self.orientation().apply(area.min()), self.orientation().apply(area.max()))
+    }
+
+    /// The grid's first cell, in the stored orientation.
+    pub fn origin(&self) -> Cell {
+        self.oriented(self.topology.area()).min()
+    }
+
+    /// The number of registers in a column, with its two ghosts.
+    pub fn pitch(&self) -> usize {
+        self.rows + 2
+    }
+
+    /// The number of registers from the first that is not a ghost to the last.
+    pub fn span(&self) -> usize {
+        self.columns * self.pitch() - 2
+    }
+
+    /// The size of one copy of the grid.
+    pub fn bytes(&self) -> u128 {
+        let registers = (self.columns + 2) as u128 * self.pitch() as u128 + LARGEST_BATCH as u128;
+        (registers * 8 * self.lanes as u128).next_multiple_of(size_of::<Lanes>() as u128)
+    }
+
+    /// The index of a lane of a register. `column` and `row` count the ghosts too.
+    pub fn word(&self, column: usize, row: usize, lane: usize) -> usize {
+        (column * self.pitch() + row) * self.lanes + lane
+    }
+
+    /// The column and the bit of the cells that lie `x` from the left edge.
+    pub fn column_and_bit(&self, x: usize) -> (usize, u32) {
+        (x % self.columns + 1, (x / self.columns) as u32)
+    }
+
+    /// The row and the lane of the cells that lie `y` from the top edge.
+    pub fn row_and_lane(&self, y: usize) -> (usize, usize) {
+        (y % self.rows + 1, y / self.rows)
+    }
+
+    /// Where a cell of the grid is stored.
+    pub fn position(&self, cell: Cell) -> Position {
+        let Cell { x, y, .. } = self.orientation().apply(cell).minus(self.origin());
+        let ((column, bit), (row, lane)) =
+            (self.column_and_bit(x as usize), self.row_and_lane(y as usize));
+        Position { word: self.word(column, row, lane), bit }
+    }
+}
