@@ -8,24 +8,23 @@
 //! |---|---|
 //! | [`vector`], [`simd`] | 512 bits on any instruction set, and the choice of that set at run time |
 //! | [`adders`] | addition of bit-sliced numbers |
-//! | [`circuit`] | a 2D rule as a circuit |
-//! | [`program`] | any Boolean function, compiled at run time |
-//! | [`rule`] | the choice of a circuit for a rule |
+//! | [`life`] | the circuit for B3/S23 |
+//! | [`netlist`] | a short circuit for any other rule, found at run time |
+//! | [`program`] | running such a circuit, as machine code where possible |
+//! | [`rule`] | the circuits of a 2D rule, and stepping a column of registers |
 //! | [`square`] | stepping 64 x 64 cells in eight vectors |
 
 pub mod adders;
-mod circuit;
+pub mod life;
+pub mod netlist;
 mod program;
 mod rule;
 mod simd;
 mod square;
 mod vector;
 
-pub use circuit::{Circuit, Line, Lines};
-#[cfg(feature = "gpu")]
-pub use program::Diagram;
-pub use program::Program;
-pub use rule::{CompiledRule, RuleKernel};
+pub use program::{Address, BATCH, Program};
+pub use rule::{Circuit, CompiledRule};
 pub use simd::Simd;
-pub use square::{SquareScratch, square_scratch, step_square};
+pub use square::{step_small_square, step_square};
 pub use vector::{Lanes, Portable, Vector, VectorKernel, each, each_part, prefetch, run};

@@ -1,96 +1,137 @@
-//! Chooses the circuit for a 2D rule, and runs kernels with that circuit and an instruction set.
+//! A 2D rule as circuits, which compute the next state of a whole register of cells at once.
+//!
+//! B3/S23 has [a circuit of its own](super::life), which is compiled into each kernel. Any other
+//! rule gets a [netlist](super::netlist) when it is loaded, which a [`Program`] runs.
 
-use super::circuit::{Circuit, General, Life, Totalistic};
-use super::{Simd, Vector, VectorKernel, run};
-use crate::life::{Count, Rule, Transition};
+use std::sync::Arc;
 
-/// A kernel that is written once, and compiled for every instruction set and every circuit.
-pub trait RuleKernel {
-    /// Runs the kernel. Its generation `g` must use the circuit `phases[g % 2]`.
-    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]);
+use super::life::{self, Line};
+use super::netlist::for_window;
+use super::program::{Address, BATCH};
+use super::{Program, Simd, Vector, each};
+use crate::life::{Count, Orientation, Rule, Transition};
+
+/// The circuit for one generation.
+#[derive(Clone)]
+pub enum Circuit {
+    Life,
+    Other(Arc<Program>),
+}
+
+impl Circuit {
+    fn new(transition: &Transition, simd: Simd) -> Self {
+        if *transition == Rule::life().phases(&Count::ZERO)[0] {
+            return Self::Life;
+        }
+        let rows = |ys: [usize; 3]| ys.map(|index| [0, 1, 2].map(|array| Address { array, index }));
+        // As in `life::next`, mirroring every second window lets two of them share gates.
+        let may_mirror = transition.reoriented(Orientation::UPSIDE_DOWN) == *transition;
+        let (even, odd) = (rows([0, 1, 2]), rows(if may_mirror { [2, 1, 0] } else { [0, 1, 2] }));
+        let netlist = for_window(transition);
+        Self::Other(Program::new(netlist, even.as_flattened(), odd.as_flattened(), simd).into())
+    }
+
+    /// The length of a [walk](Self::walk) must be a multiple of this, which divides [`BATCH`].
+    #[inline(always)]
+    pub fn batch(&self) -> usize {
+        if let Self::Life = self { LIFE_BATCH } else { BATCH }
+    }
+
+    /// Fills `to` with next states. `columns` are three columns of cells side by side, and the
+    /// window for `to[i]` is their rows `i` to `i + 2`. See [`Program::run`] for `P` and `scratch`.
+    #[inline(always)]
+    pub fn walk<P: Vector>(&self, columns: [&[P]; 3], to: &mut [P], scratch: &mut Vec<P>) {
+        match self {
+            Self::Life => walk_life(columns, to),
+            Self::Other(program) => program.run(columns, to, scratch),
+        }
+    }
+}
+
+const LIFE_BATCH: usize = 4;
+
+#[inline(always)]
+fn walk_life<P: Vector>(columns @ [left, middle, right]: [&[P]; 3], to: &mut [P]) {
+    let mut behind =
+        [Line::new(left[0], middle[0], right[0]), Line::new(left[1], middle[1], right[1])];
+    let [left, middle, right] = columns.map(|column| column[2..].as_chunks::<LIFE_BATCH>().0);
+    let batches = to.as_chunks_mut::<LIFE_BATCH>().0.iter_mut().zip(left).zip(middle).zip(right);
+    for (((to, left), middle), right) in batches {
+        each::<(), LIFE_BATCH>(
+            #[inline(always)]
+            |i| {
+                let ([first, second], ahead) = (behind, Line::new(left[i], middle[i], right[i]));
+                behind = [second, ahead];
+                to[i] = life::next([first, second, ahead], i);
+            },
+        );
+    }
 }
 
 /// A 2D rule made ready for one instruction set.
+#[derive(Clone)]
 pub struct CompiledRule {
-    simd: Simd,
-    circuits: Circuits,
-    alternates: bool,
-}
-
-/// The circuits for the next generation and for the one after it.
-enum Circuits {
-    Life,
-    Moore([Totalistic<true>; 2]),
-    FewerNeighbours([Totalistic<false>; 2]),
-    General([General; 2]),
+    pub simd: Simd,
+    /// The two phases, as transitions and as circuits.
+    transitions: Arc<[Transition; 2]>,
+    circuits: [Circuit; 2],
+    /// Which of the two comes next.
+    phase: usize,
+    /// Whether odd and even generations differ, as they do for most rules with birth on 0.
+    pub alternates: bool,
+    /// Roughly how many nanoseconds it takes to step one vector by one generation.
+    pub vector_time: f64,
 }
 
 impl CompiledRule {
+    /// `phases` are the transitions of the next generation and of the one after it.
     pub fn new(phases: &[Transition; 2], simd: Simd) -> Self {
-        let circuits = if *phases == Rule::life().phases(&Count::ZERO) {
-            Circuits::Life
-        } else if let [Some(first), Some(second)] = phases.each_ref().map(Totalistic::new) {
-            Circuits::Moore([first, second])
-        } else if let [Some(first), Some(second)] = phases.each_ref().map(Totalistic::new) {
-            Circuits::FewerNeighbours([first, second])
-        } else {
-            Circuits::General(phases.each_ref().map(General::new))
+        const GATE_TIME: f64 = 0.105;
+        let (first, alternates) = (Circuit::new(&phases[0], simd), phases[0] != phases[1]);
+        let second = if alternates { Circuit::new(&phases[1], simd) } else { first.clone() };
+        let gates = |circuit: &Circuit| match circuit {
+            Circuit::Life if simd == Simd::Avx512 => 8.0,
+            Circuit::Life => 17.0,
+            Circuit::Other(program) => program.cost(),
         };
-        Self { simd, circuits, alternates: phases[0] != phases[1] }
+        // Most processors run AVX-512's gates at half the rate of narrower ones.
+        let registers = 8.0 / simd.lanes().min(4) as f64;
+        let vector_time = (gates(&first) + gates(&second)) / 2.0 * registers * GATE_TIME;
+        let (transitions, circuits) = (phases.clone().into(), [first, second]);
+        Self { simd, transitions, circuits, phase: 0, alternates, vector_time }
     }
 
-    /// Whether odd and even generations differ, as they do for most rules with birth on 0.
-    pub fn alternates(&self) -> bool {
-        self.alternates
-    }
-
-    pub fn simd(&self) -> Simd {
-        self.simd
-    }
-
-    /// Roughly how many nanoseconds it takes to step one vector by one generation.
-    pub fn vector_time(&self) -> f64 {
-        let circuit = match self.circuits {
-            Circuits::Life => 1.0,
-            Circuits::Moore(_) | Circuits::FewerNeighbours(_) => 2.0,
-            Circuits::General(_) => 6.0,
-        };
-        circuit * 14.0 / self.simd.lanes() as f64
-    }
-
-    pub const COMPILING_TIME: f64 = 0.0;
-
-    pub fn estimate_vector_time(phases: &[Transition; 2], simd: Simd) -> f64 {
-        Self::new(phases, simd).vector_time()
-    }
-
-    /// Records that the cells have taken `generations` steps. After an odd number, the two phases
-    /// swap.
-    pub fn advance_phases(&mut self, generations: u64) {
-        match &mut self.circuits {
-            _ if generations.is_multiple_of(2) => {}
-            Circuits::Life => {}
-            Circuits::Moore(phases) => phases.reverse(),
-            Circuits::FewerNeighbours(phases) => phases.reverse(),
-            Circuits::General(phases) => phases.reverse(),
+    /// The same rule for cells that are laid out in `orientation`.
+    pub fn reoriented(&self, orientation: Orientation) -> Self {
+        match self.is_symmetric(orientation) {
+            true => self.clone(),
+            false => {
+                let phases = self.transitions.each_ref().map(|it| it.reoriented(orientation));
+                Self { phase: self.phase, ..Self::new(&phases, self.simd) }
+            }
         }
     }
 
-    pub fn run(&self, kernel: impl RuleKernel) {
-        match &self.circuits {
-            Circuits::Life => run(self.simd, WithPhases(kernel, [Life; 2])),
-            Circuits::Moore(phases) => run(self.simd, WithPhases(kernel, *phases)),
-            Circuits::FewerNeighbours(phases) => run(self.simd, WithPhases(kernel, *phases)),
-            Circuits::General(phases) => run(self.simd, WithPhases(kernel, phases.each_ref())),
-        }
+    pub fn is_symmetric(&self, orientation: Orientation) -> bool {
+        orientation == Orientation::default()
+            || self.is_life()
+            || self.transitions.iter().all(|it| it.reoriented(orientation) == *it)
     }
-}
 
-struct WithPhases<J, C>(J, [C; 2]);
-
-impl<J: RuleKernel, C: Circuit> VectorKernel for WithPhases<J, C> {
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        self.0.run::<V, C>(self.1);
+    pub fn is_life(&self) -> bool {
+        matches!(self.circuits, [Circuit::Life, Circuit::Life])
+    }
+
+    /// The circuit for the step that comes after `generations` others.
+    #[inline(always)]
+    pub fn circuit(&self, generations: usize) -> &Circuit {
+        &self.circuits[(self.phase + generations) % 2]
+    }
+
+    /// Records that the cells have taken `generations` steps.
+    #[inline]
+    pub fn advance_phases(&mut self, generations: u64) {
+        self.phase ^= generations as usize % 2;
     }
 }

@@ -65,6 +65,7 @@ impl Cell {
     }
 
     /// Applies `combine` to the two cells' coordinates along each axis.
+    #[inline]
     pub(crate) fn zip(self, other: Self, combine: impl Fn(i64, i64) -> i64) -> Self {
         Self {
             x: combine(self.x, other.x),

@@ -29,6 +29,7 @@ pub(crate) struct Orientation {
 
 impl Orientation {
     pub const TRANSPOSED: Self = Self { is_transposed: true, flips: [false; 2] };
+    pub const UPSIDE_DOWN: Self = Self { is_transposed: false, flips: [false, true] };
 
     pub fn apply(self, Cell { x, y, .. }: Cell) -> Cell {
         let [x, y] = if self.is_transposed { [y, x] } else { [x, y] };

@@ -85,10 +85,13 @@ impl Observer {
                 Some(detector) => {
                     let pause = if history.is_some() { Some(next) } else { limit };
                     let most = pause.and_then(|pause| since(&age, pause).to_u64());
-                    detector.advance(simulation, most.unwrap_or(u64::MAX), &control).map(Count::from)
+                    detector
+                        .advance(simulation, most.unwrap_or(u64::MAX), &control)
+                        .map(Count::from)
                 }
                 None => {
-                    simulation.plan_ahead(&limit.map(|limit| since(next, limit)).unwrap_or_default());
+                    simulation
+                        .plan_ahead(&limit.map(|limit| since(next, limit)).unwrap_or_default());
                     simulation.advance(&since(&age, next), &control)
                 }
             };
@@ -110,7 +113,12 @@ struct History<'a> {
 impl<'a> History<'a> {
     fn begin(output: &'a mut dyn Write, simulation: &Simulation) -> Result<Self> {
         write_header(output)?;
-        Ok(Self { output, sampler: Sampler::new(simulation.generation()), written: None, time: Duration::ZERO })
+        Ok(Self {
+            output,
+            sampler: Sampler::new(simulation.generation()),
+            written: None,
+            time: Duration::ZERO,
+        })
     }
 
     /// Writes a row for the current generation, unless it has one already.

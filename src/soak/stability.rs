@@ -87,7 +87,12 @@ impl StabilityDetector {
 
     /// Takes up to `most` generations, and returns how many. [`Self::verdict`] must be called
     /// before each call of this.
-    pub fn advance(&mut self, stepper: &mut dyn Stepper, most: u64, control: &Control) -> Result<u64> {
+    pub fn advance(
+        &mut self,
+        stepper: &mut dyn Stepper,
+        most: u64,
+        control: &Control,
+    ) -> Result<u64> {
         let wanted = if self.first.is_some() { 1 } else { self.interval.1 - self.age() };
         stepper.advance_counting(most.min(wanted as u64), &mut self.populations, control)
     }

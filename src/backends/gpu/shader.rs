@@ -5,7 +5,8 @@
 //! the cell.
 
 use super::strips::{HALO, STRIP_CELLS};
-use crate::kernel::{Diagram, Portable, Program};
+use crate::kernel::Portable;
+use crate::kernel::netlist::{Builder, Gate, Op, synthesise};
 use crate::life::{Cell, Count, Rule, Transition};
 
 /// The number of invocations in a workgroup. They share nothing, so a small workgroup makes the
@@ -139,16 +140,19 @@ fn circuit(transition: &Transition) -> String {
         |case: usize| neighbours(case).is_some_and(|count| transition.next(case % 2 == 1, count));
     let inputs = [0, 1, 2, 3, 4].map(|bit| Portable::from_fn(|case| case >> bit & 1 == 1));
     let possible = Portable::from_fn(|case| neighbours(case).is_some());
-    let Diagram { nodes, result, .. } =
-        Diagram::search(&inputs, Portable::from_fn(lives), possible);
+    let (builder, variables) = Builder::new(&inputs);
+    let netlist = synthesise(&builder, &variables, Portable::from_fn(lives), possible);
 
-    let constants: [_; Program::FIRST_INPUT] = ["Strip()", "Strip(ALL)"];
     let inputs = ["window.middle.cell", "digits[0]", "digits[1]", "digits[2]", "digits[3]"];
-    let nodes = nodes
-        .iter()
-        .map(|node| format!("choose(s{}, s{}, s{})", node.input, node.ones, node.zeros));
-    let signals = constants.into_iter().chain(inputs).map(String::from).chain(nodes);
+    let gates = netlist.gates.iter().map(|&Gate { op, operands: [a, b] }| match op {
+        Op::And => format!("s{a} & s{b}"),
+        Op::AndNot => format!("s{a} & ~s{b}"),
+        Op::Or => format!("s{a} | s{b}"),
+        Op::Xor => format!("s{a} ^ s{b}"),
+    });
+    let signals = inputs.into_iter().map(String::from).chain(gates);
     let lines = signals.enumerate().map(|(signal, value)| format!("let s{signal} = {value};\n"));
+    let result = inputs.len() + netlist.gates.len() - 1;
     format!("let digits = digits_of(window);\n{}return s{result};\n", String::from_iter(lines))
 }
 

@@ -67,10 +67,6 @@ fn add3(a: Strip, b: Strip, c: Strip) -> Sum {
     return Sum(a ^ b ^ c, (a & b) | (c & (a | b)));
 }
 
-fn choose(asked: Strip, ones: Strip, zeros: Strip) -> Strip {
-    return zeros ^ (asked & (ones ^ zeros));
-}
-
 fn to_the_west(row: Strip) -> Strip {
     return Strip(row.w << 1u, row.xyz);
 }

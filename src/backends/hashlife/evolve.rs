@@ -29,9 +29,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::store::{BASE_LEVEL, Claims, EMPTY, Future, FutureKey, Id, Leaf, Quarters, Root, Store};
 use super::table::Full;
-use crate::kernel::{
-    Circuit, CompiledRule, Lanes, RuleKernel, Vector, each, square_scratch, step_square,
-};
+use crate::kernel::{self, CompiledRule, Lanes, Vector, VectorKernel, each, step_square};
 use crate::life::Control;
 
 /// Why a thread returned without an answer. The futures that it found on the way are remembered.
@@ -177,7 +175,8 @@ impl<'a> Worker<'a> {
         generations: u32,
     ) -> Result<[Id; N], Full> {
         let middles = &mut [[0; 16]; N][..squares.len()];
-        self.leap.rule.run(StepLeaves { store: self.store, squares, generations, middles });
+        let (store, rule) = (self.store, self.leap.rule);
+        kernel::run(rule.simd, StepLeaves { store, squares, generations, middles, rule });
         self.store.add_leaves(middles, &mut self.claims)
     }
 
@@ -268,13 +267,14 @@ struct StepLeaves<'a> {
     squares: &'a [Quarters],
     generations: u32,
     middles: &'a mut [Leaf],
+    rule: &'a CompiledRule,
 }
 
-impl RuleKernel for StepLeaves<'_> {
+impl VectorKernel for StepLeaves<'_> {
     #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
+    fn run<V: Vector>(self) {
         let low_halves = V::splat(u32::MAX.into());
-        let mut scratch = square_scratch::<V>(phases);
+        let mut scratch = Vec::new();
         for (&[nw, ne, sw, se], middle) in self.squares.iter().zip(self.middles) {
             let west: [V; 4] = stacked(self.store.leaf(nw), self.store.leaf(sw));
             let east: [V; 4] = stacked(self.store.leaf(ne), self.store.leaf(se));
@@ -285,7 +285,7 @@ impl RuleKernel for StepLeaves<'_> {
                     _ => low_halves.select(west[j / 2].shr(32), east[j / 2]),
                 },
             );
-            let rows = step_square(rows, self.generations, phases, &mut scratch, |_, _| {});
+            let rows = step_square(rows, self.generations, self.rule, &mut scratch, |_, _| {});
             for (words, &[even, odd]) in middle.chunks_exact_mut(4).zip(rows.as_chunks().0) {
                 let pairs = low_halves.select(even.shr(16), odd.shl(16));
                 words.copy_from_slice(&pairs.lanes().0[2..6]);

@@ -198,7 +198,7 @@ impl HashLife {
         /// With fewer branches than this, a leap is over before another thread has woken.
         const MIN_PARALLEL_BRANCHES: usize = 1 << 14;
         let (store, rule, is_over) = (&self.store, &self.rule, AtomicBool::new(false));
-        let is_odd = rule.alternates() && self.age.is_odd();
+        let is_odd = rule.alternates && self.age.is_odd();
         let leap = Leap { store, rule, control, power, is_odd, is_over };
         in_use.clear();
         let returns = Mutex::new((Err(Halt::Stopped), in_use));

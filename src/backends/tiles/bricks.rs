@@ -39,7 +39,8 @@ use super::tile_map::{Chunk, TileCells, TileMap};
 use super::tiling::Tiling;
 use super::{Layout, Options, grow, low_bits};
 use crate::kernel::adders::{add_three_digits, add_three_pairs, add2, add3};
-use crate::kernel::{self, Lanes, Portable, Program, Simd, Vector, VectorKernel, each};
+use crate::kernel::netlist::{Builder, synthesise};
+use crate::kernel::{self, Address, Lanes, Portable, Program, Simd, Vector, VectorKernel, each};
 use crate::life::{Neighbourhood, Transition, WrapsCells};
 use crate::{Cell, Cells, Result, Topology};
 
@@ -81,22 +82,29 @@ impl Bricks {
             simd: options.simd,
             offsets: (neighbourhood != Neighbourhood::Moore3d)
                 .then(|| neighbourhood.offsets().map(indices).collect()),
-            programs: phases.each_ref().map(compile),
+            programs: phases.each_ref().map(|phase| compile(phase, options.simd)),
             passes: 0,
             work: 0.0,
         })
     }
 }
 
-/// Compiles a program whose inputs are a cell and the five digits of its sum, which includes the
-/// cell.
-fn compile(transition: &Transition) -> Program {
+/// The program's inputs are a layer of cells and the five digits of their sums, which include the
+/// cell itself.
+type Inputs<V> = [[V; 8]; 6];
+
+fn compile(transition: &Transition, simd: Simd) -> Program {
     // Case s is a cell in state s % 2 with s / 2 live neighbours.
-    let mut inputs = vec![Portable::from_fn(|s| s % 2 == 1)];
-    inputs.extend((0..5).map(|digit| Portable::from_fn(|s| (s / 2 + s % 2) >> digit & 1 == 1)));
+    let mut tables = vec![Portable::from_fn(|s| s % 2 == 1)];
+    tables.extend((0..5).map(|digit| Portable::from_fn(|s| (s / 2 + s % 2) >> digit & 1 == 1)));
     let next = Portable::from_fn(|s| transition.next(s % 2 == 1, (s / 2) as u8));
     let most = transition.neighbourhood().size();
-    Program::compile(&inputs, next, Portable::from_fn(|s| s / 2 <= most))
+    let possible = Portable::from_fn(|s| s / 2 <= most);
+    let (builder, variables) = Builder::new(&tables);
+    let netlist = synthesise(&builder, &variables, next, possible);
+    let inputs =
+        [0, 1, 2, 3, 4, 5].map(|input| Address { array: 0, index: input * 64 / simd.lanes() });
+    Program::new(netlist, &inputs, &inputs, simd)
 }
 
 impl Layout for Bricks {
@@ -148,12 +156,13 @@ impl VectorKernel for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Chunk { awake, first, tiles: next, places, links, wake_set, .. } = self.chunk;
-        let mut slots = self.program.slots::<V>();
+        let (mut inputs, mut cells) = <(Inputs<V>, [V; 8])>::zeroed();
+        let mut scratch = Vec::new();
         // These hold the last three layers, and are reused in rotation.
         let mut shifted_layers = <[ShiftedLayer<V>; 3]>::zeroed();
         let mut squares = <[SquareSums<V>; 3]>::zeroed();
 
-        for &id in awake {
+        for &(id, _) in awake {
             let (links, place) = (&links[id as usize], places[id as usize]);
             let size = self.tiling.size(place);
             let size_before = self.tiling.size_before(place);
@@ -183,7 +192,6 @@ impl VectorKernel for Pass<'_> {
                 let Some(z) = layer.checked_sub(2) else { continue };
 
                 let order = [z % 3, (z + 1) % 3, (z + 2) % 3];
-                let inputs = &mut slots[Program::FIRST_INPUT..][..6];
                 inputs[0] = bytemuck::cast(self.current[id as usize][z]);
                 for j in 0..8 {
                     let sum = match self.offsets {
@@ -194,7 +202,8 @@ impl VectorKernel for Pass<'_> {
                     };
                     inputs[1..].iter_mut().zip(sum).for_each(|(slot, digit)| slot[j] = digit);
                 }
-                let cells: [V; 8] = self.program.run(slots.as_flattened_mut());
+                let inputs: &[V::Part] = bytemuck::cast_slice(inputs.as_flattened());
+                self.program.run([inputs; 3], bytemuck::cast_slice_mut(&mut cells), &mut scratch);
                 let layer = &mut next[id as usize - first][z];
                 let changed = each(
                     #[inline(always)]

@@ -10,14 +10,16 @@
 //!   one pass later. The blocks that have changed would be awake on the plane. The grid moves if
 //!   they are few enough.
 
+use super::Layout;
 use super::bands::{Bands, Plan};
-use super::columns::{Columns, Shape};
+use super::columns::{Columns, Shape, is_in_place};
 use super::plane::{self, Plane};
-use super::{Layout, Options};
 use crate::common::random::mix;
 use crate::kernel::CompiledRule;
-use crate::life::{Edge, Transition};
-use crate::{Area, Block, Cell, Cells, Control, Error, MemoryLimit, Outline, Result, Topology, Visit};
+use crate::life::Edge;
+use crate::{
+    Area, Block, Cell, Cells, Control, Error, MemoryLimit, Outline, Result, Topology, Visit,
+};
 
 /// The nanoseconds to read a block from a dense layout, and to copy a live one between layouts.
 const READ_TIME: f64 = 700.0;
@@ -41,19 +43,35 @@ struct Candidate {
 
 impl Candidate {
     /// The fastest one that fits `memory`, or else the smallest.
-    fn best(topology: &Topology, options: &Options, vector_time: f64) -> Self {
-        let shape = Columns::best_shape(topology, options.simd);
+    fn best(topology: &Topology, rule: &CompiledRule, memory: MemoryLimit) -> Self {
+        let (shape, vector_time) = (Columns::best_shape(topology, rule.simd), rule.vector_time);
         let (layout, pace) = (Dense::Columns(shape), Columns::pace(&shape, vector_time));
-        let columns = Self { layout, bytes: Columns::bytes(&shape), pace, threads: Columns::threads_for(pace) };
+        let threads = Columns::threads_for(pace);
+        let columns = Self { layout, bytes: Columns::bytes(&shape, threads), pace, threads };
         if !matches!(topology.edge(), Edge::Dead | Edge::Torus) {
             return columns;
         }
         let plan = Plan::new(topology);
-        let (pace, threads) = (plan.pace(vector_time), plan.threads());
+        let (pace, threads) = (plan.pace(rule), plan.threads());
         let bands = Self { layout: Dense::Bands, bytes: plan.bytes(), pace, threads };
-        let fits = columns.bytes.max(bands.bytes) <= options.memory.bytes().into();
-        let cost = |it: &Self| if fits { it.pace / it.threads as f64 } else { it.bytes as f64 };
-        if cost(&columns) <= cost(&bands) { columns } else { bands }
+        let fits = columns.bytes.max(bands.bytes) <= memory.bytes().into();
+        // Columns go through the memory in every generation, and all threads share its bandwidth.
+        const BYTES_PER_NANOSECOND: f64 = 20.0;
+        let waiting =
+            if is_in_place(&shape) { shape.bytes() as f64 / BYTES_PER_NANOSECOND } else { 0.0 };
+        let are_columns_better = match fits {
+            true => columns.wall_time(1).max(waiting) <= bands.wall_time(plan.longest_pass),
+            false => columns.bytes <= bands.bytes,
+        };
+        if are_columns_better { columns } else { bands }
+    }
+
+    /// The nanoseconds for a generation on all threads, if they meet once in `pass` generations.
+    fn wall_time(&self, pass: u64) -> f64 {
+        const EFFICIENCY: f64 = 0.7;
+        const MEETING_TIME: f64 = 5e3;
+        let helpers = (self.threads - 1) as f64;
+        self.pace / (1.0 + EFFICIENCY * helpers) + MEETING_TIME * helpers.sqrt() / pass as f64
     }
 }
 
@@ -70,7 +88,8 @@ enum State {
 pub struct Choice {
     topology: Topology,
     dense: Candidate,
-    vector_time: f64,
+    /// It is kept in step with the layout.
+    rule: CompiledRule,
     /// The generations in a pass of the plane.
     pass: u32,
     state: State,
@@ -86,15 +105,14 @@ impl Choice {
     pub fn start(
         cells: &dyn Cells,
         topology: &Topology,
-        phases: &[Transition; 2],
-        options: &Options,
+        rule: CompiledRule,
+        memory: MemoryLimit,
     ) -> Result<(Self, Box<dyn Layout>)> {
-        let vector_time = CompiledRule::estimate_vector_time(phases, options.simd);
         let mut choice = Self {
             topology: *topology,
-            dense: Candidate::best(topology, options, vector_time),
-            vector_time,
-            pass: Plane::pass_length(topology, phases),
+            dense: Candidate::best(topology, &rule, memory),
+            pass: Plane::pass_length(topology, &rule),
+            rule,
             state: State::OnPlane { loss: 0.0, work: 0.0 },
             age: 0,
             unreviewed: 0,
@@ -102,11 +120,12 @@ impl Choice {
         };
         let blocks = cells.outline()?.blocks;
         let plane_bytes = blocks.saturating_mul(plane::BYTES_PER_BLOCK);
-        let is_busy = choice.plane_pace(blocks as f64 / choice.blocks(), choice.pass) > choice.dense.pace;
-        let fits = choice.dense.bytes <= options.memory.bytes().max(plane_bytes).into();
-        let layout = match fits && (is_busy || choice.is_last_chance(plane_bytes, options.memory)) {
-            true => choice.enter_dense(cells, phases, options)?,
-            false => Box::new(Plane::new(cells, topology, phases, options)?),
+        let share = (blocks as f64 * 4096.0 / topology.area().volume() as f64).min(1.0);
+        let is_busy = choice.plane_pace(share, choice.pass) > choice.dense.pace;
+        let fits = choice.dense.bytes <= memory.bytes().max(plane_bytes).into();
+        let layout = match fits && (is_busy || choice.is_last_chance(plane_bytes, memory)) {
+            true => choice.enter_dense(cells, memory)?,
+            false => Box::new(Plane::new(cells, topology, &choice.rule, memory)?),
         };
         Ok((choice, layout))
     }
@@ -114,6 +133,7 @@ impl Choice {
     /// Records a stride.
     #[inline]
     pub fn count(&mut self, generations: u64) {
+        self.rule.advance_phases(generations);
         self.age = self.age.saturating_add(generations);
         self.unreviewed = self.unreviewed.saturating_add(generations);
     }
@@ -134,44 +154,38 @@ impl Choice {
         &mut self,
         layout: &mut Box<dyn Layout>,
         left: u64,
-        phases: &[Transition; 2],
-        options: &Options,
+        memory: MemoryLimit,
         control: &Control,
     ) {
         if !matches!(self.state, State::OnPlane { .. }) && self.horizon() > 0 {
             return;
         }
-        let spare = options.with_memory(options.memory.less(layout.bytes_held()));
+        let spare = memory.less(layout.bytes_held());
         let moved = match self.state {
-            State::OnPlane { .. } => self.should_leave_plane(&**layout, spare.memory).then(|| {
+            State::OnPlane { .. } => self.should_leave_plane(&**layout, spare).then(|| {
                 self.patience *= 2.0;
                 self.state = State::OnPlane { loss: 0.0, work: layout.work() };
-                self.enter_dense(&Source { cells: &**layout, outline: None, control }, phases, &spare)
+                self.enter_dense(&Source { cells: &**layout, outline: None, control }, spare)
             }),
-            _ => self.probe(&**layout, left, spare.memory).map(|outline| {
+            _ => self.probe(&**layout, left, spare).map(|outline| {
                 let source = Source { cells: &**layout, outline: Some(outline), control };
-                let plane = Plane::new(&source, &self.topology, phases, &spare)?;
+                let plane = Plane::new(&source, &self.topology, &self.rule, spare)?;
                 (self.state, self.unreviewed) = (State::OnPlane { loss: 0.0, work: 0.0 }, 0);
                 Ok(Box::new(plane) as Box<dyn Layout>)
             }),
         };
         if let Some(Ok(moved)) = moved {
             *layout = moved;
-            layout.set_memory(options.memory);
+            layout.set_memory(memory);
         }
     }
 
-    fn enter_dense(
-        &mut self,
-        cells: &dyn Cells,
-        phases: &[Transition; 2],
-        options: &Options,
-    ) -> Result<Box<dyn Layout>> {
+    fn enter_dense(&mut self, cells: &dyn Cells, memory: MemoryLimit) -> Result<Box<dyn Layout>> {
         /// The first probe comes after this many times its own cost.
         const FIRST_WAIT: f64 = 64.0;
         let layout: Box<dyn Layout> = match self.dense.layout {
-            Dense::Columns(shape) => Box::new(Columns::new(cells, shape, phases, options)?),
-            Dense::Bands => Box::new(Bands::new(cells, &self.topology, phases, options)?),
+            Dense::Columns(shape) => Box::new(Columns::new(cells, shape, &self.rule, memory)?),
+            Dense::Bands => Box::new(Bands::new(cells, &self.topology, &self.rule, memory)?),
         };
         let sampled = self.stripes(layout.stripe_axis()).map(|it| it.volume() as f64 / 4096.0);
         let probe_time = 2.0 * READ_TIME * (sampled.sum::<f64>() + 2.0) * self.dense.threads as f64;
@@ -264,13 +278,13 @@ impl Choice {
     }
 
     fn plane_pace(&self, awake: f64, pass: u32) -> f64 {
-        Plane::pace(&self.topology, awake, pass, self.vector_time)
+        Plane::pace(&self.topology, awake, pass, self.rule.vector_time)
     }
 
     /// The time for a move, times the number of threads that it keeps waiting.
     fn moving_time(&self, live_blocks: u64) -> f64 {
         let copying = READ_TIME * self.blocks() + COPY_TIME * (live_blocks as f64 + 4.0);
-        (copying + CompiledRule::COMPILING_TIME * self.vector_time) * self.dense.threads as f64
+        copying * self.dense.threads as f64
     }
 }
 

@@ -48,7 +48,13 @@ impl CycleSearch {
 
     /// Records a stride of `layout`. The caller has `left` more generations to take.
     #[inline]
-    pub fn count(&mut self, layout: &dyn Layout, stride: (u64, f64), left: u64, memory: MemoryLimit) {
+    pub fn count(
+        &mut self,
+        layout: &dyn Layout,
+        stride: (u64, f64),
+        left: u64,
+        memory: MemoryLimit,
+    ) {
         self.generations = self.generations.saturating_add(stride.0);
         self.work += stride.1;
         if self.horizon() == 0 {
@@ -66,7 +72,8 @@ impl CycleSearch {
         self.least_work = WAIT * (layout.bytes_held() + 4096) as f64;
         // The layout must keep room to grow while the copy exists.
         if self.work >= self.least_work && layout.bytes_held() <= memory.bytes() / 16 {
-            let distance = LEAST_DISTANCE << (self.generations.min(left / 2) / LEAST_DISTANCE).ilog2();
+            let distance =
+                LEAST_DISTANCE << (self.generations.min(left / 2) / LEAST_DISTANCE).ilog2();
             let cells = layout.snapshot(Area::EVERYWHERE, memory).ok();
             self.copy = cells.map(|cells| Trial { cells, distance });
             self.least_work = self.least_work.max(2.0 * self.work);

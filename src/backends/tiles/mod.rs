@@ -32,7 +32,8 @@ use bytemuck::Zeroable;
 use super::{Backend, Options, Storage, in_pool_if_long};
 use crate::common::capabilities::Capabilities;
 use crate::common::memory::refused_by_system;
-use crate::life::{Transition, WrapsCells, count_by_strides};
+use crate::kernel::CompiledRule;
+use crate::life::{WrapsCells, count_by_strides};
 use crate::{
     Cells, Control, Count, MemoryLimit, Result, Rule, Stepper, Universe, advance_by_strides,
 };
@@ -84,9 +85,7 @@ pub(super) struct Tiles {
     choice: Option<Choice>,
     /// The unbounded lattice is not searched, because a glider is enough to keep it from repeating.
     cycles: Option<CycleSearch>,
-    /// The transitions of the next generation and of the one after it.
-    phases: [Transition; 2],
-    options: Options,
+    memory: MemoryLimit,
 }
 
 pub(super) const BACKEND: Backend = Backend {
@@ -114,21 +113,22 @@ impl Tiles {
     ) -> Result<Self> {
         let (topology, phases) = (rule.topology(), rule.phases(generation));
         let options = options.with_memory(options.memory.less(cells.bytes_held()));
+        let (memory, compiled) = (options.memory, || CompiledRule::new(&phases, options.simd));
         let (choice, layout): (_, Box<dyn Layout>) = if rule.dimensions() == 3 {
             (None, Box::new(Bricks::new(cells, topology, &phases, &options)?))
         } else if topology.is_finite() {
-            let (choice, layout) = Choice::start(cells, topology, &phases, &options)?;
+            let (choice, layout) = Choice::start(cells, topology, compiled(), memory)?;
             (Some(choice), layout)
         } else {
-            (None, Box::new(Plane::new(cells, topology, &phases, &options)?))
+            (None, Box::new(Plane::new(cells, topology, &compiled(), memory)?))
         };
         let cycles = (!topology.is_unbounded()).then(CycleSearch::default);
-        Ok(Self { layout, choice, cycles, phases, options })
+        Ok(Self { layout, choice, cycles, memory })
     }
 
     /// Raises the memory limit, after `auto` has dropped another backend.
     pub fn set_memory(&mut self, memory: MemoryLimit) {
-        self.options.memory = memory;
+        self.memory = memory;
         self.layout.set_memory(memory);
     }
 
@@ -150,26 +150,27 @@ impl Tiles {
     ) -> Result<u64> {
         let mut most = left.min(self.cycles.as_ref().map_or(u64::MAX, CycleSearch::horizon));
         if let Some(choice) = &mut self.choice {
-            choice.review(&mut self.layout, left, &self.phases, &self.options, control);
+            choice.review(&mut self.layout, left, self.memory, control);
             most = most.min(choice.horizon());
         }
         let work_before = self.layout.work();
         let taken = stride(&mut *self.layout, most)?;
-        if taken % 2 == 1 {
-            self.phases.reverse();
-        }
         if let Some(choice) = &mut self.choice {
             choice.count(taken);
         }
         if let Some(cycles) = &mut self.cycles {
             let work = self.layout.work() - work_before;
-            cycles.count(&*self.layout, (taken, work), left - taken, self.options.memory);
+            cycles.count(&*self.layout, (taken, work), left - taken, self.memory);
         }
         Ok(taken)
     }
 
     /// Runs `work` in the pool, if the layout would gain from that.
-    fn in_pool<T: Send>(&mut self, generations: &Count, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+    fn in_pool<T: Send>(
+        &mut self,
+        generations: &Count,
+        work: impl FnOnce(&mut Self) -> T + Send,
+    ) -> T {
         match self.layout.uses_threads() {
             true => in_pool_if_long(generations, || work(self)),
             false => work(self),
@@ -192,7 +193,8 @@ impl Stepper for Tiles {
     ) -> Result<u64> {
         self.in_pool(&generations.into(), |tiles| {
             count_by_strides(generations, populations, control, |left, populations| {
-                let stride = |layout: &mut dyn Layout, most| layout.stride_counting(most, populations);
+                let stride =
+                    |layout: &mut dyn Layout, most| layout.stride_counting(most, populations);
                 tiles.stride_with(left, control, stride).map(drop)
             })
         })

@@ -15,7 +15,7 @@ use super::bands::{Bands, Plan};
 use super::bricks::{Bricks, Layer, SIZE};
 use crate::backends::{Options, validate};
 use crate::common::memory::zeroed;
-use crate::kernel::Lanes;
+use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{Clipped, Edge, join_blocks};
 use crate::{
     Area, Block, Cell, Cells, Control, Count, Error, Outline, Result, Stepper, Summary, Topology,
@@ -261,7 +261,8 @@ impl Piece for Bands {
         let top = (own.min().y - topology.area().min().y) as usize;
         let (height, pitch) = (own.size()[1] as u64, Plan::new(topology).pitch);
         let plan = Plan { height, pitch, bands: 1, longest_pass: depth as u64 };
-        Self::load_rows(&*start.cells, topology, top, plan, &phases, options)
+        let rule = CompiledRule::new(&phases, options.simd);
+        Self::load_rows(&*start.cells, topology, top, plan, &rule, options.memory)
     }
 
     fn copy_layers(&self, first: i64, copy: &mut [Lanes]) {

@@ -12,6 +12,10 @@ pub struct Tiling {
     origin: Cell,
     /// The length of the grid along each axis, or 0 where it is infinite.
     sides: Cell,
+    /// The number of tiles along each axis, or 0 where it is infinite.
+    counts: Cell,
+    /// The places whose tiles, and the tiles around them, have coordinates that fit 64 bits.
+    nameable: Area,
     wraps: bool,
 }
 
@@ -22,7 +26,10 @@ impl Tiling {
         sides[..topology.sides().len()].copy_from_slice(topology.sides());
         let sides = Cell::from(sides);
         let origin = topology.area().min().zip(sides, |min, side| if side == 0 { 0 } else { min });
-        Self { tile, origin, sides, wraps: topology.edge() == Edge::Torus }
+        let counts = sides.zip(tile, |side, length| (side + length - 1) / length);
+        let nameable =
+            Area::from(Cell::default()).padded(tile.zip(tile, |length, _| i64::MAX / length - 2));
+        Self { tile, origin, sides, counts, nameable, wraps: topology.edge() == Edge::Torus }
     }
 
     /// The places of the tiles that meet `area`, which is inside the grid.
@@ -33,8 +40,7 @@ impl Tiling {
 
     /// Whether the tile at `place`, and the tiles around it, have coordinates that fit 64 bits.
     pub fn has_coordinates(&self, place: Cell) -> bool {
-        let furthest = self.tile.zip(self.tile, |length, _| i64::MAX / length - 2);
-        Area::from(Cell::default()).padded(furthest).contains(place)
+        self.nameable.contains(place)
     }
 
     /// The width, height and depth of the tile at `place`, which may be cut short.
@@ -61,10 +67,14 @@ impl Tiling {
     }
 
     /// The place that is `step` away, or `None` beyond a dead edge.
+    #[inline]
     pub fn beside(&self, place: Cell, step: Cell) -> Option<Cell> {
-        let counts = self.sides.zip(self.tile, |side, length| (side + length - 1) / length);
         let moved = place.plus(step);
-        let wrapped = moved.zip(counts, |at, count| at.checked_rem_euclid(count).unwrap_or(at));
+        let wrapped = moved.zip(self.counts, |at, count| match at {
+            -1 => at + count,
+            _ if at == count => 0,
+            _ => at,
+        });
         (self.wraps || wrapped == moved).then_some(wrapped)
     }
 }

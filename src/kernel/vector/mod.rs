@@ -56,6 +56,8 @@ pub trait Vector: Pod {
     fn next_lanes(self, after: Self) -> Self;
     /// Bit `i` tells whether lane `i` has any of the bits of `mask`.
     fn lanes_intersecting(self, mask: Self) -> u32;
+    /// Bit `8i + j` tells whether byte `j` of lane `i`, counted from its low end, has any bit set.
+    fn nonzero_bytes(self) -> u64;
 
     /// Any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
     #[inline(always)]
@@ -99,6 +101,17 @@ pub trait Vector: Pod {
     #[inline(always)]
     fn load(lanes: Lanes) -> Self {
         bytemuck::cast(lanes)
+    }
+
+    /// Reads the first lanes of `words`, which need not be aligned.
+    #[inline(always)]
+    fn read(words: &[u64]) -> Self {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..Self::LANES]))
+    }
+
+    #[inline(always)]
+    fn write(self, words: &mut [u64]) {
+        words[..Self::LANES].copy_from_slice(bytemuck::cast_slice(std::slice::from_ref(&self)));
     }
 
     #[inline(always)]
@@ -179,6 +192,7 @@ pub trait VectorKernel {
 }
 
 /// Runs `kernel` with the vectors of `simd`. The processor must have that instruction set.
+#[inline(always)]
 pub fn run(simd: Simd, kernel: impl VectorKernel) {
     match simd {
         #[cfg(target_arch = "x86_64")]
@@ -213,6 +227,7 @@ mod tests {
             assert_eq!(a.previous_lanes(b).lanes().0, [B, A].concat()[7..15]);
             assert_eq!(a.next_lanes(b).lanes().0, [A, B].concat()[1..9]);
             assert_eq!(a.lanes_intersecting(b), 0b0011_0101);
+            assert_eq!(b.nonzero_bytes().to_le_bytes(), [1, 1, 0x0f, 1, 0xff, 0xff, 1, 0x20]);
             seq_macro::seq!(TABLE in 0..256 {
                 assert_gate::<V, TABLE>();
             });

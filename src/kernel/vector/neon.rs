@@ -71,4 +71,8 @@ impl Vector for Neon {
         let lane_bits = bytemuck::cast([1_u64, 2]);
         checked!(vaddvq_u64(vandq_u64(vtstq_u64(self.0, mask.0), lane_bits))) as u32
     }
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u64 {
+        bytemuck::cast::<_, Pair<u64>>(self).nonzero_bytes()
+    }
 }

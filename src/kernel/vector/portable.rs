@@ -10,9 +10,13 @@ pub type Portable = Pair<Pair<Pair<u64>>>;
 
 impl Portable {
     /// The vector whose 512 bits are `bit(0)`, `bit(1)` and so on.
-    pub fn from_fn(bit: impl Fn(usize) -> bool) -> Self {
+    pub fn from_fn(mut bit: impl FnMut(usize) -> bool) -> Self {
         let word = |lane| (0..64).map(|i| u64::from(bit(64 * lane + i)) << i).sum();
         Self::load(Lanes(std::array::from_fn(word)))
+    }
+
+    pub fn bit(self, index: usize) -> bool {
+        self.lanes().0[index / 64] >> (index % 64) & 1 == 1
     }
 }
 
@@ -62,6 +66,13 @@ impl Vector for u64 {
     fn lanes_intersecting(self, mask: Self) -> u32 {
         (self & mask != 0).into()
     }
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u64 {
+        // The sum sets the top bit of each byte that is not 0, and the product gathers those.
+        const LOW_SEVEN: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        let tops = (((self & LOW_SEVEN) + LOW_SEVEN) | self) & !LOW_SEVEN;
+        tops.wrapping_mul(0x0002_0408_1020_4081) >> 56
+    }
 }
 
 /// Two vectors that act as one of twice the width.
@@ -110,6 +121,14 @@ impl<V: Vector> Vector for Pair<V> {
     #[inline(always)]
     fn lanes_intersecting(self, Self([low, high]): Self) -> u32 {
         self.0[0].lanes_intersecting(low) | self.0[1].lanes_intersecting(high) << V::LANES
+    }
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u64 {
+        self.0[0].nonzero_bytes() | self.0[1].nonzero_bytes() << (8 * V::LANES)
+    }
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.0[0].or(self.0[1]).is_zero()
     }
     #[inline(always)]
     fn gate<const TABLE: i32>(Self(a): Self, Self(b): Self, Self(c): Self) -> Self {

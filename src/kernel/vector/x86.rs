@@ -12,6 +12,7 @@ use bytemuck::{Pod, Zeroable};
 use super::portable::Pair;
 use super::{Lanes, Simd, Vector, VectorKernel};
 
+#[inline(always)]
 pub fn run_avx2(kernel: impl VectorKernel) {
     #[target_feature(enable = "avx2,popcnt")]
     fn enabled(kernel: impl VectorKernel) {
@@ -23,6 +24,7 @@ pub fn run_avx2(kernel: impl VectorKernel) {
     unsafe { enabled(kernel) }
 }
 
+#[inline(always)]
 pub fn run_avx512(kernel: impl VectorKernel) {
     #[target_feature(enable = "avx512f,popcnt")]
     fn enabled(kernel: impl VectorKernel) {
@@ -107,6 +109,11 @@ impl Vector for Avx2 {
         let empty = checked!(_mm256_cmpeq_epi64(self.and(mask).0, Self::zeroed().0));
         checked!(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) as u32 ^ 0b1111
     }
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u64 {
+        let empty = checked!(_mm256_cmpeq_epi8(self.0, Self::zeroed().0));
+        (!checked!(_mm256_movemask_epi8(empty)) as u32).into()
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -155,6 +162,11 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn lanes_intersecting(self, mask: Self) -> u32 {
         checked!(_mm512_test_epi64_mask(self.0, mask.0)).into()
+    }
+    /// AVX-512F has no operations on bytes, but it includes AVX2.
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u64 {
+        bytemuck::cast::<_, Pair<Avx2>>(self).nonzero_bytes()
     }
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {

@@ -83,6 +83,13 @@ impl Transition {
         self.table[256 * usize::from(alive) + usize::from(index)]
     }
 
+    /// Whether a 2D rule does the same in all eight orientations.
+    pub fn is_isotropic(&self) -> bool {
+        [Orientation::TRANSPOSED, Orientation::UPSIDE_DOWN]
+            .iter()
+            .all(|&it| self.reoriented(it) == *self)
+    }
+
     /// The same 2D rule for cells that are laid out in `orientation`.
     pub fn reoriented(&self, orientation: Orientation) -> Self {
         let moved = |offset| compass_bit(orientation.apply(offset));
@@ -92,7 +99,8 @@ impl Transition {
         if keeps_neighbours && self.is_totalistic() {
             return self.clone();
         }
-        let neighbourhood = if keeps_neighbours { self.neighbourhood } else { Neighbourhood::Moore };
+        let neighbourhood =
+            if keeps_neighbours { self.neighbourhood } else { Neighbourhood::Moore };
         Self::by_shape(neighbourhood, |alive, shape| {
             let live = weights.iter().filter(|(bit, _)| shape & bit != 0);
             self.next(alive, live.map(|(_, weight)| weight).sum())

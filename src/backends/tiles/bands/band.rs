@@ -28,14 +28,11 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use bytemuck::Zeroable;
-
-use super::row::{RowShape, add_word_at, left_of_first, right_of_last};
+use super::row::{RowShape, add_word_at};
+use super::sweep::{Row, SWEEP, sweep};
 use crate::backends::tiles::shifted;
 use crate::common::memory::zeroed;
-use crate::kernel::{
-    Circuit, CompiledRule, Lanes, Line, Lines, RuleKernel, Vector, each, each_part, prefetch,
-};
+use crate::kernel::{self, CompiledRule, Lanes, Vector, VectorKernel, prefetch};
 use crate::{Area, Cells, Result};
 
 /// The positions of the slots of a ring buffer of rows. All its fields count vectors.
@@ -150,7 +147,10 @@ impl Band {
         let top = self.ys.start as isize;
         let dead_rows = dead_below.map(|below| [-1 - top, below as isize - top]);
         let (rows, ring) = (&mut self.rows[..], self.ring);
-        rule.run(Wavefront { rows, ring, shape, height, generations, dead_rows });
+        kernel::run(
+            rule.simd,
+            Wavefront { rows, ring, shape, rule, height, generations, dead_rows },
+        );
     }
 }
 
@@ -160,6 +160,7 @@ struct Wavefront<'a> {
     /// Slot 0 is the first row of the upper halo.
     ring: RingBuffer,
     shape: &'a RowShape,
+    rule: &'a CompiledRule,
     /// The number of rows in the band, without its halo.
     height: usize,
     generations: usize,
@@ -167,17 +168,12 @@ struct Wavefront<'a> {
     dead_rows: Option<[isize; 2]>,
 }
 
-impl RuleKernel for Wavefront<'_> {
+impl VectorKernel for Wavefront<'_> {
     #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
-        // An unrolled circuit is fastest if its state fits the registers. An interpreted circuit is
-        // fastest on large batches.
-        if !C::IS_SHORT {
-            self.run_in::<V, V, C, SWEEP>(phases);
-        } else if V::Part::HAS_MANY_REGISTERS {
-            self.run_in::<V, V::Part, C, SWEEP>(phases);
-        } else {
-            self.run_in::<V, V::Part, C, { SWEEP / 2 }>(phases);
+    fn run<V: Vector>(self) {
+        match V::Part::HAS_MANY_REGISTERS {
+            true => self.run_in::<V, V::Part, SWEEP>(),
+            false => self.run_in::<V, V::Part, { SWEEP / 2 }>(),
         }
     }
 }
@@ -185,12 +181,12 @@ impl RuleKernel for Wavefront<'_> {
 impl Wavefront<'_> {
     /// Works on a part `P` of each vector, and on `ROWS` rows of a sweep, at a time.
     #[inline(always)]
-    fn run_in<V: Vector, P: Vector, C: Circuit, const ROWS: usize>(self, phases: [C; 2]) {
+    fn run_in<V: Vector, P: Vector, const ROWS: usize>(self) {
         let Self { ring, shape, generations, .. } = self;
         let parts = Cell::from_mut(bytemuck::cast_slice_mut(self.rows)).as_slice_of_cells();
         let vectors = shape.vectors;
         let row_at = |start: usize| &parts[start * P::IN_LANES..][..(vectors + 1) * P::IN_LANES];
-        let mut scratch = [phases[0].scratch::<P, ROWS>(), phases[1].scratch::<P, ROWS>()];
+        let mut buffers = Default::default();
         // Each sweep prefetches part of the rows that the next front will be the first to read.
         let prefetches = (SWEEP * ring.pitch).div_ceil(generations);
 
@@ -208,12 +204,7 @@ impl Wavefront<'_> {
 
             for generation in 0..generations.min((front + SWEEP) / 2) {
                 ahead.by_ref().take(prefetches).for_each(prefetch);
-                sweep::<V, P, C, ROWS>(
-                    rows,
-                    vectors,
-                    phases[generation % 2],
-                    &mut scratch[generation % 2],
-                );
+                sweep::<V, P, ROWS>(rows, vectors, self.rule.circuit(generation), &mut buffers);
                 if let Some(seam) = &shape.seam {
                     for row in &rows[..SWEEP] {
                         seam.write_ghosts(row);
@@ -235,131 +226,5 @@ impl Wavefront<'_> {
                 rows = [row_at(top), row_at(second), a, b, c, d];
             }
         }
-    }
-}
-
-/// The number of rows that a sweep writes. With four, its state just fits 32 registers. A processor
-/// with 16 registers goes across twice, and writes two rows each time.
-const SWEEP: usize = 4;
-
-/// The parts of a row's vectors, in order.
-type Row<'a, P> = &'a [Cell<P>];
-
-/// The vectors at the same position in all six rows.
-type Column<P> = [P; SWEEP + 2];
-
-/// Reads six rows, and writes the next generation of the middle four over the top four. Each row
-/// must have space for one more vector after its own `vectors`.
-#[inline(always)]
-fn sweep<V: Vector, P: Vector, C: Circuit, const ROWS: usize>(
-    rows: [Row<P>; SWEEP + 2],
-    vectors: usize,
-    circuit: C,
-    scratch: &mut [P],
-) {
-    // With one length for all rows, the loops' conditions are the only bounds checks.
-    let len = vectors * P::IN_LANES + 1;
-    let mut rows = rows;
-    for row in &mut rows {
-        *row = &row[..len + P::IN_LANES - 1];
-    }
-    let before_first: Column<V> = each(
-        #[inline(always)]
-        |y| {
-            let after_last = right_of_last(vector::<V, P>(rows[y], 0));
-            each_part::<V, P>(
-                #[inline(always)]
-                |part| rows[y][vectors * P::IN_LANES + part].set(after_last.part(part)),
-            );
-            left_of_first(vector(rows[y], vectors - 1))
-        },
-    );
-    each::<(), 2>(
-        #[inline(always)]
-        |half| {
-            let top = half * ROWS;
-            if top == SWEEP {
-                return;
-            }
-            for part in 0..P::IN_LANES {
-                let (mut before, mut parts) = (Column::<P>::zeroed(), rows);
-                for y in 0..ROWS + 2 {
-                    before[y] = before_first[top + y].part(part);
-                    parts[y] = &rows[top + y][part..][..len];
-                }
-                Walk { rows: parts, behind: [lines::<P, ROWS>(before); 2], circuit, scratch }
-                    .across();
-            }
-        },
-    );
-}
-
-#[inline(always)]
-fn vector<V: Vector, P: Vector>(row: Row<P>, x: usize) -> V {
-    let mut vector = V::zeroed();
-    each_part::<V, P>(
-        #[inline(always)]
-        |part| vector.set_part(part, row[x * P::IN_LANES + part].get()),
-    );
-    vector
-}
-
-/// For each of `ROWS` rows, the vertical line of three cells around it.
-#[inline(always)]
-fn lines<P: Vector, const ROWS: usize>(column: Column<P>) -> [Line<P>; ROWS] {
-    each(
-        #[inline(always)]
-        |y| Line::new(column[y], column[y + 1], column[y + 2]),
-    )
-}
-
-/// One walk from left to right, which reads the first `ROWS + 2` rows and writes the first `ROWS`.
-struct Walk<'a, P, C, const ROWS: usize> {
-    rows: [Row<'a, P>; SWEEP + 2],
-    /// The lines of the last column that was written, and of the next.
-    behind: [[Line<P>; ROWS]; 2],
-    circuit: C,
-    scratch: &'a mut [P],
-}
-
-impl<P: Vector, C: Circuit, const ROWS: usize> Walk<'_, P, C, ROWS> {
-    #[inline(always)]
-    fn across(mut self) {
-        let (len, step) = (self.rows[0].len(), P::IN_LANES);
-        self.behind[1] = lines(self.column(0));
-        let mut at = 0;
-        // Two columns in each iteration let the lines stay in their registers from one column to
-        // the next.
-        while C::IS_SHORT && at + 2 * step < len {
-            self.write(at, 0);
-            self.write(at + step, 1);
-            at += 2 * step;
-        }
-        while at + step < len {
-            self.write(at, 0);
-            at += step;
-        }
-    }
-
-    #[inline(always)]
-    fn column(&self, at: usize) -> Column<P> {
-        each(
-            #[inline(always)]
-            |y| if y < ROWS + 2 { self.rows[y][at].get() } else { P::zeroed() },
-        )
-    }
-
-    #[inline(always)]
-    fn write(&mut self, at: usize, position: usize) {
-        let ([left, middle], right) = (self.behind, lines(self.column(at + P::IN_LANES)));
-        self.circuit.apply::<P, ROWS>(
-            Lines::Columns,
-            #[inline(always)]
-            |y| C::window([left[y], middle[y], right[y]], position),
-            #[inline(always)]
-            |y, next| self.rows[y][at].set(next),
-            self.scratch,
-        );
-        self.behind = [middle, right];
     }
 }

@@ -23,14 +23,15 @@
 
 mod band;
 mod row;
+mod sweep;
 
 use rayon::prelude::*;
 
-use super::{Layout, Options, low_bits, shifted};
+use super::{Layout, low_bits, shifted};
 use crate::common::memory::zeroed;
 use crate::kernel::{CompiledRule, Lanes};
-use crate::life::{Edge, Transition, summary_in_slices};
-use crate::{Area, Block, Cell, Cells, Density, Result, Summary, Topology, Visit};
+use crate::life::{Edge, Orientation, summary_in_slices};
+use crate::{Area, Block, Cell, Cells, Density, MemoryLimit, Result, Summary, Topology, Visit};
 use band::{Band, RingBuffer};
 use row::{RowShape, word_at};
 
@@ -72,11 +73,14 @@ impl Plan {
         (FRONT_VECTORS / 2 / pitch).clamp(4, 48)
     }
 
-    /// The estimated nanoseconds for a generation on one thread, if a vector takes `vector_time`.
-    pub fn pace(self, vector_time: f64) -> f64 {
+    /// The estimated nanoseconds for a generation on one thread.
+    pub fn pace(self, rule: &CompiledRule) -> f64 {
         let rows = self.height + self.bands * (self.longest_pass + 6);
+        // Other rules copy the rows, and step one more vector in each.
+        let (vectors, copying) =
+            if rule.is_life() { (self.pitch, 0.0) } else { (self.pitch + 1, 2.0) };
         // The spare vector of a row stands for the time at its two ends.
-        rows as f64 * (self.pitch as f64 * vector_time + 5.0)
+        rows as f64 * (vectors as f64 * (rule.vector_time + copying) + 4.0)
     }
 
     pub fn threads(self) -> usize {
@@ -106,10 +110,10 @@ impl Bands {
     pub fn new(
         cells: &dyn Cells,
         topology: &Topology,
-        phases: &[Transition; 2],
-        options: &Options,
+        rule: &CompiledRule,
+        memory: MemoryLimit,
     ) -> Result<Self> {
-        let mut bands = Self::load_rows(cells, topology, 0, Plan::new(topology), phases, options)?;
+        let mut bands = Self::load_rows(cells, topology, 0, Plan::new(topology), rule, memory)?;
         let halo = || zeroed((2 * bands.plan.longest_pass * bands.plan.pitch) as usize);
         bands.halos = bands.bands.iter().map(|_| halo()).collect::<Result<_>>()?;
         Ok(bands)
@@ -121,10 +125,10 @@ impl Bands {
         topology: &Topology,
         top: usize,
         plan: Plan,
-        phases: &[Transition; 2],
-        options: &Options,
+        rule: &CompiledRule,
+        memory: MemoryLimit,
     ) -> Result<Self> {
-        options.memory.check(plan.bytes(), "the grid")?;
+        memory.check(plan.bytes(), "the grid")?;
         let (grid, wraps) = (topology.area(), topology.edge() == Edge::Torus);
         let shape = RowShape::new(topology.sides()[0] as usize, wraps);
         let [height, count, longest_pass] =
@@ -135,7 +139,7 @@ impl Bands {
             1 => vec![load(0)?],
             _ => (0..count).into_par_iter().map(load).collect::<Result<_>>()?,
         };
-        let rule = CompiledRule::new(phases, options.simd);
+        let rule = rule.reoriented(Orientation::TRANSPOSED);
         Ok(Self { bands, halos: Vec::new(), plan, shape, grid, wraps, rule, work: 0.0 })
     }
 }
@@ -174,7 +178,7 @@ impl Layout for Bands {
             band.pass(&halo[..2 * generations as usize * pitch], shape, dead_below, rule);
         });
         rule.advance_phases(generations);
-        self.work += generations as f64 * self.plan.pace(self.rule.vector_time());
+        self.work += generations as f64 * self.plan.pace(&self.rule);
         Ok(generations)
     }
 

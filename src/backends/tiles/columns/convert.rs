@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use super::Columns;
 use super::shape::{Position, Shape};
-use crate::backends::tiles::low_bits;
+use crate::backends::tiles::{low_bits, shifted};
 use crate::common::bits::transpose;
-use crate::common::memory::zeroed;
+use crate::common::memory::{resize, zeroed};
 use crate::kernel::{self, Lanes, Vector, VectorKernel};
 use crate::life::summary_in_slices;
 use crate::{Area, Block, Cell, Cells, Count, Density, Result, Summary, Visit};
@@ -22,12 +22,14 @@ fn stripes(area: Area) -> impl Iterator<Item = i64> {
 
 /// For each row of the stripe at `top` that meets `area`: its bit in the stripe, and its word in
 /// column 0.
-fn rows_of_stripe(shape: &Shape, top: i64, area: Area) -> Vec<(usize, usize)> {
-    let ys = top.max(area.min().y)..=(top + 63).min(area.max().y);
-    Vec::from_iter(ys.map(|y| {
-        let (row, lane) = shape.row_and_lane((y - shape.origin().y) as usize);
-        ((y - top) as usize, shape.word(0, row, lane))
-    }))
+fn rows_of_stripe(shape: &Shape, top: i64, area: Area) -> impl Iterator<Item = (usize, usize)> {
+    let ys = top.max(area.min().y)..(top + 63).min(area.max().y) + 1;
+    let (mut row, mut lane) = shape.row_and_lane((ys.start - shape.origin().y) as usize);
+    ys.map(move |y| {
+        let word = shape.word(0, row, lane);
+        (row, lane) = if row == shape.rows { (1, lane + 1) } else { (row + 1, lane) };
+        ((y - top) as usize, word)
+    })
 }
 
 /// The part of a block that starts at `start` and lies in `0..len`: as indices into the block, and
@@ -37,29 +39,42 @@ fn overlap(start: i64, len: usize) -> [Range<usize>; 2] {
     [(first - start) as usize..(end - start) as usize, first as usize..end as usize]
 }
 
-/// The extra memory that loading takes. Reading takes less.
+/// The memory for one stripe.
 pub fn stripe_bytes(shape: &Shape) -> u128 {
-    8 * shape.width as u128 * (shape.height as u128 / 64 + 2)
+    8 * shape.width as u128
 }
 
 pub fn load(cells: &dyn Cells, shape: &Shape) -> Result<Vec<Lanes>> {
-    let (area, width) = (shape.oriented(shape.topology.area()), shape.width);
-    let mut all_stripes = zeroed::<u64>(width * stripes(area).count())?;
+    let (mut grid, mut stripe) = (Vec::new(), zeroed::<u64>(shape.width)?);
+    resize(&mut grid, shape.bytes() as usize / size_of::<Lanes>(), Lanes::default())?;
+    let words: &mut [u64] = bytemuck::cast_slice_mut(&mut grid);
+    // Blocks come in any order, and interleaving needs a whole stripe. So at first column n simply
+    // holds the n-th 64 cells of each row.
+    let area = shape.oriented(shape.topology.area());
     cells.blocks(shape.topology.area(), &mut |block| {
         let (corner, mut square) = (shape.orientation().apply(block.corner()), *block.rows());
-        if !shape.is_transposed {
+        if shape.is_transposed {
             transpose(&mut square);
         }
-        let stripe = ((corner.y >> 6) - (area.min().y >> 6)) as usize;
-        let [in_block, in_stripe] = overlap(corner.x - area.min().x, width);
-        all_stripes[stripe * width..][in_stripe].copy_from_slice(&square[in_block]);
+        let x = corner.x - area.min().x;
+        for (y, word) in rows_of_stripe(shape, corner.y, area) {
+            for column in [x >> 6, (x >> 6) + 1]
+                .into_iter()
+                .filter(|&it| (0..shape.columns as i64).contains(&it))
+            {
+                words[shape.word(column as usize + 1, 0, 0) + word] |=
+                    shifted(square[y], x - 64 * column);
+            }
+        }
         Ok(())
     })?;
 
-    let mut grid = zeroed::<Lanes>(shape.bytes() as usize / size_of::<Lanes>())?;
-    let words: &mut [u64] = bytemuck::cast_slice_mut(&mut grid);
-    for (top, stripe) in stripes(area).zip(all_stripes.chunks_exact(width)) {
-        let rows = rows_of_stripe(shape, top, area);
+    for top in stripes(area) {
+        let rows = Vec::from_iter(rows_of_stripe(shape, top, area));
+        for (x, cells) in stripe.chunks_mut(64).enumerate() {
+            let square = read_square(&words[shape.word(x + 1, 0, 0)..], &rows);
+            cells.copy_from_slice(&square[..cells.len()]);
+        }
         for x in 0..shape.columns {
             let mut square = [0; 64];
             let of_column = stripe[x..].iter().step_by(shape.columns);
@@ -72,6 +87,14 @@ pub fn load(cells: &dyn Cells, shape: &Shape) -> Result<Vec<Lanes>> {
     Ok(grid)
 }
 
+/// The transpose of the words that a stripe's `rows` have in `column`.
+fn read_square(column: &[u64], rows: &[(usize, usize)]) -> [u64; 64] {
+    let mut square = [0; 64];
+    rows.iter().for_each(|&(y, word)| square[y] = column[word]);
+    transpose(&mut square);
+    square
+}
+
 impl Columns {
     fn words(&self) -> &[u64] {
         bytemuck::cast_slice(&self.grids[0])
@@ -79,13 +102,11 @@ impl Columns {
 
     /// Fills `stripe` with the cells of `area`, which is in the stored orientation.
     fn read_stripe(&self, top: i64, area: Area, stripe: &mut [u64]) {
-        let (shape, rows) = (&self.shape, rows_of_stripe(&self.shape, top, area));
+        let (shape, rows) = (&self.shape, Vec::from_iter(rows_of_stripe(&self.shape, top, area)));
         let left = (area.min().x - shape.origin().x) as usize;
         for x in 0..shape.columns.min(stripe.len()) {
             let (column, first_bit) = shape.column_and_bit(left + x);
-            let (column, mut square) = (&self.words()[shape.word(column, 0, 0)..], [0; 64]);
-            rows.iter().for_each(|&(y, word)| square[y] = column[word]);
-            transpose(&mut square);
+            let square = read_square(&self.words()[shape.word(column, 0, 0)..], &rows);
             let of_column = stripe[x..].iter_mut().step_by(shape.columns);
             of_column.zip(&square[first_bit as usize..]).for_each(|(cells, &word)| *cells = word);
         }
@@ -93,7 +114,7 @@ impl Columns {
 
     pub(super) fn count(&self) -> u64 {
         let mut population = 0;
-        kernel::run(self.rule.simd(), CountCells { columns: self, population: &mut population });
+        kernel::run(self.rule.simd, CountCells { columns: self, population: &mut population });
         population
     }
 }
@@ -149,7 +170,7 @@ impl Cells for Columns {
     }
 
     fn bytes_held(&self) -> u64 {
-        Self::bytes(&self.shape) as u64
+        Self::bytes(&self.shape, self.threads) as u64
     }
 }
 

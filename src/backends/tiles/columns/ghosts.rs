@@ -4,8 +4,9 @@
 //! this patch, shifted by one bit for a ghost column, or by one lane for a ghost row.
 //!
 //! The other ghosts lie just outside the grid. Where opposite edges are simply joined, a few more
-//! vector operations fetch them from the far edge. Any other join is compiled, from
-//! [`Topology::resolve`](crate::Topology::resolve), into a list of [`Move`]s on single words.
+//! vector operations fetch them from the far edge. For any other join, the source of each ghost is
+//! looked up once with [`Topology::resolve`](crate::Topology::resolve). A ghost row that comes from a
+//! row is then a short list of [`Move`]s of whole words. All other ghosts are fetched bit by bit.
 
 use std::cell::Cell;
 
@@ -45,8 +46,8 @@ impl Join {
         })
     }
 
-    fn needs_moves(self) -> bool {
-        !matches!(self, Self::Dead | Self::Straight)
+    fn is_plain(self) -> bool {
+        matches!(self, Self::Dead | Self::Straight)
     }
 }
 
@@ -75,55 +76,93 @@ impl Move {
     }
 }
 
+/// Where one ghost comes from: 64 times the index of a word, plus the left rotation that brings
+/// the cell to the ghost's bit.
+#[derive(Clone, Copy)]
+struct Source(usize);
+
+impl Source {
+    fn new(from: Position, to_bit: u32) -> Self {
+        Self(64 * from.word + (64 + to_bit - from.bit) as usize % 64)
+    }
+
+    #[inline(always)]
+    fn fetch(self, words: &[Cell<u64>]) -> u64 {
+        words[self.0 / 64].get().rotate_left(self.0 as u32)
+    }
+}
+
 pub struct Ghosts {
     shape: Shape,
     /// The joins that give the ghost rows, and the ghost columns.
     joins: [Join; 2],
-    moves: [Vec<Move>; 2],
-    /// The column and bit of the grid's last cells, and their row and lane.
-    last_x: (usize, u32),
-    last_y: (usize, usize),
-    /// Masks of the first lane, and of the lane that holds the grid's last row.
-    end_lanes: [Lanes; 2],
+    /// The row and lane of the ghosts above the grid, and of those below it.
+    rows: [(usize, usize); 2],
+    /// The column and bit of the ghosts to its left, and of those to its right.
+    columns: [(usize, u32); 2],
+    /// Masks of those two lanes.
+    lanes: [Lanes; 2],
+    moves: Vec<Move>,
+    /// For a turned join, the source of each bit of each word of the two ghost rows.
+    row_sources: Vec<Source>,
+    /// For a join that is not straight, the source for each word of the two ghost columns.
+    column_sources: Vec<Source>,
 }
 
 impl Ghosts {
-    /// The most moves that a generation needs for the ghost rows, and for the ghost columns.
-    pub fn count_moves(shape: &Shape) -> [usize; 2] {
+    /// The most moves that a generation makes, and the numbers of row and column sources.
+    fn counts(shape: &Shape) -> [u128; 3] {
         let [rows, columns] = Join::both(shape);
-        let for_rows = match rows {
-            Join::Dead | Join::Straight => 0,
-            Join::Reversed | Join::Shifted => 4 * shape.columns,
-            Join::Turned => 2 * shape.width,
-        };
-        [for_rows, if columns.needs_moves() { 2 * shape.pitch() * shape.lanes } else { 0 }]
+        [
+            if matches!(rows, Join::Reversed | Join::Shifted) {
+                4 * shape.columns as u128 + 4
+            } else {
+                0
+            },
+            if rows == Join::Turned { 2 * (shape.width + shape.columns) as u128 } else { 0 },
+            if columns.is_plain() { 0 } else { 2 * shape.pitch() as u128 * shape.lanes as u128 },
+        ]
+    }
+
+    /// The estimated nanoseconds to fill the ghosts.
+    pub fn time(shape: &Shape) -> f64 {
+        let [moves, rows, columns] = Self::counts(shape).map(|count| count as f64);
+        3.0 * shape.columns as f64 + shape.pitch() as f64 + 2.0 * moves + 0.6 * (rows + columns)
     }
 
     pub fn bytes(shape: &Shape) -> u128 {
-        Self::count_moves(shape).map(|moves| moves as u128 * size_of::<Move>() as u128).iter().sum()
+        let [moves, rows, columns] = Self::counts(shape);
+        moves * size_of::<Move>() as u128 + (rows + columns) * size_of::<Source>() as u128
     }
 
     pub fn new(shape: &Shape) -> Result<Self> {
-        let last_y = shape.row_and_lane(shape.height - 1);
+        let (last_row, lane) = shape.row_and_lane(shape.height - 1);
+        let (last_column, bit) = shape.column_and_bit(shape.width - 1);
         let only = |lane| Lanes(std::array::from_fn(|at| if at == lane { u64::MAX } else { 0 }));
         let mut ghosts = Self {
             shape: *shape,
             joins: Join::both(shape),
-            moves: Default::default(),
-            last_x: shape.column_and_bit(shape.width - 1),
-            last_y,
-            end_lanes: [only(0), only(last_y.1)],
+            rows: [(0, 0), (last_row + 1, lane)],
+            columns: [(0, 0), (last_column + 1, bit)],
+            lanes: [only(0), only(lane)],
+            moves: Vec::new(),
+            row_sources: Vec::new(),
+            column_sources: Vec::new(),
         };
-        for (moves, count) in ghosts.moves.iter_mut().zip(Self::count_moves(shape)) {
-            reserve(moves, count)?;
+        let [moves, rows, columns] = Self::counts(shape).map(|count| count as usize);
+        reserve(&mut ghosts.moves, moves)?;
+        reserve(&mut ghosts.row_sources, rows)?;
+        reserve(&mut ghosts.column_sources, columns)?;
+        for (y, place) in [-1, shape.height as i64].into_iter().zip(ghosts.rows) {
+            match ghosts.joins[0] {
+                Join::Dead | Join::Straight => {}
+                Join::Reversed | Join::Shifted => ghosts.add_moves(y, place)?,
+                Join::Turned => ghosts.add_row_sources(y),
+            }
         }
-        if ghosts.joins[0].needs_moves() {
-            ghosts.compile_row(-1, (0, 0))?;
-            ghosts.compile_row(shape.height as i64, (last_y.0 + 1, last_y.1))?;
-        }
-        if ghosts.joins[1].needs_moves() {
-            ghosts.compile_column(-1, (0, 0));
-            ghosts.compile_column(shape.width as i64, (ghosts.last_x.0 + 1, ghosts.last_x.1));
+        if !ghosts.joins[1].is_plain() {
+            ghosts.add_column_sources(-1, 0);
+            ghosts.add_column_sources(shape.width as i64, bit);
         }
         Ok(ghosts)
     }
@@ -136,7 +175,7 @@ impl Ghosts {
     }
 
     /// Adds the moves for the ghost row at `y`. Bits that go the same way share one move.
-    fn compile_row(&mut self, y: i64, (row, lane): (usize, usize)) -> Result<()> {
+    fn add_moves(&mut self, y: i64, (row, lane): (usize, usize)) -> Result<()> {
         let is_reversed = self.joins[0] == Join::Reversed;
         // For each column, the number of moves that there were after its latest one was added.
         let mut latest = zeroed::<usize>(self.shape.columns + 1)?;
@@ -144,7 +183,7 @@ impl Ghosts {
             let (column, bit) = self.shape.column_and_bit(x);
             let to = Position { word: self.shape.word(column, row, lane), bit };
             let new = Move::new(self.source(x as i64, y), to, is_reversed);
-            let moves = &mut self.moves[0];
+            let moves = &mut self.moves;
             match moves[..latest[column]].last_mut() {
                 Some(old) if (old.from, old.rotation) == (new.from, new.rotation) => {
                     old.mask |= new.mask;
@@ -158,17 +197,23 @@ impl Ghosts {
         Ok(())
     }
 
-    /// Adds the moves for the ghost column at `x`, including its part of the ghost rows.
-    fn compile_column(&mut self, x: i64, (column, bit): (usize, u32)) {
-        let shape = self.shape;
-        for lane in 0..shape.lanes {
-            for row in 0..shape.pitch() {
-                let y = (lane * shape.rows + row) as i64 - 1;
-                if y <= shape.height as i64 {
-                    let to = Position { word: shape.word(column, row, lane), bit };
-                    self.moves[1].push(Move::new(self.source(x, y), to, false));
-                }
+    /// Adds the sources of the ghost row at `y`. Bits beyond the grid may be anything.
+    fn add_row_sources(&mut self, y: i64) {
+        let Shape { width, columns, .. } = self.shape;
+        for column in 0..columns {
+            for bit in 0..width.div_ceil(columns) {
+                let x = (bit * columns + column).min(width);
+                self.row_sources.push(Source::new(self.source(x as i64, y), bit as u32));
             }
+        }
+    }
+
+    /// Adds the sources of the ghost column at `x`, including its part of the ghost rows.
+    fn add_column_sources(&mut self, x: i64, bit: u32) {
+        let Shape { height, rows, lanes, .. } = self.shape;
+        for y in (0..rows + 2).flat_map(|first| (first..).step_by(rows).take(lanes)) {
+            self.column_sources
+                .push(Source::new(self.source(x, y.min(height + 1) as i64 - 1), bit));
         }
     }
 
@@ -178,19 +223,49 @@ impl Ghosts {
         self.fill_rows(grid);
         let words = bytemuck::cast_slice_mut(grid);
         match self.joins[0] {
-            Join::Reversed => Move::run_all(&self.moves[0], words, u64::reverse_bits),
-            _ => Move::run_all(&self.moves[0], words, |word| word),
+            Join::Dead | Join::Straight => {}
+            Join::Reversed => Move::run_all(&self.moves, words, u64::reverse_bits),
+            Join::Shifted => Move::run_all(&self.moves, words, |word| word),
+            Join::Turned => self.fetch_rows(words),
         }
         self.fill_columns(grid);
-        Move::run_all(&self.moves[1], bytemuck::cast_slice_mut(grid), |word| word);
+        if !self.joins[1].is_plain() {
+            self.fetch_columns(bytemuck::cast_slice_mut(grid));
+        }
     }
 
+    fn fetch_rows(&self, words: &mut [u64]) {
+        let words = Cell::from_mut(words).as_slice_of_cells();
+        let mut sources =
+            self.row_sources.chunks_exact(self.shape.width.div_ceil(self.shape.columns));
+        for (row, lane) in self.rows {
+            for (column, sources) in (1..=self.shape.columns).zip(&mut sources) {
+                let (mut word, mut mask) = (0, 1);
+                for source in sources {
+                    (word, mask) = (word | source.fetch(words) & mask, mask << 1);
+                }
+                words[self.shape.word(column, row, lane)].set(word);
+            }
+        }
+    }
+
+    fn fetch_columns(&self, words: &mut [u64]) {
+        let words = Cell::from_mut(words).as_slice_of_cells();
+        let (left, right) = self.column_sources.split_at(self.column_sources.len() / 2);
+        for (sources, (column, bit)) in [left, right].into_iter().zip(self.columns) {
+            for (word, source) in words[self.shape.word(column, 0, 0)..].iter().zip(sources) {
+                word.set(word.get() | source.fetch(words) & 1 << bit);
+            }
+        }
+    }
+
+    /// Fills the ghost rows for dead or straight edges. Under any other join, the ghosts outside
+    /// the grid are left dead.
     #[inline(always)]
     fn fill_rows<P: Vector>(&self, grid: &mut [P]) {
-        let (rows, pitch, (last_row, last_lane)) =
-            (self.shape.rows, self.shape.pitch(), self.last_y);
-        let [top_lane, bottom_lane]: [P; 2] =
-            [bytemuck::cast_slice(&self.end_lanes[..1])[0], bytemuck::cast_slice(&self.end_lanes[1..])[0]];
+        let (rows, pitch) = (self.shape.rows, self.shape.pitch());
+        let (last_row, last_lane) = (self.rows[1].0 - 1, self.rows[1].1);
+        let (top_lane, bottom_lane) = (P::read(&self.lanes[0].0), P::read(&self.lanes[1].0));
         let wraps = P::splat(if self.joins[0] == Join::Straight { u64::MAX } else { 0 });
         for index in 1..=self.shape.columns {
             let column = &mut grid[index * pitch..][..pitch];
@@ -203,14 +278,16 @@ impl Ghosts {
         }
     }
 
+    /// Like [`Self::fill_rows`], for the ghost columns.
     #[inline(always)]
     fn fill_columns<P: Vector>(&self, grid: &mut [P]) {
-        let (columns, pitch, (last_column, last_bit)) =
-            (self.shape.columns, self.shape.pitch(), self.last_x);
+        let (columns, pitch) = (self.shape.columns, self.shape.pitch());
+        let (last_column, last_bit) = (self.columns[1].0 - 1, self.columns[1].1);
         // Some of these columns can be the same one.
         let grid = Cell::from_mut(grid).as_slice_of_cells();
         let column = |index: usize| &grid[index * pitch..][..pitch];
-        let (left, first, end, right) = (column(0), column(1), column(columns), column(columns + 1));
+        let (left, first, end, right) =
+            (column(0), column(1), column(columns), column(columns + 1));
         let (last, after_last) = (column(last_column), column(last_column + 1));
         let wraps = P::splat(u64::from(self.joins[1] == Join::Straight));
         let other_bits = P::splat(!(1 << last_bit));

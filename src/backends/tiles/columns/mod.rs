@@ -18,27 +18,28 @@
 //! next, and computes garbage for the ghosts between them. It adds up each line of three cells
 //! once, and uses that sum for three rows.
 //!
+//! **Threads take [`shares`]** of that loop, if the grid is large enough.
+//!
 //! Nothing is prepared for a call, so a call of one generation is almost as fast as a long one.
 
 mod convert;
 mod ghosts;
 mod shape;
+mod shares;
 
-use rayon::prelude::*;
-
-use super::{Layout, Options, STRIDE_TIME};
-use crate::common::memory::zeroed;
-use crate::kernel::{Circuit, CompiledRule, Lanes, Line, Lines, RuleKernel, Vector, VectorKernel};
-use crate::life::Transition;
-use crate::{Cells, Result, Simd, Topology, kernel};
+use super::{Layout, STRIDE_TIME};
+use crate::common::memory::resize;
+use crate::kernel::{CompiledRule, Lanes, Vector, VectorKernel};
+use crate::{Cells, MemoryLimit, Result, Simd, Topology, kernel};
 use ghosts::Ghosts;
-use shape::LARGEST_BATCH;
 pub use shape::Shape;
+pub use shares::is_in_place;
+use shares::{Shares, spare_bytes};
 
 pub struct Columns {
     shape: Shape,
     ghosts: Ghosts,
-    /// The current generation, and space for the next.
+    /// The current generation, and space for all or part of the next.
     grids: [Vec<Lanes>; 2],
     rule: CompiledRule,
     threads: usize,
@@ -59,15 +60,14 @@ impl Columns {
     /// The estimated nanoseconds for a generation on one thread, if a vector takes `vector_time`.
     pub fn pace(shape: &Shape, vector_time: f64) -> f64 {
         let (columns, pitch) = (shape.columns as f64, shape.pitch() as f64);
-        let moves: f64 = Ghosts::count_moves(shape).map(|count| count as f64).iter().sum();
-        // Both copies go through the caches in each generation.
-        let least_vector_time = match shape.bytes() >> 10 {
-            ..256 => 0.0,
-            256..8192 => 4.0,
-            _ => 12.0,
+        let vector_time = match shape.bytes() >> 10 {
+            _ if is_in_place(shape) => vector_time + 2.5,
+            // Beyond the second-level cache, AVX-512 waits for the third.
+            256.. => vector_time.max(3.3),
+            _ => vector_time,
         };
         let vectors = columns * pitch * shape.lanes as f64 / 8.0;
-        vectors * vector_time.max(least_vector_time) + 3.0 * columns + pitch + moves + 10.0
+        vectors * vector_time + Ghosts::time(shape) + 10.0
     }
 
     /// The number of threads that are worth using, if they must meet after every `pace`
@@ -80,60 +80,67 @@ impl Columns {
         }
     }
 
-    pub fn bytes(shape: &Shape) -> u128 {
-        shape.bytes() + shape.bytes().max(convert::stripe_bytes(shape)) + Ghosts::bytes(shape)
+    pub fn bytes(shape: &Shape, threads: usize) -> u128 {
+        shape.bytes()
+            + spare_bytes(shape, threads)
+            + convert::stripe_bytes(shape)
+            + Ghosts::bytes(shape)
     }
 
     pub fn new(
         cells: &dyn Cells,
         shape: Shape,
-        phases: &[Transition; 2],
-        options: &Options,
+        rule: &CompiledRule,
+        memory: MemoryLimit,
     ) -> Result<Self> {
-        options.memory.check(Self::bytes(&shape), "the grid")?;
+        let rule = rule.reoriented(shape.orientation());
+        let pace = Self::pace(&shape, rule.vector_time);
+        let threads = Self::threads_for(pace);
+        memory.check(Self::bytes(&shape, threads), "the grid")?;
         let grid = convert::load(cells, &shape)?;
-        let next = zeroed(grid.len())?;
-        let phases = phases.each_ref().map(|phase| phase.reoriented(shape.orientation()));
-        let rule = CompiledRule::new(&phases, options.simd);
-        let pace = Self::pace(&shape, rule.vector_time());
+        let mut next = Vec::new();
+        resize(
+            &mut next,
+            (spare_bytes(&shape, threads) as usize).div_ceil(size_of::<Lanes>()),
+            Lanes::default(),
+        )?;
         Ok(Self {
             shape,
             ghosts: Ghosts::new(&shape)?,
             grids: [grid, next],
             rule,
-            threads: Self::threads_for(pace),
+            threads,
             pace,
             work: 0.0,
             longest_stride: (STRIDE_TIME / pace) as u64 / 4 * 4 + 4,
         })
     }
 
-    /// Takes one generation. Each thread steps a range of the registers.
-    fn step_in_parallel(&mut self) {
-        let (shape, [grid, next]) = (&self.shape, &mut self.grids);
-        kernel::run(self.rule.simd(), FillGhosts(&self.ghosts, grid));
-        let grid: &[u64] = bytemuck::cast_slice(grid);
-        let next: &mut [u64] = bytemuck::cast_slice_mut(next);
-        let words = |registers: usize| registers.next_multiple_of(LARGEST_BATCH) * shape.lanes;
-        let share = words(shape.span().div_ceil(self.threads));
-        let shares = next[shape.word(1, 1, 0)..][..words(shape.span())].par_chunks_mut(share);
-        shares.enumerate().for_each(|(index, to)| {
-            self.rule.run(Step { shape, work: Work::Share { from: &grid[index * share..], to } });
-        });
+    /// Takes one generation in [`Shares`].
+    fn step_in_shares(&mut self) {
+        let Self { shape, ghosts, grids: [grid, spare], rule, threads, .. } = self;
+        kernel::run(rule.simd, FillGhosts(ghosts, grid));
+        let shares = Shares { shape, rule, threads: *threads };
+        if is_in_place(shape) {
+            shares.step_in_place(bytemuck::cast_slice_mut(grid), bytemuck::cast_slice_mut(spare));
+        } else {
+            shares.step_into(bytemuck::cast_slice(grid), bytemuck::cast_slice_mut(spare));
+            std::mem::swap(grid, spare);
+        }
     }
 }
 
 impl Layout for Columns {
     fn stride(&mut self, most: u64) -> Result<u64> {
-        let generations = if self.threads > 1 { 1 } else { most.min(self.longest_stride) };
-        if self.threads > 1 {
-            self.step_in_parallel();
+        let mut generations = 1;
+        if self.uses_threads() {
+            self.step_in_shares();
         } else {
-            let work = Work::Whole { ghosts: &self.ghosts, grids: &mut self.grids, generations };
-            self.rule.run(Step { shape: &self.shape, work });
-        }
-        if generations % 2 == 1 {
-            self.grids.reverse();
+            generations = most.min(self.longest_stride);
+            kernel::run(self.rule.simd, Generations(self, generations));
+            if generations % 2 == 1 {
+                self.grids.reverse();
+            }
         }
         self.rule.advance_phases(generations);
         self.work += generations as f64 * self.pace;
@@ -145,7 +152,7 @@ impl Layout for Columns {
     }
 
     fn uses_threads(&self) -> bool {
-        self.threads > 1
+        self.threads > 1 || is_in_place(&self.shape)
     }
 
     fn stripe_axis(&self) -> usize {
@@ -162,77 +169,22 @@ impl VectorKernel for FillGhosts<'_> {
     }
 }
 
-struct Step<'a> {
-    shape: &'a Shape,
-    work: Work<'a>,
-}
+/// Generations on one thread. They go back and forth between the two copies of the grid.
+struct Generations<'a>(&'a mut Columns, u64);
 
-/// One kernel does both kinds of work, so that each circuit is compiled into it only once.
-enum Work<'a> {
-    /// Generations of the whole grid, which go back and forth between its two copies.
-    Whole { ghosts: &'a Ghosts, grids: &'a mut [Vec<Lanes>; 2], generations: u64 },
-    /// One thread's share of a generation, as for [`walk`].
-    Share { from: &'a [u64], to: &'a mut [u64] },
-}
-
-impl RuleKernel for Step<'_> {
+impl VectorKernel for Generations<'_> {
     #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
-        match C::IS_SHORT {
-            true => self.run_in::<V::Part, C, 4>(phases),
-            false => self.run_in::<V::Part, C, LARGEST_BATCH>(phases),
+    fn run<V: Vector>(self) {
+        let Self(Columns { shape, ghosts, grids, rule, .. }, generations) = self;
+        let [mut from, mut to] =
+            grids.each_mut().map(|grid| bytemuck::cast_slice_mut::<_, V::Part>(grid));
+        let (pitch, mut scratch) = (shape.pitch(), Vec::new());
+        for generation in 0..generations as usize {
+            ghosts.fill(from);
+            let circuit = rule.circuit(generation);
+            let next = &mut to[pitch + 1..][..shape.span().next_multiple_of(circuit.batch())];
+            circuit.walk([from, &from[pitch..], &from[2 * pitch..]], next, &mut scratch);
+            std::mem::swap(&mut from, &mut to);
         }
-    }
-}
-
-impl Step<'_> {
-    #[inline(always)]
-    fn run_in<P: Vector, C: Circuit, const BATCH: usize>(mut self, phases: [C; 2]) {
-        let (pitch, span) = (self.shape.pitch(), self.shape.span().next_multiple_of(BATCH));
-        let mut scratch = [phases[0].scratch::<P, BATCH>(), phases[1].scratch::<P, BATCH>()];
-        let generations = if let Work::Whole { generations, .. } = self.work { generations } else { 1 };
-        for phase in (0..generations).map(|generation| generation as usize % 2) {
-            let (from, to): (&[P], &mut [P]) = match &mut self.work {
-                Work::Whole { ghosts, grids: [even, odd], .. } => {
-                    let (from, to) = if phase == 0 { (even, odd) } else { (odd, even) };
-                    let from = bytemuck::cast_slice_mut(from);
-                    ghosts.fill(from);
-                    (from, &mut bytemuck::cast_slice_mut(to)[pitch + 1..][..span])
-                }
-                Work::Share { from, to } => {
-                    (bytemuck::cast_slice(from), bytemuck::cast_slice_mut(to))
-                }
-            };
-            walk::<P, C, BATCH>(from, to, pitch, phases[phase], &mut scratch[phase]);
-        }
-    }
-}
-
-/// Fills `to` with next states. The window for `to[i]` has its top-left corner at `from[i]`.
-#[inline(always)]
-fn walk<P: Vector, C: Circuit, const BATCH: usize>(
-    from: &[P],
-    to: &mut [P],
-    pitch: usize,
-    circuit: C,
-    scratch: &mut [P],
-) {
-    let (left, middle, right) = (from, &from[pitch..], &from[2 * pitch..]);
-    let mut behind = [Line::new(left[0], middle[0], right[0]), Line::new(left[1], middle[1], right[1])];
-    let [left, middle, right] = [left, middle, right].map(|it| it[2..].as_chunks::<BATCH>().0);
-    let batches = to.as_chunks_mut::<BATCH>().0.iter_mut().zip(left).zip(middle).zip(right);
-    for (((to, left), middle), right) in batches {
-        circuit.apply::<P, BATCH>(
-            Lines::Rows,
-            #[inline(always)]
-            |i| {
-                let ([first, second], ahead) = (behind, Line::new(left[i], middle[i], right[i]));
-                behind = [second, ahead];
-                C::window([first, second, ahead], i)
-            },
-            #[inline(always)]
-            |i, next| to[i] = next,
-            scratch,
-        );
     }
 }

@@ -19,12 +19,9 @@
 //! The registers lie in memory column by column. If the patches do not divide the grid, the last
 //! ones reach beyond it, and hold garbage there.
 
-use crate::kernel::Lanes;
+use crate::kernel::{BATCH, Lanes};
 use crate::life::Orientation;
 use crate::{Area, Cell, Topology};
-
-/// A walk steps up to this many registers at a time, so it may overshoot by almost as many.
-pub const LARGEST_BATCH: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -82,7 +79,8 @@ impl Shape {
 
     /// The size of one copy of the grid.
     pub fn bytes(&self) -> u128 {
-        let registers = (self.columns + 2) as u128 * self.pitch() as u128 + LARGEST_BATCH as u128;
+        // The last batch of a walk may overshoot.
+        let registers = (self.columns + 2) as u128 * self.pitch() as u128 + BATCH as u128;
         (registers * 8 * self.lanes as u128).next_multiple_of(size_of::<Lanes>() as u128)
     }
 

@@ -19,7 +19,8 @@ use crate::backends::tiles::tiling::Tiling;
 use crate::backends::tiles::{low_bits, shifted};
 use crate::common::bits::{set_bits, transpose};
 use crate::common::threads::lock;
-use crate::life::{Edge, Image, Transition};
+use crate::kernel::CompiledRule;
+use crate::life::{Edge, Image};
 use crate::{Area, Cell, Topology};
 
 const DEPTH: i64 = HALO as i64;
@@ -30,6 +31,7 @@ pub struct Edges {
     /// Along each axis, the places of the tiles whose windows stay inside the grid.
     inner_places: [Range<i64>; 2],
     is_dead: bool,
+    pub time_for_a_tile: f64,
     images: Vec<Image>,
     /// Whether the rule does the same in every image as in the grid.
     is_symmetric: bool,
@@ -42,14 +44,15 @@ pub struct Edges {
 }
 
 impl Edges {
-    pub fn new(topology: &Topology, tiling: Tiling, phases: &[Transition; 2]) -> Self {
+    pub fn new(topology: &Topology, tiling: Tiling, rule: &CompiledRule) -> Self {
         let images = topology.images(DEPTH);
         Self {
             grid: topology.area(),
             tiling,
             inner_places: inner_places(topology),
             is_dead: topology.edge() == Edge::Dead,
-            is_symmetric: is_symmetric(&images, phases),
+            time_for_a_tile: time_for_a_tile(topology),
+            is_symmetric: is_symmetric(&images, rule),
             images,
             ghosts: AHashMap::new(),
             changes: Mutex::default(),
@@ -63,18 +66,20 @@ impl Edges {
         self.is_symmetric || self.ghosts.is_empty()
     }
 
-    /// What lies outside the grid in the window of the tile at `place`, if the window crosses an
-    /// edge.
+    /// Whether the window of the tile at `place` crosses an edge.
     #[inline(always)]
-    pub fn outside(&self, place: Cell) -> Option<Outside<'_>> {
-        if self.inner_places[0].contains(&place.x) && self.inner_places[1].contains(&place.y) {
-            return None;
-        }
+    pub fn are_near(&self, place: Cell) -> bool {
+        !(self.inner_places[0].contains(&place.x) && self.inner_places[1].contains(&place.y))
+    }
+
+    /// What lies outside the grid in the window of the tile at `place`.
+    #[inline(always)]
+    pub fn outside(&self, place: Cell) -> Outside<'_> {
         let corner = self.tiling.area(place).min();
         let start = self.grid.min().zip(corner, |min, at| min.saturating_sub(at).max(-DEPTH));
         let end = self.grid.max().zip(corner, |max, at| max.saturating_sub(at).min(63 - DEPTH) + 1);
         let inside = Tile::mask(start.x..end.x, start.y..end.y);
-        Some(Outside { inside, ghosts: self.ghosts.get(&place), is_dead: self.is_dead })
+        Outside { inside, ghosts: self.ghosts.get(&place), is_dead: self.is_dead }
     }
 
     /// Records that these `cells` of the tile at `place` have changed.
@@ -135,7 +140,8 @@ impl Edges {
             (xs, ys) = (xs | row, ys | u64::from(row != 0) << y);
         }
         let at = |x: u32, y: u32| start.plus(Cell::new(x.into(), y.into()));
-        let bounds = Area::new(at(xs.trailing_zeros(), ys.trailing_zeros()), at(xs.ilog2(), ys.ilog2()));
+        let bounds =
+            Area::new(at(xs.trailing_zeros(), ys.trailing_zeros()), at(xs.ilog2(), ys.ilog2()));
         let near = bounds.padded(Cell::new(DEPTH, DEPTH)).intersection(self.grid);
         for place in self.tiling.places(near.expect("ghosts are near the grid")).cells() {
             let offset = start.minus(self.tiling.area(place).min());
@@ -164,6 +170,15 @@ impl Edges {
     }
 }
 
+/// The estimated nanoseconds that an edge adds to a tile's pass.
+pub fn time_for_a_tile(topology: &Topology) -> f64 {
+    match topology.edge() {
+        Edge::Dead => 70.0,
+        Edge::Sphere => 500.0,
+        _ => 300.0,
+    }
+}
+
 pub fn inner_places(topology: &Topology) -> [Range<i64>; 2] {
     [0, 1].map(|axis| match topology.sides()[axis] {
         0 => i64::MIN..i64::MAX,
@@ -171,7 +186,6 @@ pub fn inner_places(topology: &Topology) -> [Range<i64>; 2] {
     })
 }
 
-pub fn is_symmetric(images: &[Image], phases: &[Transition; 2]) -> bool {
-    let mut turned = images.iter().map(|image| image.orientation);
-    turned.all(|it| it == Default::default() || phases.iter().all(|own| own.reoriented(it) == *own))
+pub fn is_symmetric(images: &[Image], rule: &CompiledRule) -> bool {
+    images.iter().all(|image| rule.is_symmetric(image.orientation))
 }

@@ -17,29 +17,29 @@
 //! **The edges of a grid concern only the tiles that touch them.** See [`edges`].
 
 mod edges;
+mod pass;
+mod squares;
 mod tile;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-use super::tile_map::{Chunk, TileCells, TileMap};
-use super::{Layout, Options, STRIDE_TIME, grow};
-use crate::kernel::{Circuit, CompiledRule, RuleKernel, Vector, square_scratch};
-use crate::life::{Transition, WrapsCells};
+use super::tile_map::{TileCells, TileMap};
+use super::{Layout, STRIDE_TIME, grow};
+use crate::kernel::{self, CompiledRule, Portable};
+use crate::life::WrapsCells;
 use crate::{Cell, Cells, MemoryLimit, Result, Topology};
 use edges::Edges;
+use pass::{Pass, StepChunk, Totals};
 pub use tile::HALO;
-use tile::{Border, Counts, SIDE, Stepping, Tile, lanes_seeing};
+use tile::{Border, Counts, SIDE, Tile};
 
 /// The bytes that a full block of 64 x 64 cells takes in this layout.
 pub const BYTES_PER_BLOCK: u64 = (PlaneMap::BYTES_PER_TILE * 64 * 64 / (SIDE * SIDE)) as u64;
 
-/// Estimates of the nanoseconds that a pass takes besides the stepping itself: once, for each tile,
-/// and for each tile at an edge.
-const PASS_TIME: f64 = 30.0;
-const TILE_TIME: f64 = 45.0;
-const EDGE_TIME: f64 = 200.0;
+/// Estimates of the nanoseconds that a pass takes besides the stepping itself: once, and for each
+/// tile.
+const PASS_TIME: f64 = 40.0;
+const TILE_TIME: f64 = 70.0;
 /// Handing work to a thread takes a few microseconds, so less work than this is not shared out.
-const LEAST_CHUNK_TIME: f64 = 5e3;
+const LEAST_CHUNK_TIME: f64 = 6e3;
 
 type PlaneMap = TileMap<TileStore, 9>;
 
@@ -63,10 +63,9 @@ pub struct Plane {
     last_pass: u32,
     /// Whether the last pass counted, so that the counts of the sleeping tiles still hold.
     was_counting: bool,
-    /// The sums of the counts of all tiles.
-    populations: [AtomicU64; HALO as usize],
-    /// The number of tiles at an edge that the current pass has stepped.
-    edge_tiles: AtomicU64,
+    totals: Totals,
+    /// The fewest tiles that are worth giving to a thread.
+    min_chunk: usize,
     work: f64,
 }
 
@@ -79,17 +78,20 @@ impl Plane {
     pub fn new(
         cells: &dyn Cells,
         topology: &Topology,
-        phases: &[Transition; 2],
-        options: &Options,
+        rule: &CompiledRule,
+        memory: MemoryLimit,
     ) -> Result<Self> {
         let tile = Cell::new_3d(SIDE as i64, SIDE as i64, 1);
-        let mut map = PlaneMap::load(cells, tile, &topology.as_box(), options.memory)?;
+        let mut map = PlaneMap::load(cells, tile, &topology.as_box(), memory)?;
         let TileStore { tiles, borders, .. } = &mut map.store;
-        borders.iter_mut().zip(&*tiles).for_each(|(border, tile)| *border = tile.border());
+        borders
+            .iter_mut()
+            .zip(&*tiles)
+            .for_each(|(border, tile)| *border = tile.border::<Portable>());
         let edges = (!topology.is_unbounded()).then(|| {
-            let mut edges = Edges::new(topology, map.tiling, phases);
+            let mut edges = Edges::new(topology, map.tiling, rule);
             for (id, place) in map.tiles() {
-                if edges.outside(place).is_some() {
+                if edges.are_near(place) {
                     edges.record(place, &map.store.tiles[id]);
                     edges.update_ghosts();
                 }
@@ -99,27 +101,29 @@ impl Plane {
         Ok(Self {
             map,
             edges,
-            rule: CompiledRule::new(phases, options.simd),
+            rule: rule.clone(),
             last_pass: HALO,
             was_counting: false,
-            populations: Default::default(),
-            edge_tiles: 0.into(),
+            totals: Totals::default(),
+            min_chunk: (LEAST_CHUNK_TIME / tile_time(HALO, rule.vector_time)) as usize + 1,
             work: 0.0,
         })
     }
 
     /// The generations in a pass, on a grid that has life at its edges.
-    pub fn pass_length(topology: &Topology, phases: &[Transition; 2]) -> u32 {
-        if edges::is_symmetric(&topology.images(1), phases) { HALO } else { 1 }
+    pub fn pass_length(topology: &Topology, rule: &CompiledRule) -> u32 {
+        if edges::is_symmetric(&topology.images(1), rule) { HALO } else { 1 }
     }
 
     /// The estimated nanoseconds for a generation of a finite grid, on one thread, if passes take
     /// `generations` and the given `share` of the tiles is awake.
     pub fn pace(topology: &Topology, share: f64, generations: u32, vector_time: f64) -> f64 {
-        let tiles: f64 = topology.sides().iter().map(|&side| (side as f64 / SIDE as f64).ceil()).product();
+        let tiles: f64 =
+            topology.sides().iter().map(|&side| (side as f64 / SIDE as f64).ceil()).product();
         let inner = edges::inner_places(topology).map(|places| (places.end - places.start).max(0));
         let at_edges = tiles - inner[0] as f64 * inner[1] as f64;
-        let all = tiles * tile_time(generations, vector_time) + at_edges * EDGE_TIME;
+        let all = tiles * tile_time(generations, vector_time)
+            + at_edges * edges::time_for_a_tile(topology);
         (PASS_TIME + share * all) / f64::from(generations)
     }
 
@@ -129,8 +133,9 @@ impl Plane {
 
     /// Takes `generations` steps, which is at most [`Self::longest_pass`], and returns whether any
     /// tile was awake.
+    #[inline(always)]
     fn pass(&mut self, generations: u32, is_counting: bool) -> Result<bool> {
-        let same_phase = !self.rule.alternates() || self.last_pass.is_multiple_of(2);
+        let same_phase = !self.rule.alternates || self.last_pass.is_multiple_of(2);
         let repeats_last_pass = match is_counting {
             true => self.was_counting && generations == self.last_pass,
             false => generations.is_multiple_of(self.last_pass),
@@ -146,27 +151,28 @@ impl Plane {
                 edges.to_wake.pop();
             }
         }
-        let (rule, edge_tiles) = (&self.rule, &self.edge_tiles);
-        let (edges, populations) = (self.edges.as_ref(), is_counting.then_some(&self.populations));
-        let tile_time = tile_time(generations, rule.vector_time());
+        let (rule, edges, totals) = (&self.rule, self.edges.as_ref(), &self.totals);
+        let pass = &Pass { rule, generations, is_counting, edges, totals };
+        let tile_time = tile_time(generations, rule.vector_time);
         let awake = self.map.pass(
-            (LEAST_CHUNK_TIME / tile_time) as usize + 1,
+            self.min_chunk,
             |TileStore { tiles, borders, next_borders, counts }| {
                 (&borders[..], (&mut tiles[..], (&mut next_borders[..], &mut counts[..])))
             },
-            |borders, chunk| {
-                rule.run(Pass { borders, chunk, generations, edges, populations, edge_tiles });
+            |borders, mut chunk| {
+                kernel::run(rule.simd, StepChunk { pass, borders, chunk: &mut chunk })
             },
         )?;
         let store = &mut self.map.store;
         std::mem::swap(&mut store.borders, &mut store.next_borders);
-        let at_edges = std::mem::take(self.edge_tiles.get_mut());
+        let at_edges = std::mem::take(self.totals.edge_tiles.get_mut());
         if let Some(edges) = self.edges.as_mut().filter(|_| at_edges > 0) {
             edges.update_ghosts();
+            self.work += at_edges as f64 * edges.time_for_a_tile;
         }
         self.rule.advance_phases(generations.into());
         (self.last_pass, self.was_counting) = (generations, is_counting);
-        self.work += PASS_TIME + awake as f64 * tile_time + at_edges as f64 * EDGE_TIME;
+        self.work += PASS_TIME + awake as f64 * tile_time;
         Ok(awake > 0)
     }
 }
@@ -190,7 +196,7 @@ impl Layout for Plane {
     fn stride_counting(&mut self, most: u64, populations: &mut Vec<u64>) -> Result<u64> {
         let generations = most.min(self.longest_pass().into());
         self.pass(generations as u32, true)?;
-        let counted = &mut self.populations[..generations as usize];
+        let counted = &mut self.totals.populations[..generations as usize];
         populations.extend(counted.iter_mut().map(|population| *population.get_mut()));
         Ok(generations)
     }
@@ -215,68 +221,6 @@ impl Layout for Plane {
 impl WrapsCells for Plane {
     fn inner(&self) -> &dyn Cells {
         &self.map
-    }
-}
-
-/// The tiles of a chunk, with their next borders and their counts.
-type Writable<'a> = (&'a mut [Tile], (&'a mut [Border], &'a mut [Counts]));
-
-/// One chunk of a pass.
-struct Pass<'a> {
-    borders: &'a [Border],
-    chunk: Chunk<'a, Writable<'a>, 9>,
-    generations: u32,
-    edges: Option<&'a Edges>,
-    /// The sums to keep up to date, if the pass is to count.
-    populations: Option<&'a [AtomicU64; HALO as usize]>,
-    edge_tiles: &'a AtomicU64,
-}
-
-impl RuleKernel for Pass<'_> {
-    #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, phases: [C; 2]) {
-        let Chunk { awake, first, places, links, dirty_lanes, wake_set, .. } = self.chunk;
-        let (tiles, (next_borders, counts)) = self.chunk.tiles;
-        let (generations, scratch) = (self.generations, square_scratch::<V>(phases));
-        let mut stepping = Stepping::<V, C> { generations, phases, scratch };
-        let (mut gains, mut edge_tiles) = ([0_u64; HALO as usize], 0);
-        for &id in awake {
-            let (id, own) = (id as usize, id as usize - first);
-            let mut around = [&self.borders[0]; 9];
-            for (border, id) in around.iter_mut().zip(links[id].ids) {
-                *border = &self.borders[id as usize];
-            }
-            let outside = match self.edges {
-                Some(edges) => edges.outside(places[id]),
-                None => None,
-            };
-            let mut new_counts = self.populations.map(|_| Counts::default());
-            let changes = tiles[own].pass(
-                around,
-                &mut next_borders[own],
-                dirty_lanes[id],
-                outside.as_ref(),
-                new_counts.as_mut(),
-                &mut stepping,
-            );
-            wake_set.wake_lanes(&links[id], lanes_seeing(&changes));
-            if let Some(edges) = self.edges.filter(|_| outside.is_some()) {
-                edges.record(places[id], &bytemuck::cast(changes));
-                edge_tiles += 1;
-            }
-            if let Some(new) = new_counts {
-                let old = std::mem::replace(&mut counts[own], new);
-                for (gain, (new, old)) in gains.iter_mut().zip(new.into_iter().zip(old)) {
-                    *gain = gain.wrapping_add(new.into()).wrapping_sub(old.into());
-                }
-            }
-        }
-        if edge_tiles > 0 {
-            self.edge_tiles.fetch_add(edge_tiles, Relaxed);
-        }
-        for (population, gain) in self.populations.into_iter().flatten().zip(gains) {
-            population.fetch_add(gain, Relaxed);
-        }
     }
 }
 
@@ -305,6 +249,7 @@ impl TileCells for TileStore {
     /// A tile that has cells only in the middle of a pass is kept too, for the sake of its counts.
     fn occupied(&self, id: usize, _: Cell) -> u32 {
         const MIDDLE: u32 = 4;
-        self.tiles[id].seen_from() | u32::from(self.counts[id] != Counts::default()) << MIDDLE
+        self.tiles[id].occupied().directions()
+            | u32::from(self.counts[id] != Counts::default()) << MIDDLE
     }
 }

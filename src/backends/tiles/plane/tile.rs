@@ -4,17 +4,17 @@
 //! cells that makes a *window* of 64 x 64 bits, which is eight vectors. Each generation makes one
 //! more layer of the halo wrong, so after four the tile's own cells are still right.
 //!
-//! Row y is lane y / 8 of vector y % 8, as [`step_square`] requires. The lanes wrap around, so lane
-//! 7 can hold the halo both below and above the tile:
+//! Row y of the window is lane y / 8 of vector y % 8, as [`step_square`] requires. The tile's own
+//! rows and columns are counted from 0, so the window starts at -4:
 //!
 //! ```text
 //!             lane 0   lane 1  ...  lane 6   lane 7
-//! vector 0    row 0    row 8        row 48   row 56  \
-//!   ...                                               | the halo below
-//! vector 3    row 3    row 11       row 51   row 59  /
-//! vector 4    row 4    row 12       row 52   row -4  \
-//!   ...                                               | the halo above
-//! vector 7    row 7    row 15       row 55   row -1  /
+//! vector 0    row -4   row 4        row 44   row 52
+//!   ...
+//! vector 3    row -1   row 7        row 47   row 55
+//! vector 4    row 0    row 8        row 48   row 56
+//!   ...
+//! vector 7    row 3    row 11       row 51   row 59
 //!
 //! one lane    | bits 0 to 3 | bits 4 to 59    | bits 60 to 63 |
 //!             | west halo   | columns 0 to 55 | east halo     |
@@ -22,21 +22,22 @@
 //!
 //! **Neighbours read a border, not the tile.** Each tile publishes its outer four rows and columns
 //! as a [`Border`] of two cache lines. Borders are double-buffered and tiles are stepped in place,
-//! so threads need no locks.
+//! so threads need no locks. A tile keeps its halo between passes, so it reads and writes borders
+//! only while something changes near them.
 //!
-//! **A tile with few changes is folded in half.** A cell comes out of a pass as it came out of the
-//! last one, unless it is within four rows of a change. If all changes lie in two adjacent lanes,
-//! then those and one lane on each side are enough to compute the rest. Where a vector takes
-//! several registers, which is everywhere but on AVX-512, [`step_folded`] packs these four lanes
-//! into half a vector and steps 32 rows instead of 64.
+//! **Only the part around the changes is stepped.** A cell comes out of a pass as it came out of the
+//! last one, unless it is within four cells of a change. So if all changes lie in two adjacent rows
+//! of [squares](super::squares), four such rows are enough, which is half of each vector. If they
+//! also lie in two adjacent columns, as a glider's do, B3/S23 steps only 32 x 32 cells. AVX-512 has
+//! no smaller register to gain from, and always steps the whole window.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::squares::{Dirty, Squares, enough_for};
 use crate::backends::tiles::low_bits;
-use crate::backends::tiles::tile_map::directions;
-use crate::kernel::{Circuit, Lanes, Portable, SquareScratch, Vector, each, step_square};
+use crate::kernel::{CompiledRule, Lanes, Portable, Vector, each, step_small_square, step_square};
 
 pub const SIDE: usize = 56;
 pub const HALO: u32 = 4;
@@ -44,11 +45,13 @@ pub const HALO: u32 = 4;
 const OWN_COLUMNS: u64 = ((1 << SIDE) - 1) << HALO;
 const WEST_COLUMNS: u64 = 0xf << HALO;
 const EAST_COLUMNS: u64 = 0xf << SIDE;
-const HALO_LANE: Lanes = Lanes([0, 0, 0, 0, 0, 0, 0, u64::MAX]);
-const FIRST_FOUR_LANES: Lanes = Lanes([u64::MAX, u64::MAX, u64::MAX, u64::MAX, 0, 0, 0, 0]);
+const ALL: u64 = u64::MAX;
+/// The lane that is halo in the first four vectors, and in the last four.
+const HALO_LANES: [Lanes; 2] =
+    [Lanes([ALL, 0, 0, 0, 0, 0, 0, 0]), Lanes([0, 0, 0, 0, 0, 0, 0, ALL])];
+const FIRST_FOUR_LANES: Lanes = Lanes([ALL, ALL, ALL, ALL, 0, 0, 0, 0]);
 
-/// The rows of a tile, laid out as the top of this file shows. Between passes the halo holds
-/// garbage.
+/// A window, laid out as the top of this file shows.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Tile([Lanes; 8]);
@@ -57,7 +60,7 @@ pub struct Tile([Lanes; 8]);
 /// meanwhile.
 #[derive(Clone, Copy, Zeroable)]
 pub struct Border {
-    /// The top four rows and then the bottom four.
+    /// The bottom four rows and then the top four.
     ends: Lanes,
     /// The four columns at each side. Those of vector j are rotated left by j bytes, so that all
     /// sixteen groups of four bits fit one vector. The west columns land in the high halves of
@@ -69,10 +72,10 @@ pub struct Border {
 pub type Counts = [u16; HALO as usize];
 
 /// What is the same for all tiles of a pass.
-pub struct Stepping<V: Vector, C> {
+pub struct Stepping<'a, V: Vector> {
     pub generations: u32,
-    pub phases: [C; 2],
-    pub scratch: SquareScratch<V>,
+    pub rule: &'a CompiledRule,
+    pub scratch: Vec<V::Part>,
 }
 
 /// What the edges of the grid mean for a tile whose window crosses them.
@@ -87,16 +90,17 @@ pub struct Outside<'a> {
 
 impl Tile {
     pub fn row(&self, y: usize) -> u64 {
+        let y = y + HALO as usize;
         (self.0[y % 8].0[y / 8] & OWN_COLUMNS) >> HALO
     }
 
     pub fn set_row(&mut self, y: usize, row: u64) {
-        self.0[y % 8].0[y / 8] = row << HALO;
+        *self.window_row(y as i64) = row << HALO;
     }
 
     /// A whole row of the window, for a `y` from -4 to 59. Bit 0 is column -4.
     pub fn window_row(&mut self, y: i64) -> &mut u64 {
-        let y = y.rem_euclid(64) as usize;
+        let y = (y + i64::from(HALO)) as usize;
         &mut self.0[y % 8].0[y / 8]
     }
 
@@ -107,7 +111,7 @@ impl Tile {
             let below = |at: i64| low_bits((at + i64::from(HALO)) as u32);
             below(range.end) & !below(range.start)
         };
-        let (columns, rows) = (bits(xs), bits(ys).rotate_right(HALO));
+        let (columns, rows) = (bits(xs), bits(ys));
         let mut mask = Self::zeroed();
         for (j, vector) in mask.0.iter_mut().enumerate() {
             for (lane, row) in vector.0.iter_mut().enumerate() {
@@ -117,29 +121,25 @@ impl Tile {
         mask
     }
 
+    /// The cells in which two tiles differ.
+    #[inline(always)]
+    pub fn difference(&self, other: &Self) -> Self {
+        Self(each(|j| Portable::load(self.0[j]).xor(Portable::load(other.0[j])).lanes()))
+    }
+
     /// Whether the whole window is empty.
     pub fn is_blank(&self) -> bool {
-        bytemuck::cast_ref::<_, [u64; 64]>(self).iter().fold(0, |any, row| any | row) == 0
+        union(&self.vectors::<Portable>()).is_zero()
     }
 
     #[inline(always)]
     pub fn population(&self) -> u32 {
-        let mut count = 0;
-        for vector in &self.0 {
-            for (row, halo) in vector.0.into_iter().zip(HALO_LANE.0) {
-                count += (row & OWN_COLUMNS & !halo).count_ones();
-            }
-        }
-        count
+        population(&self.vectors::<Portable>())
     }
 
-    pub fn border(&self) -> Border {
-        Border::of(&self.vectors::<Portable>())
-    }
-
-    /// The set of directions whose tiles have any of these cells in their window.
-    pub fn seen_from(&self) -> u32 {
-        directions(lanes_seeing(&self.vectors::<Portable>()))
+    /// The squares in which the tile has live cells of its own.
+    pub fn occupied(&self) -> Squares {
+        Squares(union(&own_cells(&self.vectors::<Portable>())).nonzero_bytes())
     }
 
     #[inline(always)]
@@ -147,66 +147,9 @@ impl Tile {
         bytemuck::cast(*self)
     }
 
-    /// Steps the tile, writes its new `border` and any `counts`, and returns the cells that have
-    /// changed. `dirty_lanes` are the lanes in which the last pass changed its window.
+    /// Fills in the halo from the borders `around` the tile.
     #[inline(always)]
-    pub fn pass<V: Vector, C: Circuit>(
-        &mut self,
-        around: [&Border; 9],
-        border: &mut Border,
-        dirty_lanes: u8,
-        outside: Option<&Outside>,
-        mut counts: Option<&mut Counts>,
-        Stepping { generations, phases, scratch }: &mut Stepping<V, C>,
-    ) -> [V; 8] {
-        let mut rows = self.with_halo::<V>(around);
-        if let Some(ghosts) = outside.and_then(|outside| outside.ghosts) {
-            rows = each(
-                #[inline(always)]
-                |j| rows[j].or(V::load(ghosts.0[j])),
-            );
-        }
-        let is_plain = outside.is_none() && counts.is_none();
-        let rows = match first_dirty_lane::<V>(dirty_lanes).filter(|_| is_plain) {
-            Some(first) => step_folded(rows, first, *generations, *phases, scratch),
-            None => step_square(
-                rows,
-                *generations,
-                *phases,
-                scratch,
-                #[inline(always)]
-                |generation, rows| {
-                    if is_plain {
-                        return;
-                    }
-                    let mut own = *rows;
-                    if let Some(outside) = outside {
-                        own = each(
-                            #[inline(always)]
-                            |j| own[j].and(V::load(outside.inside.0[j])),
-                        );
-                        if outside.is_dead || generation + 1 == *generations as usize {
-                            *rows = own;
-                        }
-                    }
-                    if let Some(counts) = &mut counts {
-                        counts[generation] = bytemuck::cast::<_, Self>(own).population() as u16;
-                    }
-                },
-            ),
-        };
-        let changes = each(
-            #[inline(always)]
-            |j| rows[j].xor(V::load(self.0[j])),
-        );
-        *self = bytemuck::cast(rows);
-        *border = Border::of(&rows);
-        changes
-    }
-
-    /// The tile's rows, with the halo filled in from the borders `around` it.
-    #[inline(always)]
-    fn with_halo<V: Vector>(&self, around: [&Border; 9]) -> [V; 8] {
+    pub fn read_halo<V: Vector>(&mut self, around: [&Border; 9]) {
         let [north_west, north, north_east, west, _, east, south_west, south, south_east] = around;
         let corners = V::splat(0xf).select(
             halo_rows::<V>(north_west, south_west).shr(SIDE as u32),
@@ -216,113 +159,167 @@ impl Tile {
         // Rotating by one byte moves a neighbour's columns to where this tile's halo is.
         let sides = V::splat(0x0f0f_0f0f_0f0f_0f0f)
             .select(V::load(west.sides).rotate_left(8), V::load(east.sides).rotate_left(56));
-        each(
+        each::<(), 8>(
             #[inline(always)]
             |j| {
                 let sides = sides.rotate_left(64 - 8 * j as u32);
                 let rows = V::splat(OWN_COLUMNS).select(V::load(self.0[j]), sides);
-                V::load(HALO_LANE).select(V::splat(ends.0[j]), rows)
+                self.0[j] = V::load(HALO_LANES[j / 4]).select(V::splat(ends.0[j]), rows).lanes();
             },
-        )
+        );
     }
-}
 
-/// The four rows below a tile and then the four above it.
-#[inline(always)]
-fn halo_rows<V: Vector>(above: &Border, below: &Border) -> V {
-    V::load(FIRST_FOUR_LANES).select(V::load(below.ends), V::load(above.ends))
-}
-
-impl Border {
     #[inline(always)]
-    fn of<V: Vector>(rows: &[V; 8]) -> Self {
+    pub fn border<V: Vector>(&self) -> Border {
         let ends = each(
             #[inline(always)]
-            |j| rows[j].lanes().0[if j < 4 { 0 } else { 6 }],
+            |j| self.0[j].0[if j < 4 { 7 } else { 0 }],
         );
         let columns = V::splat(WEST_COLUMNS | EAST_COLUMNS);
-        let sides: [V; 8] = each(
+        let sides = each(
             #[inline(always)]
-            |j| rows[j].and(columns).rotate_left(8 * j as u32),
+            |j| V::load(self.0[j]).and(columns).rotate_left(8 * j as u32),
         );
-        let [first, second] = halves(&sides);
-        Self { ends: Lanes(ends), sides: first.or(second).lanes() }
+        Border { ends: Lanes(ends), sides: union(&sides).lanes() }
+    }
+
+    /// Steps as little of the window as its `dirty` squares allow, and returns the squares that have
+    /// changed. It returns `None`, and does nothing, if that would be the whole window.
+    #[inline(always)]
+    pub fn step_part<V: Vector>(
+        &mut self,
+        dirty: Dirty,
+        stepping: &mut Stepping<V>,
+    ) -> Option<Squares> {
+        let Stepping { generations, rule, scratch } = stepping;
+        let [left, top] = enough_for(dirty);
+        let top = top.filter(|_| V::Half::LANES < V::LANES)?;
+        let rows: [V::Half; 8] = each(
+            #[inline(always)]
+            |j| V::Half::read(&self.0[j].0[top..]),
+        );
+        // Four cells along each side of the part come out wrong, and keep their old states.
+        let good_rows = [V::Half::read(&[0, ALL, ALL, ALL]), V::Half::read(&[ALL, ALL, ALL, 0])];
+        let changes: [V::Half; 8] = match left.filter(|_| rule.is_life()) {
+            Some(left) => {
+                let (shift, good_columns) = (8 * left as u32, V::Half::splat(0x0fff_fff0));
+                let before = each(
+                    #[inline(always)]
+                    |j| {
+                        V::Half::splat(u32::MAX.into())
+                            .select(rows[j].shr(shift), rows[j + 4].shl(32 - shift))
+                    },
+                );
+                let after = step_small_square(before, *generations);
+                each(
+                    #[inline(always)]
+                    |j| {
+                        let changed = after[j % 4].xor(before[j % 4]).shr(32 * (j as u32 / 4));
+                        changed.and(good_columns.and(good_rows[j / 4])).shl(shift)
+                    },
+                )
+            }
+            None => {
+                let after = step_square(rows, *generations, rule, scratch, |_, _| {});
+                each(
+                    #[inline(always)]
+                    |j| {
+                        after[j].xor(rows[j]).and(V::Half::splat(OWN_COLUMNS).and(good_rows[j / 4]))
+                    },
+                )
+            }
+        };
+        each::<(), 8>(
+            #[inline(always)]
+            |j| rows[j].xor(changes[j]).write(&mut self.0[j].0[top..]),
+        );
+        Some(Squares(union(&changes).nonzero_bytes() << (8 * top)))
+    }
+
+    /// Steps the whole window, fills in any `counts`, and returns the squares that have changed.
+    #[inline(always)]
+    pub fn step_whole<V: Vector>(
+        &mut self,
+        outside: Option<&Outside>,
+        mut counts: Option<&mut Counts>,
+        Stepping { generations, rule, scratch }: &mut Stepping<V>,
+    ) -> Squares {
+        let mut rows = self.vectors::<V>();
+        if let Some(ghosts) = outside.and_then(|outside| outside.ghosts) {
+            rows = each(
+                #[inline(always)]
+                |j| rows[j].or(V::load(ghosts.0[j])),
+            );
+        }
+        let rows = step_square(
+            rows,
+            *generations,
+            rule,
+            scratch,
+            #[inline(always)]
+            |generation, rows| {
+                if outside.is_none() && counts.is_none() {
+                    return;
+                }
+                let mut inside = *rows;
+                if let Some(outside) = outside {
+                    inside = each(
+                        #[inline(always)]
+                        |j| rows[j].and(V::load(outside.inside.0[j])),
+                    );
+                    if outside.is_dead || generation + 1 == *generations as usize {
+                        *rows = inside;
+                    }
+                }
+                if let Some(counts) = &mut counts {
+                    counts[generation] = population(&inside) as u16;
+                }
+            },
+        );
+        let mut changed = V::zeroed();
+        each::<(), 8>(
+            #[inline(always)]
+            |j| {
+                let changes = rows[j].xor(V::load(self.0[j])).and(own_mask(j));
+                self.0[j] = V::load(self.0[j]).xor(changes).lanes();
+                changed = changed.or(changes);
+            },
+        );
+        Squares(changed.nonzero_bytes())
     }
 }
 
-/// The union of the first four vectors, and that of the last four.
+/// The bits of vector `j` that are not halo.
 #[inline(always)]
-fn halves<V: Vector>([a, b, c, d, e, f, g, h]: &[V; 8]) -> [V; 2] {
-    [a.or(*b).or(*c).or(*d), e.or(*f).or(*g).or(*h)]
+fn own_mask<V: Vector>(j: usize) -> V {
+    V::splat(OWN_COLUMNS).and(V::load(HALO_LANES[j / 4]).not())
 }
 
-/// For each direction, the lanes in which the tile there has any of `cells`, as its own cells or in
-/// its halo. Bits of `cells` that lie in this tile's halo are ignored.
+/// A window without its halo.
 #[inline(always)]
-pub fn lanes_seeing<V: Vector>(cells: &[V; 8]) -> [u8; 9] {
-    let [upper, lower] = halves(cells);
-    let mut lanes = [0; 9];
-    each::<(), 3>(
-        #[inline(always)]
-        |x| {
-            let columns = V::splat([WEST_COLUMNS, OWN_COLUMNS, EAST_COLUMNS][x]);
-            let (upper, lower) =
-                (upper.lanes_intersecting(columns), lower.lanes_intersecting(columns));
-            lanes[x] = (upper << 7) as u8;
-            lanes[3 + x] = (upper | lower) as u8 & 0x7f;
-            lanes[6 + x] = (lower << 1) as u8 & 0x80;
-        },
-    );
-    lanes
-}
-
-/// Entry `i` is a mask of lane `i` and the two lanes after it, wrapping around.
-static THREE_LANES: [Lanes; 8] = {
-    let (mut masks, mut i) = ([Lanes([0; 8]); 8], 0);
-    while i < 24 {
-        masks[i / 3].0[(i / 3 + i % 3) % 8] = u64::MAX;
-        i += 1;
-    }
-    masks
-};
-
-/// If a tile with these dirty `lanes` can be folded, the first of the two adjacent lanes that hold
-/// them all.
-#[inline(always)]
-fn first_dirty_lane<V: Vector>(lanes: u8) -> Option<usize> {
-    let first = if lanes == 0b1000_0001 { 7 } else { lanes.trailing_zeros() };
-    (V::Half::LANES < V::LANES && lanes.rotate_right(first) <= 0b11).then_some(first as usize)
-}
-
-/// Gives the result of [`step_square`] with half of the work, if only lane `first` and the next are
-/// dirty.
-///
-/// Any four consecutive lanes keep their order when one half of a vector is laid over the other,
-/// because the lanes wrap around.
-#[inline(always)]
-fn step_folded<V: Vector, C: Circuit>(
-    rows: [V; 8],
-    first: usize,
-    generations: u32,
-    phases: [C; 2],
-    scratch: &mut SquareScratch<V>,
-) -> [V; 8] {
-    // Four rows at each end come out wrong: the upper rows of the lane before the dirty ones, and
-    // the lower rows of the lane after them. Those rows keep their old values.
-    let [good_upper, good_lower] = [first % 8, (first + 7) % 8].map(|i| V::load(THREE_LANES[i]));
-    let from_first_half: V::Half = good_upper.or(good_lower).part(0);
-    let folded = each(
-        #[inline(always)]
-        |j| from_first_half.select(rows[j].part(0), rows[j].part(1)),
-    );
-    let stepped = step_square::<V::Half>(folded, generations, phases, scratch, |_, _| {});
+fn own_cells<V: Vector>(rows: &[V; 8]) -> [V; 8] {
     each(
         #[inline(always)]
-        |j| {
-            let mut twice = rows[j];
-            twice.set_part(0, stepped[j]);
-            twice.set_part(1, stepped[j]);
-            if j < 4 { good_upper } else { good_lower }.select(twice, rows[j])
-        },
+        |j| rows[j].and(own_mask(j)),
     )
+}
+
+#[inline(always)]
+fn population<V: Vector>(rows: &[V; 8]) -> u32 {
+    let mut count = 0;
+    for word in bytemuck::cast::<_, [u64; 64]>(own_cells(rows)) {
+        count += u64::from(word.count_ones());
+    }
+    count as u32
+}
+
+#[inline(always)]
+fn union<V: Vector>([a, b, c, d, e, f, g, h]: &[V; 8]) -> V {
+    a.or(*b).or(c.or(*d)).or(e.or(*f).or(g.or(*h)))
+}
+
+/// The four rows above a tile and then the four below it.
+#[inline(always)]
+fn halo_rows<V: Vector>(above: &Border, below: &Border) -> V {
+    V::load(FIRST_FOUR_LANES).select(V::load(above.ends), V::load(below.ends))
 }

@@ -28,8 +28,7 @@ use crate::common::bits::set_bits;
 use crate::common::memory::{refused_by_system, return_freed_memory};
 use crate::life::out_of_coordinates;
 use crate::{Area, Block, Cell, Cells, Error, MemoryLimit, Result, Topology};
-pub use wake::directions;
-use wake::{Links, WakeSet};
+use wake::{ALL_PARTS, Links, WakeSet};
 
 /// The storage for the cells of all tiles, indexed by id.
 pub trait TileCells: Default + Send + Sync {
@@ -69,19 +68,17 @@ pub struct TileMap<S, const N: usize> {
     /// Each thread of a parallel pass has its own set. They are merged into `wake_set` after the
     /// pass.
     thread_wake_sets: Vec<Mutex<WakeSet>>,
-    /// The tiles of the current pass, in order of id.
-    awake: Vec<u32>,
-    /// The dirty lanes of those tiles.
-    woken_by: WakeSet,
+    /// The tiles of the current pass, in order of id, with their dirty parts.
+    awake: Vec<(u32, u16)>,
 }
 
 impl<S: TileCells, const N: usize> TileMap<S, N> {
-    /// A tile's cells, its links and place, its entry in a half-full map, and two list entries.
+    /// A tile's cells, its links and place, its entry in a half-full map, and its list entries.
     pub const BYTES_PER_TILE: usize = S::BYTES_PER_TILE
         + size_of::<Links<N>>()
         + size_of::<Cell>()
         + 2 * size_of::<(Cell, u32)>()
-        + 2 * size_of::<u32>();
+        + 4 * size_of::<u32>();
 
     /// Copies `cells` into tiles of size `tile`, which all start awake.
     pub fn load(
@@ -110,7 +107,6 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
             wake_set: WakeSet::default(),
             thread_wake_sets: Vec::new(),
             awake: Vec::new(),
-            woken_by: WakeSet::default(),
         };
         // Spare tiles are added, so that the first new tile does not make the arrays move.
         map.grow(tiles.saturating_add(tiles / 16 + 1))?;
@@ -170,7 +166,7 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
             Some(&id) => id as usize,
             None => self.create(place)?,
         };
-        self.wake_set.wake_one(id);
+        self.wake_set.wake_one(id, ALL_PARTS);
         Ok(id)
     }
 
@@ -280,7 +276,6 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
         self.store.grow(tiles)?;
         return_freed_memory(self.bytes_held());
         self.wake_set.resize(tiles)?;
-        self.woken_by.resize(tiles)?;
         self.thread_wake_sets.clear();
         let unused = tiles - self.ids.len();
         self.ids.try_reserve(unused).map_err(|_| refused_by_system())?;
@@ -306,14 +301,13 @@ const SPARE_CHUNK_FACTOR: usize = 4;
 
 /// The work that one thread does at a time in a pass.
 pub struct Chunk<'a, W, const N: usize> {
-    pub awake: &'a [u32],
+    /// The id of each tile to step, and the parts of it that the last pass has made dirty.
+    pub awake: &'a [(u32, u16)],
     /// The tiles that this chunk may write to. The first of them has the id `first`.
     pub tiles: W,
     pub first: usize,
     pub places: &'a [Cell],
     pub links: &'a [Links<N>],
-    /// For each awake tile, by id, the lanes in which the last pass changed the tile or its halo.
-    pub dirty_lanes: &'a [u8],
     pub wake_set: &'a mut WakeSet,
 }
 
@@ -341,13 +335,16 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
     /// `split` divides the store into the data that all threads read and the data that is split
     /// between the chunks. Work is only shared out in chunks of about `min_chunk` tiles or more,
     /// because fewer are not worth handing to another thread.
+    #[inline]
     pub fn pass<'a, R: Sync, W: SplitTiles>(
         &'a mut self,
         min_chunk: usize,
         split: impl FnOnce(&'a mut S) -> (R, W),
         step: impl Fn(&R, Chunk<'_, W, N>) + Sync,
     ) -> Result<usize> {
-        self.make_wanted_tiles()?;
+        if !self.wake_set.wanted.is_empty() {
+            self.make_wanted_tiles()?;
+        }
         // Asking for the pool's size starts the global pool, which a small pattern never needs.
         let is_small = self.ids.len() < 2 * min_chunk;
         let threads = if is_small { 1 } else { rayon::current_num_threads() };
@@ -356,22 +353,22 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
             wake_set.resize(self.links.len())?;
             self.thread_wake_sets.push(Mutex::new(wake_set));
         }
-        self.wake_set.drain_into(&mut self.awake, &mut self.woken_by);
+        self.awake.clear();
+        self.wake_set.drain(|id, dirty| self.awake.push((id, dirty)));
 
         let (awake, places, links) = (&self.awake[..], &self.places[..], &self.links[..]);
-        let dirty_lanes = self.woken_by.dirty_lanes();
         let (shared, mut tiles) = split(&mut self.store);
-        let useful = awake.len() / min_chunk;
-        if threads == 1 || useful < 2 {
+        if threads == 1 || awake.len() < 2 * min_chunk {
             let wake_set = &mut self.wake_set;
-            step(&shared, Chunk { awake, tiles, first: 0, places, links, dirty_lanes, wake_set });
+            step(&shared, Chunk { awake, tiles, first: 0, places, links, wake_set });
             return Ok(awake.len());
         }
+        let useful = awake.len() / min_chunk;
         let per_thread = (useful / threads / SPARE_CHUNK_FACTOR).clamp(1, MAX_CHUNKS_PER_THREAD);
         let mut end = 0;
         let chunks = awake.chunks(awake.len().div_ceil(useful.min(threads * per_thread)));
         let chunks = chunks.map(|awake| {
-            let first = std::mem::replace(&mut end, awake[awake.len() - 1] as usize + 1);
+            let first = std::mem::replace(&mut end, awake[awake.len() - 1].0 as usize + 1);
             (awake, tiles.take_front(end - first), first)
         });
         let chunks = chunks.collect::<Vec<_>>().into_par_iter().with_max_len(1);
@@ -379,7 +376,7 @@ impl<S: TileCells, const N: usize> TileMap<S, N> {
             // Only this thread takes this lock, so it never waits.
             let own = &self.thread_wake_sets[rayon::current_thread_index().unwrap_or(0)];
             let wake_set = &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
-            step(&shared, Chunk { awake, tiles, first, places, links, dirty_lanes, wake_set });
+            step(&shared, Chunk { awake, tiles, first, places, links, wake_set });
         });
         for wake_set in &mut self.thread_wake_sets {
             self.wake_set.absorb(wake_set.get_mut().unwrap_or_else(PoisonError::into_inner));

@@ -1,10 +1,12 @@
 //! The set of tiles that the next pass must step.
 //!
-//! The set has one byte for each tile, which is 0 while the tile sleeps. On the plane, bit `i` of
-//! that byte means that lane `i` is *dirty*: the last pass changed that group of eight rows, in the
-//! tile or in its halo. Bricks only use 0 and [`ALL_LANES`].
+//! With each tile the set stores which of its parts are *dirty*, as 16 bits whose meaning is up to
+//! the layout. A bitmap lists the tiles, and a second bitmap lists the words of the first.
+//! So emptying the set takes almost no time for the tiles that sleep.
 
-use bytemuck::Zeroable;
+use std::mem::take;
+
+use bytemuck::{Pod, Zeroable};
 
 use crate::backends::tiles::grow;
 use crate::common::bits::set_bits;
@@ -36,96 +38,95 @@ impl<const N: usize> Links<N> {
     }
 }
 
-/// Marks every lane of a tile as dirty.
-const ALL_LANES: u8 = u8::MAX;
-
-/// The set of directions that have any dirty lanes.
-#[inline(always)]
-pub fn directions<const N: usize>(dirty_lanes: [u8; N]) -> u32 {
-    (0..N).map(|direction| u32::from(dirty_lanes[direction] != 0) << direction).sum()
-}
+/// Marks every part of a tile as dirty.
+pub const ALL_PARTS: u16 = u16::MAX;
 
 /// The tiles that one thread has woken. Each thread has its own set, so no atomic operations are
 /// needed.
 #[derive(Default)]
 #[repr(align(64))]
 pub struct WakeSet {
-    /// A byte of dirty lanes for each tile. It is stored in whole cache lines, so that no two
-    /// threads' sets share one.
-    woken: Vec<Lanes>,
+    /// The dirty parts of each tile, which are none while it sleeps.
+    dirty: Vec<Lanes>,
+    /// A bit for each woken tile, and a bit for each word of that which is not 0.
+    tiles: Vec<Lanes>,
+    words: Vec<Lanes>,
     /// Pairs of a tile's id and the directions in which it needs neighbours to be created.
     pub wanted: Vec<(u32, u32)>,
 }
 
+/// The arrays of a set are whole cache lines, so that no two threads' sets share one.
+#[inline(always)]
+fn items<T: Pod>(lines: &mut [Lanes]) -> &mut [T] {
+    bytemuck::cast_slice_mut(lines)
+}
+
 impl WakeSet {
     pub fn resize(&mut self, tiles: usize) -> Result<()> {
-        grow(&mut self.woken, tiles.div_ceil(size_of::<Lanes>()))
+        grow(&mut self.dirty, tiles.div_ceil(32))?;
+        grow(&mut self.tiles, tiles.div_ceil(512))?;
+        grow(&mut self.words, tiles.div_ceil(64 * 512))?;
+        // Waking tile 0 then does nothing, because it seems to be on the list already.
+        items(&mut self.dirty)[0] = ALL_PARTS;
+        Ok(())
     }
 
     /// Wakes all of the tiles that lie in `directions`.
     #[inline(always)]
     pub fn wake<const N: usize>(&mut self, links: &Links<N>, directions: u32) {
-        self.wake_lanes(links, std::array::from_fn(|at| (directions >> at & 1) as u8 * ALL_LANES));
+        self.wake_parts(links, directions, |_| ALL_PARTS);
     }
 
-    /// Adds `dirty_lanes[d]` to the tile in each direction `d`. A byte of 0 does not wake its tile.
+    /// Wakes the parts `dirty(d)` of the tile in each direction `d` of `directions`.
     #[inline(always)]
-    pub fn wake_lanes<const N: usize>(&mut self, links: &Links<N>, dirty_lanes: [u8; N]) {
-        let woken = self.bytes();
-        for (&id, lanes) in links.ids.iter().zip(dirty_lanes) {
-            woken[id as usize] |= lanes;
+    pub fn wake_parts<const N: usize>(
+        &mut self,
+        links: &Links<N>,
+        directions: u32,
+        dirty: impl Fn(usize) -> u16,
+    ) {
+        // With a constant length the compiler unrolls this, which is faster than finding the bits.
+        for direction in 0..N {
+            if directions >> direction & 1 == 1 {
+                self.wake_one(links.ids[direction] as usize, dirty(direction));
+            }
         }
-        // The bytes for tiles that do not exist have gone to tile 0.
-        if std::mem::take(&mut woken[0]) != 0 {
-            self.wanted
-                .push((links.ids[Links::<N>::MIDDLE], directions(dirty_lanes) & links.missing));
+        if directions & links.missing != 0 {
+            self.wanted.push((links.ids[Links::<N>::MIDDLE], directions & links.missing));
         }
     }
 
-    pub fn wake_one(&mut self, id: usize) {
-        self.bytes()[id] = ALL_LANES;
+    /// Wakes some `parts` of a tile, which must not be none.
+    #[inline(always)]
+    pub fn wake_one(&mut self, id: usize, parts: u16) {
+        let dirty: &mut u16 = &mut items(&mut self.dirty)[id];
+        if std::mem::replace(dirty, *dirty | parts) == 0 {
+            items::<u64>(&mut self.tiles)[id / 64] |= 1 << (id % 64);
+            items::<u64>(&mut self.words)[id / 4096] |= 1 << (id / 64 % 64);
+        }
     }
 
     pub fn is_woken(&self, id: usize) -> bool {
-        self.dirty_lanes()[id] != 0
+        bytemuck::cast_slice::<_, u16>(&self.dirty)[id] != 0
     }
 
     /// Moves everything in `other` into this set.
     pub fn absorb(&mut self, other: &mut Self) {
-        for (line, theirs) in self.woken.iter_mut().zip(&mut other.woken).filter(|l| any(l.1)) {
-            line.0.iter_mut().zip(std::mem::take(theirs).0).for_each(|(word, more)| *word |= more);
-        }
+        other.drain(|id, parts| self.wake_one(id as usize, parts));
         self.wanted.append(&mut other.wanted);
     }
 
-    /// Empties this set. The ids of its tiles go to `ids`, in order, and their dirty lanes go to
-    /// `woken_by`.
-    pub fn drain_into(&mut self, ids: &mut Vec<u32>, woken_by: &mut Self) {
-        const LOW_SEVEN: u64 = 0x7f7f_7f7f_7f7f_7f7f;
-        ids.clear();
-        let lines = self.woken.iter_mut().zip(&mut woken_by.woken);
-        for (first, (line, woken_by)) in (0..).step_by(64).zip(lines).filter(|l| any(l.1.0)) {
-            *woken_by = std::mem::take(line);
-            // The sum sets the top bit of each byte that is not 0, and the product gathers those.
-            let bits = u64::from_le_bytes(woken_by.0.map(u64::from_le).map(|word| {
-                let tops = (((word & LOW_SEVEN) + LOW_SEVEN) | word) & !LOW_SEVEN;
-                (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
-            }));
-            ids.extend(set_bits(bits).map(|bit| first + bit));
+    /// Empties this set, and calls `visit` with each id and its dirty parts, in order of id.
+    #[inline(always)]
+    pub fn drain(&mut self, mut visit: impl FnMut(u32, u16)) {
+        let (dirty, tiles) = (items::<u16>(&mut self.dirty), items::<u64>(&mut self.tiles));
+        let words = &mut items::<u64>(&mut self.words)[..tiles.len().div_ceil(64)];
+        for (first, words) in (0..).step_by(64).zip(words) {
+            for word in set_bits(take(words)).map(|bit| first + bit) {
+                for id in set_bits(take(&mut tiles[word as usize])).map(|bit| 64 * word + bit) {
+                    visit(id, take(&mut dirty[id as usize]));
+                }
+            }
         }
     }
-
-    /// The dirty lanes of each tile, by id.
-    pub fn dirty_lanes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.woken)
-    }
-
-    #[inline(always)]
-    fn bytes(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.woken)
-    }
-}
-
-fn any(line: &Lanes) -> bool {
-    line.0.iter().fold(0, |any, word| any | word) != 0
 }
