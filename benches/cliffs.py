@@ -18,8 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FACTOR, ALLOWANCE, TRIES = 2.0, 0.005, 3
-BACKENDS = ["tiles", "hashlife", "dense", "changes", "sparse-count", "sparse-set"]
 GOLLY = ["QuickLife", "HashLife"]
+# Those that share no code with `auto` come first, to confirm its answer.
+RIVALS = [*GOLLY, "dense", "changes", "sparse-count", "sparse-set", "hashlife", "tiles"]
 NAMED_RULES = ["B36/S23", "B3678/S34678", "B2/S", "B3/S012345678", "B35678/S5678", "B3/S2-i34q"]
 # The letters of isotropic rules, for 1 to 7 neighbours.
 LETTERS = ["ce", "cekain", "cekainyqjr", "cekainyqjrtwz", "cekainyqjr", "cekain", "ce"]
@@ -41,6 +42,13 @@ class Outcome:
     population: int
     # Golly gives none.
     digest: str | None = None
+
+    def keep_faster(self, again: "Outcome | None") -> None:
+        self.seconds = min(self.seconds, again.seconds if again else math.inf)
+
+
+def is_cliff(auto: Outcome, other: Outcome) -> bool:
+    return auto.seconds > FACTOR * other.seconds + ALLOWANCE
 
 
 def log_uniform(rng: random.Random, low: float, high: float) -> int:
@@ -69,7 +77,21 @@ def draw_flat_rule(rng: random.Random) -> str:
     return f"B{births}/S{draw_counts(rng, range(most + 1), share)}{suffix}"
 
 
+def draw_density(rng: random.Random) -> float:
+    return rng.choice([0.5, round(rng.uniform(0.01, 0.99), 2), round(rng.uniform(0.01, 0.1), 2)])
+
+
+def draw_solid_case(rng: random.Random) -> Case:
+    sides = [str(log_uniform(rng, 3, 200)) for _ in range(3)]
+    rule = rng.choice(["3D4,5/5", "3D5..7/6", "3D4..7/6..8", "3D0..6/1,3F"])
+    rule += rng.choice([f":T{','.join(sides)}", f":P{','.join(sides)}", ""])
+    pattern = f"soup:{'x'.join(sides)},density={draw_density(rng)},seed={rng.randrange(1000)}"
+    return Case(pattern, rule, log_uniform(rng, 10, 1000 if ":" in rule else 100))
+
+
 def draw_case(rng: random.Random) -> Case:
+    if rng.random() < 0.08:
+        return draw_solid_case(rng)
     width, height = log_uniform(rng, 3, 4000), log_uniform(rng, 3, 4000)
     if rng.random() < 0.5:
         height = width
@@ -82,11 +104,11 @@ def draw_case(rng: random.Random) -> Case:
     # Some soups fill the grid, and some are a patch in it.
     if rng.random() < 0.3:
         width, height = log_uniform(rng, 3, width), log_uniform(rng, 3, height)
-    density = rng.choice([0.5, round(rng.uniform(0.01, 0.99), 2), round(rng.uniform(0.01, 0.1), 2)])
-    # This keeps a case to a second or so, even if it grows at the speed of light.
+    # This keeps a case to a second or so. An unknown rule may grow at the speed of light.
     is_finite = ":" in rule and not re.search(r"[TP,]0\b", rule)
-    most = min(100_000, 4e9 / (width * height + 5000)) if is_finite else 1000
-    pattern = f"soup:{width}x{height},density={density},seed={rng.randrange(1000)}"
+    stays_small = is_finite or rule.startswith(("B3/S23:", "B3/S2-i34q")) or rule == "B3/S23"
+    most = min(100_000, 2e10 / (width * height)) if stays_small else 1000
+    pattern = f"soup:{width}x{height},density={draw_density(rng)},seed={rng.randrange(1000)}"
     return Case(pattern, rule, log_uniform(rng, 10, max(most, 100)))
 
 
@@ -101,7 +123,7 @@ def output_of(command: list[str], seconds: float | None) -> str | None:
 
 class Runner:
     def __init__(self, binary: str, threads: int, folder: Path) -> None:
-        self.binary, self.threads, self.file = binary, threads, str(folder / "start.rle")
+        self.binary, self.threads, self.folder = binary, threads, folder
 
     def ours(self, case: Case, backend: str, seconds: float | None) -> Outcome | None:
         flags = ["--backend", backend, "--threads", str(self.threads), "--json"]
@@ -112,40 +134,45 @@ class Runner:
         return Outcome(report["seconds"], int(report["population"]), report["digest"])
 
     def golly(self, case: Case, algorithm: str, seconds: float) -> Outcome | None:
-        start = Case(case.pattern, case.rule, 0)
-        command = [self.binary, *start.arguments(), "--out", self.file]
-        subprocess.run(command, check=True, capture_output=True)
-        steps = ["-m", str(case.generations), "-i", str(case.generations)]
-        output = output_of(["bgolly", "-a", algorithm, "-b", *steps, self.file], seconds)
-        # Golly prints lines such as "0.25 1,000: 7,677", with the time, generation and population.
-        rows = re.findall(r"^(\S+) [\d,]+: ([\d,]+)$", output or "", re.MULTILINE)
-        if len(rows) < 2:
+        start, end = str(self.folder / "start.rle"), str(self.folder / "end.rle")
+        unstepped = Case(case.pattern, case.rule, 0).arguments()
+        output_of([self.binary, *unstepped, "--out", start], None)
+        steps = ["-m", str(case.generations)]
+        steps += ["-i", str(case.generations)] if algorithm == "QuickLife" else []
+        output = output_of(["bgolly", "-a", algorithm, "-q", "-b", *steps, "-o", end, start], seconds)
+        # Golly prints the time and the generation, before its first step and after each.
+        times = re.findall(r"^(\S+) [\d,]+$", output or "", re.MULTILINE)
+        if len(times) < 2:
             return None
-        return Outcome(float(rows[-1][0]) - float(rows[0][0]), int(rows[-1][1].replace(",", "")))
+        # A grid's file has no position, so it is read as if it were on the plane.
+        report = output_of([self.binary, "run", end, "--rule", "B3/S23", "--json"], None)
+        population = int(json.loads(report)["population"]) if report else -1
+        return Outcome(float(times[-1]) - float(times[0]), population)
+
+    def run(self, case: Case, engine: str, seconds: float) -> Outcome | None:
+        if engine not in GOLLY:
+            return self.ours(case, engine, seconds)
+        return None if case.rule.startswith("3D") else self.golly(case, engine, seconds)
 
     def find_fault(self, case: Case) -> str | None:
         """Why the case is listed, if it is."""
         auto = self.ours(case, "auto", None)
         if auto is None:
             return "auto failed"
-        # The limit is generous, so that a rival has time to load and most answers are compared.
-        limit = auto.seconds + 0.25
-        for rival in BACKENDS + GOLLY:
-            for _ in range(TRIES):
-                run = self.golly if rival in GOLLY else self.ours
-                other = run(case, rival, limit)
-                if other is None:
-                    break
-                if other.digest not in (None, auto.digest) or other.population != auto.population:
-                    return f"{rival} has another answer"
-                if auto.seconds <= FACTOR * other.seconds + ALLOWANCE:
-                    break
-                again = self.ours(case, "auto", None)
-                auto.seconds = min(auto.seconds, again.seconds if again else math.inf)
-            else:
-                assert other is not None
-                if auto.seconds > FACTOR * other.seconds + ALLOWANCE:
-                    return f"auto {auto.seconds * 1e3:.1f} ms, {rival} {other.seconds * 1e3:.1f} ms"
+        for rival in RIVALS:
+            # The limit leaves a rival time to load, and often to confirm the answer.
+            other = self.run(case, rival, auto.seconds / FACTOR + 0.25)
+            if other is None:
+                continue
+            if other.digest not in (None, auto.digest) or other.population != auto.population:
+                return f"{rival} has another answer"
+            if auto.seconds <= ALLOWANCE:
+                return None
+            for _ in range(TRIES - 1):
+                if is_cliff(auto, other):
+                    auto.keep_faster(self.ours(case, "auto", None))
+            if is_cliff(auto, other):
+                return f"auto {auto.seconds * 1e3:.1f} ms, {rival} {other.seconds * 1e3:.1f} ms"
         return None
 
 

@@ -74,7 +74,7 @@ def compare(name: str, ours: Callable[[], Run], against: Callable[[], Run]) -> N
     wall = [min(pair[side].wall for pair in rounds) for side in (0, 1)]
     alone = [min(pair[side].report["seconds"] for pair in rounds) for side in (0, 1)]
     ratio = wall[1] / wall[0]
-    times = f"{wall[0]:.2f} s | {wall[1]:.2f} s"
+    times = f"{wall[0]:.3f} s | {wall[1]:.3f} s"
     print(f"| {name} | {times} | {ratio:.2f} | {alone[1] / alone[0]:.2f} |", flush=True)
 
 
@@ -93,6 +93,22 @@ def rate() -> None:
     against_run("4096² soup on the plane, 10^9", "soup:4096x4096 --gens 1e9")
     against_run("metacatacryst, 2^34", f"{GOLLY}/metacatacryst.mc --gens 2^34")
     against_run("metapixel-p216-gun, 2^20", f"{GOLLY}/metapixel-p216-gun.mc.gz --gens 2^20")
+
+
+def stable() -> None:
+    print("| Work, generations | `--until-stable` | `--gens` | Ratio | Stepping alone |")
+    print("|---|--:|--:|--:|--:|")
+    for side in (512, 2048):
+        against_stepping(f"{side}² torus", f"run {torus(side, side)} --threads 1")
+
+
+def against_stepping(name: str, line: str) -> None:
+    generations = int(run(f"{line} --until-stable").report["generation"])
+    compare(
+        f"{name}, {generations:,}",
+        lambda: run(f"{line} --until-stable"),
+        lambda: run(f"{line} --gens {generations}"),
+    )
 
 
 def ranks() -> None:
@@ -156,7 +172,7 @@ def kills() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rate, ranks, memory, kills)}
+    parts = {part.__name__: part for part in (rate, stable, ranks, memory, kills)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

@@ -1,7 +1,7 @@
 //! Generates and compiles the shaders. The rule is written into their source code.
 //!
 //! B3/S23 uses binary-banter's circuit of three-input gates. Any other rule adds up the 3 x 3
-//! window to four digits, worth 1, 2, 2 and 4, and applies a decision diagram to those digits and
+//! window to four digits, worth 1, 2, 2 and 4, and applies a synthesised netlist to those digits and
 //! the cell.
 
 use super::strips::{HALO, STRIP_CELLS};

@@ -85,7 +85,7 @@ fn window_of(stage: Stage, below: Strip) -> Window {
     );
 }
 
-// binary-banter's circuit, as in kernel/circuit/life.rs.
+// binary-banter's circuit, as in kernel/life.rs.
 fn life(window: Window) -> Strip {
     let cell = window.middle.cell;
     let five = add3(window.west.ones, window.middle.above, window.middle.below);

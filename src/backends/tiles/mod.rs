@@ -24,6 +24,8 @@ mod cycle;
 mod plane;
 #[cfg(feature = "mpi")]
 pub(super) mod slab;
+#[cfg(test)]
+mod tests;
 mod tile_map;
 mod tiling;
 

@@ -39,6 +39,9 @@ pub struct LifeSpec {
     pub pattern: PathBuf,
     #[serde(alias = "gens")]
     pub generations: Text<Count>,
+    /// The number of calls that the generations are split into.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u64>,
     pub rule: Option<Text<Rule>>,
     pub format: Option<Text<Format>>,
 }
@@ -95,9 +98,10 @@ impl Definition {
         if let Some(spec) = &self.life {
             let (rule, format) =
                 (spec.rule.clone().map(|it| it.0), spec.format.clone().map(|it| it.0));
+            let calls = spec.calls()?;
             let options = ReadOptions { rule, format, memory, ..ReadOptions::default() };
             let loaded = crate::load(&spec.pattern, &options)?;
-            let case = Case { start: loaded.universe, calls: vec![spec.generations.0.clone()] };
+            let case = Case { start: loaded.universe, calls };
             Ok((Work::Life(case), loaded.warnings))
         } else if let Some((search, spec)) = self.search() {
             let mut problem = spec.load(search == Search::Sssp, memory, |_| ())?;
@@ -112,6 +116,22 @@ impl Definition {
             let RailSpec { games, seed, .. } = *spec;
             Ok((Work::Rail { board: Box::new(Board::usa()), players, games, seed }, Vec::new()))
         }
+    }
+}
+
+impl LifeSpec {
+    /// The generations of each call. They differ by at most one.
+    fn calls(&self) -> Result<Vec<Count>> {
+        const MOST: u64 = 1_000_000;
+        let (Text(Count(total)), calls) = (&self.generations, self.calls.unwrap_or(1));
+        if !(1..=MOST).contains(&calls) || (calls > 1 && *total < calls.into()) {
+            return Err(Error::invalid(format!(
+                "`calls` is {calls}, but must be from 1 to {MOST}, and no more than the generations"
+            )));
+        }
+        Ok((0..calls)
+            .map(|call| Count(total * (call + 1) / calls - total * call / calls))
+            .collect())
     }
 }
 

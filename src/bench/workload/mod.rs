@@ -64,6 +64,7 @@ impl Workload {
         generations: Count,
     ) -> Self {
         let life = Some(LifeSpec {
+            calls: None,
             pattern: pattern.to_owned(),
             generations: Text(generations),
             rule: options.rule.clone().map(Text),

@@ -10,7 +10,7 @@ use std::ops::Not;
 
 use super::{Portable, Vector};
 pub use synthesis::synthesise;
-pub use window::{for_window, next_states, window_cells};
+pub use window::for_window;
 
 /// The value of a signal in each of up to 512 cases, with one bit for each case.
 pub type TruthTable = Portable;

@@ -102,6 +102,8 @@ impl Search {
         self.builder.clone_from(start);
         self.usable = [&[Literal::ZERO], order].concat();
         let output = self.reach(goal, order);
+        let reached = goal.within(self.builder.table(output));
+        assert!(reached.zeros.is_zero() && reached.ones.xor(goal.ones).is_zero());
         self.builder.finish(output)
     }
 

@@ -19,13 +19,13 @@ fn is_alive(case: usize, at: Cell) -> bool {
 }
 
 /// The truth tables of the nine cells.
-pub fn window_cells() -> Vec<TruthTable> {
+fn window_cells() -> Vec<TruthTable> {
     let table = |at| TruthTable::from_fn(|case| is_alive(case, at));
     Area::new((-1, -1), (1, 1)).cells().map(table).collect()
 }
 
 /// The truth table of the middle cell's next state.
-pub fn next_states(transition: &Transition) -> TruthTable {
+fn next_states(transition: &Transition) -> TruthTable {
     let weights = Vec::from_iter(transition.weights());
     TruthTable::from_fn(|case| {
         let live = weights.iter().filter(|&&(at, _)| is_alive(case, at));

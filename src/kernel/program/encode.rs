@@ -143,3 +143,51 @@ impl X86 {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::Instruction::{Binary, Copy, Load, Store, Ternary};
+    use super::*;
+
+    fn at(array: usize, index: usize) -> Address {
+        Address { array, index }
+    }
+
+    /// The expected bytes are from the GNU assembler.
+    #[rstest]
+    #[case(Simd::Avx2, Load(3, at(0, 1)), "c5fc105f20")]
+    #[case(Simd::Avx2, Load(12, at(1, 3)), "c57c106660")]
+    #[case(Simd::Avx2, Load(0, at(2, 9)), "c5fc108220010000")]
+    #[case(Simd::Avx2, Store(15, at(3, 7)), "c57c11b9e0000000")]
+    #[case(Simd::Avx2, Store(9, at(4, 40)), "c4417c118800050000")]
+    #[case(Simd::Avx2, Binary { op: Op::And, to: 1, a: 3, b: 2 }, "c5eddbcb")]
+    #[case(Simd::Avx2, Binary { op: Op::AndNot, to: 9, a: 14, b: 4 }, "c4415ddfce")]
+    #[case(Simd::Avx2, Binary { op: Op::Or, to: 15, a: 8, b: 15 }, "c44105ebf8")]
+    #[case(Simd::Avx2, Binary { op: Op::Xor, to: 0, a: 7, b: 11 }, "c5a5efc7")]
+    #[case(Simd::Avx512, Load(3, at(0, 1)), "62f17c48105f01")]
+    #[case(Simd::Avx512, Load(28, at(1, 127)), "62617c4810667f")]
+    #[case(Simd::Avx512, Load(17, at(2, 128)), "62e17c48108a00200000")]
+    #[case(Simd::Avx512, Store(9, at(4, 40)), "62517c48114828")]
+    #[case(Simd::Avx512, Copy { to: 20, from: 13 }, "62c17c4810e5")]
+    #[case(Simd::Avx512, Ternary { table: 0x96, a: 1, b: 2, c: 3 }, "62f36d4825cb96")]
+    #[case(Simd::Avx512, Ternary { table: 0xca, a: 31, b: 16, c: 24 }, "62037d4025f8ca")]
+    #[case(Simd::Avx512, Ternary { table: 0x01, a: 8, b: 27, c: 21 }, "6233254025c501")]
+    #[case(Simd::Neon, Load(3, at(1, 2)), "2308c03d")]
+    #[case(Simd::Neon, Store(23, at(4, 40)), "9fa0803d")]
+    #[case(Simd::Neon, Binary { op: Op::And, to: 1, a: 2, b: 3 }, "411c234e")]
+    #[case(Simd::Neon, Binary { op: Op::AndNot, to: 8, a: 7, b: 23 }, "f01c7f4e")]
+    #[case(Simd::Neon, Binary { op: Op::Or, to: 0, a: 9, b: 5 }, "201ea54e")]
+    #[case(Simd::Neon, Binary { op: Op::Xor, to: 4, a: 6, b: 12 }, "c41c346e")]
+    fn instructions_match_an_assembler(
+        #[case] simd: Simd,
+        #[case] instruction: Instruction,
+        #[case] expected: &str,
+    ) {
+        let hex =
+            String::from_iter(encode(&[instruction], simd).iter().map(|it| format!("{it:02x}")));
+        let ret = if simd == Simd::Neon { "c0035fd6" } else { "c3" };
+        assert_eq!(hex, format!("{expected}{ret}"));
+    }
+}

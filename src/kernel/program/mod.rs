@@ -23,6 +23,8 @@ mod encode;
 mod native;
 mod schedule;
 mod ternary;
+#[cfg(test)]
+mod tests;
 
 use super::netlist::Netlist;
 use super::{Simd, Vector, each};

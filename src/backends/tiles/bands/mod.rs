@@ -107,6 +107,10 @@ pub struct Bands {
 }
 
 impl Bands {
+    pub fn can_hold(topology: &Topology) -> bool {
+        matches!(topology.edge(), Edge::Dead | Edge::Torus)
+    }
+
     pub fn new(
         cells: &dyn Cells,
         topology: &Topology,

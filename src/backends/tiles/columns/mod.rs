@@ -33,7 +33,6 @@ use crate::kernel::{CompiledRule, Lanes, Vector, VectorKernel};
 use crate::{Cells, MemoryLimit, Result, Simd, Topology, kernel};
 use ghosts::Ghosts;
 pub use shape::Shape;
-pub use shares::is_in_place;
 use shares::{Shares, spare_bytes};
 
 pub struct Columns {
@@ -61,7 +60,7 @@ impl Columns {
     pub fn pace(shape: &Shape, vector_time: f64) -> f64 {
         let (columns, pitch) = (shape.columns as f64, shape.pitch() as f64);
         let vector_time = match shape.bytes() >> 10 {
-            _ if is_in_place(shape) => vector_time + 2.5,
+            _ if shape.is_in_place => vector_time + 2.5,
             // Beyond the second-level cache, AVX-512 waits for the third.
             256.. => vector_time.max(3.3),
             _ => vector_time,
@@ -116,12 +115,21 @@ impl Columns {
         })
     }
 
+    /// Steps in `threads` shares, however small the grid is.
+    #[cfg(test)]
+    pub fn in_shares(mut self, threads: usize, is_in_place: bool) -> Self {
+        (self.threads, self.shape.is_in_place) = (threads, is_in_place);
+        let bytes = spare_bytes(&self.shape, threads) as usize;
+        self.grids[1] = vec![Lanes::default(); bytes.div_ceil(size_of::<Lanes>())];
+        self
+    }
+
     /// Takes one generation in [`Shares`].
     fn step_in_shares(&mut self) {
         let Self { shape, ghosts, grids: [grid, spare], rule, threads, .. } = self;
         kernel::run(rule.simd, FillGhosts(ghosts, grid));
         let shares = Shares { shape, rule, threads: *threads };
-        if is_in_place(shape) {
+        if shape.is_in_place {
             shares.step_in_place(bytemuck::cast_slice_mut(grid), bytemuck::cast_slice_mut(spare));
         } else {
             shares.step_into(bytemuck::cast_slice(grid), bytemuck::cast_slice_mut(spare));
@@ -152,7 +160,7 @@ impl Layout for Columns {
     }
 
     fn uses_threads(&self) -> bool {
-        self.threads > 1 || is_in_place(&self.shape)
+        self.threads > 1 || self.shape.is_in_place
     }
 
     fn stripe_axis(&self) -> usize {

@@ -23,6 +23,9 @@ use crate::kernel::{BATCH, Lanes};
 use crate::life::Orientation;
 use crate::{Area, Cell, Topology};
 
+/// A grid of more bytes is stepped in place. Two copies would not fit a last-level cache.
+const LARGEST_CACHED: u128 = 6 << 20;
+
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub topology: Topology,
@@ -36,6 +39,8 @@ pub struct Shape {
     pub rows: usize,
     /// The number of lanes in a register.
     pub lanes: usize,
+    /// Whether there is only one copy of the grid.
+    pub is_in_place: bool,
 }
 
 /// A bit in the array of all lanes of all registers.
@@ -50,7 +55,17 @@ impl Shape {
         let side = |axis: usize| topology.sides()[axis ^ usize::from(is_transposed)] as usize;
         let (width, height) = (side(0), side(1));
         let (columns, rows) = (width.div_ceil(64), height.div_ceil(lanes));
-        Self { topology: *topology, is_transposed, width, height, columns, rows, lanes }
+        let is_in_place = width as u128 * height as u128 / 8 > LARGEST_CACHED;
+        Self {
+            topology: *topology,
+            is_transposed,
+            width,
+            height,
+            columns,
+            rows,
+            lanes,
+            is_in_place,
+        }
     }
 
     pub fn orientation(&self) -> Orientation {

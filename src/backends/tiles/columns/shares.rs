@@ -13,13 +13,6 @@ use rayon::prelude::*;
 use super::shape::Shape;
 use crate::kernel::{self, BATCH, CompiledRule, Vector, VectorKernel};
 
-/// A grid of more bytes is stepped in place. Two copies would not fit a last-level cache.
-const LARGEST_CACHED: u128 = 6 << 20;
-
-pub fn is_in_place(shape: &Shape) -> bool {
-    shape.bytes() > LARGEST_CACHED
-}
-
 /// The words in a chunk.
 fn chunk_words(shape: &Shape) -> usize {
     (shape.pitch() + 1).max(128).next_multiple_of(BATCH) * shape.lanes
@@ -27,7 +20,7 @@ fn chunk_words(shape: &Shape) -> usize {
 
 /// The memory besides the grid: its second copy, or three buffers for each thread.
 pub fn spare_bytes(shape: &Shape, threads: usize) -> u128 {
-    match is_in_place(shape) {
+    match shape.is_in_place {
         true => 8 * 3 * threads as u128 * chunk_words(shape) as u128,
         false => shape.bytes(),
     }

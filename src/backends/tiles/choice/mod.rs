@@ -6,74 +6,24 @@
 //!
 //! - On the plane, the time that a dense layout would have saved is added up. The grid moves once
 //!   that exceeds the time that moving takes.
-//! - In a dense layout, a *probe* now and then reads a few stripes of the grid, and reads them again
-//!   one pass later. The blocks that have changed would be awake on the plane. The grid moves if
-//!   they are few enough.
+//! - In a dense layout, a [`probe`] now and then estimates how many tiles would be awake. The grid
+//!   moves if they are few enough. The time between probes grows with the age of the layout.
+
+mod dense;
+mod probe;
 
 use super::Layout;
-use super::bands::{Bands, Plan};
-use super::columns::{Columns, Shape, is_in_place};
 use super::plane::{self, Plane};
-use crate::common::random::mix;
 use crate::kernel::CompiledRule;
-use crate::life::Edge;
-use crate::{
-    Area, Block, Cell, Cells, Control, Error, MemoryLimit, Outline, Result, Topology, Visit,
-};
+use crate::{Area, Cells, Control, Error, MemoryLimit, Outline, Result, Topology, Visit};
+pub use dense::Dense;
+use probe::{Activity, Probe, READ_TIME, blocks_in};
 
-/// The nanoseconds to read a block from a dense layout, and to copy a live one between layouts.
-const READ_TIME: f64 = 700.0;
+/// The nanoseconds to copy a live block between layouts.
 const COPY_TIME: f64 = 2500.0;
 
-#[derive(Clone, Copy)]
-enum Dense {
-    Columns(Shape),
-    Bands,
-}
-
-/// A dense layout for the grid at hand, and what it would cost.
-#[derive(Clone, Copy)]
-struct Candidate {
-    layout: Dense,
-    bytes: u128,
-    /// The nanoseconds for a generation on one thread.
-    pace: f64,
-    threads: usize,
-}
-
-impl Candidate {
-    /// The fastest one that fits `memory`, or else the smallest.
-    fn best(topology: &Topology, rule: &CompiledRule, memory: MemoryLimit) -> Self {
-        let (shape, vector_time) = (Columns::best_shape(topology, rule.simd), rule.vector_time);
-        let (layout, pace) = (Dense::Columns(shape), Columns::pace(&shape, vector_time));
-        let threads = Columns::threads_for(pace);
-        let columns = Self { layout, bytes: Columns::bytes(&shape, threads), pace, threads };
-        if !matches!(topology.edge(), Edge::Dead | Edge::Torus) {
-            return columns;
-        }
-        let plan = Plan::new(topology);
-        let (pace, threads) = (plan.pace(rule), plan.threads());
-        let bands = Self { layout: Dense::Bands, bytes: plan.bytes(), pace, threads };
-        let fits = columns.bytes.max(bands.bytes) <= memory.bytes().into();
-        // Columns go through the memory in every generation, and all threads share its bandwidth.
-        const BYTES_PER_NANOSECOND: f64 = 20.0;
-        let waiting =
-            if is_in_place(&shape) { shape.bytes() as f64 / BYTES_PER_NANOSECOND } else { 0.0 };
-        let are_columns_better = match fits {
-            true => columns.wall_time(1).max(waiting) <= bands.wall_time(plan.longest_pass),
-            false => columns.bytes <= bands.bytes,
-        };
-        if are_columns_better { columns } else { bands }
-    }
-
-    /// The nanoseconds for a generation on all threads, if they meet once in `pass` generations.
-    fn wall_time(&self, pass: u64) -> f64 {
-        const EFFICIENCY: f64 = 0.7;
-        const MEETING_TIME: f64 = 5e3;
-        let helpers = (self.threads - 1) as f64;
-        self.pace / (1.0 + EFFICIENCY * helpers) + MEETING_TIME * helpers.sqrt() / pass as f64
-    }
-}
+/// The usual value of [`Choice::patience`].
+const PATIENCE: f64 = 48.0;
 
 enum State {
     /// The plane has taken `loss` longer than the dense layout would have, in recent generations.
@@ -81,13 +31,13 @@ enum State {
     OnPlane { loss: f64, work: f64 },
     /// The next probe is due when the dense layout has taken this many generations.
     Waiting(u64),
-    /// The first half of a probe has been made, and the second is due.
-    Probing { due: u64, pass: u32, before: Vec<(Cell, u64)> },
+    /// A probe has begun, and ends at `due`, after a `pass` of that many generations.
+    Probing { due: u64, pass: u32, probe: Probe },
 }
 
 pub struct Choice {
     topology: Topology,
-    dense: Candidate,
+    dense: Dense,
     /// It is kept in step with the layout.
     rule: CompiledRule,
     /// The generations in a pass of the plane.
@@ -96,7 +46,8 @@ pub struct Choice {
     /// The generations that the current layout has taken, and those of them since the last review.
     age: u64,
     unreviewed: u64,
-    /// It doubles whenever the grid has to return to the dense layout, and delays the next probe.
+    /// The first probe comes after this many times its own cost. It doubles whenever the grid has to
+    /// return to the dense layout.
     patience: f64,
 }
 
@@ -108,19 +59,23 @@ impl Choice {
         rule: CompiledRule,
         memory: MemoryLimit,
     ) -> Result<(Self, Box<dyn Layout>)> {
+        let Outline { blocks, population, .. } = cells.outline()?;
+        let area = topology.area().volume() as f64;
+        // A soup that is very thin or very thick is likely to die down within a few generations.
+        let patience =
+            if (0.15..0.7).contains(&(population as f64 / area)) { PATIENCE } else { 0.5 };
         let mut choice = Self {
             topology: *topology,
-            dense: Candidate::best(topology, &rule, memory),
+            dense: Dense::best(topology, &rule, memory),
             pass: Plane::pass_length(topology, &rule),
             rule,
             state: State::OnPlane { loss: 0.0, work: 0.0 },
             age: 0,
             unreviewed: 0,
-            patience: 1.0,
+            patience,
         };
-        let blocks = cells.outline()?.blocks;
         let plane_bytes = blocks.saturating_mul(plane::BYTES_PER_BLOCK);
-        let share = (blocks as f64 * 4096.0 / topology.area().volume() as f64).min(1.0);
+        let share = (blocks as f64 * 4096.0 / area).min(1.0);
         let is_busy = choice.plane_pace(share, choice.pass) > choice.dense.pace;
         let fits = choice.dense.bytes <= memory.bytes().max(plane_bytes).into();
         let layout = match fits && (is_busy || choice.is_last_chance(plane_bytes, memory)) {
@@ -163,7 +118,7 @@ impl Choice {
         let spare = memory.less(layout.bytes_held());
         let moved = match self.state {
             State::OnPlane { .. } => self.should_leave_plane(&**layout, spare).then(|| {
-                self.patience *= 2.0;
+                self.patience = (2.0 * self.patience).max(PATIENCE);
                 self.state = State::OnPlane { loss: 0.0, work: layout.work() };
                 self.enter_dense(&Source { cells: &**layout, outline: None, control }, spare)
             }),
@@ -181,15 +136,9 @@ impl Choice {
     }
 
     fn enter_dense(&mut self, cells: &dyn Cells, memory: MemoryLimit) -> Result<Box<dyn Layout>> {
-        /// The first probe comes after this many times its own cost.
-        const FIRST_WAIT: f64 = 64.0;
-        let layout: Box<dyn Layout> = match self.dense.layout {
-            Dense::Columns(shape) => Box::new(Columns::new(cells, shape, &self.rule, memory)?),
-            Dense::Bands => Box::new(Bands::new(cells, &self.topology, &self.rule, memory)?),
-        };
-        let sampled = self.stripes(layout.stripe_axis()).map(|it| it.volume() as f64 / 4096.0);
-        let probe_time = 2.0 * READ_TIME * (sampled.sum::<f64>() + 2.0) * self.dense.threads as f64;
-        let wait = self.patience * FIRST_WAIT * probe_time / self.dense.pace;
+        let layout = self.dense.build(cells, &self.topology, &self.rule, memory)?;
+        let probe_time = Probe::new(&*layout, self.topology.area(), 0).time();
+        let wait = self.patience * probe_time * self.dense.threads as f64 / self.dense.pace;
         (self.age, self.state) = (0, State::Waiting((wait as u64).max(8) / 4 * 4));
         Ok(layout)
     }
@@ -215,18 +164,18 @@ impl Choice {
     fn probe(&mut self, dense: &dyn Layout, left: u64, spare: MemoryLimit) -> Option<Outline> {
         /// The plane must be this much faster, so that a grid does not move back and forth.
         const MARGIN: f64 = 1.25;
-        let next = State::Waiting(self.age.saturating_add(self.age / 16 * 4 + 8));
-        let State::Probing { due, pass, before } = std::mem::replace(&mut self.state, next) else {
+        // A young layout waits for three times its age, and an old one for half of it.
+        let wait = (self.age / 2).max(self.age.min(256) * 3);
+        let next = State::Waiting(self.age.saturating_add(wait / 4 * 4));
+        let State::Probing { pass, probe, .. } = std::mem::replace(&mut self.state, next) else {
             // Passes are no longer than the calls that the user makes.
             let pass = left.min(self.pass.into());
-            let before = self.sample(dense, self.age + pass).ok()?.0;
-            self.state = State::Probing { due: self.age + pass, pass: pass as u32, before };
+            let probe = Probe::new(dense, self.topology.area(), self.age).begin(dense).ok()?;
+            self.state = State::Probing { due: self.age + pass, pass: pass as u32, probe };
             return None;
         };
-        let (after, sampled) = self.sample(dense, due).ok()?;
-        let unchanged = after.iter().filter(|block| before.binary_search(block).is_ok()).count();
-        let awake = (after.len().max(before.len()) - unchanged) as f64 / sampled;
-        let blocks = (after.len() as f64 / sampled * self.blocks()) as u64;
+        let Activity { live, awake } = probe.finish(dense).ok()?;
+        let blocks = (live * blocks_in(self.topology.area())) as u64;
 
         let pace = self.plane_pace(awake, pass);
         // A run that has lasted long is likely to last as long again.
@@ -236,54 +185,14 @@ impl Choice {
             .then_some(Outline { hull: Some(self.topology.area()), population: blocks, blocks })
     }
 
-    /// The corners and hashes of the live blocks in some stripes, in order, and the number of
-    /// blocks in those stripes. The `seed` chooses the stripes.
-    fn sample(&self, dense: &dyn Layout, seed: u64) -> Result<(Vec<(Cell, u64)>, f64)> {
-        let (mut hashes, mut sampled) = (Vec::new(), 0.0);
-        for stripe in self.stripes_for(dense.stripe_axis(), seed) {
-            sampled += stripe.coarsened([6, 6, 0]).volume() as f64;
-            dense.blocks(stripe, &mut |block| {
-                let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(block.rows()));
-                hashes.push((block.corner(), hash));
-                Ok(())
-            })?;
-        }
-        hashes.sort_unstable();
-        Ok((hashes, sampled))
-    }
-
-    fn stripes(&self, axis: usize) -> impl Iterator<Item = Area> {
-        self.stripes_for(axis, 0)
-    }
-
-    /// A few stripes of the grid, each one block thick along `axis`, and spread evenly along it.
-    fn stripes_for(&self, axis: usize, seed: u64) -> impl Iterator<Item = Area> {
-        const STRIPES: i64 = 4;
-        let grid = self.topology.area();
-        let blocks = grid.coarsened([6, 6, 0]);
-        let (first, count) = (blocks.min().to_array()[axis], blocks.size()[axis] as i64);
-        let stripes = STRIPES.min(count);
-        let offset = (mix(0, seed) % (count / stripes) as u64) as i64;
-        (0..stripes).filter_map(move |stripe| {
-            let (mut min, mut max) = (grid.min().to_array(), grid.max().to_array());
-            min[axis] = (first + stripe * count / stripes + offset) * Block::SIDE;
-            max[axis] = min[axis] + Block::SIDE - 1;
-            Area::new(min, max).intersection(grid)
-        })
-    }
-
-    /// The number of blocks that the grid overlaps.
-    fn blocks(&self) -> f64 {
-        self.topology.area().coarsened([6, 6, 0]).volume() as f64
-    }
-
     fn plane_pace(&self, awake: f64, pass: u32) -> f64 {
         Plane::pace(&self.topology, awake, pass, self.rule.vector_time)
     }
 
     /// The time for a move, times the number of threads that it keeps waiting.
     fn moving_time(&self, live_blocks: u64) -> f64 {
-        let copying = READ_TIME * self.blocks() + COPY_TIME * (live_blocks as f64 + 4.0);
+        let copying =
+            READ_TIME * blocks_in(self.topology.area()) + COPY_TIME * (live_blocks as f64 + 4.0);
         copying * self.dense.threads as f64
     }
 }
