@@ -205,7 +205,7 @@ fn life_seconds(name: &str, case: &Case, size: &WorkSize) -> f64 {
     };
     match name {
         // On a grid with edges, Golly goes a generation at a time.
-        "golly-quicklife" if case.start.rule.topology().is_finite() => size.box_updates * 3.7e-9,
+        "golly-quicklife" if case.start.rule.topology().is_finite() => by_box_or_cells(3.7e-9, 60e-9),
         "golly-quicklife" => by_box_or_cells(0.15e-9, 4.3e-9),
         "golly-hashlife" => size.chaotic_updates * 22e-9,
         "lifelib-tiles" => by_box_or_cells(0.05e-9, 1.9e-9),
@@ -297,7 +297,8 @@ fn declines(reason: &str) -> Shortfall {
     Shortfall::Unsupported(Error::unsupported(reason))
 }
 
-/// With `-q -b`, Golly prints its clock and the generation, once after loading and once at the end.
+/// With `-q -b`, Golly prints its clock and the generation, after loading and after each step.
+/// On a bounded grid every generation is a step.
 fn golly_timestamps(printed: &str) -> Result<Option<Duration>, Shortfall> {
     let stamp = |line: &str| line.split_once(' ')?.0.parse::<f64>().ok();
     let stamps = Vec::from_iter(printed.lines().filter_map(stamp));

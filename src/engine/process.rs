@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 #[cfg(unix)]
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -38,8 +38,8 @@ pub fn stated<'a>(printed: &'a str, name: &str) -> Option<&'a str> {
     printed.split_whitespace().rev().find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
 }
 
-/// Runs the command line `words` without a shell. The answer is the last 64 KiB of the program's
-/// standard output, followed by the last 64 KiB of its standard error.
+/// Runs the command line `words` without a shell. The answer is the program's standard output,
+/// followed by its standard error.
 ///
 /// Those two streams go to files in `folder`. The program is killed if it prints over 64 MiB, if
 /// its `output` file grows past 1 GiB, or if it exceeds `memory` or the time limit.
@@ -84,7 +84,8 @@ pub fn run(
     // allocated anything.
     let peak_bytes = peak_bytes.filter(|_| time >= Duration::from_millis(20));
 
-    let [stdout, stderr] = logs.map(|log| tail(&log).unwrap_or_default());
+    let [stdout, stderr] =
+        logs.map(|log| String::from_utf8_lossy(&fs::read(log).unwrap_or_default()).into_owned());
     if !status.success() {
         return Err(crash_report(status, &stderr));
     }
@@ -109,14 +110,6 @@ fn check_for_flood(logs: &[impl AsRef<Path>], output: Option<&Path>) -> Result<(
     } else {
         Ok(())
     }
-}
-
-fn tail(path: &Path) -> io::Result<String> {
-    const KEPT: u64 = 64 << 10;
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(KEPT)))?;
-    file.take(KEPT).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Says how a process ended, with the last line of its standard error.

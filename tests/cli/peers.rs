@@ -37,7 +37,7 @@ fn every_peer_gives_the_stored_answers() {
 #[test]
 #[ignore = "needs benches/peers/install"]
 fn the_suites_answers_are_those_of_golly_and_scipy() {
-    let large = ["4096", "1024", "2048", "kronecker", "random", "ash"];
+    let large = ["4096", "1024", "2048", "kronecker", "random", "ash", "torus-512"];
     for workload in Workload::suite() {
         let (name, group) = (workload.name(), workload.name().split('/').next().unwrap());
         let peer = match group {
