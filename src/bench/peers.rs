@@ -205,7 +205,9 @@ fn life_seconds(name: &str, case: &Case, size: &WorkSize) -> f64 {
     };
     match name {
         // On a grid with edges, Golly goes a generation at a time.
-        "golly-quicklife" if case.start.rule.topology().is_finite() => by_box_or_cells(3.7e-9, 60e-9),
+        "golly-quicklife" if case.start.rule.topology().is_finite() => {
+            by_box_or_cells(3.7e-9, 60e-9)
+        }
         "golly-quicklife" => by_box_or_cells(0.15e-9, 4.3e-9),
         "golly-hashlife" => size.chaotic_updates * 22e-9,
         "lifelib-tiles" => by_box_or_cells(0.05e-9, 1.9e-9),

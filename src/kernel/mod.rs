@@ -23,8 +23,8 @@ mod simd;
 mod square;
 mod vector;
 
-pub use program::{Address, BATCH, Program};
+pub use program::{Address, BATCH, Input, Program, Wiring};
 pub use rule::{Circuit, CompiledRule};
 pub use simd::Simd;
-pub use square::{step_small_square, step_square};
+pub use square::{SquareScratch, step_square};
 pub use vector::{Lanes, Portable, Vector, VectorKernel, each, each_part, prefetch, run};

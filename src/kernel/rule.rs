@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::life::{self, Line};
 use super::netlist::for_window;
-use super::program::{Address, BATCH};
+use super::program::{Address, BATCH, Input, SMALL_BATCH, Shift, Wiring};
 use super::{Program, Simd, Vector, each};
 use crate::life::{Count, Orientation, Rule, Transition};
 
@@ -15,20 +15,43 @@ use crate::life::{Count, Orientation, Rule, Transition};
 #[derive(Clone)]
 pub enum Circuit {
     Life,
-    Other(Arc<Program>),
+    Other(Arc<Programs>),
+}
+
+/// One netlist, wired for the two ways in which cells are stored.
+pub struct Programs {
+    /// A cell's left and right neighbours are in the arrays before and after its own.
+    pub for_columns: Program,
+    /// They are the bits beside it, and there is only one array.
+    pub for_rows: Program,
 }
 
 impl Circuit {
-    fn new(transition: &Transition, simd: Simd) -> Self {
-        if *transition == Rule::life().phases(&Count::ZERO)[0] {
-            return Self::Life;
-        }
-        let rows = |ys: [usize; 3]| ys.map(|index| [0, 1, 2].map(|array| Address { array, index }));
+    fn compile(transition: &Transition, simd: Simd) -> Self {
+        let netlist = for_window(transition);
         // As in `life::next`, mirroring every second window lets two of them share gates.
         let may_mirror = transition.reoriented(Orientation::UPSIDE_DOWN) == *transition;
-        let (even, odd) = (rows([0, 1, 2]), rows(if may_mirror { [2, 1, 0] } else { [0, 1, 2] }));
-        let netlist = for_window(transition);
-        Self::Other(Program::new(netlist, even.as_flattened(), odd.as_flattened(), simd).into())
+        let rows = [[0, 1, 2], if may_mirror { [2, 1, 0] } else { [0, 1, 2] }];
+        let program = |row: [(usize, Option<Shift>); 3], batch| {
+            let inputs_in =
+                |index| row.map(|(array, shift)| Input { at: Address { array, index }, shift });
+            let inputs = rows.map(|rows| rows.into_iter().flat_map(inputs_in).collect());
+            Program::new(netlist.clone(), Wiring { inputs, batch }, simd)
+        };
+        Self::Other(Arc::new(Programs {
+            for_columns: program([(0, None), (1, None), (2, None)], BATCH),
+            for_rows: program(
+                [(0, Some(Shift::Left)), (0, None), (0, Some(Shift::Right))],
+                SMALL_BATCH,
+            ),
+        }))
+    }
+
+    /// The programs of a rule other than B3/S23.
+    #[inline(always)]
+    pub fn programs(&self) -> &Programs {
+        let Self::Other(programs) = self else { unreachable!("B3/S23 needs none") };
+        programs
     }
 
     /// The length of a [walk](Self::walk) must be a multiple of this, which divides [`BATCH`].
@@ -43,7 +66,7 @@ impl Circuit {
     pub fn walk<P: Vector>(&self, columns: [&[P]; 3], to: &mut [P], scratch: &mut Vec<P>) {
         match self {
             Self::Life => walk_life(columns, to),
-            Self::Other(program) => program.run(columns, to, scratch),
+            Self::Other(programs) => programs.for_columns.run(columns, to, scratch),
         }
     }
 }
@@ -87,12 +110,14 @@ impl CompiledRule {
     /// `phases` are the transitions of the next generation and of the one after it.
     pub fn new(phases: &[Transition; 2], simd: Simd) -> Self {
         const GATE_TIME: f64 = 0.105;
-        let (first, alternates) = (Circuit::new(&phases[0], simd), phases[0] != phases[1]);
-        let second = if alternates { Circuit::new(&phases[1], simd) } else { first.clone() };
+        let is_life = *phases == Rule::life().phases(&Count::ZERO);
+        let alternates = phases[0] != phases[1];
+        let first = if is_life { Circuit::Life } else { Circuit::compile(&phases[0], simd) };
+        let second = if alternates { Circuit::compile(&phases[1], simd) } else { first.clone() };
         let gates = |circuit: &Circuit| match circuit {
             Circuit::Life if simd == Simd::Avx512 => 8.0,
             Circuit::Life => 17.0,
-            Circuit::Other(program) => program.cost(),
+            Circuit::Other(programs) => programs.for_columns.cost(),
         };
         // Most processors run AVX-512's gates at half the rate of narrower ones.
         let registers = 8.0 / simd.lanes().min(4) as f64;
@@ -120,7 +145,7 @@ impl CompiledRule {
 
     #[inline(always)]
     pub fn is_life(&self) -> bool {
-        matches!(self.circuits, [Circuit::Life, Circuit::Life])
+        matches!(self.circuits[0], Circuit::Life)
     }
 
     /// The circuit for the step that comes after `generations` others.

@@ -15,66 +15,65 @@
 //! 0 and 7 need their lanes moved. The top and bottom rows count as neighbours, and nothing is
 //! known beyond the sides, so each generation makes one more cell wrong along every edge.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 
 use super::life::{self, Line};
-use super::{Circuit, CompiledRule, Program, Vector, each, each_part};
+use super::{CompiledRule, Vector, each, each_part};
 
-/// Steps `rows` by `generations`. Generation g is followed by a call of `after` with g and the new
-/// rows. `scratch` is working memory, and may start empty.
+/// The working memory of [`step_square`]. It may start empty.
+pub type SquareScratch<V> = [Vec<<V as Vector>::Part>; 2];
+
+/// Takes `rows` through some `generations`, which are counted from the next one of `rule`.
+///
+/// `N` is 8, or else 4 for a square of 32 x 32 cells. That is laid out in the same way, in the
+/// eight 32-bit halves of four lanes: row y is half y / 4 of vector y % 4.
 #[inline(always)]
-pub fn step_square<V: Vector>(
-    mut rows: [V; 8],
-    generations: u32,
+pub fn step_square<V: Vector, const N: usize>(
+    mut rows: [V; N],
+    generations: Range<u32>,
     rule: &CompiledRule,
-    scratch: &mut Vec<V::Part>,
-    mut after: impl FnMut(usize, &mut [V; 8]),
-) -> [V; 8] {
+    scratch: &mut SquareScratch<V>,
+) -> [V; N] {
+    if !rule.is_life() {
+        return step_other(rows, generations, rule, scratch);
+    }
     // Rows that do not fit the registers cause fewer spills if they are known to be in memory.
     if V::LANES > V::Part::LANES {
         std::hint::black_box(&mut rows);
     }
-    for generation in 0..generations as usize {
-        match rule.circuit(generation) {
-            Circuit::Life => step_life(
-                &mut rows,
-                #[inline(always)]
-                |last| last.previous_lanes(last),
-                #[inline(always)]
-                |first| first.next_lanes(first),
-            ),
-            Circuit::Other(program) => step_other(&mut rows, program, scratch),
-        }
-        after(generation, &mut rows);
+    for _ in generations {
+        step_life(&mut rows);
     }
     rows
 }
 
-/// Steps 32 x 32 cells by `generations` under B3/S23. They are laid out like the 64 x 64 above,
-/// in the eight 32-bit halves of four lanes: row y is half y / 4 of vector y % 4.
+/// The rows above those of the first of `N` vectors, given the last.
 #[inline(always)]
-pub fn step_small_square<H: Vector>(mut rows: [H; 4], generations: u32) -> [H; 4] {
-    for _ in 0..generations {
-        step_life(
-            &mut rows,
-            #[inline(always)]
-            |last| last.shl(32).or(last.previous_lanes(last).shr(32)),
-            #[inline(always)]
-            |first| first.shr(32).or(first.next_lanes(first).shl(32)),
-        );
-    }
-    rows
+fn above_first<V: Vector, const N: usize>(last: V) -> V {
+    let moved = last.previous_lanes(last);
+    if N == 8 { moved } else { last.shl(32).or(moved.shr(32)) }
 }
 
-/// `up` gives the rows above the first vector from the last, and `down` does the opposite.
+/// The rows below those of the last of `N` vectors, given the first.
 #[inline(always)]
-fn step_life<V: Vector, const N: usize>(
-    rows: &mut [V; N],
-    up: impl Fn(V) -> V,
-    down: impl Fn(V) -> V,
-) {
+fn below_last<V: Vector, const N: usize>(first: V) -> V {
+    let moved = first.next_lanes(first);
+    if N == 8 { moved } else { first.shr(32).or(moved.shl(32)) }
+}
+
+#[inline(always)]
+fn step_life<V: Vector, const N: usize>(rows: &mut [V; N]) {
     let (first, last) = (line(rows[0]), line(rows[N - 1]));
-    let (above, below) = (last.map(up), first.map(down));
+    let above = last.map(
+        #[inline(always)]
+        |last| above_first::<V, N>(last),
+    );
+    let below = first.map(
+        #[inline(always)]
+        |first| below_last::<V, N>(first),
+    );
     each_part::<V, V::Part>(
         #[inline(always)]
         |part| {
@@ -110,31 +109,60 @@ fn line<V: Vector>(row: V) -> Line<V> {
     line
 }
 
-/// Lays each part out as three columns, which the program walks down.
+/// A program reads an array of registers. So each part of the vectors becomes one, with a row above
+/// and a row below, and the generations go back and forth between two copies of those arrays.
 #[inline(always)]
-fn step_other<V: Vector>(rows: &mut [V; 8], program: &Program, scratch: &mut Vec<V::Part>) {
-    let (above, below) = (rows[7].previous_lanes(rows[7]), rows[0].next_lanes(rows[0]));
-    each_part::<V, V::Part>(
+fn step_other<V: Vector, const N: usize>(
+    rows: [V; N],
+    generations: Range<u32>,
+    rule: &CompiledRule,
+    scratch: &mut SquareScratch<V>,
+) -> [V; N] {
+    let [copies, scratch] = scratch;
+    if copies.is_empty() {
+        copies.resize(2 * 10 * V::Part::IN_LANES, V::Part::zeroed());
+    }
+    let (from, to) = copies.as_chunks_mut().0.split_at_mut(V::Part::IN_LANES);
+    let parts = V::LANES / V::Part::LANES;
+    let (mut from, mut to) = (Parts::<V>(&mut from[..parts]), Parts::<V>(&mut to[..parts]));
+    each::<(), N>(
         #[inline(always)]
-        |part| {
-            let mut columns = <[[V::Part; 10]; 3]>::zeroed();
-            put_row(&mut columns, 0, above.part(part));
-            each::<(), 8>(
-                #[inline(always)]
-                |j| put_row(&mut columns, j + 1, rows[j].part(part)),
-            );
-            put_row(&mut columns, 9, below.part(part));
-            let mut next = <[V::Part; 8]>::zeroed();
-            program.run([&columns[0], &columns[1], &columns[2]], &mut next, scratch);
-            each::<(), 8>(
-                #[inline(always)]
-                |j| rows[j].set_part(part, next[j]),
-            );
-        },
+        |j| from.set(j + 1, rows[j]),
     );
+    for generation in generations {
+        from.set(0, above_first::<V, N>(from.get(N)));
+        from.set(N + 1, below_last::<V, N>(from.get(1)));
+        let program = &rule.circuit(generation as usize).programs().for_rows;
+        for (from, to) in from.0.iter().zip(to.0.iter_mut()) {
+            program.run([from; 3], &mut to[1..=N], scratch);
+        }
+        std::mem::swap(&mut from, &mut to);
+    }
+    each(
+        #[inline(always)]
+        |j| from.get(j + 1),
+    )
 }
 
-#[inline(always)]
-fn put_row<P: Vector>([left, middle, right]: &mut [[P; 10]; 3], index: usize, row: P) {
-    (left[index], middle[index], right[index]) = (row.shl(1), row, row.shr(1));
+/// Ten vectors, stored as an array for each part.
+struct Parts<'a, V: Vector>(&'a mut [[V::Part; 10]]);
+
+impl<V: Vector> Parts<'_, V> {
+    #[inline(always)]
+    fn get(&self, index: usize) -> V {
+        let mut vector = V::zeroed();
+        each_part::<V, V::Part>(
+            #[inline(always)]
+            |part| vector.set_part(part, self.0[part][index]),
+        );
+        vector
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, vector: V) {
+        each_part::<V, V::Part>(
+            #[inline(always)]
+            |part| self.0[part][index] = vector.part(part),
+        );
+    }
 }

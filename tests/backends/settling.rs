@@ -1,10 +1,12 @@
 //! Long runs in which regions come to rest and are disturbed again, since a backend may skip what
 //! it believes to be settled.
 
-use lifebench::{Area, Pattern};
+use lifebench::{Area, Control, Pattern};
 use rstest::rstest;
 
-use crate::support::{assert_all_match_reference, drawn, glider, r_pentomino, soup};
+use crate::reference::Reference;
+use crate::support::{assert_all_match_reference, backends, build, drawn, glider};
+use crate::support::{r_pentomino, soup, universe};
 
 #[rstest]
 fn a_soup_settles(
@@ -58,4 +60,23 @@ fn an_oscillator_keeps_its_phase(
 fn solid_patterns_settle(#[values("3D5..7/6", "3D4,5/5", "3D5..7/6:T70,9,9")] rule: &str) {
     let start = soup(Area::new((-6, -4, -4), (6, 4, 4)), 0.3, 4);
     assert_all_match_reference(rule, &start, 0, &[70, 1, 33, 4]);
+}
+
+#[rstest]
+fn the_population_of_each_generation_is_counted(
+    #[values("B3/S23", "B3/S23:T130,70", "B3/S23:K70*,90", "B36/S23:P600,40")] rule: &str,
+) {
+    let start = soup(Area::new((-20, -20), (19, 19)), 0.4, 11);
+    let mut reference = Reference::new(rule, &start, 0);
+    let expected = Vec::from_iter((0..400).map(|_| {
+        reference.step(1);
+        reference.pattern().len()
+    }));
+    for backend in backends(rule) {
+        let (mut stepper, mut counted) = (build(backend, &universe(rule, start.clone())), vec![]);
+        for call in [1, 299, 100] {
+            assert_eq!(stepper.advance_counting(call, &mut counted, &Control::new()).unwrap(), call);
+        }
+        assert_eq!(counted, expected, "{backend}");
+    }
 }

@@ -289,3 +289,14 @@ fn a_program_with_the_name_of_a_backend_still_confirms_auto() {
     let engine = format!("./hashlife{}", script("cp $1 $3").strip_prefix("sh").unwrap());
     exits(0, place.command("check blinker --gens 2 --backends auto --engine").arg(engine));
 }
+
+/// A program's output is read whole. Golly prints a line for each generation of a bounded grid, and
+/// its time starts at the first.
+#[test]
+fn a_time_that_is_followed_by_much_other_output_is_found() {
+    let (_folder, life) = engine("", "");
+    let life = life.split('\'').nth(1).unwrap();
+    let chatty = script(&format!("{life} $1 $2 $3; seq 100000"));
+    let report = with_pbm(0, "bench torus/256 --backends tiles --runs 1 --json", &chatty).json();
+    assert_eq!(row_of(&report, "sh")["timing"], "self");
+}

@@ -166,6 +166,20 @@ fn until_stable_tells_what_became_of_a_pattern(
     assert_eq!(report["heuristic"], displacement.is_null() && settled != "died");
 }
 
+/// `dense` finds the cycle by the plain method, and `tiles` counts the cells while it steps.
+#[rstest]
+fn until_stable_finds_the_same_cycle_in_every_layout(
+    #[values("T64,64", "T130,97", "P200,77", "K90*,100")] grid: &str,
+) {
+    let found = |backend| {
+        let line = format!("run soup:64x64 --rule B3/S23:{grid} --until-stable");
+        let report = json(&format!("{line} --backend {backend}"));
+        assert_eq!(report["settled"], "repeats");
+        ["lifespan", "period"].map(|field| report[field].clone())
+    };
+    assert_eq!(found("tiles"), found("dense"));
+}
+
 #[test]
 fn until_stable_says_that_it_guesses_and_stops_at_gens() {
     assert_has(&stdout("run b-heptomino --until-stable"), "(a heuristic)\nlifespan    148\n");

@@ -87,6 +87,13 @@ fn engines_that_agree_are_still_wrong_against_a_stored_answer() {
 
 const GLIDER: &str = "[[workload]]\nname = 'a'\nlife = { pattern = 'glider', generations = 4 }\n";
 
+#[test]
+fn calls_add_up_to_the_generations() {
+    let text = GLIDER.replace('4', "100, calls = 7");
+    let (_folder, mut command) = with_file(&text, "--backends dense,tiles --json");
+    assert_eq!(exits(0, &mut command).json()["answers"]["a"]["corner"], "25,25");
+}
+
 #[rstest]
 #[case("", "the file is empty")]
 #[case("# nothing", "it has no [[workload]]")]
@@ -102,6 +109,7 @@ const GLIDER: &str = "[[workload]]\nname = 'a'\nlife = { pattern = 'glider', gen
 #[case(&GLIDER.replace('4', "-4"), "line 3: ")]
 #[case(&GLIDER.replace('4', "0"), "line 1: a benchmark needs at least one generation")]
 #[case(&GLIDER.replace('4', "4, rule = 'B9'"), "line 3: the rule `B9`")]
+#[case(&GLIDER.replace('4', "4, calls = 5"), "line 1: `calls` is 5, but must be")]
 #[case(&GLIDER.replace("glider", "lost.rle"), "line 1: lost.rle: there is no such file")]
 #[case(&GLIDER.replace("glider", "-"), "line 1: a workload's input is a file")]
 fn a_damaged_file_is_refused_before_anything_runs(#[case] text: &str, #[case] cause: &str) {

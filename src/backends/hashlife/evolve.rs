@@ -274,7 +274,7 @@ impl VectorKernel for StepLeaves<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let low_halves = V::splat(u32::MAX.into());
-        let mut scratch = Vec::new();
+        let mut scratch = Default::default();
         for (&[nw, ne, sw, se], middle) in self.squares.iter().zip(self.middles) {
             let west: [V; 4] = stacked(self.store.leaf(nw), self.store.leaf(sw));
             let east: [V; 4] = stacked(self.store.leaf(ne), self.store.leaf(se));
@@ -285,7 +285,7 @@ impl VectorKernel for StepLeaves<'_> {
                     _ => low_halves.select(west[j / 2].shr(32), east[j / 2]),
                 },
             );
-            let rows = step_square(rows, self.generations, self.rule, &mut scratch, |_, _| {});
+            let rows = step_square::<V, 8>(rows, 0..self.generations, self.rule, &mut scratch);
             for (words, &[even, odd]) in middle.chunks_exact_mut(4).zip(rows.as_chunks().0) {
                 let pairs = low_halves.select(even.shr(16), odd.shl(16));
                 words.copy_from_slice(&pairs.lanes().0[2..6]);

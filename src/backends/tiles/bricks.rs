@@ -40,7 +40,9 @@ use super::tiling::Tiling;
 use super::{Layout, Options, grow, low_bits};
 use crate::kernel::adders::{add_three_digits, add_three_pairs, add2, add3};
 use crate::kernel::netlist::{Builder, synthesise};
-use crate::kernel::{self, Address, Lanes, Portable, Program, Simd, Vector, VectorKernel, each};
+use crate::kernel::{
+    self, Address, BATCH, Input, Lanes, Portable, Program, Simd, Vector, VectorKernel, Wiring, each,
+};
 use crate::life::{Neighbourhood, Transition, WrapsCells};
 use crate::{Cell, Cells, Result, Topology};
 
@@ -102,9 +104,9 @@ fn compile(transition: &Transition, simd: Simd) -> Program {
     let possible = Portable::from_fn(|s| s / 2 <= most);
     let (builder, variables) = Builder::new(&tables);
     let netlist = synthesise(&builder, &variables, next, possible);
-    let inputs =
-        [0, 1, 2, 3, 4, 5].map(|input| Address { array: 0, index: input * 64 / simd.lanes() });
-    Program::new(netlist, &inputs, &inputs, simd)
+    let at = |input: usize| Address { array: 0, index: input * 64 / simd.lanes() };
+    let inputs = Vec::from_iter((0..6).map(|input| Input { at: at(input), shift: None }));
+    Program::new(netlist, Wiring { inputs: [inputs.clone(), inputs], batch: BATCH }, simd)
 }
 
 impl Layout for Bricks {

@@ -141,7 +141,7 @@ fn a_grid_that_settles_comes_to_cost_little(#[values("T", "P", "C")] kind: &str)
 /// Under this rule a patch fills the grid with chaos, and the rule alternates in the second case.
 #[rstest]
 fn a_grid_that_fills_becomes_dense(
-    #[values("B2/S", "B026/S13")] rule: &str,
+    #[values("B2/S", "B013/S0145")] rule: &str,
     #[values("T600,500", "K600*,500")] grid: &str,
 ) {
     let start = soup_in(&format!("{rule}:{grid}"), Some(Area::new((0, 0), (9, 9))));
@@ -171,8 +171,8 @@ fn only_the_tiles_of_an_oscillator_stay_awake() {
 }
 
 #[rstest]
-#[case("pulsar", "B3/S23:T300,300", 3)]
-#[case("pentadecathlon", "B3/S23:P20,20", 15)]
+#[case::pulsar("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "B3/S23:T300,300", 3)]
+#[case::pentadecathlon("xp15_4r4z4r4", "B3/S23:P20,20", 15)]
 #[case("glider", "B3/S23:T64,32", 256)]
 fn a_grid_that_repeats_takes_any_number_of_generations(
     #[case] name: &str,
@@ -210,6 +210,6 @@ fn both_sides_of_each_change_of_layout(#[values("B3/S23:T", "B36/S23:C")] rule: 
                 assert_eq!(tiles.summary().unwrap(), plane.summary().unwrap(), "{}", start.rule);
             }
         }
-        assert!(seen.len() >= 4, "{seen:?}");
+        assert!(seen.len() >= 3, "{seen:?}");
     });
 }

@@ -12,6 +12,9 @@
 //! earlier signal fits, or one gate on two earlier signals. Matthew Kwan used this for the S-boxes of
 //! DES ("Reducing the Gate Count of Bitslice DES", 2000).
 //!
+//! **A signal that is never wrongly 1 settles its cases for one gate**, because it can be or-ed into
+//! the answer. The same goes for a signal that is never wrongly 0.
+//!
 //! **Many orders of the variables are tried.** Each try changes the best order so far a little.
 
 use ahash::AHashMap;
@@ -123,8 +126,22 @@ impl Search {
                 }
             }
         }
-        let found = self.one_or(goal, &implicants).or_else(|| self.one_xor(goal));
-        found.unwrap_or_else(|| self.split(goal, order))
+        if let Some(found) = self.one_or(goal, &implicants).or_else(|| self.one_xor(goal)) {
+            return found;
+        }
+        // An implicant is worth its gate if it settles a tenth of the cases.
+        let sides = implicants.iter().zip([false, true]);
+        let all =
+            sides.flat_map(|(list, is_inverted)| list.iter().map(move |&it| (it, is_inverted)));
+        match all.max_by_key(|((_, met), _)| met.count_ones()) {
+            Some(((literal, met), is_inverted))
+                if 10 * met.count_ones() >= goal.cases().count_ones() =>
+            {
+                let rest = self.reach(goal.within(met.not()).inverted_if(is_inverted), order);
+                self.add(Builder::or, literal, rest).inverted_if(is_inverted)
+            }
+            _ => self.split(goal, order),
+        }
     }
 
     /// Two implicants that together cover the goal, or its inverse.

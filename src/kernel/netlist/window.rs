@@ -80,30 +80,32 @@ fn sum(builder: &mut Builder, cells: &[Literal], neighbourhood: Neighbourhood) -
         .collect()
 }
 
-/// Exchanges two signals where `condition` is 1.
+/// Makes `a` into `b` where `condition` is 1. Returns that, and whether the two differ, which is
+/// the same after they have changed places.
 fn swap_if(builder: &mut Builder, condition: Literal, [a, b]: [Literal; 2]) -> [Literal; 2] {
     let differ = builder.xor(a, b);
     let change = builder.and(differ, condition);
-    [builder.xor(a, change), builder.xor(b, change)]
+    [builder.xor(a, change), differ]
 }
 
 /// The features of a window that has been mirrored until north ≥ south, west ≥ east, and north and
 /// south together ≥ west and east. Its four sides then have one of six shapes, and its corners are
-/// anything.
+/// anything. They are given as one corner and three differences, which takes fewer gates.
 fn standard_position(builder: &mut Builder, cells: &[Literal]) -> Vec<Literal> {
     let &[nw, north, ne, west, middle, east, sw, south, se] = cells else { unreachable!() };
     let upside_down = builder.and(south, !north);
-    let [nw, sw] = swap_if(builder, upside_down, [nw, sw]);
-    let [ne, se] = swap_if(builder, upside_down, [ne, se]);
+    let [nw, down_the_west] = swap_if(builder, upside_down, [nw, sw]);
+    let [ne, down_the_east] = swap_if(builder, upside_down, [ne, se]);
     let backwards = builder.and(east, !west);
-    let [nw, ne] = swap_if(builder, backwards, [nw, ne]);
-    let [sw, se] = swap_if(builder, backwards, [sw, se]);
+    let [nw, along_the_north] = swap_if(builder, backwards, [nw, ne]);
+    let [down_the_west, parity] = swap_if(builder, backwards, [down_the_west, down_the_east]);
 
     let (any_down, both_down) = (builder.or(north, south), builder.and(north, south));
     let (any_across, both_across) = (builder.or(west, east), builder.and(west, east));
     let more = [builder.and(any_across, !any_down), builder.and(both_across, !both_down)];
     let is_transposed = builder.or(more[0], more[1]);
-    let [ne, sw] = swap_if(builder, is_transposed, [ne, sw]);
+    let [along_the_north, diagonal] =
+        swap_if(builder, is_transposed, [along_the_north, down_the_west]);
 
     let sides = [
         builder.and(any_down, any_across),
@@ -111,5 +113,5 @@ fn standard_position(builder: &mut Builder, cells: &[Literal]) -> Vec<Literal> {
         builder.or(any_down, any_across),
         builder.and(both_down, both_across),
     ];
-    [&sides[..], &[middle, nw, se, ne, sw]].concat()
+    [&sides[..], &[middle, parity, diagonal, along_the_north, nw]].concat()
 }

@@ -7,8 +7,8 @@
 //! The encodings are from Intel's Software Developer's Manual, volume 2, sections 2.3 and 2.7, and
 //! from Arm's Architecture Reference Manual for A64, section C7.2.
 
-use super::Address;
 use super::schedule::Instruction;
+use super::{Address, Shift};
 use crate::kernel::Simd;
 use crate::kernel::netlist::Op;
 
@@ -53,6 +53,10 @@ fn neon(instruction: Instruction) -> u32 {
             };
             opcode | vector(b) << 16 | vector(a) << 5 | vector(to)
         }
+        Instruction::Shift { shift, to, from } => {
+            let opcode = if shift == Shift::Left { 0x4f41_5400 } else { 0x6f7f_0400 };
+            opcode | vector(from) << 5 | vector(to)
+        }
         Instruction::Ternary { .. } | Instruction::Copy { .. } => unreachable!("only on AVX-512"),
     }
 }
@@ -72,6 +76,7 @@ impl X86 {
     fn add(&mut self, instruction: Instruction) {
         const MOVUPS: u8 = 0x10;
         const MOVUPS_STORE: u8 = 0x11;
+        const SHIFT_LANES: u8 = 0x73;
         const VPTERNLOG: u8 = 0x25;
         // The table of opcodes, and the implied prefix: none, or 0x66.
         const PLAIN: [u8; 2] = [1, 0];
@@ -82,6 +87,12 @@ impl X86 {
             Instruction::Load(to, at) => self.emit(PLAIN, MOVUPS, to, 0, Memory(at)),
             Instruction::Store(from, at) => self.emit(PLAIN, MOVUPS_STORE, from, 0, Memory(at)),
             Instruction::Copy { to, from } => self.emit(PLAIN, MOVUPS, to, 0, Register(from)),
+            Instruction::Shift { shift, to, from } => {
+                // The place of the first operand holds the rest of the opcode.
+                let direction = if shift == Shift::Left { 6 } else { 2 };
+                self.emit(INTEGER, SHIFT_LANES, direction, to, Register(from));
+                self.bytes.push(1);
+            }
             Instruction::Binary { op, to, a, b } => {
                 let opcode = match op {
                     Op::And => 0xdb,
@@ -129,7 +140,8 @@ impl X86 {
             true => self.bytes.extend([
                 0x62,
                 extension | high(first, 4) << 4 | map,
-                middle,
+                // The instructions on integers must say that their lanes have 64 bits.
+                prefix << 7 | middle,
                 1 << 6 | high(second, 4) << 3,
             ]),
             false if last < 8 => self.bytes.extend([0xc5, extension & 0x80 | middle]),
@@ -155,6 +167,10 @@ mod tests {
         Address { array, index }
     }
 
+    fn shift(shift: Shift, to: usize, from: usize) -> Instruction {
+        Instruction::Shift { shift, to, from }
+    }
+
     /// The expected bytes are from the GNU assembler.
     #[rstest]
     #[case(Simd::Avx2, Load(3, at(0, 1)), "c5fc105f20")]
@@ -171,9 +187,15 @@ mod tests {
     #[case(Simd::Avx512, Load(17, at(2, 128)), "62e17c48108a00200000")]
     #[case(Simd::Avx512, Store(9, at(4, 40)), "62517c48114828")]
     #[case(Simd::Avx512, Copy { to: 20, from: 13 }, "62c17c4810e5")]
-    #[case(Simd::Avx512, Ternary { table: 0x96, a: 1, b: 2, c: 3 }, "62f36d4825cb96")]
-    #[case(Simd::Avx512, Ternary { table: 0xca, a: 31, b: 16, c: 24 }, "62037d4025f8ca")]
-    #[case(Simd::Avx512, Ternary { table: 0x01, a: 8, b: 27, c: 21 }, "6233254025c501")]
+    #[case(Simd::Avx512, Ternary { table: 0x96, a: 1, b: 2, c: 3 }, "62f3ed4825cb96")]
+    #[case(Simd::Avx512, Ternary { table: 0xca, a: 31, b: 16, c: 24 }, "6203fd4025f8ca")]
+    #[case(Simd::Avx512, Ternary { table: 0x01, a: 8, b: 27, c: 21 }, "6233a54025c501")]
+    #[case(Simd::Avx2, shift(Shift::Left, 9, 3), "c5b573f301")]
+    #[case(Simd::Avx2, shift(Shift::Right, 2, 12), "c4c16d73d401")]
+    #[case(Simd::Avx512, shift(Shift::Left, 25, 3), "62f1b54073f301")]
+    #[case(Simd::Avx512, shift(Shift::Right, 2, 28), "6291ed4873d401")]
+    #[case(Simd::Neon, shift(Shift::Left, 1, 8), "0156414f")]
+    #[case(Simd::Neon, shift(Shift::Right, 23, 2), "5f047f6f")]
     #[case(Simd::Neon, Load(3, at(1, 2)), "2308c03d")]
     #[case(Simd::Neon, Store(23, at(4, 40)), "9fa0803d")]
     #[case(Simd::Neon, Binary { op: Op::And, to: 1, a: 2, b: 3 }, "411c234e")]

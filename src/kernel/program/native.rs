@@ -7,7 +7,7 @@
 use memmap2::{Mmap, MmapMut};
 
 use super::schedule::{Function, Instruction, OUTPUTS, SCRATCH, Step, schedule};
-use super::{Address, BATCH, encode, ternary};
+use super::{Wiring, encode, ternary};
 use crate::kernel::netlist::Netlist;
 use crate::kernel::{Simd, Vector};
 
@@ -26,7 +26,7 @@ pub struct Native {
 }
 
 /// The instructions for one batch.
-pub fn instructions(netlist: &Netlist, inputs: [&[Address]; 2], simd: Simd) -> Vec<Instruction> {
+pub fn instructions(netlist: &Netlist, wiring: &Wiring, simd: Simd) -> Vec<Instruction> {
     let steps = match simd {
         Simd::Avx512 => ternary::merge_gates(netlist),
         _ => Vec::from_iter(netlist.gates.iter().map(|gate| {
@@ -34,16 +34,16 @@ pub fn instructions(netlist: &Netlist, inputs: [&[Address]; 2], simd: Simd) -> V
             Step { function: Function::Binary(gate.op), operands: [a, b, a] }
         })),
     };
-    schedule(&steps, inputs, encode::registers(simd))
+    schedule(&steps, wiring, encode::registers(simd))
 }
 
 impl Native {
     /// Returns `None` for plain words, and if the system refuses executable memory.
-    pub fn compile(netlist: &Netlist, inputs: [&[Address]; 2], simd: Simd) -> Option<Self> {
+    pub fn compile(netlist: &Netlist, wiring: &Wiring, simd: Simd) -> Option<Self> {
         if simd == Simd::Scalar || !simd.is_available() {
             return None;
         }
-        let instructions = instructions(netlist, inputs, simd);
+        let instructions = instructions(netlist, wiring, simd);
         let (mut lengths, mut gates) = ([0; 5], 0);
         for instruction in &instructions {
             match instruction {
@@ -53,7 +53,6 @@ impl Native {
                 _ => gates += 1,
             }
         }
-        assert_eq!(lengths[OUTPUTS], BATCH);
         let bytes = encode::encode(&instructions, simd);
         let mut memory = MmapMut::map_anon(bytes.len()).ok()?;
         memory.copy_from_slice(&bytes);
@@ -76,15 +75,19 @@ impl Native {
         }
         // SAFETY: `code` holds a whole function of this type.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry<P>>(self.code.as_ptr()) };
-        let Some(last) = (outputs.len() / BATCH).checked_sub(1) else { return };
+        let batch = self.lengths[OUTPUTS];
+        let Some(last) = outputs.len().checked_sub(batch) else { return };
         for (array, length) in arrays.iter().zip(self.lengths) {
-            assert!(last * BATCH + length <= array.len() || length == 0);
+            assert!(last + length <= array.len() || length == 0);
         }
-        for (start, outputs) in (0..).step_by(BATCH).zip(outputs.as_chunks_mut::<BATCH>().0) {
+        let mut start = 0;
+        while start <= last {
             let at = |array: usize| arrays[array].as_ptr().wrapping_add(start);
+            let outputs = &mut outputs[start..][..batch];
             // SAFETY: the processor has the instruction set, whose registers have the size of `P`.
             // Each array is as long as `lengths` requires, and any bits are a valid `P`.
             unsafe { entry(at(0), at(1), at(2), outputs.as_mut_ptr(), scratch.as_mut_ptr()) }
+            start += batch;
         }
     }
 }

@@ -9,7 +9,7 @@
 
 use ahash::AHashMap;
 
-use super::{Address, BATCH};
+use super::{Address, Input, Shift, Wiring};
 use crate::kernel::netlist::Op;
 
 /// The arrays that come after the three of inputs.
@@ -18,12 +18,13 @@ pub const SCRATCH: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
+    Shift(Shift),
     Binary(Op),
     /// Bit `4a + 2b + c` of this table is the result.
     Ternary(u8),
 }
 
-/// A gate. If it has two operands, the third repeats one of them.
+/// A gate. If it has fewer than three operands, some are repeated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     pub function: Function,
@@ -32,33 +33,30 @@ pub struct Step {
 
 type Register = usize;
 
+/// The result of a ternary gate replaces `a`.
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     Load(Register, Address),
     Store(Register, Address),
-    Binary {
-        op: Op,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    /// The result replaces `a`.
-    Ternary {
-        table: u8,
-        a: Register,
-        b: Register,
-        c: Register,
-    },
-    Copy {
-        to: Register,
-        from: Register,
-    },
+    Copy { to: Register, from: Register },
+    Shift { shift: Shift, to: Register, from: Register },
+    Binary { op: Op, to: Register, a: Register, b: Register },
+    Ternary { table: u8, a: Register, b: Register, c: Register },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Value {
     Input(Address),
     Gate(Step),
+}
+
+/// One output of a batch, while it is being added.
+struct Output<'a> {
+    index: usize,
+    inputs: &'a [Input],
+    steps: &'a [Step],
+    /// The number of each signal that has been added.
+    known: Vec<Option<usize>>,
 }
 
 /// The values of a batch, each after those that it reads.
@@ -76,18 +74,30 @@ impl Batch {
         })
     }
 
-    /// Adds what one output needs of `signal`, depth first, so that few values are alive at once.
-    /// `known` has the number of each signal that has been added.
-    fn add(&mut self, steps: &[Step], signal: usize, known: &mut [Option<usize>]) -> usize {
-        known[signal].unwrap_or_else(|| {
-            let mut step = steps[signal + steps.len() - known.len()];
-            step.operands = step.operands.map(|operand| self.add(steps, operand, known));
-            if let Function::Binary(op) = step.function {
-                let [a, b, _] = step.operands;
-                step.operands = if op == Op::AndNot || a < b { [a, b, a] } else { [b, a, b] };
+    /// Adds what an `output` needs of `signal`, depth first, so that few values are alive at once.
+    fn add(&mut self, output: &mut Output, signal: usize) -> usize {
+        if let Some(number) = output.known[signal] {
+            return number;
+        }
+        let value = match output.inputs.get(signal) {
+            Some(&Input { at, shift }) => {
+                let read = Value::Input(Address { index: at.index + output.index, ..at });
+                shift.map_or(read, |shift| {
+                    let operands = [self.number(read); 3];
+                    Value::Gate(Step { function: Function::Shift(shift), operands })
+                })
             }
-            *known[signal].insert(self.number(Value::Gate(step)))
-        })
+            None => {
+                let mut step = output.steps[signal - output.inputs.len()];
+                step.operands = step.operands.map(|operand| self.add(output, operand));
+                if let Function::Binary(op) = step.function {
+                    let [a, b, _] = step.operands;
+                    step.operands = if op == Op::AndNot || a < b { [a, b, a] } else { [b, a, b] };
+                }
+                Value::Gate(step)
+            }
+        };
+        *output.known[signal].insert(self.number(value))
     }
 
     /// The gates with their numbers, in the order in which they will run.
@@ -117,24 +127,20 @@ impl Batch {
     }
 }
 
-/// The instructions that compute the last of `steps` for each output of a batch. `inputs` has the
-/// addresses for the even outputs, and for the odd ones.
-pub fn schedule(steps: &[Step], inputs: [&[Address]; 2], registers: usize) -> Vec<Instruction> {
+/// The instructions that compute the last of `steps` for each output of a batch.
+pub fn schedule(steps: &[Step], wiring: &Wiring, registers: usize) -> Vec<Instruction> {
     let mut batch = Batch::default();
-    let outputs: [usize; BATCH] = std::array::from_fn(|output| {
-        let moved =
-            |input: &Address| Value::Input(Address { index: input.index + output, ..*input });
-        let mut known =
-            Vec::from_iter(inputs[output % 2].iter().map(|it| Some(batch.number(moved(it)))));
-        known.resize(known.len() + steps.len(), None);
-        batch.add(steps, known.len() - 1, &mut known)
-    });
+    let outputs = Vec::from_iter((0..wiring.batch).map(|index| {
+        let inputs = &wiring.inputs[index % 2];
+        let signals = inputs.len() + steps.len();
+        batch.add(&mut Output { index, inputs, steps, known: vec![None; signals] }, signals - 1)
+    }));
 
     let order = batch.order();
     let mut machine = Machine::new(&batch.values, &order, registers);
     for (time, &(number, step)) in order.iter().enumerate() {
         let register = machine.compute(time, number, step);
-        for index in (0..BATCH).filter(|&index| outputs[index] == number) {
+        for index in (0..wiring.batch).filter(|&index| outputs[index] == number) {
             machine.code.push(Instruction::Store(register, Address { array: OUTPUTS, index }));
         }
     }
@@ -163,7 +169,8 @@ impl Machine {
         Self { code: Vec::new(), held: vec![None; registers], homes, readers, spilled: Vec::new() }
     }
 
-    /// Adds the instructions for gate `number`, which runs at `time`, and returns the register of its result.
+    /// Adds the instructions for gate `number`, which runs at `time`. Returns the register of its
+    /// result.
     fn compute(
         &mut self,
         time: usize,
@@ -178,6 +185,9 @@ impl Machine {
         operands.iter().for_each(|&operand| _ = self.readers[operand].pop());
         self.held[to] = Some(number);
         match function {
+            Function::Shift(shift) => {
+                self.code.push(Instruction::Shift { shift, to, from: registers[0] })
+            }
             Function::Binary(op) => {
                 self.code.push(Instruction::Binary { op, to, a: registers[0], b: registers[1] });
             }

@@ -43,8 +43,10 @@ fn columns() -> [[Portable; 10]; 3] {
     })
 }
 
-fn inputs() -> Vec<Address> {
-    Vec::from_iter((0..9).map(|cell| Address { array: cell % 3, index: cell / 3 }))
+fn wiring() -> Wiring {
+    let input =
+        |cell: usize| Input { at: Address { array: cell % 3, index: cell / 3 }, shift: None };
+    Wiring { inputs: [(); 2].map(|()| (0..9).map(input).collect()), batch: BATCH }
 }
 
 /// The next states of the eight windows in [`columns`], read from the rule's table.
@@ -83,9 +85,9 @@ fn machine_code_and_the_interpreter_compute_the_rule() {
     for transition in transitions() {
         let (netlist, expected) = (for_window(&transition), expected(&transition));
         for simd in Simd::available() {
-            let compiled = Program::new(netlist.clone(), &inputs(), &inputs(), simd);
+            let compiled = Program::new(netlist.clone(), wiring(), simd);
             assert_eq!(compiled.native.is_some(), simd != Simd::Scalar);
-            let interpreted = Program { netlist: netlist.clone(), inputs: inputs(), native: None };
+            let interpreted = Program { netlist: netlist.clone(), wiring: wiring(), native: None };
             for program in [compiled, interpreted] {
                 let mut actual = [Lanes::default(); BATCH];
                 run(simd, RunOnColumns(&program, &mut actual));
@@ -107,11 +109,14 @@ fn the_instructions_for_every_set_compute_the_rule() {
                 .zip(columns())
                 .for_each(|(array, it)| array[..10].copy_from_slice(&it));
             let mut registers = vec![Portable::splat(1); encode::registers(simd)];
-            for instruction in instructions(&netlist, [&inputs(); 2].map(|it| &it[..]), simd) {
+            for instruction in instructions(&netlist, &wiring(), simd) {
                 match instruction {
                     Instruction::Load(to, at) => registers[to] = memory[at.array][at.index],
                     Instruction::Store(from, at) => memory[at.array][at.index] = registers[from],
                     Instruction::Copy { to, from } => registers[to] = registers[from],
+                    Instruction::Shift { shift, to, from } => {
+                        registers[to] = shift.apply(registers[from])
+                    }
                     Instruction::Binary { op, to, a, b } => {
                         registers[to] = op.apply(registers[a], registers[b]);
                     }

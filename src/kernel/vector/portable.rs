@@ -18,6 +18,10 @@ impl Portable {
     pub fn bit(self, index: usize) -> bool {
         self.lanes().0[index / 64] >> (index % 64) & 1 == 1
     }
+
+    pub fn count_ones(self) -> u32 {
+        self.lanes().0.iter().map(|word| word.count_ones()).sum()
+    }
 }
 
 // Kept out of line so that the other instruction sets do not pay for its stack frame.

@@ -45,8 +45,8 @@ pub fn sweep<V: Vector, P: Vector, const ROWS: usize>(
             left_of_first(vector(rows[y], vectors - 1))
         },
     );
-    if let Circuit::Other(program) = circuit {
-        return sweep_with_program(rows, &before_first, program, buffers);
+    if let Circuit::Other(programs) = circuit {
+        return sweep_with_program(rows, &before_first, &programs.for_columns, buffers);
     }
     each::<(), 2>(
         #[inline(always)]

@@ -272,9 +272,11 @@ impl Ghosts {
             let words: &[u64] = bytemuck::cast_slice(column);
             let first = P::splat(words[P::LANES]).and(wraps);
             let last = P::splat(words[last_row * P::LANES + last_lane]).and(wraps);
+            let below = column[1].next_lanes(column[1]);
+            let after_last = if last_row == rows { below } else { column[last_row + 1] };
             column[0] = top_lane.select(last, column[rows].previous_lanes(column[rows]));
-            column[rows + 1] = column[1].next_lanes(column[1]);
-            column[last_row + 1] = bottom_lane.select(first, column[last_row + 1]);
+            column[rows + 1] = below;
+            column[last_row + 1] = bottom_lane.select(first, after_last);
         }
     }
 
@@ -282,7 +284,8 @@ impl Ghosts {
     #[inline(always)]
     fn fill_columns<P: Vector>(&self, grid: &mut [P]) {
         let (columns, pitch) = (self.shape.columns, self.shape.pitch());
-        let (last_column, last_bit) = (self.columns[1].0 - 1, self.columns[1].1);
+        // The remainder tells the compiler that the shifts need no guard.
+        let (last_column, last_bit) = (self.columns[1].0 - 1, self.columns[1].1 % 64);
         // Some of these columns can be the same one.
         let grid = Cell::from_mut(grid).as_slice_of_cells();
         let column = |index: usize| &grid[index * pitch..][..pitch];
@@ -291,6 +294,16 @@ impl Ghosts {
         let (last, after_last) = (column(last_column), column(last_column + 1));
         let wraps = P::splat(u64::from(self.joins[1] == Join::Straight));
         let other_bits = P::splat(!(1 << last_bit));
+        // If the patches divide the width, the last one has no garbage, which saves a third of the
+        // stores. They are what limits a small grid.
+        if last_column == columns {
+            for row in 0..pitch {
+                let (first, end) = (first[row].get(), end[row].get());
+                left[row].set(end.shl(1).or(end.shr(last_bit).and(wraps)));
+                right[row].set(first.shr(1).and(other_bits).or(first.and(wraps).shl(last_bit)));
+            }
+            return;
+        }
         for row in 0..pitch {
             let (first, last) = (first[row].get(), last[row].get());
             left[row].set(end[row].get().shl(1).or(last.shr(last_bit).and(wraps)));

@@ -43,8 +43,11 @@ impl VectorKernel for StepChunk<'_, '_, '_> {
         let Self { pass, borders, chunk } = self;
         let Chunk { awake, first, places, links, .. } = *chunk;
         let Chunk { tiles: (tiles, (next_borders, counts)), wake_set, .. } = chunk;
-        let mut stepping =
-            Stepping::<V> { generations: pass.generations, rule: pass.rule, scratch: Vec::new() };
+        let mut stepping = Stepping::<V> {
+            generations: pass.generations,
+            rule: pass.rule,
+            scratch: Default::default(),
+        };
         let mut tally = Tally::default();
         for &(id, dirty) in awake {
             let (id, own) = (id as usize, id as usize - first);
@@ -60,13 +63,12 @@ impl VectorKernel for StepChunk<'_, '_, '_> {
             let edges =
                 pass.edges.map(|edges| (edges, places[id])).filter(|it| it.0.are_near(it.1));
             let counts = pass.is_counting.then(|| &mut counts[own]);
-            let changed = if edges.is_none()
-                && counts.is_none()
-                && let Some(changed) = tile.step_part(dirty, &mut stepping)
-            {
+            let changed = if edges.is_some() || counts.is_some() {
+                tally.step(tile, edges, counts, &mut stepping)
+            } else if let Some(changed) = tile.step_part(dirty, &mut stepping) {
                 changed
             } else {
-                tally.step_whole(tile, edges, counts, &mut stepping)
+                tile.step_whole(&mut stepping)
             };
 
             let new_dirty = changed.dirty();
@@ -102,7 +104,7 @@ struct Tally {
 impl Tally {
     /// Steps a tile, and updates any `counts`. `edges` has the tile's place if it is at an edge.
     #[inline(always)]
-    fn step_whole<V: Vector>(
+    fn step<V: Vector>(
         &mut self,
         tile: &mut Tile,
         edges: Option<(&Edges, Cell)>,
@@ -115,7 +117,7 @@ impl Tally {
         }
         let mut new_counts = Counts::default();
         let counting = counts.is_some().then_some(&mut new_counts);
-        let changed = tile.step_whole(outside.as_ref(), counting, stepping);
+        let changed = tile.step_specially(outside.as_ref(), counting, stepping);
         if let Some((edges, place)) = edges
             && let Some(before) = &before
         {

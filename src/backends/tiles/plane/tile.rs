@@ -28,7 +28,7 @@
 //! **Only the part around the changes is stepped.** A cell comes out of a pass as it came out of the
 //! last one, unless it is within four cells of a change. So if all changes lie in two adjacent rows
 //! of [squares](super::squares), four such rows are enough, which is half of each vector. If they
-//! also lie in two adjacent columns, as a glider's do, B3/S23 steps only 32 x 32 cells. AVX-512 has
+//! also lie in two adjacent columns, as a glider's do, 32 x 32 cells are enough. AVX-512 has
 //! no smaller register to gain from, and always steps the whole window.
 
 use std::ops::Range;
@@ -37,7 +37,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::squares::{Dirty, Squares, enough_for};
 use crate::backends::tiles::low_bits;
-use crate::kernel::{CompiledRule, Lanes, Portable, Vector, each, step_small_square, step_square};
+use crate::kernel::{CompiledRule, Lanes, Portable, SquareScratch, Vector, each, step_square};
 
 pub const SIDE: usize = 56;
 pub const HALO: u32 = 4;
@@ -75,7 +75,7 @@ pub type Counts = [u16; HALO as usize];
 pub struct Stepping<'a, V: Vector> {
     pub generations: u32,
     pub rule: &'a CompiledRule,
-    pub scratch: Vec<V::Part>,
+    pub scratch: SquareScratch<V>,
 }
 
 /// What the edges of the grid mean for a tile whose window crosses them.
@@ -200,17 +200,17 @@ impl Tile {
         );
         // Four cells along each side of the part come out wrong, and keep their old states.
         let good_rows = [V::Half::read(&[0, ALL, ALL, ALL]), V::Half::read(&[ALL, ALL, ALL, 0])];
-        let changes: [V::Half; 8] = match left.filter(|_| rule.is_life()) {
+        let changes: [V::Half; 8] = match left {
             Some(left) => {
                 let (shift, good_columns) = (8 * left as u32, V::Half::splat(0x0fff_fff0));
-                let before = each(
+                let before: [V::Half; 4] = each(
                     #[inline(always)]
                     |j| {
                         V::Half::splat(u32::MAX.into())
                             .select(rows[j].shr(shift), rows[j + 4].shl(32 - shift))
                     },
                 );
-                let after = step_small_square(before, *generations);
+                let after = step_square(before, 0..*generations, rule, scratch);
                 each(
                     #[inline(always)]
                     |j| {
@@ -220,7 +220,7 @@ impl Tile {
                 )
             }
             None => {
-                let after = step_square(rows, *generations, rule, scratch, |_, _| {});
+                let after = step_square(rows, 0..*generations, rule, scratch);
                 each(
                     #[inline(always)]
                     |j| {
@@ -236,9 +236,9 @@ impl Tile {
         Some(Squares(union(&changes).nonzero_bytes() << (8 * top)))
     }
 
-    /// Steps the whole window, fills in any `counts`, and returns the squares that have changed.
+    /// Like [`Self::step_whole`], for a tile that has an `outside` or must fill in its `counts`.
     #[inline(always)]
-    pub fn step_whole<V: Vector>(
+    pub fn step_specially<V: Vector>(
         &mut self,
         outside: Option<&Outside>,
         mut counts: Option<&mut Counts>,
@@ -251,31 +251,38 @@ impl Tile {
                 |j| rows[j].or(V::load(ghosts.0[j])),
             );
         }
-        let rows = step_square(
-            rows,
-            *generations,
-            rule,
-            scratch,
-            #[inline(always)]
-            |generation, rows| {
-                if outside.is_none() && counts.is_none() {
-                    return;
+        let needs_each = counts.is_some() || outside.is_some_and(|outside| outside.is_dead);
+        let (mut done, at_once) = (0, if needs_each { 1 } else { *generations });
+        while done < *generations {
+            rows = step_square(rows, done..done + at_once, rule, scratch);
+            done += at_once;
+            let mut inside = rows;
+            if let Some(outside) = outside {
+                inside = each(
+                    #[inline(always)]
+                    |j| rows[j].and(V::load(outside.inside.0[j])),
+                );
+                if outside.is_dead || done == *generations {
+                    rows = inside;
                 }
-                let mut inside = *rows;
-                if let Some(outside) = outside {
-                    inside = each(
-                        #[inline(always)]
-                        |j| rows[j].and(V::load(outside.inside.0[j])),
-                    );
-                    if outside.is_dead || generation + 1 == *generations as usize {
-                        *rows = inside;
-                    }
-                }
-                if let Some(counts) = &mut counts {
-                    counts[generation] = population(&inside) as u16;
-                }
-            },
-        );
+            }
+            if let Some(counts) = &mut counts {
+                counts[done as usize - 1] = population(&inside) as u16;
+            }
+        }
+        self.replace(rows)
+    }
+
+    /// Steps the whole window, and returns the squares that have changed.
+    #[inline(always)]
+    pub fn step_whole<V: Vector>(&mut self, stepping: &mut Stepping<V>) -> Squares {
+        let Stepping { generations, rule, scratch } = stepping;
+        self.replace(step_square(self.vectors::<V>(), 0..*generations, rule, scratch))
+    }
+
+    /// Takes over the own cells of `rows`, and returns the squares that have changed.
+    #[inline(always)]
+    fn replace<V: Vector>(&mut self, rows: [V; 8]) -> Squares {
         let mut changed = V::zeroed();
         each::<(), 8>(
             #[inline(always)]
