@@ -139,7 +139,9 @@ class Runner:
         output_of([self.binary, *unstepped, "--out", start], None)
         steps = ["-m", str(case.generations)]
         steps += ["-i", str(case.generations)] if algorithm == "QuickLife" else []
-        output = output_of(["bgolly", "-a", algorithm, "-q", "-b", *steps, "-o", end, start], seconds)
+        output = output_of(
+            ["bgolly", "-a", algorithm, "-q", "-b", *steps, "-o", end, start], seconds
+        )
         # Golly prints the time and the generation, before its first step and after each.
         times = re.findall(r"^(\S+) [\d,]+$", output or "", re.MULTILINE)
         if len(times) < 2:

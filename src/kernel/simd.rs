@@ -18,7 +18,7 @@ pub enum Simd {
     Neon,
     /// 256-bit vectors on x86-64.
     Avx2,
-    /// 512-bit vectors and three-input gates on x86-64. AVX-512F is enough.
+    /// 512-bit vectors and three-input gates on x86-64. It needs the parts F and VL.
     Avx512,
 }
 
@@ -41,7 +41,11 @@ impl Simd {
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt"),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => Self::Avx2.is_available() && is_x86_feature_detected!("avx512f"),
+            Self::Avx512 => {
+                Self::Avx2.is_available()
+                    && is_x86_feature_detected!("avx512f")
+                    && is_x86_feature_detected!("avx512vl")
+            }
             _ => false,
         }
     }

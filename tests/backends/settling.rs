@@ -75,7 +75,10 @@ fn the_population_of_each_generation_is_counted(
     for backend in backends(rule) {
         let (mut stepper, mut counted) = (build(backend, &universe(rule, start.clone())), vec![]);
         for call in [1, 299, 100] {
-            assert_eq!(stepper.advance_counting(call, &mut counted, &Control::new()).unwrap(), call);
+            assert_eq!(
+                stepper.advance_counting(call, &mut counted, &Control::new()).unwrap(),
+                call
+            );
         }
         assert_eq!(counted, expected, "{backend}");
     }

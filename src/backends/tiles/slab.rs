@@ -274,7 +274,7 @@ impl Piece for Bands {
 
     fn pass(&mut self, halo: &[Lanes]) -> Result<()> {
         let Self { bands, plan, shape, grid, wraps, rule, .. } = self;
-        bands[0].pass(halo, shape, (!*wraps).then_some(grid.size()[1] as usize), rule);
+        bands[0].pass(halo, shape, (!*wraps).then_some(grid.size()[1] as usize), rule, &mut []);
         rule.advance_phases(halo.len() as u64 / plan.pitch / 2);
         Ok(())
     }

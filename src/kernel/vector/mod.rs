@@ -39,8 +39,8 @@ pub trait Vector: Pod {
     /// The type that one register holds. A kernel with many live values works on one part at a
     /// time, so that they all stay in registers.
     type Part: Vector;
-    /// Half of the vector, if the vector takes several registers. Otherwise it is the whole vector.
-    type Half: Vector<Part = Self::Part>;
+    /// Half of a vector of eight lanes. Narrower types need not have one, and then name themselves.
+    type Half: Vector;
 
     fn splat(word: u64) -> Self;
     fn and(self, other: Self) -> Self;
@@ -62,8 +62,13 @@ pub trait Vector: Pod {
     /// Any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        let (without_a, with_a) = (TABLE & 15, TABLE >> 4);
-        binary_gate(without_a, b, c).xor(a.and(binary_gate(without_a ^ with_a, b, c)))
+        gate_from_binary_gates::<Self, TABLE>(a, b, c)
+    }
+
+    /// Inverts the bits `flips` of the half of `lanes` that starts at lane `first`.
+    #[inline(always)]
+    fn flip_half(lanes: &mut Lanes, first: usize, flips: Self::Half) {
+        Self::Half::read(&lanes.0[first..]).xor(flips).write(&mut lanes.0[first..]);
     }
 
     /// The bits of `ones` where `self` is set, and those of `zeros` elsewhere.
@@ -118,6 +123,12 @@ pub trait Vector: Pod {
     fn lanes(self) -> Lanes {
         bytemuck::cast(self)
     }
+}
+
+#[inline(always)]
+fn gate_from_binary_gates<V: Vector, const TABLE: i32>(a: V, b: V, c: V) -> V {
+    let (without_a, with_a) = (TABLE & 15, TABLE >> 4);
+    binary_gate(without_a, b, c).xor(a.and(binary_gate(without_a ^ with_a, b, c)))
 }
 
 /// Any function of two bits: bit `2b + c` of `table` is the result. Every caller's table is a

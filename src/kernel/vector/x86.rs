@@ -1,6 +1,6 @@
-//! AVX2 and AVX-512F.
+//! AVX2, and AVX-512 with its F and VL parts.
 //!
-//! The two vector types are private, so the only code that can name one is a kernel started by
+//! The vector types are private, so the only code that can name one is a kernel started by
 //! `run_avx2` or `run_avx512`, after they have checked the processor. That is why the intrinsics
 //! in their methods are safe to call.
 #![allow(unsafe_code)]
@@ -10,7 +10,7 @@ use std::arch::x86_64::*;
 use bytemuck::{Pod, Zeroable};
 
 use super::portable::Pair;
-use super::{Lanes, Simd, Vector, VectorKernel};
+use super::{Lanes, Simd, Vector, VectorKernel, gate_from_binary_gates};
 
 #[inline(always)]
 pub fn run_avx2(kernel: impl VectorKernel) {
@@ -26,7 +26,7 @@ pub fn run_avx2(kernel: impl VectorKernel) {
 
 #[inline(always)]
 pub fn run_avx512(kernel: impl VectorKernel) {
-    #[target_feature(enable = "avx512f,popcnt")]
+    #[target_feature(enable = "avx512f,avx512vl,popcnt")]
     fn enabled(kernel: impl VectorKernel) {
         align_stack();
         kernel.run::<Avx512>();
@@ -56,11 +56,12 @@ macro_rules! checked {
     };
 }
 
+/// A register of 256 bits. If `IS_AVX512`, it has that set's ternary gates.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-struct Avx2(__m256i);
+struct Avx2<const IS_AVX512: bool = false>(__m256i);
 
-impl Avx2 {
+impl<const IS_AVX512: bool> Avx2<IS_AVX512> {
     /// The high half of `self`, then the low half of `after`.
     #[inline(always)]
     fn straddling(self, after: Self) -> __m256i {
@@ -68,7 +69,10 @@ impl Avx2 {
     }
 }
 
-impl Vector for Avx2 {
+impl<const IS_AVX512: bool> Vector for Avx2<IS_AVX512> {
+    const HAS_TERNARY_GATES: bool = IS_AVX512;
+    const HAS_MANY_REGISTERS: bool = IS_AVX512;
+
     type Part = Self;
     type Half = Self;
 
@@ -114,6 +118,13 @@ impl Vector for Avx2 {
         let empty = checked!(_mm256_cmpeq_epi8(self.0, Self::zeroed().0));
         (!checked!(_mm256_movemask_epi8(empty)) as u32).into()
     }
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        match IS_AVX512 {
+            true => Self(checked!(_mm256_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0))),
+            false => gate_from_binary_gates::<Self, TABLE>(a, b, c),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -125,7 +136,7 @@ impl Vector for Avx512 {
     const HAS_MANY_REGISTERS: bool = true;
 
     type Part = Self;
-    type Half = Self;
+    type Half = Avx2<true>;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {
@@ -171,5 +182,12 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         Self(checked!(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
+    }
+    /// A load of 512 bits would have to wait for a narrower store to reach the cache.
+    #[inline(always)]
+    fn flip_half(lanes: &mut Lanes, first: usize, flips: Self::Half) {
+        let flips =
+            checked!(_mm512_maskz_expand_epi64(0xf << first, _mm512_zextsi256_si512(flips.0)));
+        *lanes = Self::load(*lanes).xor(Self(flips)).lanes();
     }
 }

@@ -129,13 +129,15 @@ impl Band {
     }
 
     /// Takes n generations, given a `halo` of 2n rows: the n above the band, and then the n below
-    /// it. `dead_below` is the grid's height if its edges are dead.
+    /// it. `dead_below` is the grid's height if its edges are dead. If `populations` is not empty,
+    /// the band's population after each generation is added to it.
     pub fn pass(
         &mut self,
         halo: &[Lanes],
         shape: &RowShape,
         dead_below: Option<usize>,
         rule: &CompiledRule,
+        populations: &mut [u64],
     ) {
         let (pitch, height) = (self.ring.pitch, self.ys.len());
         let generations = halo.len() / pitch / 2;
@@ -149,7 +151,7 @@ impl Band {
         let (rows, ring) = (&mut self.rows[..], self.ring);
         kernel::run(
             rule.simd,
-            Wavefront { rows, ring, shape, rule, height, generations, dead_rows },
+            Wavefront { rows, ring, shape, rule, height, generations, dead_rows, populations },
         );
     }
 }
@@ -166,6 +168,7 @@ struct Wavefront<'a> {
     generations: usize,
     /// The rows just outside dead edges, counted from the band's first.
     dead_rows: Option<[isize; 2]>,
+    populations: &'a mut [u64],
 }
 
 impl VectorKernel for Wavefront<'_> {
@@ -210,8 +213,15 @@ impl Wavefront<'_> {
                         seam.write_ghosts(row);
                     }
                 }
+                let first_written = (front + 1).wrapping_sub(generation + generations);
+                if let Some(population) = self.populations.get_mut(generation) {
+                    for (y, row) in rows[..SWEEP].iter().enumerate() {
+                        if first_written.wrapping_add(y) < self.height {
+                            *population += shape.population(row);
+                        }
+                    }
+                }
                 if let Some(dead_rows) = self.dead_rows {
-                    let first_written = (front + 1).wrapping_sub(generation + generations);
                     for dead in dead_rows {
                         for (y, row) in rows[..SWEEP].iter().enumerate() {
                             if first_written.wrapping_add(y) == dead as usize {

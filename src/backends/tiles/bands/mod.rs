@@ -25,10 +25,13 @@ mod band;
 mod row;
 mod sweep;
 
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 
 use super::{Layout, low_bits, shifted};
 use crate::common::memory::zeroed;
+use crate::common::threads::lock;
 use crate::kernel::{CompiledRule, Lanes};
 use crate::life::{Edge, Orientation, summary_in_slices};
 use crate::{Area, Block, Cell, Cells, Density, MemoryLimit, Result, Summary, Topology, Visit};
@@ -162,9 +165,10 @@ fn for_each_pair<A: Send, B: Send>(
     left.into_par_iter().zip(right).with_max_len(1).for_each(|(a, b)| work(a, b));
 }
 
-impl Layout for Bands {
-    fn stride(&mut self, most: u64) -> Result<u64> {
-        let generations = most.min(self.plan.longest_pass);
+impl Bands {
+    /// Takes `generations`, which is at most the longest pass. If `populations` is not empty, the
+    /// population after each generation is added to it.
+    fn pass(&mut self, generations: u64, populations: &mut [u64]) {
         let (height, pitch) = (self.plan.height as i64, self.plan.pitch as usize);
         let Self { bands, halos, shape, wraps, rule, .. } = self;
         for_each_pair(&*bands, &mut *halos, |band, halo| {
@@ -178,11 +182,28 @@ impl Layout for Bands {
             }
         });
         let dead_below = (!*wraps).then_some(height as usize);
+        let (counted, totals) = (populations.len(), Mutex::new(populations));
         for_each_pair(bands, &*halos, |band, halo| {
-            band.pass(&halo[..2 * generations as usize * pitch], shape, dead_below, rule);
+            let (halo, mut own) = (&halo[..2 * generations as usize * pitch], vec![0; counted]);
+            band.pass(halo, shape, dead_below, rule, &mut own);
+            lock(&totals).iter_mut().zip(own).for_each(|(total, own)| *total += own);
         });
         rule.advance_phases(generations);
         self.work += generations as f64 * self.plan.pace(&self.rule);
+    }
+}
+
+impl Layout for Bands {
+    fn stride(&mut self, most: u64) -> Result<u64> {
+        let generations = most.min(self.plan.longest_pass);
+        self.pass(generations, &mut []);
+        Ok(generations)
+    }
+
+    fn stride_counting(&mut self, most: u64, populations: &mut Vec<u64>) -> Result<u64> {
+        let (generations, known) = (most.min(self.plan.longest_pass), populations.len());
+        populations.resize(known + generations as usize, 0);
+        self.pass(generations, &mut populations[known..]);
         Ok(generations)
     }
 

@@ -18,6 +18,7 @@
 
 use std::cell::Cell;
 
+use crate::backends::tiles::low_bits;
 use crate::common::bits::transpose;
 use crate::kernel::{Lanes, Vector};
 
@@ -34,6 +35,10 @@ struct Position {
 pub struct RowShape {
     pub vectors: usize,
     pub seam: Option<Seam>,
+    /// The number of vectors that hold one cell more than the others do.
+    fuller_vectors: usize,
+    /// The bits that are cells, in each of those vectors and in each of the others.
+    cell_masks: [Lanes; 2],
 }
 
 /// The two ghost cells of a row, one beyond each end.
@@ -90,7 +95,27 @@ impl RowShape {
         };
         let ring = 512 * vectors;
         let seam = (width < ring).then(|| Seam([ghost(width, 0), ghost(ring - 1, width - 1)]));
-        Self { vectors, seam }
+        let mask = |cells: usize| {
+            Lanes(std::array::from_fn(|lane| low_bits(((cells + 7 - lane) / 8) as u32)))
+        };
+        let cell_masks = [width / vectors + 1, width / vectors].map(mask);
+        Self { vectors, seam, fuller_vectors: width % vectors, cell_masks }
+    }
+
+    /// The number of live cells in `row`, which holds the parts of its vectors in order.
+    #[inline(always)]
+    pub fn population<P: Vector>(&self, row: &[Cell<P>]) -> u64 {
+        let mut population = 0;
+        for (index, parts) in row.chunks_exact(P::IN_LANES).take(self.vectors).enumerate() {
+            let mask = &self.cell_masks[usize::from(index >= self.fuller_vectors)].0;
+            for (part, mask) in parts.iter().zip(mask.chunks_exact(P::LANES)) {
+                let cells = part.get().and(P::read(mask));
+                for lane in 0..P::LANES {
+                    population += u64::from(cells.part::<u64>(lane).count_ones());
+                }
+            }
+        }
+        population
     }
 
     /// Whether cell `x` of an interleaved row is alive.

@@ -47,6 +47,7 @@ impl VectorKernel for StepChunk<'_, '_, '_> {
             generations: pass.generations,
             rule: pass.rule,
             scratch: Default::default(),
+            half_scratch: Default::default(),
         };
         let mut tally = Tally::default();
         for &(id, dirty) in awake {

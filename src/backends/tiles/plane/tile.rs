@@ -28,8 +28,8 @@
 //! **Only the part around the changes is stepped.** A cell comes out of a pass as it came out of the
 //! last one, unless it is within four cells of a change. So if all changes lie in two adjacent rows
 //! of [squares](super::squares), four such rows are enough, which is half of each vector. If they
-//! also lie in two adjacent columns, as a glider's do, 32 x 32 cells are enough. AVX-512 has
-//! no smaller register to gain from, and always steps the whole window.
+//! also lie in two adjacent columns, as a glider's do, 32 x 32 cells are enough. With AVX-512 only
+//! B3/S23 gains from this, because other rules are compiled for whole registers.
 
 use std::ops::Range;
 
@@ -76,6 +76,7 @@ pub struct Stepping<'a, V: Vector> {
     pub generations: u32,
     pub rule: &'a CompiledRule,
     pub scratch: SquareScratch<V>,
+    pub half_scratch: SquareScratch<V::Half>,
 }
 
 /// What the edges of the grid mean for a tile whose window crosses them.
@@ -191,9 +192,9 @@ impl Tile {
         dirty: Dirty,
         stepping: &mut Stepping<V>,
     ) -> Option<Squares> {
-        let Stepping { generations, rule, scratch } = stepping;
+        let Stepping { generations, rule, half_scratch: scratch, .. } = stepping;
         let [left, top] = enough_for(dirty);
-        let top = top.filter(|_| V::Half::LANES < V::LANES)?;
+        let top = top.filter(|_| V::Part::LANES <= V::Half::LANES || rule.is_life())?;
         let rows: [V::Half; 8] = each(
             #[inline(always)]
             |j| V::Half::read(&self.0[j].0[top..]),
@@ -231,7 +232,7 @@ impl Tile {
         };
         each::<(), 8>(
             #[inline(always)]
-            |j| rows[j].xor(changes[j]).write(&mut self.0[j].0[top..]),
+            |j| V::flip_half(&mut self.0[j], top, changes[j]),
         );
         Some(Squares(union(&changes).nonzero_bytes() << (8 * top)))
     }
@@ -242,7 +243,7 @@ impl Tile {
         &mut self,
         outside: Option<&Outside>,
         mut counts: Option<&mut Counts>,
-        Stepping { generations, rule, scratch }: &mut Stepping<V>,
+        Stepping { generations, rule, scratch, .. }: &mut Stepping<V>,
     ) -> Squares {
         let mut rows = self.vectors::<V>();
         if let Some(ghosts) = outside.and_then(|outside| outside.ghosts) {
@@ -276,7 +277,7 @@ impl Tile {
     /// Steps the whole window, and returns the squares that have changed.
     #[inline(always)]
     pub fn step_whole<V: Vector>(&mut self, stepping: &mut Stepping<V>) -> Squares {
-        let Stepping { generations, rule, scratch } = stepping;
+        let Stepping { generations, rule, scratch, .. } = stepping;
         self.replace(step_square(self.vectors::<V>(), 0..*generations, rule, scratch))
     }
 
