@@ -141,16 +141,16 @@ fn a_grid_that_settles_comes_to_cost_little(#[values("T", "P", "C")] kind: &str)
 /// Under this rule a patch fills the grid with chaos, and the rule alternates in the second case.
 #[rstest]
 fn a_grid_that_fills_becomes_dense(
-    #[values("B2/S", "B013/S0145")] rule: &str,
+    #[values("B2/S", "B03/S23")] rule: &str,
     #[values("T600,500", "K600*,500")] grid: &str,
 ) {
     let start = soup_in(&format!("{rule}:{grid}"), Some(Area::new((0, 0), (9, 9))));
     let mut tiles = tiles(&start);
     let is_on_plane = |tiles: &Tiles| tiles.choice.as_ref().unwrap().horizon() == u64::MAX;
     assert!(is_on_plane(&tiles));
-    (0..101).for_each(|_| tiles.step(7).unwrap());
+    (0..201).for_each(|_| tiles.step(7).unwrap());
     assert!(!is_on_plane(&tiles));
-    assert_eq!(tiles.summary().unwrap(), reference(&start, &[707]).0[0]);
+    assert_eq!(tiles.summary().unwrap(), reference(&start, &[1407]).0[0]);
 }
 
 #[test]
