@@ -190,14 +190,16 @@ fn an_interrupted_run_keeps_the_rows_that_it_finished() {
 fn no_pattern_of_the_suite_ends_in_the_shape_that_it_starts_in() {
     let suite: toml::Table = toml::from_str(include_str!("../../data/workloads.toml")).unwrap();
     let workloads = suite["workload"].as_array().unwrap();
-    for workload in workloads.iter().filter(|workload| workload.get("life").is_some()) {
+    let has_pattern = |life: &toml::Value| life.get("pattern").is_some();
+    for workload in workloads.iter().filter(|it| it.get("life").is_some_and(has_pattern)) {
         let (life, mut options) = (&workload["life"], lifebench::ReadOptions::default());
         options.rule = life.get("rule").map(|rule| rule.as_str().unwrap().parse().unwrap());
         let start = lifebench::load(life["pattern"].as_str().unwrap(), &options).unwrap().universe;
         let cells = start.cells.snapshot(Area::EVERYWHERE, MemoryLimit::default()).unwrap();
         let corner = cells.bounds().unwrap().min().to_array();
         let shape = cells.translated(corner.map(|at| -at)).unwrap().summary().unwrap().digest;
-        assert_ne!(Some(&*shape.to_string()), workload["expect"]["shape"].as_str(), "{workload:?}");
+        let expected = workload["expect"].get("shape").and_then(toml::Value::as_str);
+        assert_ne!(Some(&*shape.to_string()), expected, "{workload:?}");
     }
 }
 
