@@ -20,6 +20,7 @@ pub(super) const BACKEND: Backend = Backend {
     name: "changes",
     description: "neighbour counts, updated around each change",
     capabilities: Capabilities {
+        is_classic: true,
         estimate_seconds: |work| work.live_updates * 350e-9,
         ..Capabilities::PLAIN
     },

@@ -18,6 +18,7 @@ pub(super) const BACKEND: Backend = Backend {
     name: "dense",
     description: "a byte a cell, over the box of the live cells",
     capabilities: Capabilities {
+        is_classic: true,
         estimate_seconds: |work| work.box_updates * 0.6e-9,
         ..Capabilities::PLAIN
     },

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
+use super::class::Class;
 use super::{Backend, Options};
 use crate::common::capabilities::Capabilities;
 use crate::{Device, Result, Stepper, Universe};
@@ -24,11 +25,12 @@ type Build = dyn Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sy
 /// ```
 #[derive(Clone)]
 pub struct Engine {
-    name: String,
+    pub(crate) name: String,
     pub(crate) capabilities: Capabilities,
     /// The backend that it was made from, if it is one of ours.
     pub(crate) backend: Option<Backend>,
-    build: Arc<Build>,
+    pub(crate) class: Option<Class>,
+    pub(crate) build: Arc<Build>,
 }
 
 impl Engine {
@@ -43,7 +45,7 @@ impl Engine {
         build: impl Fn(&Universe, &Options) -> Result<Box<dyn Stepper>> + Send + Sync + 'static,
     ) -> Self {
         let (name, build) = (name.into(), Arc::new(build));
-        Self { name, capabilities: Capabilities::PLAIN, backend: None, build }
+        Self { name, capabilities: Capabilities::PLAIN, backend: None, class: None, build }
     }
 
     /// Declares that it uses the current rayon pool, so that it is timed at each thread count.
@@ -51,6 +53,13 @@ impl Engine {
     pub fn with_threads(mut self) -> Self {
         self.capabilities.uses_threads = true;
         self
+    }
+
+    /// Declares the work that it runs. It is then built for no other, and a random check gives it
+    /// cases from all of the class.
+    #[must_use]
+    pub fn with_class(self, class: Class) -> Self {
+        Self { class: Some(class), ..self }
     }
 
     /// An engine for each backend.

@@ -6,6 +6,7 @@
 
 mod auto;
 mod changes;
+pub(crate) mod class;
 mod classic;
 mod dense;
 mod engine;

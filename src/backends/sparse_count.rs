@@ -17,6 +17,7 @@ pub(super) const BACKEND: Backend = Backend {
     name: "sparse-count",
     description: "a hash map of neighbour counts, made afresh",
     capabilities: Capabilities {
+        is_classic: true,
         estimate_seconds: |work| work.live_updates * 350e-9,
         ..Capabilities::PLAIN
     },

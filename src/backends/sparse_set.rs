@@ -15,6 +15,7 @@ pub(super) const BACKEND: Backend = Backend {
     name: "sparse-set",
     description: "a hash set of the live cells",
     capabilities: Capabilities {
+        is_classic: true,
         estimate_seconds: |work| work.live_updates * 850e-9,
         ..Capabilities::PLAIN
     },

@@ -11,11 +11,12 @@ use super::distinct;
 use super::measure::{Candidate, Sampling, measure};
 use super::peers::Peers;
 use super::results::Report;
-use super::task::{Task, TaskInfo, Work, life_runner, search_task};
+use super::stated_time::{graph_program, life_program};
+use super::task::{Task, TaskInfo, Work, search_task};
 use super::workload::{Definition, Workload};
 use crate::common::as_text::Text;
 use crate::common::capabilities::Capabilities;
-use crate::engine::life::{Case, LifeEngine};
+use crate::engine::life::Case;
 use crate::engine::program::External;
 use crate::engine::search::Searcher;
 use crate::engine::worker::{self, Workers};
@@ -123,7 +124,8 @@ impl<'a> Benchmark<'a> {
         self
     }
 
-    /// If the work is Life, times these programs as well.
+    /// Times these programs as well: those for Life if the work is Life, and those for its search if
+    /// it is a workload that searches a graph.
     pub fn programs(mut self, programs: impl IntoIterator<Item = External>) -> Self {
         self.programs = programs.into_iter().collect();
         self
@@ -205,7 +207,7 @@ impl<'a> Benchmark<'a> {
                 Some(command) => self.run_in_workers(workload, command, control),
                 None => {
                     let work = workload.load(self.memory)?;
-                    self.run_here(work.task(&self.engines)?, Some(&work), control)
+                    self.run_here(workload.task(&work, &self.engines)?, Some(&work), control)
                 }
             },
         }
@@ -308,14 +310,20 @@ impl<'a> Benchmark<'a> {
     /// The candidates for the user's programs and for the peers.
     fn other_candidates<'r>(&self, work: &'r Work, info: &TaskInfo) -> Result<Vec<Candidate<'r>>> {
         let mut candidates = Vec::new();
-        if let Work::Life(case) = work {
-            let taken =
-                self.engines.iter().map(Engine::name).chain(Peers::names().map(|it| it as &str));
-            for program in External::named_apart(&self.programs, taken) {
-                let engine = LifeEngine::Program(program);
-                let runner = |setup| Ok(life_runner(&engine, case, setup));
-                candidates.extend(self.candidates(&engine.profile(), runner)?);
-            }
+        let taken =
+            info.profiles.iter().map(|it| &*it.name).chain(Peers::names().map(|it| it as &str));
+        for program in &External::named_apart(&self.programs, taken) {
+            candidates.extend(match work {
+                Work::Life(case) if !program.searches_graphs() => self
+                    .candidates(&program.profile(), |setup| {
+                        Ok(life_program(program, case, setup))
+                    })?,
+                Work::Search(search, problem) if program.search() == Some(*search) => {
+                    let runner = |setup| Ok(graph_program(program, *search, problem, setup));
+                    self.candidates(&program.profile(), runner)?
+                }
+                _ => Vec::new(),
+            });
         }
         let Some((peers, workload)) = self.peers.as_ref().zip(self.workload()) else {
             return Ok(candidates);
@@ -384,7 +392,7 @@ pub fn serve(input: impl BufRead, output: impl Write) -> Result<()> {
         let memory = MemoryLimit::new(job.memory_bytes);
         // A worker has only this one job, so the input can live as long as the process does.
         let work = Box::leak(Box::new(job.definition.load(memory)?.0));
-        let task = work.task(Engine::all().leak())?;
+        let task = work.task(&Engine::all())?;
         let options = Options::default().with_memory(memory).with_simd(job.simd.0);
         in_own_pool(job.threads, (task.runner)(job.engine, Setup { threads: job.threads, options }))
     })

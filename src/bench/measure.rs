@@ -3,12 +3,13 @@
 //! 1. Each [`Candidate`] runs once, to warm up and to give its answer.
 //! 2. The answers are put to the vote, and a candidate with a wrong or disputed one drops out.
 //! 3. The others are timed in turn, round after round, so that a period in which the machine is
-//!    slow affects all of them alike. The answer of every timed run is checked too.
+//!    slow affects all of them alike. The answer of every timed run is checked too, and a control
+//!    loop is timed before each, to record how fast the machine was.
 
 use std::time::Duration;
 
-use super::noise::Ticks;
-use super::results::{Params, Report, Row};
+use super::noise::{Ticks, time_control_loop};
+use super::results::{Params, Report, Row, median};
 use super::task::TaskInfo;
 use crate::Simd;
 use crate::common::text::joined;
@@ -37,6 +38,7 @@ pub struct Candidate<'a> {
     answer: Option<Answer>,
     is_confirmed: bool,
     samples: Vec<Timed<()>>,
+    controls: Vec<f64>,
 }
 
 /// Measures `candidates` on the workload called `name`, whose stored answer is `expected`.
@@ -64,7 +66,8 @@ pub fn measure(
     let confirmed = confirmed.map(|answer| confirmed_facts(answer, &candidates, expected));
     // This drops the runners and so ends their workers. Only then does the system count the
     // workers' processor time as ours, and not as noise.
-    let rows = candidates.into_iter().filter_map(|it| it.into_row(name, &params)).collect();
+    let rows =
+        candidates.into_iter().filter_map(|it| it.into_row(name, &info.pattern, &params)).collect();
     let mut report = Report::new(name, rows, confirmed, is_unanimous, Ticks::now().since(start));
     report.partial = limits.control.should_stop();
     report
@@ -136,6 +139,7 @@ impl<'a> Candidate<'a> {
             answer: None,
             is_confirmed: false,
             samples: Vec::new(),
+            controls: Vec::new(),
         }
     }
 
@@ -158,6 +162,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn take_sample(&mut self, limits: &Limits<'_>) {
+        self.controls.push(time_control_loop());
         let Some(run) = self.run(limits) else { return };
         let differs = "gives different answers from run to run";
         match run.and_then(|answer| (Some(answer) == self.answer).then_some(()).ok_or(differs)) {
@@ -183,7 +188,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// `None` if the benchmark was stopped before there was anything to say about this candidate.
-    fn into_row(self, workload: &str, params: &Params) -> Option<Row> {
+    fn into_row(self, workload: &str, pattern: &Option<String>, params: &Params) -> Option<Row> {
         let (status, reason) = match &self.runner {
             Err(why) => (why.status(), Some(why.to_string())),
             Ok(_) if self.samples.is_empty() => return None,
@@ -191,7 +196,10 @@ impl<'a> Candidate<'a> {
             Ok(_) => (Status::Unverified, Some("no other engine confirmed it".to_owned())),
         };
         let device = self.profile.capabilities.find_device.and_then(|find| find());
-        let mut timings = self.samples.iter().map(|sample| sample.timing);
+        let timings = Vec::from_iter(self.samples.iter().map(|sample| sample.timing));
+        let is_own = timings.iter().all(|&timing| timing == Timing::Own);
+        // If any run has to be timed as a process, all are, so that the samples are alike.
+        let time = |run: &Timed<()>| run.process_time.filter(|_| !is_own).unwrap_or(run.time);
         let row = Row {
             workload: workload.to_owned(),
             engine: self.profile.name,
@@ -201,14 +209,17 @@ impl<'a> Candidate<'a> {
             device: device.as_ref().map(|device| device.name().to_owned()),
             software_adapter: device.is_some_and(|device| device.is_software()),
             without_position: self.answer.is_some_and(|answer| answer.is_shape_only()),
+            pattern: pattern.clone(),
             params: params.clone(),
             status,
             reason,
-            samples: self.samples.iter().map(|sample| sample.time.as_secs_f64()).collect(),
+            samples: self.samples.iter().map(|sample| time(sample).as_secs_f64()).collect(),
             median: None,
             interval: None,
             rate: None,
-            timing: timings.find(|&timing| timing != Timing::Own).unwrap_or_default(),
+            timing: if is_own { Timing::Own } else { Timing::Process },
+            stated_time_rejected: timings.contains(&Timing::Disbelieved),
+            control: median(&self.controls).filter(|_| !self.samples.is_empty()),
             peak_bytes: self.samples.iter().filter_map(|sample| sample.peak_bytes).max(),
         };
         Some(row.with_statistics())

@@ -19,6 +19,7 @@ mod measure;
 mod noise;
 mod peers;
 mod results;
+mod stated_time;
 mod task;
 mod workload;
 
@@ -37,6 +38,7 @@ pub use {
     crate::engine::search::Search,
     benchmark::serve,
     peers::Peers,
+    workload::LifeSpec,
 };
 
 /// Times `engine` against our backends on the suite's quick Life workloads, in this process.

@@ -1,7 +1,23 @@
-//! How much of the machine other processes took while we measured.
+//! How fast the machine was while we measured, and how much of it other processes took.
 
 use std::fs;
+use std::hint::black_box;
 use std::ops::Add;
+use std::time::Instant;
+
+/// The seconds that a fixed loop takes, which is about a millisecond. It keeps the arithmetic units
+/// busy, as the engines do, so it slows down with them when a core is shared or its clock is lowered.
+///
+/// Stored results are compared by this time, so the loop must never change.
+pub fn time_control_loop() -> f64 {
+    let (mut words, start) = ([0x9e37_79b9_7f4a_7c15_u64; 2048], Instant::now());
+    for round in 0..600 {
+        for word in black_box(&mut words) {
+            *word = (*word ^ *word >> 7 ^ *word << 9).wrapping_add(round);
+        }
+    }
+    start.elapsed().as_secs_f64()
+}
 
 /// Processor time in the clock ticks of `/proc/stat`, added up over the cores that this process may
 /// use. It is zero except on Linux.

@@ -17,8 +17,9 @@ use super::task::{Work, life_runner};
 use crate::common::capabilities::WorkSize;
 use crate::engine::graph_problem::GraphProblem;
 use crate::engine::life::{Case, LifeEngine};
+use crate::engine::life_program::ExternalFormat;
 use crate::engine::process::{self, stated, stated_seconds};
-use crate::engine::program::{External, ExternalFormat};
+use crate::engine::program::External;
 use crate::engine::search::{Finding, Search};
 use crate::engine::{Answer, Runner, Setup, Shortfall, Status, failing};
 use crate::files::Scratch;
@@ -112,7 +113,6 @@ impl Peers {
         let (rule, generations) = (&case.start.rule, case.generations());
         let (is_golly, is_hashlife) = (name.starts_with("golly"), name.ends_with("hashlife"));
         let program = self.find(if is_golly { "bgolly" } else { name })?;
-        let is_one_leap = generations.0.count_ones() == 1 && rule.topology().is_unbounded();
         match (is_golly, is_hashlife) {
             (false, _) if *rule != Rule::life() || generations.0.bits() > 62 => {
                 return Err(declines(
@@ -122,18 +122,17 @@ impl Peers {
             (false, false) if generations.is_odd() => {
                 return Err(declines("it takes two generations at a time"));
             }
-            (true, true) if !is_one_leap => {
-                return Err(declines(
-                    "it is at its best only on the plane, in one step of a power of two",
-                ));
+            (true, true) if !rule.topology().is_unbounded() => {
+                return Err(declines("on a bounded grid it goes one generation at a time"));
             }
             _ => {}
         }
         let megabytes = (memory.bytes() >> 20).min(4000);
         let arguments = match (is_golly, is_hashlife) {
-            (true, true) => format!(
-                "-a HashLife -M {megabytes} -q -b -m {{gens}} -i {{gens}} -o {{output}} {{input}}"
-            ),
+            // Without `-i`, Golly takes one leap for each 1 bit in the number of generations.
+            (true, true) => {
+                format!("-a HashLife -M {megabytes} -q -b -m {{gens}} -o {{output}} {{input}}")
+            }
             (true, false) => {
                 "-a QuickLife -q -b -m {gens} -i {gens} -o {output} {input}".to_owned()
             }
@@ -221,14 +220,10 @@ fn life_seconds(name: &str, case: &Case, size: &WorkSize) -> f64 {
 fn graph_seconds(name: &str, search: Search, problem: &GraphProblem, size: &WorkSize) -> f64 {
     let has_negative_arc = || match &problem.loaded.network {
         Network::Grid(_) => false,
-        Network::Graph(graph) => all_arcs(graph).any(|(_, weight)| weight < 0),
+        Network::Graph(graph) => graph.all_arcs().any(|(.., weight)| weight < 0),
     };
     let is_quadratic = name == "scipy" && search == Search::Sssp && has_negative_arc();
     if is_quadratic { size.vertices * size.arcs * 2.3e-9 } else { 0.0 }
-}
-
-fn all_arcs(graph: &impl Arcs) -> impl Iterator<Item = (Vertex, i64)> {
-    (0..graph.vertex_count() as Vertex).flat_map(|tail| graph.arcs(tail))
 }
 
 /// Writes the graph and the sources into a new folder, as the arrays that the drivers read.
@@ -245,9 +240,9 @@ fn export(search: Search, GraphProblem { loaded, sources }: &GraphProblem) -> Re
 fn export_arcs(graph: &impl Arcs, search: Search, folder: &Path) -> Result<()> {
     let (vertices, at) = (|| 0..graph.vertex_count() as Vertex, |name| folder.join(name));
     write_array(&at("degrees.u32"), vertices().map(|it| (graph.degree(it) as u32).to_le_bytes()))?;
-    write_array(&at("heads.u32"), all_arcs(graph).map(|(head, _)| head.to_le_bytes()))?;
+    write_array(&at("heads.u32"), graph.all_arcs().map(|(_, head, _)| head.to_le_bytes()))?;
     if search == Search::Sssp {
-        write_array(&at("weights.i64"), all_arcs(graph).map(|(_, weight)| weight.to_le_bytes()))?;
+        write_array(&at("weights.i64"), graph.all_arcs().map(|(.., weight)| weight.to_le_bytes()))?;
     }
     let Some(grid) = graph.as_grid() else { return Ok(()) };
     write_array(&at("free.u8"), vertices().map(|cell| [grid.is_free(cell).into()]))

@@ -5,7 +5,7 @@ use crate::backends::validate;
 use crate::common::capabilities::{Capabilities, WorkSize};
 use crate::engine::graph_problem::GraphProblem;
 use crate::engine::life::{Case, LifeEngine, compile_shaders};
-use crate::engine::program::{Ending, frame_of};
+use crate::engine::life_program::{Ending, frame_of};
 use crate::engine::search::{Search, Searcher};
 use crate::engine::{Answer, Origin, Profile, Runner, Setup, Shortfall, failing};
 use crate::games::rail::{Board, Player, Tournament};
@@ -35,6 +35,7 @@ pub struct TaskInfo {
     pub profiles: Vec<Profile>,
     /// Whether an engine's later runs use what its first has set up or proved.
     pub keeps_state: bool,
+    pub pattern: Option<String>,
     params: Params,
     life: Option<LifeInfo>,
 }
@@ -52,7 +53,7 @@ struct LifeInfo {
 
 impl Work {
     /// Fails if no engine could do the work. `engines` are used only if it is Life.
-    pub fn task<'a>(&'a self, engines: &'a [Engine]) -> Result<Task<'a>> {
+    pub fn task<'a>(&'a self, engines: &[Engine]) -> Result<Task<'a>> {
         match self {
             Self::Life(case) => life_task(case, engines),
             Self::Search(search, problem) => problem_task(*search, problem),
@@ -114,7 +115,7 @@ impl TaskInfo {
     }
 }
 
-fn life_task<'a>(case: &'a Case, engines: &'a [Engine]) -> Result<Task<'a>> {
+fn life_task<'a>(case: &'a Case, engines: &[Engine]) -> Result<Task<'a>> {
     let (start, generations) = (&case.start, case.generations());
     if generations == 0 {
         return Err(Error::invalid("a benchmark needs at least one generation"));
@@ -127,11 +128,13 @@ fn life_task<'a>(case: &'a Case, engines: &'a [Engine]) -> Result<Task<'a>> {
     let info = TaskInfo {
         profiles: engines.iter().map(LifeEngine::profile).collect(),
         keeps_state: false,
+        pattern: None,
         params: Params {
             size: Some(size[..start.rule.dimensions()].to_vec()),
             density: Some(population as f64 / frame.map_or(1, Area::volume) as f64),
             rule: Some(start.rule.to_string()),
             generations: Some(generations.to_string()),
+            calls: (case.calls.len() > 1).then_some(case.calls.len() as u64),
             ..Params::default()
         },
         life: Some(LifeInfo {
@@ -149,9 +152,9 @@ fn life_task<'a>(case: &'a Case, engines: &'a [Engine]) -> Result<Task<'a>> {
 }
 
 /// Runs a stepper or a program, and summarises its cells as an answer after the timing has ended.
-pub fn life_runner<'a>(engine: &LifeEngine, case: &'a Case, setup: Setup) -> Runner<'a, Answer> {
-    let (engine, mut runner) = match engine.runner(case, setup) {
-        Ok(runner) => (engine.clone(), runner),
+pub fn life_runner<'a>(engine: &LifeEngine, case: &Case, setup: Setup) -> Runner<'a, Answer> {
+    let (engine, case, mut runner) = match engine.runner(case, setup) {
+        Ok(runner) => (engine.clone(), case.clone(), runner),
         Err(error) => return failing(error.into()),
     };
     Box::new(move |limits| {
@@ -198,7 +201,7 @@ pub fn search_task<G: Arcs>(
             runner(limits)?.and_then(|found| Ok(Answer::of_search(found, scale)))
         })
     };
-    let info = TaskInfo { profiles, keeps_state: true, params, life: None };
+    let info = TaskInfo { profiles, keeps_state: true, params, ..TaskInfo::default() };
     Ok(Task { info, runner: Box::new(runner) })
 }
 
@@ -233,7 +236,8 @@ fn zombie_task(start: &Pursuit, turns: u64) -> Task<'_> {
     };
     let size = vec![start.grid().width() as u64, start.grid().height() as u64];
     let params = Params { size: Some(size), turns: Some(turns), ..Params::default() };
-    let info = TaskInfo { profiles: zombie_profiles(), keeps_state: false, params, life: None };
+    let info =
+        TaskInfo { profiles: zombie_profiles(), keeps_state: false, params, ..TaskInfo::default() };
     Task { info, runner: Box::new(runner) }
 }
 
@@ -279,6 +283,7 @@ fn rail_task<'a>(
         })
     };
     let params = Params { games: Some(games), ..Params::default() };
-    let info = TaskInfo { profiles: rail_profiles(), keeps_state: true, params, life: None };
+    let info =
+        TaskInfo { profiles: rail_profiles(), keeps_state: true, params, ..TaskInfo::default() };
     Task { info, runner: Box::new(runner) }
 }

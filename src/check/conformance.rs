@@ -1,13 +1,19 @@
 //! The conformance suite, which tests everything that a stepper has to get right in one call.
 
 use super::pattern::Check;
-use super::random::{Failure, Fault, RandomCheck, RandomReport, Scope};
+use super::random::{
+    Failure, Fault, LifeCases, RandomCheck, RandomReport, Scope, Trial, life_trials,
+};
 use crate::backends::JUDGES;
+use crate::backends::class::Class;
 use crate::common::random::Rng;
 use crate::engine::life::{Case, advance_fully};
-use crate::engine::{DEFAULT_TIME_LIMIT, Shortfall, catching_panics};
-use crate::{Area, Cell, Cells, Control, Count, Engine, Error, Options, Pattern};
-use crate::{ReadOptions, Result, Rule, Simd, builtins};
+use crate::engine::life_program::frame_of;
+use crate::engine::{DEFAULT_TIME_LIMIT, EngineVerdict, Shortfall, catching_panics};
+use crate::{
+    Area, Cell, Cells, Control, Count, Engine, Error, ErrorKind, GridKind, Options, Pattern,
+};
+use crate::{ReadOptions, Result, Rule, Simd, Universe, builtins};
 
 /// Runs the conformance suite on `engine`, and panics with a small counterexample if it fails.
 ///
@@ -21,58 +27,78 @@ pub fn assert_conforms(engine: impl Into<Engine>) {
     }
 }
 
-/// Compares `engine` with two of our backends on the built-in patterns, on random cases of Life on
-/// the plane, and on random cases of every rule and grid. Then it checks that the engine lists the
+/// Compares `engine` with two of our backends on the built-in patterns, on 200 cases from its
+/// [`Class`], and on random cases of every rule and grid. Then it checks that the engine lists the
 /// right cells of an area, counts its population, and stops when it is asked to.
 ///
-/// The engine may decline any case with [`Unsupported`](crate::ErrorKind::Unsupported), but it is
-/// an error if it declines all. To test an engine that runs only one size of grid, use
-/// [`RandomCheck::rule`].
+/// An engine that declares no class gets that of B3/S23 on those of the plane, the torus and the
+/// box for which it can be built. It may decline any case with
+/// [`Unsupported`](crate::ErrorKind::Unsupported), but it is an error if it declines all. To test an
+/// engine that runs only one size of grid, use [`RandomCheck::rule`].
 pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
-    let (engine, control) = (engine.into(), Control::new());
+    let (engine, control) = (Engine { backend: None, ..engine.into() }, Control::new());
     let judges = JUDGES.into_iter().filter(|judge| judge.name() != engine.name());
     let judges = Vec::from_iter(judges.map(Engine::from));
-    let engines = Vec::from_iter(judges.iter().chain([&engine]).cloned());
+    let with_judges = |engine: &Engine| Vec::from_iter(judges.iter().chain([engine]).cloned());
+    let class = engine.class.clone().or_else(|| apparent_class(&engine));
+    let class = class.map(|class| class.or_like(&Rule::life(), GridKind::Unbounded));
 
-    let mut totals = RandomReport::default();
+    let mut totals = RandomReport::on([engine.name().to_owned()]);
     for builtin in builtins() {
         let start = crate::load(builtin.name, &ReadOptions::default())?.universe;
         let case = Case { start, calls: vec![1.into(), 59.into()] };
-        let check =
-            Check::in_calls(case.start.clone(), case.calls.clone()).engines(engines.clone());
-        if let Some(fault) = totals.record(check.run(&control)?, case) {
-            return Ok(failed(totals, fault));
+        let is_stepwise = class.as_ref().is_none_or(|class| class.gens_multiple == 1);
+        if is_stepwise && totals.failure.is_none() {
+            let check = Check::in_calls(case.start.clone(), case.calls.clone());
+            let report = check.engines(with_judges(&engine)).run(&control)?;
+            totals.record(life_trials(report, &case), None, Simd::default());
         }
     }
-    for round in [RandomCheck::new(1).rule(Rule::life()).cases(80), RandomCheck::new(2).cases(160)]
-    {
-        let report = round.engines(engines.clone()).run(&control)?;
-        totals.absorb(report);
-        if totals.failure.is_some() {
-            return Ok(totals);
+    let aimed = class.clone().map(|class| (engine.clone().with_class(class), 200));
+    let mixed = engine.class.is_none().then(|| (engine.clone(), 160));
+    for (seed, (engine, cases)) in (1..).zip(aimed.into_iter().chain(mixed)) {
+        if totals.failure.is_none() {
+            totals.absorb(
+                RandomCheck::new(seed).cases(cases).engines(with_judges(&engine)).run(&control)?,
+            );
         }
     }
-    if !totals.compared.iter().any(|(name, cases)| name == engine.name() && *cases > 0) {
+    if totals.engines[0].verdict == EngineVerdict::Untested {
         let cause = format!("{} declined every case, so nothing was checked", engine.name());
         return Err(Error::unsupported(cause));
     }
+
+    let in_class = class.map(|class| LifeCases { class, rule: None, are_for_programs: false });
     for seed in 0..40 {
-        let rule = (seed % 4 == 0).then(Rule::life);
-        let scope = Scope { rule, most_generations: Some(6), ..Scope::ANYTHING };
-        let case = scope.case(&mut Rng::new(seed))?;
-        if let Err(Shortfall::Failed(error)) =
-            catching_panics(|| check_trait_contract(&engine, &judges[0], &case))
+        let case = match in_class.as_ref().filter(|_| seed < 20) {
+            Some(cases) => cases.plan(seed)?.into_case()?,
+            None => Scope { rule: None, most_generations: Some(6) }.case(&mut Rng::new(seed))?,
+        };
+        if totals.failure.is_none()
+            && let Err(Shortfall::Failed(error)) =
+                catching_panics(|| check_trait_contract(&engine, &judges[0], &case))
         {
-            let (engine, reason) = (engine.name().to_owned(), error.to_string());
-            return Ok(failed(totals, Fault::Broken { engine, reason, case: Box::new(case) }));
+            let (name, reason) = (engine.name().to_owned(), error.to_string());
+            let fault = Fault::Broken { engine: name.clone(), reason, case: Box::new(case) };
+            let trial = Trial::Faulty(EngineVerdict::Failed, fault);
+            totals.record(vec![(name, trial)], None, Simd::default());
         }
     }
     Ok(totals)
 }
 
-fn failed(totals: RandomReport, fault: Fault) -> RandomReport {
-    let (threads, simd) = (rayon::current_num_threads(), Simd::default());
-    RandomReport { failure: Some(Failure { seed: None, threads, simd, fault }), ..totals }
+/// B3/S23 on each of the three usual kinds of grid that `engine` does not decline.
+fn apparent_class(engine: &Engine) -> Option<Class> {
+    let takes = |kind: &GridKind| {
+        let Ok(grid) = kind.with_sides(&[256, 256]) else { return false };
+        let start = Universe::new(Pattern::from_iter([(0, 0)]), Rule::life().on(grid));
+        let built = catching_panics(|| Ok(engine.build(&start, &Options::default()).err()));
+        !matches!(built, Ok(Some(error)) if error.kind() == ErrorKind::Unsupported)
+    };
+    let kinds = Vec::from_iter(
+        [GridKind::Unbounded, GridKind::Torus, GridKind::Box].into_iter().filter(takes),
+    );
+    (!kinds.is_empty()).then(|| Class::new(kinds))
 }
 
 /// Checks what a comparison of final cells cannot show: the cells at the start, stopping,
@@ -83,6 +109,9 @@ fn check_trait_contract(engine: &Engine, judge: &Engine, case: &Case) -> Result<
     let everything = |cells: &dyn Cells| cells.snapshot(Area::EVERYWHERE, options.memory);
     let require =
         |holds: bool, cause: &str| holds.then_some(()).ok_or_else(|| Shortfall::failed(cause));
+    let class = engine.class.clone().unwrap_or_default();
+    let asked = Count::from(64_u64.next_multiple_of(class.gens_multiple));
+    class.accepts(&case.start.rule, || frame_of(&case.start), &(&asked + &case.generations()))?;
     let mut stepper = engine.build(&case.start, &options)?;
     let mut reference = judge.build(&case.start, &options)?;
     require(
@@ -91,7 +120,7 @@ fn check_trait_contract(engine: &Engine, judge: &Engine, case: &Case) -> Result<
     )?;
 
     // A stepper that is stopped may take a few more generations, but must say how many.
-    let (stopped, asked) = (Control::new(), Count::from(64));
+    let stopped = Control::new();
     stopped.stop();
     let done = stepper.advance(&asked, &stopped)?;
     require(done < asked, "it does not stop when `Control` asks it to")?;

@@ -9,6 +9,7 @@ use std::iter;
 use num_bigint::BigUint;
 
 use super::state::{Harness, State};
+use crate::backends::class::least_common_multiple;
 use crate::engine::life::{Case, LifeEngine, advance_fully};
 use crate::engine::{Shortfall, catching_panics};
 use crate::{Area, Block, Cell, Cells, Control, Count, Pattern, Stepper};
@@ -57,7 +58,7 @@ impl Dispute<'_> {
     /// Both engines can be asked only for multiples of this number of generations.
     pub fn gens_multiple(&self) -> u64 {
         let [first, second] = self.engines.map(LifeEngine::gens_multiple);
-        if first == second { first } else { first.saturating_mul(second) }
+        least_common_multiple(first, second)
     }
 
     /// Steps both engines side by side, and returns the number of generations after which they
@@ -66,6 +67,9 @@ impl Dispute<'_> {
         let [LifeEngine::Stepper(first), LifeEngine::Stepper(second)] = self.engines else {
             return Ok(None);
         };
+        if self.gens_multiple() > 1 {
+            return Ok(None);
+        }
         let Harness { options, time_limit, .. } = self.harness;
         let control = self.control.with_time_limit(*time_limit);
         let mut first = first.build(&case.start, options)?;
@@ -103,12 +107,13 @@ impl Dispute<'_> {
     }
 
     /// Tries every shorter run, shortest first, for up to a quarter of the time limit. Bisection
-    /// can miss an earlier difference that disappeared again.
+    /// can miss an earlier difference that disappeared again. A random case gets only a few tries.
     fn scan(&self, witness: Witness) -> Witness {
         let deadline = self.control.with_time_limit(self.harness.time_limit / 4);
         let (gens_multiple, end) =
             (BigUint::from(self.gens_multiple()), witness.case.generations());
-        let lengths = (1u64..).map(|multiples| Count(&gens_multiple * multiples));
+        let lengths = (1..if self.harness.is_random { 8 } else { u64::MAX })
+            .map(|multiples| Count(&gens_multiple * multiples));
         let mut lengths = lengths.take_while(|length| *length < end && !deadline.should_stop());
         let earlier = lengths.find_map(|length| self.reproduce(witness.case.cut_at(&length.0)));
         earlier.unwrap_or(witness)
@@ -116,11 +121,15 @@ impl Dispute<'_> {
 }
 
 impl Witness {
-    /// The final cells of the two engines. If either gave no position, the second's are moved so
-    /// that the corners of the two bounding boxes meet.
+    /// The final cells of the two engines, or none if either has too many to list. If either gave no
+    /// position, the second's are moved so that the corners of the two bounding boxes meet.
     pub fn endings(&self) -> [Pattern; 2] {
-        let [first, second] = &self.states;
-        [first.cells.clone(), second.cells_beside(first)]
+        match &self.states {
+            [first, second] if first.is_listed && second.is_listed => {
+                [first.cells.clone(), second.cells_beside(first)]
+            }
+            _ => Default::default(),
+        }
     }
 
     /// The first cell, in reading order, that is alive at the end for only one of the engines.
@@ -136,14 +145,12 @@ const FEW_CELLS: u64 = 8;
 
 struct Shrinker<'a> {
     dispute: &'a Dispute<'a>,
-    deadline: Control,
     best: Witness,
     /// The cells that `best` starts from.
     cells: Pattern,
 }
 
-/// Makes `witness` small. It takes up to three times the check's time limit, and returns the
-/// smallest case that it has found by then.
+/// Makes `witness` small. If the dispute's control stops, it returns the smallest case so far.
 pub fn shrink(dispute: &Dispute<'_>, witness: Witness) -> Witness {
     let harness = dispute.harness;
     // Shrinking lists the coordinates of the cells, which takes far more memory than their bits.
@@ -153,8 +160,7 @@ pub fn shrink(dispute: &Dispute<'_>, witness: Witness) -> Witness {
     };
     let listed = witness.case.start.cells.snapshot(Area::EVERYWHERE, harness.options.memory);
     let Some(cells) = listed.ok().filter(has_room) else { return witness };
-    let deadline = dispute.control.with_time_limit(harness.time_limit.saturating_mul(3));
-    let mut shrinker = Shrinker { dispute, deadline, best: witness, cells };
+    let mut shrinker = Shrinker { dispute, best: witness, cells };
     loop {
         let before = shrinker.size();
         shrinker.start_later();
@@ -162,7 +168,7 @@ pub fn shrink(dispute: &Dispute<'_>, witness: Witness) -> Witness {
         shrinker.drop_cells(|cell| (cell.z, cell.y, cell.x));
         shrinker.drop_cells(|cell| (cell.x, cell.y, cell.z));
         shrinker.join_calls();
-        if !shrinker.deadline.should_stop() {
+        if !dispute.control.should_stop() {
             shrinker.best = dispute.locate(shrinker.best);
         }
         if shrinker.size() >= before && !shrinker.try_parts_of_its_future() {
@@ -179,7 +185,7 @@ impl Shrinker<'_> {
     }
 
     fn attempt(&mut self, frame: &Case, cells: Pattern) -> bool {
-        let case = (!self.deadline.should_stop()).then(|| frame.with_cells(cells.clone()));
+        let case = (!self.dispute.control.should_stop()).then(|| frame.with_cells(cells.clone()));
         let Some(witness) = case.and_then(|case| self.dispute.reproduce(case)) else {
             return false;
         };
@@ -195,8 +201,8 @@ impl Shrinker<'_> {
     fn future(&self, generations: &Count) -> Option<Pattern> {
         let Dispute { harness, engines, .. } = self.dispute;
         let case = self.best.case.in_calls([generations.clone()]);
-        let state = harness.run(engines[0], &case, 0, &self.deadline).ok()?;
-        state.is_placed.then_some(state.cells)
+        let state = harness.run(engines[0], &case, 0, self.dispute.control).ok()?;
+        (state.is_placed && state.is_listed).then_some(state.cells)
     }
 
     /// Skips the start of the run. Most faults show in one step from the last good generation, so
@@ -236,7 +242,7 @@ impl Shrinker<'_> {
         let mut length = cells.len();
         while length > 0 {
             let mut at = 0;
-            while at < cells.len() && !self.deadline.should_stop() {
+            while at < cells.len() && !self.dispute.control.should_stop() {
                 let end = cells.len().min(at + length);
                 if self.attempt_cells(cells[..at].iter().chain(&cells[end..]).copied().collect()) {
                     cells.drain(at..end);
@@ -249,7 +255,7 @@ impl Shrinker<'_> {
     }
 
     fn join_calls(&mut self) {
-        let deadline = self.deadline.clone();
+        let deadline = self.dispute.control;
         for at in (1..self.best.case.calls.len()).rev().take_while(|_| !deadline.should_stop()) {
             let mut joined = self.best.case.clone();
             let call = joined.calls.remove(at);
@@ -271,7 +277,7 @@ impl Shrinker<'_> {
             let Some(cells) = self.future(&later) else { return false };
             let case = self.best.case.with_cells(cells.clone());
             let Some(best) = self.dispute.reproduce(case) else { continue };
-            let mut other = Self { best, cells, deadline: self.deadline.clone(), ..*self };
+            let mut other = Self { best, cells, dispute: self.dispute };
             other.drop_cells(|cell| (cell.z, cell.y, cell.x));
             if other.cells.len() < most {
                 *self = other;

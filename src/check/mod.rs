@@ -21,19 +21,25 @@
 mod conformance;
 mod counterexample;
 mod disagreement;
+mod graph_counterexample;
 mod pattern;
 mod random;
 mod search;
 mod state;
 
+pub use crate::backends::class::{Class, Rules};
 #[doc(hidden)]
 pub use crate::engine::DEFAULT_TIME_LIMIT;
+#[doc(hidden)]
+pub use crate::engine::declaration::{Declaration, Size};
+pub use crate::engine::graph_program::{GraphCase, GraphClass};
 pub use crate::engine::life::Case;
-pub use crate::engine::program::{External, ExternalFormat};
-pub use crate::engine::search::{Finding, Searcher};
-pub use crate::engine::{Shortfall, Verdict};
+pub use crate::engine::life_program::ExternalFormat;
+pub use crate::engine::program::External;
+pub use crate::engine::search::{Finding, Search, Searcher};
+pub use crate::engine::{EngineVerdict, Shortfall, Verdict};
 pub use conformance::{assert_conforms, conformance};
 pub use disagreement::Disagreement;
 pub use pattern::{Check, Report, Run};
-pub use random::{Failure, Fault, RandomCheck, RandomReport};
+pub use random::{Coverage, Failure, Fault, Judgement, RandomCheck, RandomReport};
 pub use search::{SearchCheck, SearchReport};

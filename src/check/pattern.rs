@@ -1,7 +1,8 @@
 //! Comparing Life engines on one pattern.
 
 use std::fmt;
-use std::time::Duration;
+use std::ptr;
+use std::time::{Duration, Instant};
 
 use super::counterexample::{Dispute, Witness};
 use super::disagreement::Disagreement;
@@ -9,7 +10,8 @@ use super::state::{Harness, State};
 use crate::backends::validate;
 use crate::engine::life::{Case, LifeEngine};
 use crate::engine::program::External;
-use crate::engine::{DEFAULT_TIME_LIMIT, Shortfall, Verdict, Vote};
+use crate::engine::{AnswerGroup, DEFAULT_TIME_LIMIT, EngineVerdict, Origin, Profile};
+use crate::engine::{Shortfall, Verdict, Vote};
 use crate::files::Scratch;
 use crate::{Cells, Control, Count, Engine, Options, Result, Summary, Universe};
 
@@ -19,10 +21,7 @@ pub struct Check<'a> {
     case: Case,
     engines: Vec<Engine>,
     programs: Vec<External>,
-    harness: Harness<'a>,
-    /// Whether the case is random. Its generation numbers then mean nothing to the user, so the
-    /// counterexample is renumbered to start at generation 0.
-    pub(super) is_random: bool,
+    pub(super) harness: Harness<'a>,
 }
 
 impl<'a> Check<'a> {
@@ -39,8 +38,7 @@ impl<'a> Check<'a> {
             case: Case { start: universe, calls: calls.into_iter().collect() },
             engines: Engine::all(),
             programs: Vec::new(),
-            harness: Harness { options, time_limit, on_run: Box::new(|_| ()) },
-            is_random: false,
+            harness: Harness { options, time_limit, is_random: false, on_run: Box::new(|_| ()) },
         }
     }
 
@@ -50,7 +48,8 @@ impl<'a> Check<'a> {
     }
 
     /// Compares these programs as well. One that gives no answer makes the check
-    /// [`Verdict::Broken`].
+    /// [`Verdict::Broken`], and one whose class does not have the case makes it
+    /// [`Verdict::Inconclusive`].
     pub fn programs(self, programs: impl IntoIterator<Item = External>) -> Self {
         Self { programs: programs.into_iter().map(External::untimed).collect(), ..self }
     }
@@ -76,36 +75,43 @@ impl<'a> Check<'a> {
     /// Runs the engines one after another, in the current rayon pool.
     ///
     /// An engine that gives no answer is a line of the report, and not an error. It is an error if
-    /// no engine could run the input, or if it cannot be given to one of the programs.
+    /// no engine could run the input, or if there are programs and it suits none.
     pub fn run(&self, control: &Control) -> Result<Report> {
         let engines = self.all_engines()?;
         let (mut vote, mut runs) = (Vote::new(State::eq), Vec::new());
         for engine in engines.iter().take_while(|_| !control.should_stop()) {
             let held = vote.ranked().iter().map(|group| group.answer.cells.bytes_held()).sum();
-            let (profile, state) =
-                (engine.profile(), self.harness.run(engine, &self.case, held, control));
-            let without_position = state.as_ref().is_ok_and(|state| !state.is_placed);
-            let outcome = state.map(|state| {
-                let summary = state.summary.clone();
-                vote.cast(&profile, state);
-                summary
+            let (profile, began) = (engine.profile(), Instant::now());
+            let state = self.harness.run(engine, &self.case, held, control);
+            runs.push(Run {
+                engine: profile.name.clone(),
+                outcome: state.as_ref().map(|it| it.summary.clone()).map_err(Clone::clone),
+                without_position: state.as_ref().is_ok_and(|state| !state.is_placed),
+                verdict: state
+                    .as_ref()
+                    .map_or_else(Shortfall::verdict, |_| EngineVerdict::Untested),
+                disagreement: None,
+                time: state.as_ref().map_or(began.elapsed(), |state| state.time),
             });
-            runs.push(Run { engine: profile.name, outcome, without_position });
+            state.into_iter().for_each(|state| vote.cast(&profile, state));
         }
+        self.judge(&mut runs, &engines, &vote, control);
         // The user has asked about their programs, so the check does not pass without them.
         let answered = runs.iter().skip(self.engines.len()).filter(|run| run.outcome.is_ok());
         let is_confirmed = vote.winner().is_some() && answered.count() == self.programs.len();
-        let disagreement = self.investigate(&engines, &vote, control);
+        let disagreement = runs.iter().find_map(|run| run.disagreement.clone());
         Ok(Report { runs, disagreement, is_confirmed })
     }
 
-    /// The steppers, followed by the programs. It fails if the case is invalid, or if one of the
-    /// programs cannot be given it.
+    /// The steppers, followed by the programs. It fails if the case is invalid, or if none of the
+    /// programs can be given it.
     fn all_engines(&self) -> Result<Vec<LifeEngine>> {
         let Case { start, .. } = &self.case;
         validate(start, &self.harness.options)?;
-        for program in &self.programs {
-            program.accepts(&start.rule, &start.generation, &self.case.generations())?;
+        let refusal = |program: &External| program.accepts(start, &self.case.generations()).err();
+        let refusals: Option<Vec<_>> = self.programs.iter().map(refusal).collect();
+        if let Some(refusal) = refusals.into_iter().flatten().next() {
+            return Err(refusal);
         }
         if !self.programs.is_empty() {
             // A temporary directory that cannot be used is no fault of the programs.
@@ -116,28 +122,52 @@ impl<'a> Check<'a> {
         Ok(steppers.chain(programs.into_iter().map(LifeEngine::Program)).collect())
     }
 
-    /// If there are several answers, finds a small case on which the two commonest differ.
-    fn investigate(
+    /// Gives a verdict to each engine that has answered, and a counterexample to each wrong one.
+    ///
+    /// Without a majority, our backends are believed against the user's engines. If that does not
+    /// settle it, every side counts as wrong, because none may pass.
+    fn judge(
         &self,
+        runs: &mut [Run],
         engines: &[LifeEngine],
         vote: &Vote<State>,
         control: &Control,
-    ) -> Option<Disagreement> {
-        let ranked = vote.ranked();
-        let [first, second, ..] = ranked[..] else { return None };
-        let engines = [first, second].map(|group| {
-            let name = &group.voters()[0].name;
-            engines.iter().find(|it| it.profile().name == *name).expect("it has voted")
-        });
-        let states = [first, second].map(|group| group.answer.clone());
-        let outvoted = if vote.winner().is_some() { &ranked[1..] } else { &[] };
-        let outvoted = outvoted.iter().flat_map(|group| &group.engines);
-        Some(Disagreement::of(
-            &Dispute { harness: &self.harness, engines, control },
-            Witness { case: self.case.clone(), states },
-            outvoted.map(|engine| engine.name.clone()).collect(),
-            self.is_random,
-        ))
+    ) {
+        let groups = vote.ranked();
+        let has_ours = |group: &&AnswerGroup<State>| {
+            group.engines.iter().any(|engine| engine.origin == Origin::Lifebench)
+        };
+        let ours = Vec::from_iter(groups.iter().copied().filter(has_ours));
+        let believed = vote.winner().or(if let [only] = ours[..] { Some(only) } else { None });
+        let Some(first) = believed.or(groups.first().copied()) else { return };
+        let others = Vec::from_iter(groups.into_iter().filter(|&it| !ptr::eq(it, first)));
+        let outvoted = others.iter().flat_map(|it| &it.engines).filter(|_| vote.winner().is_some());
+        let outvoted = Vec::from_iter(outvoted.map(|engine| engine.name.clone()));
+        let index = |voter: &Profile| {
+            engines.iter().position(|it| it.profile().name == voter.name).expect("it has voted")
+        };
+
+        let mut latest = None;
+        for (group, accused) in others.iter().flat_map(|it| it.engines.iter().map(move |e| (it, e)))
+        {
+            let engines = [first.voters()[0], accused].map(|voter| &engines[index(voter)]);
+            let states = [first, group].map(|group| group.answer.clone());
+            latest = Some(Disagreement::of(
+                &Dispute { harness: &self.harness, engines, control },
+                Witness { case: self.case.clone(), states },
+                outvoted.clone(),
+            ));
+            let run = &mut runs[index(accused)];
+            (run.verdict, run.disagreement) = (EngineVerdict::Wrong, latest.clone());
+        }
+        for engine in &first.engines {
+            let run = &mut runs[index(engine)];
+            if vote.winner().is_some() {
+                run.verdict = EngineVerdict::Pass;
+            } else if believed.is_none() && latest.is_some() {
+                (run.verdict, run.disagreement) = (EngineVerdict::Wrong, latest.clone());
+            }
+        }
     }
 }
 
@@ -154,7 +184,7 @@ impl fmt::Debug for Check<'_> {
 pub struct Report {
     /// One for each engine, in order. If the check was stopped, the later engines are missing.
     pub runs: Vec<Run>,
-    /// Where the engines first differ, if they do.
+    /// The disagreement of the first engine that is wrong, if one is.
     pub disagreement: Option<Disagreement>,
     is_confirmed: bool,
 }
@@ -169,6 +199,11 @@ pub struct Run {
     pub outcome: Result<Summary, Shortfall>,
     /// Whether it is a program whose output has no position, so that only its shape was compared.
     pub without_position: bool,
+    /// The verdict on this engine alone.
+    pub verdict: EngineVerdict,
+    /// If it is wrong, where it first differs from the others.
+    pub disagreement: Option<Disagreement>,
+    pub(super) time: Duration,
 }
 
 impl Report {

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use crate::engine::search::{Finding, Searcher};
-use crate::engine::{DEFAULT_TIME_LIMIT, Limits, Shortfall, Verdict};
+use super::graph_counterexample::GraphHarness;
+use crate::engine::graph_program::GraphCase;
+use crate::engine::program::External;
+use crate::engine::search::{Finding, Search, Searcher};
+use crate::engine::{DEFAULT_TIME_LIMIT, EngineVerdict, Limits, Shortfall, Verdict};
 use crate::graph::{Arcs, Vertex, check_sources};
-use crate::{Control, Result, Simd};
+use crate::{Control, MemoryLimit, Options, Result, Simd};
 
 /// A check of graph kernels, which proves each one's answer.
 ///
@@ -25,7 +28,8 @@ pub struct SearchCheck<'a, G> {
     graph: &'a G,
     sources: Vec<Vertex>,
     kernels: Vec<Searcher<G>>,
-    simd: Simd,
+    programs: Vec<External>,
+    options: Options,
     time_limit: Duration,
 }
 
@@ -36,6 +40,11 @@ pub struct SearchReport {
     /// Each kernel's name and what came of its search, in order. If the check was stopped, the
     /// kernels that had not started are missing.
     pub runs: Vec<(String, Result<Finding, Shortfall>)>,
+    /// The name of each program that was wrong or failed, a small case that shows it, and what the
+    /// program does on that case.
+    pub counterexamples: Vec<(String, GraphCase, Shortfall)>,
+    /// The number of programs, whose runs come last.
+    programs: usize,
 }
 
 impl<'a, G: Arcs> SearchCheck<'a, G> {
@@ -46,12 +55,23 @@ impl<'a, G: Arcs> SearchCheck<'a, G> {
         kernels: impl IntoIterator<Item = impl Into<Searcher<G>>>,
     ) -> Self {
         let (sources, kernels) = (sources.to_vec(), kernels.into_iter().map(Into::into).collect());
-        Self { graph, sources, kernels, simd: Simd::default(), time_limit: DEFAULT_TIME_LIMIT }
+        let (programs, options) = (Vec::new(), Options::default());
+        Self { graph, sources, kernels, programs, options, time_limit: DEFAULT_TIME_LIMIT }
+    }
+
+    /// Checks these graph programs as well. They take only one source.
+    pub fn programs(self, programs: impl IntoIterator<Item = External>) -> Self {
+        Self { programs: programs.into_iter().map(External::untimed).collect(), ..self }
+    }
+
+    /// Sets the memory limit of each program.
+    pub fn memory(self, memory: MemoryLimit) -> Self {
+        Self { options: self.options.with_memory(memory), ..self }
     }
 
     /// The instruction set of the kernels that have a choice. The default is the widest.
     pub fn simd(self, simd: Simd) -> Self {
-        Self { simd, ..self }
+        Self { options: self.options.with_simd(simd), ..self }
     }
 
     /// Cuts off a search by weight that takes longer than this. The default is 10 seconds.
@@ -61,31 +81,59 @@ impl<'a, G: Arcs> SearchCheck<'a, G> {
 
     /// Runs the kernels one after another, in the current rayon pool.
     pub fn run(&self, control: &Control) -> Result<SearchReport> {
-        let &Self { graph, ref sources, simd, time_limit, .. } = self;
+        let &Self { graph, ref sources, options, time_limit, .. } = self;
         check_sources(graph, sources)?;
         let run = |kernel: &Searcher<G>| {
-            let run =
-                kernel.runner(graph, sources.clone(), simd)(&Limits::new(time_limit, control));
+            let run = kernel.runner(graph, sources.clone(), options.simd)(&Limits::new(
+                time_limit, control,
+            ));
             (kernel.name().to_owned(), run.map(|run| run.answer))
         };
         let kernels = self.kernels.iter().take_while(|_| !control.should_stop());
-        Ok(SearchReport { runs: kernels.map(run).collect() })
+        let (mut runs, mut counterexamples) = (Vec::from_iter(kernels.map(run)), Vec::new());
+
+        let programs =
+            External::named_apart(&self.programs, self.kernels.iter().map(Searcher::name));
+        for program in &programs {
+            let harness = GraphHarness { program, options, time_limit, control };
+            let (name, search) =
+                (program.name().to_owned(), program.search().unwrap_or(Search::Sssp));
+            let case = GraphCase::of(graph, sources, search, options.memory);
+            let run = case.as_ref().map_err(|it| it.clone().into()).and_then(|it| harness.run(it));
+            if let (Ok(case), Err(why)) = (case, &run)
+                && why.status().is_faulty()
+            {
+                let (case, why) = harness.shrink(case, why.clone());
+                counterexamples.push((name.clone(), case, why));
+            }
+            runs.push((name, run.map(|run| run.answer)));
+        }
+        Ok(SearchReport { runs, counterexamples, programs: programs.len() })
     }
 }
 
 impl SearchReport {
-    /// The check in one word. One proved answer is enough for [`Verdict::Agree`].
+    /// The check in one word. One proved answer is enough for [`Verdict::Agree`], as long as every
+    /// program has given one.
     pub fn verdict(&self) -> Verdict {
-        let any =
-            |is: fn(&Result<Finding, Shortfall>) -> bool| self.runs.iter().any(|run| is(&run.1));
-        if any(|outcome| matches!(outcome, Err(Shortfall::Wrong(_)))) {
+        let any = |verdict| self.verdicts().any(|(_, it)| it == verdict);
+        let mut programs = self.runs.iter().rev().take(self.programs);
+        if any(EngineVerdict::Wrong) {
             Verdict::Disagree
-        } else if any(|outcome| matches!(outcome, Err(Shortfall::Failed(_)))) {
+        } else if any(EngineVerdict::Failed) {
             Verdict::Broken
-        } else if any(Result::is_ok) {
+        } else if any(EngineVerdict::Pass) && programs.all(|(_, run)| run.is_ok()) {
             Verdict::Agree
         } else {
             Verdict::Inconclusive
         }
+    }
+
+    /// The name of each kernel and program, with the verdict on it.
+    pub fn verdicts(&self) -> impl Iterator<Item = (&str, EngineVerdict)> {
+        let verdict = |run: &Result<_, _>| {
+            run.as_ref().map_or_else(Shortfall::verdict, |_| EngineVerdict::Pass)
+        };
+        self.runs.iter().map(move |(name, run)| (&**name, verdict(run)))
     }
 }

@@ -3,14 +3,17 @@
 use std::time::Duration;
 
 use crate::engine::life::{Case, LifeEngine};
-use crate::engine::program::Ending;
-use crate::engine::{Limits, Setup, Shortfall, catching_panics};
-use crate::{Area, Cell, Control, Error, Options, Pattern, Summary};
+use crate::engine::life_program::Ending;
+use crate::engine::{Answer, Limits, Setup, Shortfall, Timed, catching_panics};
+use crate::{Area, Cell, Control, ErrorKind, MemoryLimit, Options, Pattern, Summary};
 
 /// What every run of one check has in common.
 pub struct Harness<'a> {
     pub options: Options,
     pub time_limit: Duration,
+    /// Whether the case is random. Its generation numbers then mean nothing to the user, so a
+    /// counterexample need not be at the first that is wrong, and is renumbered to start at 0.
+    pub is_random: bool,
     /// It is called with an engine's name whenever that engine starts a run.
     pub on_run: Box<dyn Fn(&str) + Send + Sync + 'a>,
 }
@@ -28,20 +31,12 @@ impl Harness<'_> {
         (self.on_run)(&engine.profile().name);
         let options = self.options.with_memory(self.options.memory.less(bytes_held));
         let mut runner = engine.runner(case, Setup::in_current_pool(options))?;
-        let run = runner(&Limits::new(self.time_limit, control));
-        // A backend that reaches a limit is only left out. But the user has asked about their
-        // program, so the check must not pass without its answer.
-        let run = run.map_err(|why| match (engine, why) {
-            (LifeEngine::Program(_), Shortfall::Timeout(_)) if !control.should_stop() => {
-                Shortfall::failed(format!(
-                    "it hangs, or needs a higher time limit: it was killed after {:?}",
-                    self.time_limit
-                ))
-            }
-            (LifeEngine::Program(_), Shortfall::Memory(error)) => Shortfall::Failed(error),
-            (_, why) => why,
-        })?;
-        catching_panics(|| State::of(run.answer, &options))
+        let limits = Limits::new(self.time_limit, control);
+        let (is_program, memory) = (matches!(engine, LifeEngine::Program(_)), options.memory);
+        // A few lines of a quadtree can stand for more cells than any memory holds.
+        let room = if is_program { MemoryLimit::new(memory.bytes().min(1 << 28)) } else { memory };
+        let state = runner(&limits).and_then(|run| catching_panics(|| State::of(run, room)));
+        state.map_err(|why| if is_program { why.held_against_program(&limits) } else { why })
     }
 }
 
@@ -50,18 +45,28 @@ impl Harness<'_> {
 #[derive(Clone)]
 pub struct State {
     pub summary: Summary,
+    /// It is empty if the cells are too many to list.
     pub cells: Pattern,
+    pub is_listed: bool,
     /// False if only the shape of the cells is known.
     pub is_placed: bool,
+    pub time: Duration,
 }
 
 impl State {
-    fn of(Ending { cells, is_placed }: Ending, options: &Options) -> Result<Self, Shortfall> {
-        let advise = |error: Error| {
-            error.with_advice_at_limit("it finished, but its cells cannot be listed to compare")
+    fn of(run: Timed<Ending>, room: MemoryLimit) -> Result<Self, Shortfall> {
+        let Timed { answer: Ending { cells, is_placed }, time, .. } = run;
+        let listed = match cells.snapshot(Area::EVERYWHERE, room) {
+            Err(error) if error.kind() == ErrorKind::Limit => None,
+            listed => Some(listed?),
         };
-        let listed = cells.snapshot(Area::EVERYWHERE, options.memory).map_err(advise)?;
-        Ok(Self { summary: cells.summary()?, cells: listed, is_placed })
+        let (summary, is_listed) = (cells.summary()?, listed.is_some());
+        Ok(Self { summary, cells: listed.unwrap_or_default(), is_listed, is_placed, time })
+    }
+
+    /// What can be compared if the cells cannot be listed.
+    pub fn facts(&self) -> Answer {
+        Answer::of_cells(&self.summary, 3, self.is_placed)
     }
 
     /// Its cells, placed for a comparison with `other`. If either state has no position, the cells
@@ -80,7 +85,9 @@ impl State {
 
 impl PartialEq for State {
     fn eq(&self, other: &Self) -> bool {
-        if self.is_placed && other.is_placed {
+        if !(self.is_listed && other.is_listed) {
+            self.facts().difference_from(&other.facts()).is_none()
+        } else if self.is_placed && other.is_placed {
             self.summary == other.summary && self.cells == other.cells
         } else {
             self.cells_beside(other) == other.cells

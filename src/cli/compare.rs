@@ -19,7 +19,7 @@ pub struct Args {
     new: PathBuf,
 
     /// The gap between the old and the new confidence interval that counts as a change, in percent
-    /// [default: 20, or more if the machine's speed changed during a run]
+    /// [default: 20]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     threshold: Option<f64>,
 
@@ -32,7 +32,15 @@ pub fn run(args: &Args) -> Result<Exit> {
     let comparison = Report::read(&args.old)?.compare(&Report::read(&args.new)?, args.threshold)?;
     output::warn(comparison.warnings());
     if args.json { output::print_json(&comparison) } else { output::print(&comparison) }?;
-    Ok(if comparison.has_regression() { Exit::No } else { Exit::Done })
+    if comparison.has_regression() {
+        return Ok(Exit::No);
+    } else if !comparison.is_judged() {
+        output::note(
+            "error: this run cannot be judged; measure again, to the end and on a quiet machine",
+        );
+        return Ok(Exit::Limit);
+    }
+    Ok(Exit::Done)
 }
 
 fn parse_percent(text: &str) -> Result<f64, &'static str> {

@@ -63,11 +63,14 @@ fn names(subcommand: &str, flag: &str) -> Option<Vec<&'static str>> {
         ("sssp" | "rail", "kernel") => sssp.collect(),
         (_, "kernel") => bfs.collect(),
         (_, "simd") => Simd::ALL.iter().map(|simd| simd.name()).collect(),
-        ("bfs" | "sssp", "format") => graph_formats.collect(),
+        ("bfs" | "sssp" | "generate", "format") | ("generate", "out-format") => {
+            graph_formats.collect()
+        }
         ("check" | "bench", "format") => formats.chain(graph_formats).collect(),
         (_, "format") => formats.collect(),
         (_, "out-format") => writable.map(|format| format.name()).collect(),
         (_, "engine-format") => vec!["rle", "pbm", "mc"],
+        (_, "engine-grids" | "grids") => vec!["plane", "torus", "box"],
         (_, "header") => vec!["yes", "no"],
         (_, "field") => vec!["zombies", "humans"],
         _ => return None,

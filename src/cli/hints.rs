@@ -42,6 +42,7 @@ fn advice(hint: Hint) -> &'static str {
         Hint::Undirected => "to add the opposite arcs, pass --undirected",
         Hint::ChooseWeightColumn => "to say where the weights are, pass --weight-column N or none",
         Hint::NamedVertices => "pass --named to take every vertex as a name",
+        Hint::NameTheSearch => "pass --search, or set `search` in the engines file",
         Hint::ShowHiddenCycle => "`lifebench sssp` shows it",
     }
 }

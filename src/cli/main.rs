@@ -45,7 +45,7 @@ enum Command {
     Show(show::Args),
     /// Watch a pattern in the terminal
     View(view::Args),
-    /// Compare the backends, or your own engine, cell for cell on a pattern or on random cases
+    /// Check the backends, the kernels or your own engines, on one input or on random cases
     Check(check::Args),
     /// Verify and time the backends and kernels on a suite of workloads, a pattern or a graph
     Bench(bench::Args),
@@ -61,6 +61,8 @@ enum Command {
     Bfs(graph::bfs::Args),
     /// Find distances by weight, or a negative cycle, by Bellman-Ford
     Sssp(graph::sssp::Args),
+    /// Write a generated graph or map to a file, or convert a graph file
+    Generate(graph::generate::Args),
     /// Let zombies chase humans over a map
     Zombies(zombies::Args),
     /// Play a board game of claiming rail routes, once or as a tournament
@@ -113,6 +115,7 @@ fn run(command: Command, job: &Job) -> Result<Exit> {
         Command::Compare(args) => compare::run(&args),
         Command::Bfs(args) => graph::bfs::run(&args, job),
         Command::Sssp(args) => graph::sssp::run(&args, job),
+        Command::Generate(args) => graph::generate::run(&args, job),
         Command::View(args) => view::run(&args, job),
         Command::Soak(args) => soak::run(&args, job),
         Command::Zombies(args) => zombies::run(&args, job),

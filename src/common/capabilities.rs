@@ -12,6 +12,8 @@ pub(crate) struct Capabilities {
     /// Whether it takes many generations in one leap, as HashLife does, so that each pause on the
     /// way is expensive.
     pub leaps: bool,
+    /// Whether it is one of the plain textbook designs, which a report also compares on their own.
+    pub is_classic: bool,
     /// The engines that it hands its work to. It cannot confirm their answers.
     pub delegates_to: &'static [&'static str],
     /// Looks for its graphics adapter, if it needs one.
@@ -27,6 +29,7 @@ impl Capabilities {
         uses_threads: false,
         uses_simd: false,
         leaps: false,
+        is_classic: false,
         delegates_to: &[],
         find_device: None,
         estimate_seconds: |_| 0.0,

@@ -66,6 +66,7 @@ pub enum Hint {
     ChooseWeightColumn,
     NamedVertices,
     ShowHiddenCycle,
+    NameTheSearch,
 }
 
 #[derive(Clone, Debug, Default)]

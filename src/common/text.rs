@@ -45,6 +45,22 @@ pub(crate) fn counted(count: impl ToString, noun: &str) -> String {
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
+/// Breaks `text` at spaces into lines of at most 100 characters. The first starts with `indent`, and
+/// the others with two more spaces.
+pub(crate) fn wrapped(indent: &str, text: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < 100 => {
+                *line += &format!(" {word}")
+            }
+            Some(_) => lines.push(format!("{indent}  {word}")),
+            None => lines.push(format!("{indent}{word}")),
+        }
+    }
+    lines.join("\n")
+}
+
 /// Lays out `rows` as lines, with two spaces between columns. The columns whose indices are in
 /// `right_aligned` are padded on the left, and the others on the right.
 pub fn columns<Row: AsRef<[String]>>(rows: &[Row], right_aligned: &[usize]) -> String {

@@ -43,16 +43,13 @@ pub struct GraphProblem {
 }
 
 impl GraphSpec {
-    /// Loads the graph and lists the sources: first the named ones, then those of the file, and
-    /// then the random ones. If the spec asks for no source, one is drawn at random. `on_read` is
-    /// called as soon as the graph has been read, so that its warnings can be shown even if a
-    /// source is then refused.
-    pub fn load(
+    /// Loads the graph alone, and sets its moves. See [`Self::load`].
+    pub fn read(
         &self,
         with_weights: bool,
         memory: MemoryLimit,
         on_read: impl FnOnce(&Loaded),
-    ) -> Result<GraphProblem> {
+    ) -> Result<Loaded> {
         let moves = Moves::new(self.moves.unwrap_or(4), self.cut_corners)?;
         let options = ReadOptions {
             format: self.format.as_ref().map(|format| format.0),
@@ -66,6 +63,20 @@ impl GraphSpec {
         let mut loaded = graph::load(&self.graph, &options)?;
         on_read(&loaded);
         loaded.network.set_moves(moves)?;
+        Ok(loaded)
+    }
+
+    /// Loads the graph and lists the sources: first the named ones, then those of the file, and
+    /// then the random ones. If the spec asks for no source, one is drawn at random. `on_read` is
+    /// called as soon as the graph has been read, so that its warnings can be shown even if a
+    /// source is then refused.
+    pub fn load(
+        &self,
+        with_weights: bool,
+        memory: MemoryLimit,
+        on_read: impl FnOnce(&Loaded),
+    ) -> Result<GraphProblem> {
+        let loaded = self.read(with_weights, memory, on_read)?;
 
         let in_graph = |error: Error| error.in_file(self.graph.display());
         let named = self.sources.iter().map(|name| loaded.source(&name.0).map_err(in_graph));

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::program::{Ending, External};
+use super::life_program::{Ending, frame_of};
+use super::program::External;
 use super::{Limits, Origin, Profile, Runner, Setup, Shortfall, Timed, catching_panics};
+use crate::backends::class::Class;
 use crate::{Control, Count, Engine, Format, Options, Pattern, Stepper, Universe};
 use crate::{Result, WriteOptions};
 
@@ -59,7 +61,8 @@ impl Case {
             left -= &taken;
             Count(taken)
         };
-        self.in_calls(self.calls.iter().map(take).filter(|call| *call != 0))
+        let calls = Vec::from_iter(self.calls.iter().map(take).filter(|call| *call != 0));
+        self.in_calls(if calls.is_empty() { vec![Count::ZERO] } else { calls })
     }
 }
 
@@ -82,23 +85,34 @@ impl LifeEngine {
         }
     }
 
-    /// The engine can be asked only for multiples of this number of generations. It is 1 for a
-    /// stepper.
-    pub fn gens_multiple(&self) -> u64 {
+    /// The work that the engine declares, if it does.
+    pub fn class(&self) -> Option<&Class> {
         match self {
-            Self::Stepper(_) => 1,
-            Self::Program(program) => program.gens_multiple(),
+            Self::Stepper(engine) => engine.class.as_ref(),
+            Self::Program(program) => Some(&program.class),
         }
+    }
+
+    /// The engine can be asked only for multiples of this number of generations.
+    pub fn gens_multiple(&self) -> u64 {
+        self.class().map_or(1, |class| class.gens_multiple)
     }
 
     /// Prepares to run `case`. A stepper works in the rayon pool that the runner is called in.
     ///
-    /// It fails if a program cannot be given the case, for example because its input file cannot be
-    /// written. That is not the program's fault.
+    /// It fails if the engine cannot be given the case: it is outside the engine's class, or a
+    /// program's input file cannot be written. That is not the engine's fault.
     pub fn runner<'a>(&self, case: &Case, setup: Setup) -> Result<Runner<'a, Ending>> {
         match self {
-            Self::Program(program) => program.runner(&case.start, &case.generations(), setup),
+            Self::Program(program) => program.life_runner(&case.start, &case.generations(), setup),
             Self::Stepper(engine) => {
+                if let Some(class) = &engine.class {
+                    class.accepts(
+                        &case.start.rule,
+                        || frame_of(&case.start),
+                        &case.generations(),
+                    )?;
+                }
                 let (engine, case) = (engine.clone(), case.clone());
                 let run = move |limits: &Limits<'_>| step(&engine, &case, &setup.options, limits);
                 Ok(Box::new(move |limits| catching_panics(|| run(limits))))

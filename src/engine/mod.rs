@@ -6,12 +6,15 @@
 //! - A [`Profile`] says what an engine can do and whose code it shares.
 //! - A [`Runner`] runs one engine on one piece of work. It is the same type whether the engine
 //!   runs in this process ([`life`], [`search`]), in a copy of this program ([`worker`]), or as
-//!   someone else's program ([`program`]).
+//!   someone else's program ([`program`]), which its user describes in a [`declaration`].
 //! - A [`Vote`] decides between engines that give different answers.
 
 mod answer;
+pub mod declaration;
 pub mod graph_problem;
+pub mod graph_program;
 pub mod life;
+pub mod life_program;
 mod outcome;
 mod pbm;
 pub mod process;
@@ -28,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use crate::common::capabilities::Capabilities;
 use crate::{Control, Options, Result};
 pub use answer::Answer;
-pub use outcome::{Shortfall, Status, Timed, Timing, Verdict, catching_panics};
+pub use outcome::{EngineVerdict, Shortfall, Status, Timed, Timing, Verdict, catching_panics};
 pub use vote::{AnswerGroup, Vote, independent};
 
 /// How long one run may take in a check or a benchmark, unless another limit is set.
@@ -119,7 +122,14 @@ impl<'a> Limits<'a> {
         let start = (self.clock)();
         let answer = work()?;
         let time = (self.clock)().saturating_sub(start);
-        Ok(Timed { answer, time, cost: time, timing: Timing::Own, peak_bytes: None })
+        Ok(Timed {
+            answer,
+            time,
+            cost: time,
+            timing: Timing::Own,
+            process_time: None,
+            peak_bytes: None,
+        })
     }
 }
 

@@ -20,14 +20,16 @@ pub struct Timed<T> {
     /// only used to decide how many runs a row gets.
     pub cost: Duration,
     pub timing: Timing,
+    /// If the engine is a program, the time for which its process ran.
+    pub process_time: Option<Duration>,
     pub peak_bytes: Option<u64>,
 }
 
 impl<T> Timed<T> {
     /// Converts the answer with `convert`, and keeps the times. The conversion is not timed.
     pub fn and_then<U, E>(self, convert: impl FnOnce(T) -> Result<U, E>) -> Result<Timed<U>, E> {
-        let Self { answer, time, cost, timing, peak_bytes } = self;
-        Ok(Timed { answer: convert(answer)?, time, cost, timing, peak_bytes })
+        let Self { answer, time, cost, timing, process_time, peak_bytes } = self;
+        Ok(Timed { answer: convert(answer)?, time, cost, timing, process_time, peak_bytes })
     }
 }
 
@@ -42,6 +44,10 @@ pub enum Timing {
     Own,
     /// The whole process, including its start, and reading and writing its files.
     Process,
+    /// The whole process too, because the time that the program stated was not believed. Results
+    /// store this as [`Self::Process`], with [`Row::stated_time_rejected`](crate::bench::Row).
+    #[doc(hidden)]
+    Disbelieved,
 }
 
 /// Why an engine gave no answer.
@@ -60,8 +66,8 @@ pub enum Shortfall {
     Failed(Error),
     /// A search gave an answer that the verifier rejects.
     Wrong(Flaw),
-    /// A status and a message with no typed error behind them. Only benchmarks use this: for the
-    /// reply of a worker process, a peer that is missing, or an answer that is disputed.
+    /// A status and a message with no typed error behind them: the reply of a worker process, a peer
+    /// that is missing, or an answer that differs from the accepted one.
     #[doc(hidden)]
     Other(Status, String),
 }
@@ -105,7 +111,55 @@ pub enum Verdict {
     Inconclusive,
 }
 
+/// What a check has found out about one engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EngineVerdict {
+    /// Another engine or a proof has confirmed its answers, and none was wrong.
+    Pass,
+    /// It gave a wrong answer.
+    Wrong,
+    /// It [failed](Shortfall::Failed).
+    Failed,
+    /// No answer of it was checked.
+    Untested,
+}
+
+impl EngineVerdict {
+    /// `pass`, `wrong`, `failed` or `untested`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Wrong => "wrong",
+            Self::Failed => "failed",
+            Self::Untested => "untested",
+        }
+    }
+}
+
 impl Shortfall {
+    /// The verdict on an engine that has this shortfall.
+    pub fn verdict(&self) -> EngineVerdict {
+        match self.status() {
+            Status::Wrong => EngineVerdict::Wrong,
+            Status::Failed => EngineVerdict::Failed,
+            _ => EngineVerdict::Untested,
+        }
+    }
+
+    /// What this means in a check, if the engine is the user's program. One of our backends that
+    /// reaches a limit is only left out, but a program must not pass without giving its answer.
+    pub(crate) fn held_against_program(self, limits: &super::Limits<'_>) -> Self {
+        match self {
+            Self::Timeout(_) if !limits.control.should_stop() => Self::failed(format!(
+                "it hangs, or needs a higher time limit: it was killed after {:?}",
+                limits.time_limit
+            )),
+            Self::Memory(error) | Self::Unsupported(error) => Self::Failed(error),
+            other => other,
+        }
+    }
+
     pub(crate) fn failed(cause: impl Into<String>) -> Self {
         Self::Failed(Error::invalid(cause))
     }

@@ -90,6 +90,7 @@ pub fn run(
         return Err(crash_report(status, &stderr));
     }
     let printed = format!("{stdout}\n{stderr}");
+    let process_time = Some(time);
     let (time, timing) = match read_time(&printed)? {
         Some(stated) if stated > time => {
             let cause = format!("it says that it took {stated:?}, but it ran for {time:?}");
@@ -98,7 +99,7 @@ pub fn run(
         Some(stated) => (stated, Timing::Own),
         None => (time, Timing::Process),
     };
-    Ok(Timed { answer: printed, time, cost: start.elapsed(), timing, peak_bytes })
+    Ok(Timed { answer: printed, time, cost: start.elapsed(), timing, process_time, peak_bytes })
 }
 
 fn check_for_flood(logs: &[impl AsRef<Path>], output: Option<&Path>) -> Result<(), Shortfall> {

@@ -1,13 +1,15 @@
 //! Running a graph kernel. The verifier proves each answer right or wrong, so kernels need no vote.
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{Limits, Origin, Profile, Runner, Shortfall, Timed, catching_panics};
 use crate::common::capabilities::Capabilities;
+use crate::common::names::find_by_name;
 use crate::graph::{Arcs, BellmanFord, BellmanFordKernel, Bfs, BfsKernel, Distance, Distances};
 use crate::graph::{Flaw, Outcome, Totals, Vertex};
-use crate::{Result, Simd};
+use crate::{Error, Result, Simd};
 
 /// A kind of search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +17,7 @@ use crate::{Result, Simd};
 pub enum Search {
     /// A breadth-first search, for distances in steps.
     Bfs,
-    /// A Bellman-Ford search, which finds distances by weight or a negative cycle.
+    /// A search for distances by weight, or for a negative cycle.
     Sssp,
 }
 
@@ -42,6 +44,14 @@ impl Search {
             Self::Bfs => BfsKernel::ALL.iter().map(|&kernel| kernel.into()).collect(),
             Self::Sssp => BellmanFordKernel::ALL.iter().map(|&kernel| kernel.into()).collect(),
         }
+    }
+}
+
+impl FromStr for Search {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        find_by_name([Self::Bfs, Self::Sssp], Self::name, text)
     }
 }
 

@@ -9,8 +9,10 @@ mod save;
 mod scanner;
 pub(crate) mod table;
 mod temporary;
+mod toml_file;
 
 pub(crate) use input::{load_source, refuse_foreign_file};
 pub use save::{Target, check_writable, open_log, save};
 pub(crate) use scanner::{Scanner, read_text};
 pub use temporary::{Scratch, remove_temporary_files};
+pub(crate) use toml_file::TomlFile;

@@ -142,7 +142,7 @@ impl Loaded {
 }
 
 /// Quotes a name if need be, and keeps a spreadsheet from running it as a formula.
-fn as_csv_field(name: &str) -> Cow<'_, str> {
+pub(super) fn as_csv_field(name: &str) -> Cow<'_, str> {
     if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return name.into();
     }

@@ -37,7 +37,7 @@ pub use bellman_ford::{BellmanFord, NegativeCycle, Outcome};
 pub use bfs::Bfs;
 pub use csr::Graph;
 pub use distances::{Distance, Distances, Totals, Tree};
-pub use formats::{Format, ReadOptions, WeightColumn, read};
+pub use formats::{Format, ReadOptions, WeightColumn, read, write};
 #[doc(hidden)]
 pub use generate::random_sources;
 pub use grid::{Grid, Moves};
@@ -51,7 +51,7 @@ pub use source::load;
 pub use verify::Flaw;
 
 pub(crate) use distances::check_sources;
-pub(crate) use formats::{headings, read_marked_map};
+pub(crate) use formats::{headings, read_marked_map, write_dimacs};
 pub(crate) use names::{decode_name, find_similar_names, normalise_name};
 
 /// A vertex, numbered from 0. On a grid, the cell `x, y` is `y * width + x`.
@@ -106,6 +106,12 @@ pub trait Arcs: Sync {
     /// The number of arcs.
     fn arc_count(&self) -> usize {
         (0..self.vertex_count() as Vertex).map(|tail| self.degree(tail)).sum()
+    }
+
+    /// The tail, head and weight of every arc, in order of tail.
+    fn all_arcs(&self) -> impl Iterator<Item = (Vertex, Vertex, i64)> {
+        let tails = 0..self.vertex_count() as Vertex;
+        tails.flat_map(|tail| self.arcs(tail).map(move |(head, weight)| (tail, head, weight)))
     }
 
     /// Whether [`Self::tails`] is implemented. If it is, a breadth-first search can go bottom-up,

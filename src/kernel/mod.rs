@@ -18,6 +18,7 @@ pub mod adders;
 pub mod life;
 pub mod netlist;
 mod program;
+mod proof;
 mod rule;
 mod simd;
 mod square;

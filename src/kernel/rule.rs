@@ -1,13 +1,15 @@
 //! A 2D rule as circuits, which compute the next state of a whole register of cells at once.
 //!
 //! B3/S23 has [a circuit of its own](super::life), which is compiled into each kernel. Any other
-//! rule gets a [netlist](super::netlist) when it is loaded, which a [`Program`] runs.
+//! rule gets a [netlist](super::netlist) when it is loaded, which a [`Program`] runs. Either
+//! is [proved](super::proof) before it is used.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::life::{self, Line};
 use super::netlist::for_window;
 use super::program::{Address, BATCH, Input, SMALL_BATCH, Shift, Wiring};
+use super::proof::proves;
 use super::{Program, Simd, Vector, each};
 use crate::life::{Count, Orientation, Rule, Transition};
 
@@ -123,7 +125,21 @@ impl CompiledRule {
         let registers = 8.0 / simd.lanes().min(4) as f64;
         let vector_time = (gates(&first) + gates(&second)) / 2.0 * registers * GATE_TIME;
         let (transitions, circuits) = (phases.clone().into(), [first, second]);
-        Self { simd, transitions, circuits, phase: 0, alternates, vector_time }
+        let rule = Self { simd, transitions, circuits, phase: 0, alternates, vector_time };
+        rule.prove();
+        rule
+    }
+
+    /// Panics if a circuit is wrong, which would be a fault in this program or in the processor.
+    fn prove(&self) {
+        /// The circuit of B3/S23 never changes, so one proof for each instruction set is enough.
+        static LIFE: [OnceLock<bool>; Simd::ALL.len()] = [const { OnceLock::new() }; _];
+        let holds = |phase| proves(&Self { phase, ..self.clone() }, &self.transitions[phase]);
+        let is_right = match self.is_life() {
+            true => *LIFE[self.simd as usize].get_or_init(|| holds(0)),
+            false => holds(0) && (!self.alternates || holds(1)),
+        };
+        assert!(is_right, "the circuit for {} does not compute its rule", self.simd);
     }
 
     /// The same rule for cells that are laid out in `orientation`.

@@ -33,6 +33,7 @@ pub use pattern::{Pattern, neighbour_counts};
 pub use rule::Rule;
 pub use soup::Soup;
 #[doc(hidden)]
+pub(crate) use source::SoupDescription;
 pub use source::{Builtin, builtins, load_pattern};
 pub use stepper::{Stepper, advance_by_strides};
 pub(crate) use summary::SummaryBuilder;

@@ -51,28 +51,43 @@ fn not_found(name: &str) -> Error {
     Error::new(ErrorKind::Io(io::ErrorKind::NotFound), cause)
 }
 
-fn soup(description: &str, options: &ReadOptions) -> Result<Loaded> {
-    let mut parts = description.split(',').map(str::trim);
-    let size = parts.next().unwrap_or_default();
-    let sides: Option<Vec<i64>> = size.split(['x', 'X', '×']).map(soup_side).collect();
-    let (size, default_rule) = match sides.as_deref() {
-        Some(&[width, height]) => ([width, height, 1], "B3/S23"),
-        Some(&[width, height, depth]) => ([width, height, depth], "3D2,3/3"),
-        _ => return Err(bad_soup(size, "two or three sides from 1 to 2^61")),
-    };
-    let (mut density, mut seed) = (0.5, 0);
-    for part in parts {
-        match part.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
-            Some(("density", value)) => {
-                density = value.parse().map_err(|_| bad_soup(value, "a density from 0 to 1"))?;
-            }
-            Some(("seed", value)) => {
-                seed = whole_number(value).ok_or_else(|| bad_soup(value, "a seed below 2^64"))?;
-            }
-            _ => return Err(bad_soup(part, "density=P or seed=S")),
-        }
-    }
+/// What follows `soup:`, such as `64x48,density=0.3`.
+pub(crate) struct SoupDescription {
+    /// Two or three sides.
+    pub sides: Vec<i64>,
+    pub density: f64,
+    seed: u64,
+}
 
+impl SoupDescription {
+    pub fn parse(description: &str) -> Result<Self> {
+        let mut parts = description.split(',').map(str::trim);
+        let size = parts.next().unwrap_or_default();
+        let sides: Option<Vec<i64>> = size.split(['x', 'X', '×']).map(soup_side).collect();
+        let sides = sides.filter(|sides| (2..=3).contains(&sides.len()));
+        let sides = sides.ok_or_else(|| bad_soup(size, "two or three sides from 1 to 2^61"))?;
+        let (mut density, mut seed) = (0.5, 0);
+        for part in parts {
+            match part.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+                Some(("density", value)) => {
+                    density =
+                        value.parse().map_err(|_| bad_soup(value, "a density from 0 to 1"))?;
+                }
+                Some(("seed", value)) => {
+                    seed =
+                        whole_number(value).ok_or_else(|| bad_soup(value, "a seed below 2^64"))?;
+                }
+                _ => return Err(bad_soup(part, "density=P or seed=S")),
+            }
+        }
+        Ok(Self { sides, density, seed })
+    }
+}
+
+fn soup(description: &str, options: &ReadOptions) -> Result<Loaded> {
+    let SoupDescription { sides, density, seed } = SoupDescription::parse(description)?;
+    let size = [0, 1, 2].map(|axis| sides.get(axis).copied().unwrap_or(1));
+    let default_rule = if sides.len() == 2 { "B3/S23" } else { "3D2,3/3" };
     let mut context = Context::new(options);
     let rule = context.choose_rule(default_rule)?;
     if size[2] > 1 && rule.dimensions() == 2 {

@@ -1,9 +1,11 @@
 //! The size of a grid, what lies beyond its edges, and how it is written after a rule's colon.
 
 use std::fmt;
+use std::str::FromStr;
 
 use super::{Area, Cell};
 use crate::common::error::{Error, Result};
+use crate::common::names::find_by_name;
 use crate::common::text::quoted;
 
 /// The unbounded lattice, or a grid such as the `:T64,48` at the end of a rule.
@@ -47,6 +49,61 @@ pub enum GridKind {
     CrossSurface,
     /// The top edge is joined to the left one and the bottom to the right, as in `:S64`.
     Sphere,
+}
+
+impl GridKind {
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Unbounded,
+        Self::Torus,
+        Self::Box,
+        Self::ShiftedTorus,
+        Self::KleinBottle,
+        Self::CrossSurface,
+        Self::Sphere,
+    ];
+
+    /// Its name, such as `plane`, `torus` or `klein-bottle`. Parsing the name gives it back.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unbounded => "plane",
+            Self::Box => "box",
+            Self::Torus => "torus",
+            Self::ShiftedTorus => "shifted-torus",
+            Self::KleinBottle => "klein-bottle",
+            Self::CrossSurface => "cross-surface",
+            Self::Sphere => "sphere",
+        }
+    }
+
+    /// A grid of this kind that has these `sides`, which the plane ignores. Any shift is by one
+    /// cell. It and any single twist are along the width.
+    pub(crate) fn with_sides(self, sides: &[u64]) -> Result<Topology> {
+        let (letter, mark) = match self {
+            Self::Unbounded => return Ok(Topology::unbounded(sides.len())),
+            Self::Box => ('P', ""),
+            Self::Torus => ('T', ""),
+            Self::ShiftedTorus => ('T', "+1"),
+            Self::KleinBottle => ('K', "*"),
+            Self::CrossSurface => ('C', ""),
+            Self::Sphere => ('S', ""),
+        };
+        let others = String::from_iter(sides[1..].iter().map(|side| format!(",{side}")));
+        Topology::parse(&format!("{letter}{}{mark}{others}", sides[0]), sides.len())
+    }
+}
+
+impl FromStr for GridKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        find_by_name(Self::ALL, Self::name, text)
+    }
+}
+
+impl fmt::Display for GridKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
 }
 
 /// How the edges of a grid are joined.

@@ -32,7 +32,8 @@ fn before() -> Value {
 #[case(&[2.0, 2.1, 1.9], "", 1, Some("slower"))]
 #[case(&[0.5, 0.4, 0.6], "", 0, Some("faster"))]
 #[case::intervals_overlap(&[2.0, 3.0, 1.0], "", 0, None)]
-#[case::within_the_threshold(&[1.2, 1.2, 1.2], "", 0, None)]
+#[case::within_the_threshold(&[1.15, 1.2, 1.2], "", 0, None)]
+#[case::hidden_by_the_old_interval(&[1.3, 1.3, 1.3], "", 3, Some("unjudged"))]
 #[case(&[1.2, 1.2, 1.2], "--threshold 5", 1, Some("slower"))]
 #[case::one_lucky_run_in_nine(&[2.0, 2.0, 2.0, 2.0, 1.0, 2.0, 2.0, 2.0, 2.0], "", 1, Some("slower"))]
 fn only_changes_beyond_noise_count(
@@ -48,7 +49,10 @@ fn only_changes_beyond_noise_count(
         &format!("{flags} --json"),
     );
     assert_eq!(printed.json()["changes"][0]["change"].as_str(), change);
-    assert_eq!((printed.json()["regression"] == true, &*printed.stderr), (status == 1, ""));
+    assert_eq!(
+        [&printed.json()["regression"], &printed.json()["judged"]],
+        [status == 1, status != 3]
+    );
 }
 
 #[rstest]
@@ -65,15 +69,45 @@ fn losing_a_time_is_a_regression(#[case] status: &str, #[case] exit: i32) {
 }
 
 #[test]
-fn workloads_that_move_both_ways_are_noise_but_one_way_is_a_regression() {
+fn rows_that_get_faster_do_not_excuse_those_that_get_slower() {
     let run = |time: fn(usize) -> f64| {
         results((0..20).map(|at| row(&format!("w{at}"), "tiles", &[time(at)])))
     };
-    let (steady, wandering) = (run(|_| 1.0), run(|at| [1.6, 1.0, 1.0 / 1.6][at % 3]));
-    assert_has(&compare(0, &steady, &wandering, "").stderr, "changes under 156% count as noise");
-    compare(1, &steady, &wandering, "--threshold 20");
-    compare(1, &steady, &run(|at| if at == 0 { 3.0 } else { [1.6, 1.0, 1.0 / 1.6][at % 3] }), "");
-    assert_eq!(compare(1, &steady, &run(|at| [1.6, 1.0][at % 2]), "").stderr, "");
+    assert_has(
+        &compare(1, &run(|_| 1.0), &run(|at| [3.0, 0.5][at % 2]), "").stdout,
+        "10 regressed",
+    );
+}
+
+#[rstest]
+#[case::only_the_row_is_slower(2.0, 1.0, 1)]
+#[case::so_is_the_machine(2.0, 2.0, 3)]
+#[case::the_row_is_slower_still(6.0, 2.0, 1)]
+#[case::a_faster_machine_may_hide_it(1.0, 0.5, 3)]
+#[case::both_are_faster(0.5, 0.5, 0)]
+#[case::only_the_machine_is_slower(1.0, 2.0, 0)]
+fn a_change_in_the_machines_speed_never_passes_a_row(
+    #[case] time: f64,
+    #[case] control: f64,
+    #[case] status: i32,
+) {
+    let (mut old, mut new) = (before(), results([row("w", "tiles", &[time])]));
+    (old["results"][0]["control"], new["results"][0]["control"]) =
+        (json!(0.001), json!(0.001 * control));
+    compare(status, &old, &new, "");
+}
+
+#[test]
+fn a_partial_run_another_timing_or_a_lost_engine_does_not_pass() {
+    let (mut partial, mut timed_whole) = (before(), before());
+    (partial["partial"], timed_whole["results"][0]["timing"]) = (json!(true), json!("process"));
+    for new in [partial, timed_whole] {
+        assert_has(&compare(3, &before(), &new, "").stderr, "cannot be judged");
+    }
+    let with =
+        |workload, engine| results([row("w", "tiles", &[1.0]), row(workload, engine, &[1.0])]);
+    assert_has(&compare(1, &with("w", "mine"), &before(), "").stdout, "gone: a regression");
+    assert_has(&compare(0, &with("v", "mine"), &before(), "").stdout, "removed");
 }
 
 #[test]

@@ -12,8 +12,7 @@ use crate::support::{Printed, assert_has, exits, lifebench};
 
 /// The engine of the manual, with one change to its source.
 fn engine(old: &str, new: &str) -> (TempDir, String) {
-    let manual = include_str!("../../docs/your-engine.md");
-    let source = manual.split("```c\n").nth(1).unwrap().split("```").next().unwrap();
+    let source = crate::recipes::block("A C program", "c");
     assert_has(source, old);
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("life.c"), source.replacen(old, new, 1)).unwrap();
@@ -224,6 +223,7 @@ fn assert_all_end(ids: &str) {
 
 #[rstest]
 #[case("./life {input} {output}", "rle", "has no {gens}")]
+#[case("./search {input} {source} {output}", "rle", "searches graphs, so it has no format")]
 #[case("./life '{input} {gens} {output}", "rle", "missing closing quote")]
 #[case("./life {input} {gens} {output}", "pbm", "PBM holds only a finite grid")]
 fn an_engine_that_cannot_be_asked_is_bad_usage(
@@ -232,7 +232,7 @@ fn an_engine_that_cannot_be_asked_is_bad_usage(
     #[case] cause: &str,
 ) {
     let flags = ["--engine", line, "--engine-format", format];
-    assert_has(&exits(2, lifebench("check --random 1").args(flags)).stderr, cause);
+    assert_has(&exits(2, lifebench("check glider").args(flags)).stderr, cause);
 }
 
 #[test]

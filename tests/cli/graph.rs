@@ -210,3 +210,26 @@ fn a_negative_cycle_that_rounding_would_hide_is_found() {
     place.write("g.txt", "a b 0.1\n");
     assert_eq!(place.json("sssp g.txt --source a").get("rounding"), Some(&serde_json::Value::Null));
 }
+
+/// The generator's vertex 0 is vertex 1 of a file that counts from 1.
+#[rstest]
+#[case("kron:6,potential=99", "0", "g.gr", "1")]
+#[case("kron:6,potential=99", "0", "g.mtx.gz", "1")]
+#[case("random:50,400", "7", "g.csv", "7")]
+#[case("grid:9x7,obstacles=0.1", "2,1", "g.map", "2,1")]
+#[case("grid:9x7,obstacles=0.1", "2,1", "g.gr", "12")]
+fn a_generated_file_has_the_same_distances(
+    #[case] graph: &str,
+    #[case] source: &str,
+    #[case] file: &str,
+    #[case] renamed: &str,
+) {
+    let place = crate::place::Place::new();
+    place.exits(0, &format!("generate {graph} --out {file}"));
+    let [direct, read] = [(graph, source), (file, renamed)].map(|(graph, source)| {
+        let report = place.json(&format!("sssp {graph} --source {source}"));
+        ["reached", "max_distance", "sum_distance"].map(|field| report[field].to_string())
+    });
+    assert_eq!(direct, read);
+    assert!(!direct.contains(&"null".to_owned()));
+}

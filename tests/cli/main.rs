@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod classes;
 mod compare;
 mod completions;
 mod destinations;
@@ -12,8 +13,10 @@ mod list;
 mod manual;
 mod peers;
 mod place;
+mod planted;
 mod process;
 mod rail;
+mod recipes;
 mod refusals;
 mod report;
 mod run;

@@ -44,7 +44,9 @@ fn the_suites_answers_are_those_of_golly_and_scipy() {
             _ if large.iter().any(|part| name.contains(part)) => continue,
             "3d" | "zombies" | "rail" => continue,
             "bfs" | "sssp" => "scipy",
-            _ if group == "generations" || name.ends_with("switch-engine") => "golly-hashlife",
+            _ if name.contains("generations") || name.ends_with("switch-engine") => {
+                "golly-hashlife"
+            }
             _ => "golly-quicklife",
         };
         let report = json(&format!("bench {name} --backends {peer} --runs 1 --time-limit 5m"));

@@ -40,22 +40,90 @@ fn the_page_says_what_to_choose_and_where_engines_cross() {
     let page = text(&reported(&by_size(["flat", "linear"]).to_string()), "r.md");
     assert_has(
         &page,
-        "choose linear for size/10 and size/30.\n- For Life, choose flat for size/1000.",
+        "linear is fastest up to about 100 x 100 cells, and flat from there to 1000 x 1000 cells.",
     );
     assert_has(&page, "flat overtakes linear at about 10k (cells at the start).");
 }
 
 #[test]
-fn one_workload_does_not_speak_for_its_group() {
-    let page = text(&reported(&results([row("size/32", "tiles", &[1.0])]).to_string()), "r.md");
-    assert_has(&page, "choose tiles for size/32.");
+fn workloads_that_differ_in_two_quantities_are_not_joined() {
+    let mut rows = by_size(["flat", "linear"]);
+    for (index, row) in rows["results"].as_array_mut().unwrap().iter_mut().enumerate() {
+        row["params"]["generations"] = json!(["1000", "50", "4"][index / 2]);
+    }
+    let page = text(&reported(&rows.to_string()), "r.md");
+    assert!(!page.contains("Time against") && !page.contains("up to"), "{page}");
+}
+
+/// `dense` takes a nanosecond for each cell, and `changes` ten for each live one.
+fn soups(engines: &[&str]) -> Value {
+    let cases = [64, 512].into_iter().flat_map(|side| [0.01, 0.5].map(|density| (side, density)));
+    results(cases.flat_map(|(side, density)| {
+        engines.iter().map(move |&engine| {
+            let time =
+                f64::from(side * side) * if engine == "dense" { 1e-9 } else { 1e-8 * density };
+            let (pattern, mut row) =
+                (format!("soup:{side}x{side},density={density}"), row("", engine, &[time]));
+            row["workload"] = json!(format!("a{side}b{density}"));
+            row["pattern"] = json!(pattern);
+            row["params"] = json!({ "size": [side, side], "rule": "B3/S23", "generations": "9" });
+            row
+        })
+    }))
 }
 
 #[test]
-fn a_group_that_one_engine_wins_is_named_as_a_whole() {
-    let rows = ["mine/a", "mine/b", "other/c"].map(|name| row(name, "tiles", &[1.0]));
-    let page = text(&reported(&results(rows).to_string()), "r.md");
-    assert_has(&page, "choose tiles for every mine workload and other/c.");
+fn the_page_opens_with_a_map_and_its_rules_of_thumb() {
+    let folder = reported(&soups(&["dense", "changes"]).to_string());
+    let page = text(&folder, "r.md");
+    assert_has(&page, "results\n\n## Which is fastest\n\n![map-density]");
+    assert_has(
+        &page,
+        "changes is fastest up to about density 0.1, and dense from there to density 0.5.",
+    );
+    for map in ["r-map-density.svg", "r-classic-density.svg"].map(|name| text(&folder, name)) {
+        assert_eq!(["by 10.0x", "by 5.00x"].map(|lead| map.matches(lead).count()), [2, 2]);
+    }
+}
+
+#[test]
+fn several_files_give_what_one_with_all_their_rows_does() {
+    let both = reported(&soups(&["dense", "changes"]).to_string());
+    for engine in ["dense", "changes"] {
+        fs::write(both.path().join(engine), soups(&[engine]).to_string()).unwrap();
+    }
+    let run = |status, line: &str| exits(status, lifebench(line).current_dir(&both));
+    run(0, "report dense changes --out m.csv --plot size --out m.svg --out m.png");
+    assert_eq!(
+        [text(&both, "m.csv"), text(&both, "m.svg")],
+        [text(&both, "r.csv"), text(&both, "r-size.svg")]
+    );
+    let png = fs::read(both.path().join("m.png")).unwrap();
+    assert_eq!(
+        png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap().info().width,
+        1520
+    );
+    assert_has(&run(2, "report dense --plot sise --out m.svg").stderr, "`sise` is not one of");
+}
+
+#[test]
+fn a_ranking_uses_only_the_workloads_that_its_engines_share() {
+    let rows = [
+        ("easy", "a", 1.0),
+        ("easy", "b", 2.0),
+        ("hard", "a", 90.0),
+        ("hard", "c", 9.0),
+        ("easy", "c", 4.0),
+        ("apart", "d", 1.0),
+    ];
+    let folder = reported(
+        &results(rows.map(|(workload, engine, time)| row(workload, engine, &[time]))).to_string(),
+    );
+    let summary = exits(0, lifebench("report r.json").current_dir(&folder)).stdout;
+    assert_has(
+        &summary,
+        "on the 1 of 3 workloads that these share: a 1.00x, b 2.00x, c 4.00x; not ranked: d",
+    );
 }
 
 #[test]
@@ -75,7 +143,7 @@ fn a_time_that_is_not_verified_is_never_plotted_or_recommended() {
         let mut rows = results([row("w", "cheat", &[0.001]), row("w", "honest", &[1.0])]);
         rows["results"][0]["status"] = json!(status);
         let folder = reported(&rows.to_string());
-        assert_has(&text(&folder, "r.md"), "choose honest");
+        assert_has(&text(&folder, "r.md"), "honest is fastest");
         assert!(!text(&folder, "r-ranking-other-work.svg").contains("cheat"));
         assert_eq!(text(&folder, "r.csv").contains("0.001"), status == "unverified");
     }
@@ -142,7 +210,17 @@ fn the_recorded_results_give_the_recorded_report_byte_for_byte() {
             "{name} is stale"
         );
     }
-    for plot in ["peers", "ranking-life", "size", "density", "threads", "memory"] {
+    for plot in [
+        "map-density",
+        "map-generations",
+        "classic-density",
+        "peers",
+        "ranking-life",
+        "size",
+        "density",
+        "threads",
+        "memory",
+    ] {
         assert_has(&text(&folder, "report.html"), &format!("<figure id=\"{plot}\">"));
     }
 }

@@ -88,6 +88,26 @@ fn engines_that_agree_are_still_wrong_against_a_stored_answer() {
 const GLIDER: &str = "[[workload]]\nname = 'a'\nlife = { pattern = 'glider', generations = 4 }\n";
 
 #[test]
+fn lists_expand_to_every_combination() {
+    let text = "[[workload]]\nname = 'a'\n\
+                life = { size = [4, '6x5'], grid = ['torus', 'plane'], density = 1, generations = 1 }\n\
+                expect = [{ population = 0 }, { population = 12 }, { population = 0 }, { population = 18 }]\n\
+                [[workload]]\nname = 'b'\nbfs = { graph = 'mesh:3x3', sources = [[0], [0, 8]] }";
+    let (_folder, mut command) = with_file(text, "--backends dense,queue --json");
+    let report = exits(0, &mut command).json();
+    let names = rows(&report).iter().filter(|it| it["status"] == "ok").map(|it| &it["workload"]);
+    let expected = [
+        "a/size=4,grid=torus",
+        "a/size=4,grid=plane",
+        "a/size=6x5,grid=torus",
+        "a/size=6x5,grid=plane",
+        "b/sources=[0]",
+        "b/sources=[0, 8]",
+    ];
+    assert_eq!(Vec::from_iter(names), expected);
+}
+
+#[test]
 fn calls_add_up_to_the_generations() {
     let text = GLIDER.replace('4', "100, calls = 7");
     let (_folder, mut command) = with_file(&text, "--backends dense,tiles --json");
@@ -110,6 +130,10 @@ fn calls_add_up_to_the_generations() {
 #[case(&GLIDER.replace('4', "0"), "line 1: a benchmark needs at least one generation")]
 #[case(&GLIDER.replace('4', "4, rule = 'B9'"), "line 3: the rule `B9`")]
 #[case(&GLIDER.replace('4', "4, calls = 5"), "line 1: `calls` is 5, but must be")]
+#[case(&GLIDER.replace('4', "[]"), "line 1: with the list `generations`, this makes 0")]
+#[case(&GLIDER.replace('4', "[4,\n'x']"), "line 4: ")]
+#[case(&GLIDER.replace('4', "4, density = 0.1"), "line 1: `life` has either a `pattern`, or")]
+#[case(&format!("{GLIDER}expect = [{{ population = 5 }}, {{ population = 5 }}]"), "2 answers for 1")]
 #[case(&GLIDER.replace("glider", "lost.rle"), "line 1: lost.rle: there is no such file")]
 #[case(&GLIDER.replace("glider", "-"), "line 1: a workload's input is a file")]
 fn a_damaged_file_is_refused_before_anything_runs(#[case] text: &str, #[case] cause: &str) {

@@ -5,7 +5,6 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::row::quantile;
 use super::table::{aligned, duration, factor};
 use super::{Report, Row};
 use crate::common::text::{printable, quoted};
@@ -19,6 +18,8 @@ const USUAL_THRESHOLD: f64 = 0.2;
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     regression: bool,
+    /// False if the results cannot show that there is no regression.
+    judged: bool,
     /// How many rows have the same status, and times that differ by no more than noise.
     unchanged: usize,
     /// The other rows, in the order of the new results.
@@ -27,9 +28,15 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Whether any row has become slower, gone wrong or lost its time.
+    /// Whether any row has become slower, gone wrong, lost its time or lost its engine.
     pub fn has_regression(&self) -> bool {
         self.regression
+    }
+
+    /// Whether the new results are complete, and noise has left no row in doubt. If they are not, the
+    /// absence of a regression means nothing.
+    pub fn is_judged(&self) -> bool {
+        self.judged
     }
 
     /// Reasons to doubt the comparison, such as different machines.
@@ -57,18 +64,23 @@ enum ChangeKind {
     Broken,
     /// It has a confirmed time now, and had none before.
     Mended,
-    /// Its work, its graphics adapter, its way of timing or its status is different, so the two
-    /// times cannot be compared.
+    /// It may have become slower, but a change in the machine's speed, a noisy old row or another way
+    /// of timing leaves that in doubt.
+    Unjudged,
+    /// Its work, its graphics adapter or its status is different, so the two times cannot be
+    /// compared.
     Incomparable,
     /// Only the new results have it.
     Added,
     /// Only the old results have it.
     Removed,
+    /// The new results have its workload, but no row at all of its engine.
+    Gone,
 }
 
 impl ChangeKind {
     fn is_regression(self) -> bool {
-        matches!(self, Self::Slower | Self::Broken)
+        matches!(self, Self::Slower | Self::Broken | Self::Gone)
     }
 }
 
@@ -76,22 +88,14 @@ impl Report {
     /// Compares `new` with these older results. Fails if no row is in both.
     ///
     /// A time has changed if the two confidence intervals are further apart than `threshold`, a
-    /// share such as 0.1. The default is 0.2, or more if the results show that the machine's speed
-    /// changed during a run.
+    /// share such as 0.1. The default is 0.2. Look at both [`Comparison::has_regression`] and
+    /// [`Comparison::is_judged`].
     pub fn compare(&self, new: &Self, threshold: Option<f64>) -> Result<Comparison> {
         let mut warnings = self.differences_from(new);
         for (age, _) in [("old", self), ("new", new)].iter().filter(|(_, report)| report.partial) {
             warnings.push(format!("the {age} results are partial: their run ended early"));
         }
-        let drift = self.drift(new).filter(|&drift| threshold.is_none() && drift > USUAL_THRESHOLD);
-        warnings.extend(drift.map(|drift| {
-            format!(
-                "whole workloads became both faster and slower, as on a noisy machine, so changes \
-                 under {:.0}% count as noise unless you set a threshold",
-                100.0 * drift
-            )
-        }));
-        let threshold = threshold.or(drift).unwrap_or(USUAL_THRESHOLD);
+        let threshold = threshold.unwrap_or(USUAL_THRESHOLD);
         if !(threshold >= 0.0 && threshold.is_finite()) {
             return Err(Error::invalid(format!("a threshold is 0 or more, not {threshold}")));
         }
@@ -122,35 +126,19 @@ impl Report {
             return Err(Error::invalid("the two results have no row in common"));
         }
         let gone = self.results.iter().filter(|row| old_rows.contains_key(&key(row, row.simd)));
-        changes.extend(gone.map(|row| Change {
-            change: ChangeKind::Removed,
-            old: Some(row.clone()),
-            new: None,
+        changes.extend(gone.map(|row| {
+            let rows = Vec::from_iter(new.results.iter().filter(|it| it.workload == row.workload));
+            let is_gone = !rows.is_empty() && rows.iter().all(|it| it.engine != row.engine);
+            // A partial run may have been stopped before the engine's turn.
+            let is_cut_off =
+                new.partial && new.results.last().is_some_and(|it| it.workload == row.workload);
+            let is_loss = is_gone && !is_cut_off && row.median.is_some();
+            let change = if is_loss { ChangeKind::Gone } else { ChangeKind::Removed };
+            Change { change, old: Some(row.clone()), new: None }
         }));
         let regression = changes.iter().any(|it| it.change.is_regression());
-        Ok(Comparison { regression, unchanged, changes, warnings })
-    }
-
-    /// The share by which noise alone may change a time between the two runs. It is `None` if they
-    /// have fewer than ten workloads in common.
-    ///
-    /// A machine can be slow for longer than a workload lasts, and no confidence interval shows
-    /// that. But noise moves workloads both ways, while a regression moves them one way. So if a
-    /// tenth of the workloads became at least r times slower and another tenth r times faster,
-    /// changes up to a factor of r squared count as noise.
-    fn drift(&self, new: &Self) -> Option<f64> {
-        fn key(row: &Row) -> (&str, &str, usize, Option<Simd>) {
-            (&row.workload, &row.engine, row.threads, row.simd)
-        }
-        let old = HashMap::<_, _>::from_iter(self.results.iter().map(|row| (key(row), row)));
-        let change = |row: &Row| Some((row.median? / old.get(&key(row))?.median?).ln());
-        let sorted = |changes: &mut dyn Iterator<Item = f64>| {
-            super::row::sorted(&Vec::from_iter(changes.filter(|change| change.is_finite())))
-        };
-        let typical = |rows: &[Row]| quantile(&sorted(&mut rows.iter().filter_map(change)), 0.5);
-        let moves = sorted(&mut new.workloads().filter_map(typical));
-        let both_ways = quantile(&moves, 0.9)?.min(-quantile(&moves, 0.1)?);
-        (moves.len() >= 10).then(|| (2.0 * both_ways).exp() - 1.0)
+        let judged = !new.partial && changes.iter().all(|it| it.change != ChangeKind::Unjudged);
+        Ok(Comparison { regression, judged, unchanged, changes, warnings })
     }
 
     fn differences_from(&self, new: &Self) -> Vec<String> {
@@ -182,30 +170,46 @@ impl Report {
 }
 
 fn change_kind(old: &Row, new: &Row, threshold: f64) -> Option<ChangeKind> {
-    // The count of updates is known only when some engine finishes.
-    let work = |row: &Row| super::Params { updates: None, ..row.params.clone() };
     if new.status.is_faulty() && !old.status.is_faulty() {
         return Some(ChangeKind::Broken);
     }
-    if work(old) != work(new)
+    if !old.params.is_like(&new.params)
         || old.device.as_ref().zip(new.device.as_ref()).is_some_and(|(a, b)| a != b)
     {
         return Some(ChangeKind::Incomparable);
     }
     match (old.interval, new.interval) {
-        (Some(_), Some(_)) if (old.timing, old.status) != (new.timing, new.status) => {
-            Some(ChangeKind::Incomparable)
+        (Some(_), Some(_)) if old.timing != new.timing => Some(ChangeKind::Unjudged),
+        (Some(_), Some(_)) if old.status == Status::Ok && new.status != Status::Ok => {
+            Some(ChangeKind::Unjudged)
         }
-        (Some([_, high]), Some([low, _])) if low > high * (1.0 + threshold) => {
-            Some(ChangeKind::Slower)
-        }
-        (Some([low, _]), Some([_, high])) if low > high * (1.0 + threshold) => {
-            Some(ChangeKind::Faster)
-        }
-        _ if old.status == new.status && old.interval.is_some() == new.interval.is_some() => None,
+        (Some(before), Some(after)) => change_in_time(old, before, new, after, 1.0 + threshold),
+        (None, None) if old.status == new.status => None,
         (Some(_), None) if new.status != Status::Missing => Some(ChangeKind::Broken),
         _ if new.status == Status::Ok => Some(ChangeKind::Mended),
         _ => Some(ChangeKind::Incomparable),
+    }
+}
+
+/// Compares two confidence intervals, which count as different if they are a `factor` apart.
+///
+/// They are compared twice: as they are, and in units of each row's control loop. A row is slower
+/// only if both say so, and passes only if neither does.
+fn change_in_time(
+    old: &Row,
+    before: [f64; 2],
+    new: &Row,
+    after: [f64; 2],
+    factor: f64,
+) -> Option<ChangeKind> {
+    let slowdown = new.control.zip(old.control).map_or(1.0, |(new, old)| new / old);
+    let (mildest, harshest) = (slowdown.max(1.0), slowdown.min(1.0));
+    if after[0] / mildest > before[1] * factor {
+        Some(ChangeKind::Slower)
+    } else if after[0] > old.median? * factor || after[0] / harshest > before[1] * factor {
+        Some(ChangeKind::Unjudged)
+    } else {
+        (before[0] > after[1] / harshest * factor).then_some(ChangeKind::Faster)
     }
 }
 
@@ -218,8 +222,9 @@ impl Change {
             None => "-".to_owned(),
         });
         let medians = self.old.as_ref().and_then(|old| old.median).zip(row.median);
-        let ratio =
-            medians.filter(|_| matches!(self.change, ChangeKind::Slower | ChangeKind::Faster));
+        let ratio = medians.filter(|_| {
+            matches!(self.change, ChangeKind::Slower | ChangeKind::Faster | ChangeKind::Unjudged)
+        });
         let ratio = ratio.map(|(old, new)| factor(old.max(new) / old.min(new).max(1e-9)));
         let warning = if self.change.is_regression() { ": a regression" } else { "" };
         Some([
@@ -244,11 +249,13 @@ impl fmt::Display for Comparison {
             writeln!(f, "{}", aligned(&lines, 2))?;
         }
         let worse = self.changes.iter().filter(|it| it.change.is_regression()).count();
-        let others = self.changes.len() - worse;
+        let unjudged = self.changes.iter().filter(|it| it.change == ChangeKind::Unjudged).count();
+        let (others, unchanged) = (self.changes.len() - worse - unjudged, self.unchanged);
+        let doubts =
+            if unjudged > 0 { format!("{unjudged} cannot be judged, ") } else { String::new() };
         write!(
             f,
-            "{worse} regressed, {others} changed otherwise, {} unchanged within noise",
-            self.unchanged
+            "{worse} regressed, {doubts}{others} changed otherwise, {unchanged} unchanged within noise"
         )
     }
 }

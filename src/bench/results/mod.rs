@@ -2,11 +2,16 @@
 
 mod compare;
 mod csv;
+mod estimate;
 mod machine;
+mod merge;
 #[cfg(feature = "report")]
 mod page;
+mod ranking;
 mod row;
+mod series;
 mod stored;
+mod summary;
 mod table;
 
 use std::collections::BTreeMap;
@@ -17,6 +22,7 @@ use super::noise::Ticks;
 use crate::engine::{Answer, Verdict};
 pub use compare::Comparison;
 pub use machine::Machine;
+pub(super) use row::median;
 pub use row::{Params, Row};
 
 const FORMAT_VERSION: u32 = 1;

@@ -34,6 +34,9 @@ pub struct Row {
     /// compared.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub without_position: bool,
+    /// For Life, the pattern's name, its file's name, or the description of its soup.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
     /// The work that was timed.
     #[serde(default)]
     pub params: Params,
@@ -56,6 +59,14 @@ pub struct Row {
     /// Whether the time is that of the work alone or of a whole process.
     #[serde(default)]
     pub timing: Timing,
+    /// Whether it is a program whose own `seconds=` was not believed, so that its whole process was
+    /// timed instead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stated_time_rejected: bool,
+    /// The median seconds of a fixed loop that was timed before each of its runs. It is larger if
+    /// the machine was slower then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<f64>,
     /// The peak resident size of its process. It needs Linux and a process of its own.
     pub peak_bytes: Option<u64>,
 }
@@ -76,6 +87,9 @@ pub struct Params {
     /// How many generations each run takes, in decimal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generations: Option<String>,
+    /// The number of calls that they are split into, if it is more than one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u64>,
     /// The generations times the cells of the grid or, if it is infinite, of the box that holds the
     /// first and the last state. It is the same for every engine, even one that skips empty or
     /// settled cells.
@@ -129,14 +143,27 @@ impl Row {
     }
 }
 
-pub fn sorted(samples: &[f64]) -> Vec<f64> {
+impl Params {
+    /// Whether both describe the same work. The updates are known only when some engine finishes,
+    /// and older results lack the calls.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let work = |it: &Self| Self { updates: None, calls: None, ..it.clone() };
+        work(self) == work(other)
+    }
+}
+
+pub fn median(samples: &[f64]) -> Option<f64> {
+    quantile(&sorted(samples), 0.5)
+}
+
+fn sorted(samples: &[f64]) -> Vec<f64> {
     let mut sorted = samples.to_vec();
     sorted.sort_by(f64::total_cmp);
     sorted
 }
 
 /// The value below which `share` of the samples lie, interpolated between the two nearest.
-pub fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
+fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
     let place = share * sorted.len().checked_sub(1)? as f64;
     let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
     Some(below + (above - below) * place.fract())

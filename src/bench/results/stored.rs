@@ -78,6 +78,8 @@ impl Report {
 fn fault_in(row: &Row) -> Option<&'static str> {
     if row.samples.iter().any(|sample| !(0.0..=1e9).contains(sample)) {
         Some("has a sample that is not from 0 to 10^9 seconds")
+    } else if row.control.is_some_and(|control| control <= 0.0) {
+        Some("has a control that took no time")
     } else if row.status == Status::Ok && row.samples.is_empty() {
         Some("is `ok` but has no samples")
     } else {

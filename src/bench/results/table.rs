@@ -12,6 +12,9 @@ use crate::engine::{Status, Timing};
 pub const HEADINGS: [&str; 9] =
     ["engine", "threads", "simd", "median", "interval", "runs", "speed-up", "memory", "status"];
 
+/// Why a program that states its time is timed as a whole process.
+pub const REJECTED: &str = "because its seconds= do not grow as the time of its process does";
+
 /// The alternate form, `{:#}`, leaves out the line about the machine.
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -63,6 +66,7 @@ fn columns(row: &Row, slowest: f64) -> [String; 9] {
         row.reason.as_ref().map(|reason| format!(": {}", printable(reason))),
         row.without_position.then(|| ", by shape alone".to_owned()),
         (row.timing == Timing::Process).then(|| ", timed as a whole process".to_owned()),
+        row.stated_time_rejected.then(|| format!(" {REJECTED}")),
     ];
     let note = String::from_iter(notes.into_iter().flatten());
     [

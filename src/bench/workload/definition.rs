@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::bench::task::{Work, rail_profiles, zombie_profiles};
 use crate::common::as_text::Text;
+use crate::common::text::joined;
+use crate::engine::declaration::Size;
 use crate::engine::graph_problem::GraphSpec;
 use crate::engine::life::Case;
 use crate::engine::search::Search;
 use crate::games::rail::{Board, built_in_player};
 use crate::games::zombies::{Kind, Pursuit};
-use crate::{Backend, Count, Error, Format, MemoryLimit, ReadOptions, Result, Rule};
+use crate::{Backend, Count, Error, Format, GridKind, MemoryLimit, ReadOptions, Result, Rule};
 
 /// A `[[workload]]` table. Exactly one of `life`, `bfs`, `sssp`, `zombies` and `rail` is set.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,10 +35,17 @@ pub struct Definition {
     pub rail: Option<RailSpec>,
 }
 
+/// The table `life` of a workload.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[allow(missing_docs)]
 pub struct LifeSpec {
-    pub pattern: PathBuf,
+    /// In a file it may be left out, and the next four fields then describe a soup.
+    pub pattern: Option<PathBuf>,
+    pub size: Option<Text<Size>>,
+    pub density: Option<f64>,
+    pub seed: Option<u64>,
+    pub grid: Option<Text<GridKind>>,
     #[serde(alias = "gens")]
     pub generations: Text<Count>,
     /// The number of calls that the generations are split into.
@@ -67,7 +76,7 @@ pub struct RailSpec {
 }
 
 impl Definition {
-    fn search(&self) -> Option<(Search, &GraphSpec)> {
+    pub fn search(&self) -> Option<(Search, &GraphSpec)> {
         let bfs = self.bfs.as_ref().map(|spec| (Search::Bfs, spec));
         bfs.or(self.sssp.as_ref().map(|spec| (Search::Sssp, spec)))
     }
@@ -75,7 +84,7 @@ impl Definition {
     /// The file or generator that it reads.
     pub fn input(&mut self) -> Option<&mut PathBuf> {
         let graph = self.bfs.as_mut().or(self.sssp.as_mut()).map(|spec| &mut spec.graph);
-        let pattern = self.life.as_mut().map(|spec| &mut spec.pattern);
+        let pattern = self.life.as_mut().and_then(|spec| spec.pattern.as_mut());
         graph.or(pattern).or(self.zombies.as_mut().map(|spec| &mut spec.map))
     }
 
@@ -96,11 +105,10 @@ impl Definition {
     /// Reads the input. Returns the work, and warnings about what was guessed or dropped.
     pub fn load(&self, memory: MemoryLimit) -> Result<(Work, Vec<String>)> {
         if let Some(spec) = &self.life {
-            let (rule, format) =
-                (spec.rule.clone().map(|it| it.0), spec.format.clone().map(|it| it.0));
-            let calls = spec.calls()?;
+            let ((pattern, rule), calls) = (spec.pattern_and_rule()?, spec.calls()?);
+            let format = spec.format.clone().map(|it| it.0);
             let options = ReadOptions { rule, format, memory, ..ReadOptions::default() };
-            let loaded = crate::load(&spec.pattern, &options)?;
+            let loaded = crate::load(&pattern, &options)?;
             let case = Case { start: loaded.universe, calls };
             Ok((Work::Life(case), loaded.warnings))
         } else if let Some((search, spec)) = self.search() {
@@ -120,6 +128,54 @@ impl Definition {
 }
 
 impl LifeSpec {
+    /// Steps `pattern`, or else a soup that is yet to be described, in one call.
+    pub fn new(pattern: Option<PathBuf>, options: &ReadOptions, generations: Count) -> Self {
+        let (rule, format) = (options.rule.clone().map(Text), options.format.map(Text));
+        let generations = Text(generations);
+        Self {
+            pattern,
+            size: None,
+            density: None,
+            seed: None,
+            grid: None,
+            generations,
+            calls: None,
+            rule,
+            format,
+        }
+    }
+
+    /// What to load, and the rule to load it with.
+    pub(super) fn pattern_and_rule(&self) -> Result<(PathBuf, Option<Rule>)> {
+        let Self { pattern, size, density, seed, grid, .. } = self;
+        let rule = self.rule.clone().map(|rule| rule.0);
+        let has_soup = size.is_some() || density.is_some() || seed.is_some() || grid.is_some();
+        let [width, height] = match (pattern, size) {
+            (Some(pattern), _) if !has_soup => return Ok((pattern.clone(), rule)),
+            (None, Some(size)) => size.0.0,
+            _ => {
+                let cause = "`life` has either a `pattern`, or a soup's `size` with any `density`, \
+                             `seed` and `grid`";
+                return Err(Error::invalid(cause));
+            }
+        };
+        let mut rule = rule.unwrap_or_default();
+        let sides = &[width, height, height][..rule.dimensions()];
+        if let Some(Text(kind)) = grid {
+            if !rule.topology().is_unbounded() {
+                return Err(Error::invalid(format!(
+                    "{rule} has a grid already, so it cannot be put on the {kind}"
+                )));
+            }
+            rule = rule.on(kind.with_sides(sides)?);
+        }
+        let (density, seed) = (density.unwrap_or(0.5), seed.unwrap_or(0));
+        Ok((
+            format!("soup:{},density={density},seed={seed}", joined(sides, "x")).into(),
+            Some(rule),
+        ))
+    }
+
     /// The generations of each call. They differ by at most one.
     fn calls(&self) -> Result<Vec<Count>> {
         const MOST: u64 = 1_000_000;

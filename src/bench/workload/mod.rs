@@ -2,26 +2,29 @@
 
 mod definition;
 mod expect;
+mod lists;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use serde::Deserialize;
-use toml::Spanned;
+use serde::de::IgnoredAny;
+use toml::de::{DeTable, ValueDeserializer};
 
 use super::peers::Peers;
-use super::task::{TaskInfo, Work, problem_task};
+use super::task::{Task, TaskInfo, Work, problem_task};
 use crate::backends::OPTIONAL;
 use crate::common::as_text::Text;
 use crate::common::names::find_by_name;
-use crate::common::text::{printable, quoted};
+use crate::common::text::quoted;
 use crate::engine::graph_problem::{GraphProblem, GraphSpec};
 use crate::engine::search::Search;
 use crate::engine::{Answer, Profile};
-use crate::{Count, Engine, Error, MemoryLimit, ReadOptions, Result, files};
+use crate::files::TomlFile;
+use crate::{Engine, Error, MemoryLimit, Result};
 pub(super) use definition::Definition;
-use definition::LifeSpec;
+pub use definition::LifeSpec;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -46,31 +49,20 @@ pub struct Workload {
 impl Workload {
     /// The built-in suite, which needs no file.
     pub fn suite() -> Vec<Self> {
-        parse(include_str!("../../../data/workloads.toml"), None).expect("a test reads it")
+        let file = TomlFile::new(include_str!("../../../data/workloads.toml").to_owned());
+        parse(&file, None).expect("a test reads it")
     }
 
     /// Reads the workloads of a TOML file. Their inputs are not opened yet.
     pub fn read(path: &Path) -> Result<Vec<Self>> {
-        let read = files::read_text(path).and_then(|text| parse(&text, Some(path)));
+        let read = TomlFile::read(path).and_then(|file| parse(&file, Some(path)));
         read.map_err(|error| error.in_file(path.display()))
     }
 
-    /// For the command: steps `pattern`, which is read with the rule and the format of `options`.
+    /// For the command: steps a pattern or a soup.
     #[doc(hidden)]
-    pub fn of_pattern(
-        name: &str,
-        pattern: &Path,
-        options: &ReadOptions,
-        generations: Count,
-    ) -> Self {
-        let life = Some(LifeSpec {
-            calls: None,
-            pattern: pattern.to_owned(),
-            generations: Text(generations),
-            rule: options.rule.clone().map(Text),
-            format: options.format.map(Text),
-        });
-        Self::new(Definition { name: name.to_owned(), life, ..Definition::default() })
+    pub fn of_life(name: String, life: LifeSpec) -> Self {
+        Self::new(Definition { name, life: Some(life), ..Definition::default() })
     }
 
     /// For the command: searches `problem`, which has been loaded from `spec` already.
@@ -115,6 +107,12 @@ impl Workload {
     #[doc(hidden)]
     pub fn is_life(&self) -> bool {
         self.definition.life.is_some()
+    }
+
+    /// For the command: the search that it makes, if it is one.
+    #[doc(hidden)]
+    pub fn search(&self) -> Option<Search> {
+        self.definition.search().map(|(search, _)| search)
     }
 
     /// For the command: the workload file that defines it, and the file or generator that it reads.
@@ -163,10 +161,20 @@ impl Workload {
             (Some(info), _) => Ok(info),
             (None, None) => self.info(Some(&self.load(memory)?), memory),
             (None, Some(work)) => {
-                let info = work.task(&Engine::all()).map_err(|error| self.blame(error))?.info;
+                let info = self.task(work, &Engine::all()).map_err(|error| self.blame(error))?.info;
                 Ok(self.info.get_or_init(|| info))
             }
         }
+    }
+
+    /// The task of its `work`, whose parameters also name the pattern.
+    pub(super) fn task<'a>(&self, work: &'a Work, engines: &[Engine]) -> Result<Task<'a>> {
+        let mut task = work.task(engines)?;
+        if let Some(life) = &self.definition.life {
+            let (pattern, _) = life.pattern_and_rule()?;
+            task.info.pattern = pattern.file_name().map(|it| it.to_string_lossy().into_owned());
+        }
+        Ok(task)
     }
 
     /// Whether `skip` or `skip_slow_engines` leaves `engine` out. The caller ignores this for an
@@ -197,8 +205,8 @@ struct File {
     _format_version: u32,
     #[serde(default)]
     skip_slow_engines: bool,
-    #[serde(default)]
-    workload: Vec<Spanned<Definition>>,
+    #[serde(default, rename = "workload")]
+    _workloads: Vec<IgnoredAny>,
 }
 
 /// The version is read first, because a later format may have fields that this one would refuse.
@@ -207,35 +215,39 @@ struct Version {
     format_version: Option<u32>,
 }
 
-/// Parses the text of a workload file. Inputs are looked for in the folder of `path`.
-fn parse(text: &str, path: Option<&Path>) -> Result<Vec<Workload>> {
-    let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', text.as_bytes()));
-    let line_at = |offset| line_ends.partition_point(|&end| end < offset) as u64 + 1;
-    let explain = |error: toml::de::Error| {
-        let cause = Error::invalid(printable(error.message().trim()));
-        error.span().into_iter().fold(cause, |cause, span| cause.at_line(line_at(span.start)))
-    };
-    let version = toml::from_str::<Version>(text).map_err(explain)?.format_version;
+/// Parses a workload file. Inputs are looked for in the folder of `path`.
+fn parse(file: &TomlFile, path: Option<&Path>) -> Result<Vec<Workload>> {
+    let version = file.parse::<Version>()?.format_version;
     if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
         let cause =
             format!("its format_version is {version}, and this lifebench reads {FORMAT_VERSION}");
         return Err(Error::invalid(cause));
     }
     let (mut workloads, mut names) = (Vec::new(), HashSet::new());
-    let file = toml::from_str::<File>(text).map_err(explain)?;
-    for entry in file.workload {
-        let line = line_at(entry.span().start);
-        let mut workload = checked(entry.into_inner()).map_err(|error| error.at_line(line))?;
-        workload.skips_slow_engines = file.skip_slow_engines;
-        if !names.insert(workload.name().to_owned()) {
-            let cause = format!("a second workload is named {}", quoted(workload.name()));
-            return Err(Error::invalid(cause).at_line(line));
+    let skips_slow_engines = file.parse::<File>()?.skip_slow_engines;
+    let document = DeTable::parse(&file.text).map_err(|error| file.explain(error))?;
+    let entries = document.get_ref().get("workload").and_then(|it| it.get_ref().as_array());
+    for entry in entries.into_iter().flat_map(|entries| entries.iter()) {
+        let line = file.line_at(entry.span());
+        let at_line = |error: Error| error.at_line(line);
+        for (table, label) in lists::expand(entry, &file.text).map_err(at_line)? {
+            let definition = Definition::deserialize(ValueDeserializer::from(table));
+            let mut workload =
+                checked(definition.map_err(|it| file.explain(it))?).map_err(at_line)?;
+            workload.skips_slow_engines = skips_slow_engines;
+            if !label.is_empty() {
+                workload.definition.name += &format!("/{label}");
+            }
+            if !names.insert(workload.name().to_owned()) {
+                let cause = format!("a second workload is named {}", quoted(workload.name()));
+                return Err(at_line(Error::invalid(cause)));
+            }
+            if let Some(path) = path {
+                workload.defined_at = Some((path.to_owned(), line));
+                look_beside(path, &mut workload.definition).map_err(at_line)?;
+            }
+            workloads.push(workload);
         }
-        if let Some(path) = path {
-            workload.defined_at = Some((path.to_owned(), line));
-            look_beside(path, &mut workload.definition).map_err(|error| error.at_line(line))?;
-        }
-        workloads.push(workload);
     }
     if workloads.is_empty() {
         return Err(Error::invalid("it has no [[workload]]"));
@@ -268,6 +280,7 @@ fn checked(definition: Definition) -> Result<Workload> {
         let cause = "needs exactly one of `life`, `bfs`, `sssp`, `zombies` and `rail`";
         return Err(Error::invalid(format!("{} {cause}", quoted(name))));
     }
+    life.iter().try_for_each(|life| life.pattern_and_rule().map(drop))?;
     // A build without a backend's feature lacks that backend, but the same file must serve it.
     let ours = definition.engine_names();
     let known = ours

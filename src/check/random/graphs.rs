@@ -1,7 +1,8 @@
-//! Random graphs and maps, on which every kernel's answer is proved.
+//! Generated graphs and maps for our own kernels, whose every answer is proved.
 
 use std::time::Duration;
 
+use super::Coverage;
 use crate::check::search::SearchCheck;
 use crate::common::random::Rng;
 use crate::engine::Shortfall;
@@ -9,7 +10,7 @@ use crate::engine::search::{Finding, Search};
 use crate::graph::{self, Arcs, Loaded, Moves, Network, Vertex};
 use crate::{Control, Result, Simd};
 
-pub struct GraphCase {
+pub struct KernelCase {
     pub generator: String,
     pub moves: Moves,
     pub source_names: Vec<String>,
@@ -20,7 +21,7 @@ pub struct GraphCase {
 /// A name such as `sssp tarjan` for each kernel, and what came of its search.
 pub type Runs = Vec<(String, Result<Finding, Shortfall>)>;
 
-impl GraphCase {
+impl KernelCase {
     pub fn new(rng: &mut Rng) -> Result<Self> {
         let generator = generator(rng);
         let mut loaded = graph::load(&generator, &graph::ReadOptions::default())?;
@@ -44,22 +45,38 @@ impl GraphCase {
         Ok(Self { generator, moves, source_names, loaded, sources })
     }
 
-    pub fn run(&self, simd: Simd, time_limit: Duration, control: &Control) -> Result<Runs> {
+    pub fn run(
+        &self,
+        searches: &[Search],
+        simd: Simd,
+        limit: Duration,
+        control: &Control,
+    ) -> Result<Runs> {
         match &self.loaded.network {
-            Network::Grid(grid) => self.search(grid, simd, time_limit, control),
-            Network::Graph(graph) => self.search(graph, simd, time_limit, control),
+            Network::Grid(grid) => self.search(grid, searches, simd, limit, control),
+            Network::Graph(graph) => self.search(graph, searches, simd, limit, control),
+        }
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        match &self.loaded.network {
+            Network::Grid(grid) => Coverage::of_graph_size(grid.vertex_count(), grid.arc_count()),
+            Network::Graph(graph) => {
+                Coverage::of_graph_size(graph.vertex_count(), graph.arc_count())
+            }
         }
     }
 
     fn search<G: Arcs>(
         &self,
         graph: &G,
+        searches: &[Search],
         simd: Simd,
         limit: Duration,
         control: &Control,
     ) -> Result<Runs> {
         let mut runs = Runs::new();
-        for search in [Search::Bfs, Search::Sssp] {
+        for search in searches {
             let (kind, check) =
                 (search.name(), SearchCheck::new(graph, &self.sources, search.kernels()));
             let report = check.simd(simd).time_limit(limit).run(control)?;

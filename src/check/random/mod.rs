@@ -1,26 +1,39 @@
 //! Checking on random cases, each of which is made from a seed.
 
+mod coverage;
+mod graph_recipes;
 mod graphs;
+mod group;
+mod life_fills;
+mod life_recipes;
 mod patterns;
 mod report;
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::time::{Duration, Instant};
 
-use super::pattern::Check;
-use crate::common::random::{Rng, mix};
+use crate::backends::JUDGES;
+use crate::backends::class::Class;
+use crate::common::random::Rng;
 use crate::engine::DEFAULT_TIME_LIMIT;
 use crate::engine::program::External;
-use crate::{Control, Engine, Error, MemoryLimit, Options, Result, Rule, Simd};
-use graphs::GraphCase;
+use crate::engine::search::Search;
+use crate::{Control, Engine, Error, GridKind, MemoryLimit, Options, Result, Rule, Simd};
+pub use coverage::Coverage;
+pub(super) use group::life_trials;
+use group::{Cases, Group, Setting};
+pub(super) use life_recipes::LifeCases;
 pub(super) use patterns::Scope;
-pub use report::{Failure, Fault, RandomReport};
+pub(super) use report::Trial;
+pub use report::{Failure, Fault, Judgement, RandomReport};
 
-/// A comparison of engines on many random cases, which ends at the first that goes wrong.
+/// A check of engines on many random cases. Each engine is judged on its own. One that goes wrong
+/// gets no more cases, and the check goes on with the others.
 ///
-/// The cases vary the cells, rule, lattice, edges, position, calls of `advance`, threads and
-/// instruction set. One case in five is a graph for the kernels, unless you set the engines, the
-/// programs or the rule.
+/// A program, or a stepper with a [`Class`], gets cases from all of its class, the small ones
+/// first. For other steppers the cases vary the cells, rule, lattice, edges, position, calls of
+/// `advance`, threads and instruction set. One case in five is then a graph for our kernels, unless
+/// you set the engines, the programs or the rule.
 ///
 /// ```
 /// use lifebench::Control;
@@ -39,6 +52,7 @@ pub struct RandomCheck {
     engines: Option<Vec<Engine>>,
     programs: Vec<External>,
     scope: Scope,
+    search: Option<Search>,
     threads: Option<usize>,
     simd: Option<Simd>,
     memory: MemoryLimit,
@@ -46,6 +60,14 @@ pub struct RandomCheck {
 }
 
 const USUAL_CASES: u64 = 100;
+/// The cases are sorted by size within batches of this many.
+const BATCH: u64 = 200;
+
+/// The seeds of the cases. The step is a prime, so they take every remainder by a smaller number in
+/// turn.
+fn seeds(first: u64) -> impl Iterator<Item = u64> {
+    (0..).map(move |index: u64| first.wrapping_add(index.wrapping_mul(1_000_003)))
+}
 
 impl RandomCheck {
     /// A comparison of every backend and kernel on 100 cases, the first of which has this seed.
@@ -57,6 +79,7 @@ impl RandomCheck {
             engines: None,
             programs: Vec::new(),
             scope: Scope::ANYTHING,
+            search: None,
             threads: None,
             simd: None,
             memory: MemoryLimit::default(),
@@ -64,7 +87,7 @@ impl RandomCheck {
         }
     }
 
-    /// Sets the number of cases.
+    /// Sets the number of cases for each engine.
     pub fn cases(self, cases: u64) -> Self {
         Self { cases: Some(cases), ..self }
     }
@@ -80,22 +103,24 @@ impl RandomCheck {
         Self { engines: Some(Engine::distinct(engines)), ..self }
     }
 
-    /// Compares these programs as well, on cases near the origin. The rule is then B3/S23 on the
-    /// plane, unless one is set.
-    pub fn programs(mut self, programs: impl IntoIterator<Item = External>) -> Self {
-        self.programs = programs.into_iter().collect();
-        self.scope.is_for_programs = !self.programs.is_empty();
-        let multiples = self.programs.iter().map(External::gens_multiple);
-        let common =
-            |all: u64, next| if all.is_multiple_of(next) { all } else { all.saturating_mul(next) };
-        self.scope.gens_multiple = multiples.fold(1, common);
-        self
+    /// Checks these programs as well, each on its own class of work. One that declares no rules
+    /// runs B3/S23. One that declares no grids runs on the plane, or on the torus if it uses PBM.
+    ///
+    /// Unless you set the engines, programs are compared with `dense` and `tiles`.
+    pub fn programs(self, programs: impl IntoIterator<Item = External>) -> Self {
+        Self { programs: programs.into_iter().map(External::untimed).collect(), ..self }
     }
 
-    /// Uses this rule and grid in every case.
+    /// Uses this rule in every case, and its grid too if it has one. Otherwise an engine with a
+    /// class keeps its own grids, and other steppers run on the plane.
     pub fn rule(mut self, rule: Rule) -> Self {
         self.scope.rule = Some(rule);
         self
+    }
+
+    /// Unless there are programs, checks only our kernels for `search`.
+    pub fn search(self, search: Search) -> Self {
+        Self { search: Some(search), ..self }
     }
 
     /// Runs each case for at most `generations`. The default depends on the case's size.
@@ -125,88 +150,152 @@ impl RandomCheck {
     }
 
     /// Runs the cases. If `control` stops it, the report covers those that were finished.
+    ///
+    /// It fails if an engine's class has no case under these settings.
     pub fn run(&self, control: &Control) -> Result<RandomReport> {
-        let Scope { most_generations, gens_multiple, .. } = self.scope;
-        if let Some(most) = most_generations.filter(|&most| most < gens_multiple) {
-            let cause =
-                format!("at most {most} generations are too few: a case needs {gens_multiple}");
-            return Err(Error::invalid(cause));
-        }
+        let (mut groups, mut report) = self.groups()?;
         let usual = if self.duration.is_some() { u64::MAX } else { USUAL_CASES };
-        let (start, available) = (Instant::now(), Vec::from_iter(Simd::available()));
-        let (mut report, mut pools, mut seed) =
-            (RandomReport::default(), HashMap::new(), self.seed);
-        while report.cases < self.cases.unwrap_or(usual) && report.failure.is_none() {
-            let mut rng = Rng::new(seed);
-            let (threads, simd) = (rng.within(1..=4) as usize, rng.pick(&available));
-            let (threads, simd) = (self.threads.unwrap_or(threads), self.simd.unwrap_or(simd));
-            let pool = match pools.entry(threads) {
-                Entry::Occupied(pool) => pool.into_mut(),
-                Entry::Vacant(place) => {
-                    place.insert(crate::common::threads::unpinned_pool(threads)?)
+        let (start, mut seeds) =
+            (Instant::now(), seeds(self.seed).take(self.cases.unwrap_or(usual) as usize));
+        let (available, mut pools) = (Vec::from_iter(Simd::available()), HashMap::new());
+        loop {
+            let batch = Vec::from_iter(seeds.by_ref().take(BATCH as usize));
+            let before = report.cases;
+            for (index, seed) in self.in_order(&groups, &batch)? {
+                if !groups[index].drop_failed(&report) {
+                    continue;
                 }
-            };
-            let fault = pool.install(|| self.run_case(&mut rng, simd, &mut report, control))?;
-            report.failure = fault.map(|fault| Failure { seed: Some(seed), threads, simd, fault });
-            if control.should_stop() || self.duration.is_some_and(|most| start.elapsed() >= most) {
-                break;
+                let mut rng = Rng::new(seed);
+                let (threads, simd) = (rng.within(1..=4) as usize, rng.pick(&available));
+                let (threads, simd) = (self.threads.unwrap_or(threads), self.simd.unwrap_or(simd));
+                let pool = match pools.entry(threads) {
+                    Entry::Occupied(pool) => pool.into_mut(),
+                    Entry::Vacant(place) => {
+                        place.insert(crate::common::threads::unpinned_pool(threads)?)
+                    }
+                };
+                let options = Options::default().with_memory(self.memory).with_simd(simd);
+                let setting = Setting { seed, options, time_limit: self.time_limit, control };
+                pool.install(|| {
+                    groups[index]
+                        .run(&mut rng, &setting)
+                        .map(|it| report.record(it, Some(seed), simd))
+                })?;
+                if control.should_stop()
+                    || self.duration.is_some_and(|most| start.elapsed() >= most)
+                {
+                    return Ok(report);
+                }
             }
-            seed = mix(seed, 0);
+            if report.cases == before {
+                return Ok(report);
+            }
         }
-        Ok(report)
     }
 
-    fn run_case(
+    /// Pairs of a group's index and a seed. The groups take turns, and each starts with the user's
+    /// own seed and then goes from small cases to large ones.
+    fn in_order(&self, groups: &[Group], batch: &[u64]) -> Result<Vec<(usize, u64)>> {
+        let mut turns = Vec::new();
+        for (index, group) in groups.iter().enumerate() {
+            let sized = batch
+                .iter()
+                .map(|&seed| Ok((seed != self.seed, group.cases.size(seed)?.0 as u64, seed)));
+            let mut sized = sized.collect::<Result<Vec<_>>>()?;
+            sized.sort_by_key(|&(is_later, work, _)| (is_later, work));
+            turns.extend(
+                sized.into_iter().enumerate().map(|(turn, (.., seed))| (turn, index, seed)),
+            );
+        }
+        turns.sort_unstable();
+        Ok(turns.into_iter().map(|(_, index, seed)| (index, seed)).collect())
+    }
+
+    /// Puts the engines that have the same cases together, and starts a report on them.
+    fn groups(&self) -> Result<(Vec<Group>, RandomReport)> {
+        if self.scope.most_generations == Some(0) {
+            return Err(Error::invalid("at most 0 generations are too few: a case needs 1"));
+        }
+        let engines = self.engines.iter().flatten().cloned();
+        let (ours, steppers): (Vec<_>, Vec<_>) =
+            engines.partition(|engine| engine.backend.is_some());
+        if steppers.is_empty() && self.programs.is_empty() {
+            return Ok((vec![self.our_own_group()], RandomReport::default()));
+        }
+        let judges = if ours.is_empty() { JUDGES.map(Engine::from).into() } else { ours };
+        let taken = judges.iter().chain(&steppers).map(Engine::name);
+        let programs = External::named_apart(&self.programs, taken);
+        let names = steppers.iter().map(Engine::name).chain(programs.iter().map(External::name));
+        let report = RandomReport::on(names.map(str::to_owned));
+
+        let mut groups = Vec::<Group>::new();
+        let group_of = |groups: &mut Vec<Group>, cases: Cases| {
+            groups.iter().position(|group| group.cases == cases).unwrap_or_else(|| {
+                groups.push(Group::new(cases, judges.clone()));
+                groups.len() - 1
+            })
+        };
+        let blame = |name: &str, error: Error| {
+            error.clone().reworded(format!("{}: {error}", crate::printable(name)))
+        };
+        for stepper in steppers {
+            let cases = match &stepper.class {
+                Some(class) => self.life_cases(class, GridKind::Unbounded, false),
+                None => Ok(Cases::Mixed(self.scope.clone(), Vec::new())),
+            };
+            let index = group_of(&mut groups, cases.map_err(|it| blame(stepper.name(), it))?);
+            groups[index].steppers.push(stepper);
+        }
+        for program in programs {
+            let cases = match program.graphs {
+                Some(class) => Ok(Cases::Graphs(class)),
+                None => self.cases_of(&program),
+            };
+            let index = group_of(&mut groups, cases.map_err(|it| blame(program.name(), it))?);
+            groups[index].programs.push(program);
+        }
+        Ok((groups, report))
+    }
+
+    fn our_own_group(&self) -> Group {
+        if let Some(search) = self.search {
+            return Group::new(Cases::Kernels(search), Vec::new());
+        }
+        let is_narrowed = self.engines.is_some() || self.scope.rule.is_some();
+        let searches = if is_narrowed { Vec::new() } else { vec![Search::Bfs, Search::Sssp] };
+        let mut group = Group::new(Cases::Mixed(self.scope.clone(), searches), Vec::new());
+        group.steppers = self.engines.clone().unwrap_or_else(Engine::all);
+        group
+    }
+
+    /// The cases of a Life program. It fails if the program's files cannot hold them.
+    fn cases_of(&self, program: &External) -> Result<Cases> {
+        let cases = self.life_cases(&program.class, program.format().usual_grid(), true)?;
+        if let Cases::Life(cases) = &cases {
+            let case = cases.plan(0)?.into_case()?;
+            program
+                .clone()
+                .with_class(Class::default())
+                .accepts(&case.start, &case.generations())?;
+        }
+        Ok(cases)
+    }
+
+    fn life_cases(
         &self,
-        rng: &mut Rng,
-        simd: Simd,
-        report: &mut RandomReport,
-        control: &Control,
-    ) -> Result<Option<Fault>> {
-        let is_narrowed =
-            self.engines.is_some() || self.scope.is_for_programs || self.scope.rule.is_some();
-        if rng.one_in(5) && !is_narrowed {
-            let case = GraphCase::new(rng)?;
-            let runs = case.run(simd, self.time_limit, control)?;
-            return Ok(report.record_searches(runs, case));
+        declared: &Class,
+        usual_grid: GridKind,
+        are_for_programs: bool,
+    ) -> Result<Cases> {
+        let Scope { rule, most_generations } = self.scope.clone();
+        let mut class = declared.clone().or_like(&rule.clone().unwrap_or_default(), usual_grid);
+        class.max_gens = class.max_gens.into_iter().chain(most_generations).min();
+        class.validate()?;
+        if let Some(rule) = &rule {
+            let mut declared = declared.clone();
+            declared.grids.retain(|_| !rule.topology().is_unbounded());
+            declared.accepts_rule(rule)?;
         }
-        let case = self.scope.case(rng)?;
-        let mut check = Check::in_calls(case.start.clone(), case.calls.clone())
-            .engines(self.engines.clone().unwrap_or_else(Engine::all))
-            .programs(self.programs.clone())
-            .options(Options::default().with_memory(self.memory).with_simd(simd))
-            .time_limit(self.time_limit);
-        check.is_random = true;
-        Ok(report.record(check.run(control)?, case))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::check::{Finding, Shortfall};
-
-    /// Our kernels are right, so no seed reaches this path through the public interface.
-    #[test]
-    fn one_bad_kernel_fails_a_graph_case() {
-        let runs = vec![
-            ("sssp classic".to_owned(), Ok(Finding::NegativeCycle)),
-            ("sssp tarjan".to_owned(), Err(Shortfall::failed("it panicked"))),
-        ];
-        let (mut totals, case) =
-            (RandomReport::default(), GraphCase::new(&mut Rng::new(0)).unwrap());
-        let expected = format!("sssp tarjan is wrong on {}: it panicked", case.generator);
-        let fault = totals.record_searches(runs, case).unwrap();
-        assert_eq!((fault.to_string(), totals.confirmed), (expected, 0));
-    }
-
-    #[test]
-    fn every_seed_makes_a_case_that_can_be_run() {
-        for seed in 0..400 {
-            let case = Scope::ANYTHING.case(&mut Rng::new(seed)).unwrap();
-            crate::backends::validate(&case.start, &Options::default()).unwrap();
-            assert_ne!(case.generations(), 0);
-            GraphCase::new(&mut Rng::new(seed)).unwrap();
-        }
+        Ok(Cases::Life(LifeCases { class, rule, are_for_programs }))
     }
 }

@@ -1,4 +1,4 @@
-//! Random Life cases: a rule, a grid, cells and a run length, small enough for the slowest backend.
+//! Random Life cases for engines that declare no class: a rule, a grid, cells and a run length, small enough for the slowest backend.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
@@ -8,36 +8,26 @@ use crate::engine::life::Case;
 use crate::{Area, Cell, Cells, Count, MemoryLimit, Pattern, Result, Rule, Soup, Universe};
 
 /// The constraints on the random cases.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scope {
     pub rule: Option<Rule>,
     pub most_generations: Option<u64>,
-    /// The length of every run is a multiple of this.
-    pub gens_multiple: u64,
-    /// Whether external programs take part. The cases are then small, lie near the origin and start
-    /// at generation 0.
-    pub is_for_programs: bool,
 }
 
 impl Scope {
-    pub const ANYTHING: Self =
-        Self { rule: None, most_generations: None, gens_multiple: 1, is_for_programs: false };
+    pub const ANYTHING: Self = Self { rule: None, most_generations: None };
 
     pub fn case(&self, rng: &mut Rng) -> Result<Case> {
-        let is_large = rng.one_in(40) && !self.is_for_programs;
+        let is_large = rng.one_in(40);
         let rule = match &self.rule {
             Some(rule) => rule.clone(),
-            None if self.is_for_programs => Rule::life(),
             None => random_rule(rng, is_large)?,
         };
         let cells = self.cells(rng, &rule, is_large)?;
         let most = self.most_generations.unwrap_or_else(|| affordable_generations(&cells, &rule));
-        let multiples = rng.size_up_to((most / self.gens_multiple).clamp(1, 1 << 62) as i64);
-        let calls = split(rng, multiples)
-            .into_iter()
-            .map(|call| Count(Count::from(call).0 * self.gens_multiple));
-        let calls = calls.collect();
-        let parity = u64::from(rng.one_in(4) && !self.is_for_programs);
+        let generations = rng.size_up_to(most.clamp(1, 1 << 62) as i64);
+        let calls = split(rng, generations).into_iter().map(Count::from).collect();
+        let parity = u64::from(rng.one_in(4));
         Ok(Case { start: Universe::new(cells, rule).at_generation(parity.into()), calls })
     }
 
@@ -70,7 +60,7 @@ impl Scope {
     /// A coordinate for the middle of the cells. It favours the places where faults are likely: the
     /// edges of the grid, the boundaries between 64-bit words, and the limits of the integer types.
     fn centre(&self, rng: &mut Rng, axis: Axis) -> i64 {
-        let choice = rng.within(0..=if self.is_for_programs { 2 } else { 4 });
+        let choice = rng.within(0..=4);
         match (axis.length, choice) {
             (_, 0) => 0,
             (Some(_), 1) => axis.least,
@@ -120,7 +110,7 @@ fn affordable_generations(cells: &Pattern, rule: &Rule) -> u64 {
 }
 
 /// Splits `total` generations into one call or several. A call may have 0 generations.
-fn split(rng: &mut Rng, total: i64) -> Vec<u64> {
+pub fn split(rng: &mut Rng, total: i64) -> Vec<u64> {
     let cuts = rng.pick(&[0, 0, 0, 1, 2, 5]);
     let mut ends = Vec::from_iter((0..cuts).map(|_| rng.within(0..=total)).chain([0, total]));
     ends.sort_unstable();
@@ -133,7 +123,12 @@ fn random_rule(rng: &mut Rng, is_large: bool) -> Result<Rule> {
     if rng.one_in(6) {
         return format!("{}{}", rule_3d(rng), grid_3d(rng)).parse();
     }
-    let transition = match rng.within(0..=9) {
+    format!("{}{}", transition_2d(rng), grid_2d(rng, is_large)).parse()
+}
+
+/// A 2D rule of any family, without a grid.
+pub fn transition_2d(rng: &mut Rng) -> String {
+    match rng.within(0..=9) {
         0..=3 => "B3/S23".to_owned(),
         4 | 5 => totalistic(rng, 8, ""),
         6 => totalistic(rng, 6, "H"),
@@ -143,8 +138,7 @@ fn random_rule(rng: &mut Rng, is_large: bool) -> Result<Rule> {
             let table = Vec::from_iter((0..rng.pick(&[4, 16, 64])).map(|_| rng.word() as u8));
             format!("MAP{}", BASE64_STANDARD_NO_PAD.encode(table))
         }
-    };
-    format!("{transition}{}", grid_2d(rng, is_large)).parse()
+    }
 }
 
 /// Lists about a third of the neighbour counts from `least` to `most`.
@@ -153,7 +147,7 @@ fn counts(rng: &mut Rng, least: u8, most: u8, separator: &str) -> String {
     Vec::from_iter(chosen).join(separator)
 }
 
-fn totalistic(rng: &mut Rng, neighbours: u8, suffix: &str) -> String {
+pub fn totalistic(rng: &mut Rng, neighbours: u8, suffix: &str) -> String {
     format!("B{}/S{}{suffix}", counts(rng, 0, neighbours, ""), counts(rng, 0, neighbours, ""))
 }
 

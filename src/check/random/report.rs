@@ -2,29 +2,66 @@
 
 use std::fmt;
 
-use super::graphs::{GraphCase, Runs};
+use super::Coverage;
 use crate::Simd;
 use crate::check::disagreement::Disagreement;
-use crate::check::pattern::Report;
-use crate::common::text::{columns, counted, printable};
+use crate::common::text::{columns, counted, joined, printable, wrapped};
+use crate::engine::graph_program::GraphCase;
 use crate::engine::life::Case;
-use crate::engine::{Shortfall, Verdict};
+use crate::engine::{EngineVerdict, Shortfall, Verdict};
 use crate::graph::Moves;
 
-/// The outcome of a [`RandomCheck`](super::RandomCheck). It prints as a summary, or as the failure.
+/// The outcome of a [`RandomCheck`](super::RandomCheck). It prints as each failure, and then a
+/// summary.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RandomReport {
-    /// How many cases were run, counting the one that failed.
+    /// How many cases were run, counting any that failed.
     pub cases: u64,
-    /// On how many of them the answer was confirmed, by two engines or by a proof.
+    /// On how many of them an answer was confirmed, by two engines or by a proof.
     pub confirmed: u64,
     /// The name of each engine or kernel, with the number of cases on which its answer was checked.
     pub compared: Vec<(String, u64)>,
     /// The programs whose output has no position, so that only shapes were compared.
     pub without_position: Vec<String>,
-    /// The case at which the run ended early.
+    /// The first case that went wrong.
     pub failure: Option<Failure>,
+    /// The verdict on each of the user's engines or, if there are none, on each of ours. A backend
+    /// that only serves as a judge is here only if it has gone wrong.
+    pub engines: Vec<Judgement>,
+    /// Whether `engines` are the user's, so that none may stay untested.
+    pub(super) are_the_users: bool,
+}
+
+/// What random cases have shown about one engine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// The engine's name.
+    pub name: String,
+    /// The verdict.
+    pub verdict: EngineVerdict,
+    /// How many cases it has passed.
+    pub cases: u64,
+    /// What those cases covered.
+    pub coverage: Coverage,
+    /// The case that it did not pass. It got no others after that.
+    pub failure: Option<Failure>,
+    /// Why it gave no answer to its last case, if it declined or reached a limit.
+    pub shortfall: Option<Shortfall>,
+}
+
+/// What one engine made of one case.
+pub(in crate::check) enum Trial {
+    Passed {
+        coverage: Coverage,
+        without_position: bool,
+    },
+    Faulty(EngineVerdict, Fault),
+    /// It gave no answer, for this reason, or nothing confirmed its answer.
+    Unchecked(Option<Shortfall>),
+    /// It is too slow for a case of this size.
+    TooLarge,
 }
 
 /// A case that went wrong.
@@ -73,53 +110,84 @@ pub enum Fault {
         /// The names of the sources.
         sources: Vec<String>,
     },
+    /// A graph program failed, or its answer is wrong.
+    #[non_exhaustive]
+    Graph {
+        /// Its name.
+        engine: String,
+        /// What it does on `case`.
+        reason: String,
+        /// A small case that shows the fault.
+        case: GraphCase,
+    },
 }
 
 impl RandomReport {
-    /// The check in one word.
+    /// The check in one word. It is [`Verdict::Inconclusive`] if one of the user's engines is
+    /// untested.
     pub fn verdict(&self) -> Verdict {
-        match self.failure.as_ref().map(|failure| &failure.fault) {
-            Some(Fault::Broken { .. }) => Verdict::Broken,
-            Some(_) => Verdict::Disagree,
-            None if self.confirmed == 0 => Verdict::Inconclusive,
-            None => Verdict::Agree,
+        let any = |verdict| self.engines.iter().any(|engine| engine.verdict == verdict);
+        if any(EngineVerdict::Wrong) {
+            Verdict::Disagree
+        } else if any(EngineVerdict::Failed) {
+            Verdict::Broken
+        } else if self.confirmed == 0 || self.are_the_users && any(EngineVerdict::Untested) {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Agree
         }
     }
 
-    /// Adds one Life case to the totals, and returns its fault if it has one.
-    pub(in crate::check) fn record(&mut self, report: Report, case: Case) -> Option<Fault> {
-        self.cases += 1;
-        let is_confirmed = report.verdict() == Verdict::Agree;
-        self.confirmed += u64::from(is_confirmed);
-        let mut broken = None;
-        for run in report.runs {
-            self.count(&run.engine, (is_confirmed && run.outcome.is_ok()).into());
-            if run.without_position && !self.without_position.contains(&run.engine) {
-                self.without_position.push(run.engine.clone());
-            }
-            if let Err(Shortfall::Failed(error)) = run.outcome {
-                broken.get_or_insert((run.engine, error.to_string()));
-            }
-        }
-        let broken =
-            broken.map(|(engine, reason)| Fault::Broken { engine, reason, case: Box::new(case) });
-        report.disagreement.map(|found| Fault::Disagreement(Box::new(found))).or(broken)
+    /// A report with no cases yet, on the `users` engines.
+    pub(in crate::check) fn on(users: impl IntoIterator<Item = String>) -> Self {
+        let engines = Vec::from_iter(users.into_iter().map(Judgement::new));
+        Self { are_the_users: !engines.is_empty(), engines, ..Self::default() }
     }
 
-    /// Adds one graph case to the totals, and returns its fault if it has one.
-    pub(super) fn record_searches(&mut self, runs: Runs, case: GraphCase) -> Option<Fault> {
+    pub(super) fn has_failed(&self, name: &str) -> bool {
+        self.engines.iter().any(|engine| engine.name == name && engine.failure.is_some())
+    }
+
+    /// Adds one case. The `seed` is `None` if the case was not random.
+    pub(in crate::check) fn record(
+        &mut self,
+        trials: Vec<(String, Trial)>,
+        seed: Option<u64>,
+        simd: Simd,
+    ) {
         self.cases += 1;
-        runs.iter().for_each(|(kernel, outcome)| self.count(kernel, outcome.is_ok().into()));
-        let is_proved = runs.iter().any(|(_, outcome)| outcome.is_ok());
-        let wrong = runs.into_iter().find_map(|(kernel, outcome)| match outcome {
-            Err(why @ (Shortfall::Wrong(_) | Shortfall::Failed(_))) => {
-                Some((kernel, why.to_string()))
+        self.confirmed += u64::from(trials.iter().any(|it| matches!(it.1, Trial::Passed { .. })));
+        for (name, trial) in trials {
+            if self.has_failed(&name) {
+                continue;
             }
-            _ => None,
-        });
-        self.confirmed += u64::from(is_proved && wrong.is_none());
-        let GraphCase { generator, moves, source_names: sources, .. } = case;
-        wrong.map(|(kernel, reason)| Fault::Search { kernel, reason, generator, moves, sources })
+            let mut new = Judgement::new(name);
+            match trial {
+                Trial::Passed { coverage, without_position } => {
+                    (new.verdict, new.cases, new.coverage) = (EngineVerdict::Pass, 1, coverage);
+                    if without_position && !self.without_position.contains(&new.name) {
+                        self.without_position.push(new.name.clone());
+                    }
+                }
+                Trial::Faulty(verdict, fault) => {
+                    let threads = rayon::current_num_threads();
+                    (new.verdict, new.failure) =
+                        (verdict, Some(Failure { seed, threads, simd, fault }));
+                }
+                Trial::Unchecked(why) => new.shortfall = why,
+                Trial::TooLarge => new.coverage.too_large = 1,
+            }
+            self.count(&new.name, new.cases);
+            self.add(new);
+        }
+    }
+
+    /// Adds the cases of a `later` check of the same engines.
+    pub(in crate::check) fn absorb(&mut self, later: Self) {
+        later.compared.iter().for_each(|(name, cases)| self.count(name, *cases));
+        self.cases += later.cases;
+        self.confirmed += later.confirmed;
+        later.engines.into_iter().for_each(|engine| self.add(engine));
     }
 
     fn count(&mut self, name: &str, more: u64) {
@@ -129,21 +197,83 @@ impl RandomReport {
         }
     }
 
-    pub(in crate::check) fn absorb(&mut self, later: Self) {
-        later.compared.iter().for_each(|(name, cases)| self.count(name, *cases));
-        self.cases += later.cases;
-        self.confirmed += later.confirmed;
-        self.failure = later.failure;
+    fn add(&mut self, later: Judgement) {
+        self.failure = self.failure.take().or(later.failure.clone());
+        match self.engines.iter_mut().find(|engine| engine.name == later.name) {
+            Some(known) => {
+                known.cases += later.cases;
+                known.coverage.add(&later.coverage);
+                if known.failure.is_none() && later.verdict != EngineVerdict::Untested {
+                    (known.verdict, known.failure) = (later.verdict, later.failure);
+                }
+                known.shortfall = later.shortfall;
+            }
+            None if self.are_the_users && later.failure.is_none() => {}
+            None => self.engines.push(later),
+        }
+    }
+
+    /// The verdicts, what the engines that passed were tried on, and a conclusion.
+    pub fn summary(&self) -> String {
+        let line = |engine: &Judgement| {
+            [printable(&engine.name), engine.verdict.name().to_owned(), self.remark(engine)]
+        };
+        let mut parts = vec![columns(&Vec::from_iter(self.engines.iter().map(line)), &[])];
+        let passed = self.engines.iter().filter(|engine| engine.verdict == EngineVerdict::Pass);
+        let lists = |it: &Judgement| [it.coverage.covered(), it.coverage.not_covered()];
+        let mut shown = Vec::new();
+        for [covered, gaps] in passed.clone().map(lists) {
+            let alike = passed.clone().filter(|it| lists(it) == [covered.clone(), gaps.clone()]);
+            let names = joined(alike.map(|engine| printable(&engine.name)), ", ");
+            if !shown.contains(&names) {
+                let [covered, gaps] = [("covered", covered), ("not covered", gaps)]
+                    .map(|(title, list)| wrapped("  ", &format!("{title}: {}", list.join("; "))));
+                parts.push(format!("{names}\n{covered}\n{gaps}"));
+                shown.push(names);
+            }
+        }
+        let Self { cases, confirmed, .. } = *self;
+        parts.push(match self.verdict() {
+            _ if confirmed == 0 && self.failure.is_none() => "nothing was compared".to_owned(),
+            Verdict::Agree if confirmed == cases => {
+                format!("all agree on {}", counted(cases, "case"))
+            }
+            Verdict::Agree => {
+                format!("all agree on the {confirmed} of {cases} cases that two could run")
+            }
+            _ => format!("{} of {} passed", passed.count(), counted(self.engines.len(), "engine")),
+        });
+        parts.join("\n\n")
+    }
+
+    fn remark(&self, engine: &Judgement) -> String {
+        let cases = counted(engine.cases, "case");
+        match (engine.verdict, &engine.shortfall) {
+            (EngineVerdict::Pass, _) if self.without_position.contains(&engine.name) => {
+                format!("{cases}, by shape alone: its output has no position")
+            }
+            (EngineVerdict::Pass, _) => cases,
+            (EngineVerdict::Untested, Some(why)) => why.to_string(),
+            (EngineVerdict::Untested, None) => "nothing confirmed its answers".to_owned(),
+            _ => format!("after passing {cases}"),
+        }
+    }
+}
+
+impl Judgement {
+    fn new(name: String) -> Self {
+        let (verdict, coverage) = (EngineVerdict::Untested, Coverage::default());
+        Self { name, verdict, cases: 0, coverage, failure: None, shortfall: None }
     }
 }
 
 impl Fault {
-    /// The Life case that shows the fault. It is `None` for the fault of a graph kernel.
+    /// The Life case that shows the fault. It is `None` for a fault on a graph.
     pub fn case(&self) -> Option<&Case> {
         match self {
             Self::Disagreement(found) => Some(&found.counterexample),
             Self::Broken { case, .. } => Some(case),
-            Self::Search { .. } => None,
+            Self::Search { .. } | Self::Graph { .. } => None,
         }
     }
 }
@@ -158,29 +288,31 @@ impl fmt::Display for Fault {
             Self::Search { kernel, reason, generator, .. } => {
                 write!(f, "{kernel} is wrong on {generator}: {reason}")
             }
+            Self::Graph { engine, reason, case } => {
+                let (vertices, arcs) = (case.vertices, counted(case.arcs.len(), "arc"));
+                let size = format!(
+                    "{vertices} {} and {arcs}",
+                    if vertices == 1 { "vertex" } else { "vertices" }
+                );
+                write!(f, "{} goes wrong on {size}: {reason}", printable(engine))
+            }
         }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { seed, threads, simd, fault } = self;
+        let seed = seed.map(|seed| format!("seed {seed}, ")).unwrap_or_default();
+        write!(f, "a case fails ({seed}threads {threads}, {simd})\n{fault}")
     }
 }
 
 impl fmt::Display for RandomReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cases, confirmed, .. } = self;
-        if let Some(Failure { seed, threads, simd, fault }) = &self.failure {
-            let seed = seed.map(|seed| format!("seed {seed}, ")).unwrap_or_default();
-            return write!(f, "case {cases} fails ({seed}threads {threads}, {simd})\n{fault}");
+        for failure in self.engines.iter().filter_map(|engine| engine.failure.as_ref()) {
+            write!(f, "{failure}\n\n")?;
         }
-        let line = |(name, cases): &(String, u64)| {
-            let is_unplaced = self.without_position.contains(name);
-            let note =
-                if is_unplaced { ", by shape alone: its output has no position" } else { "" };
-            [printable(name), counted(cases, "case") + note]
-        };
-        writeln!(f, "{}", columns(&Vec::from_iter(self.compared.iter().map(line)), &[]))?;
-        match confirmed {
-            0 => write!(f, "\nnothing was compared"),
-            1 if *cases == 1 => write!(f, "\nall agree on the one case"),
-            _ if confirmed == cases => write!(f, "\nall agree on {cases} cases"),
-            _ => write!(f, "\nall agree on the {confirmed} of {cases} cases that two could run"),
-        }
+        f.write_str(&self.summary())
     }
 }

@@ -12,7 +12,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, value_parser};
 use lifebench::bench::{Benchmark, Origin, Peers, Report, Row, Status, Workload};
-use lifebench::{Count, Simd};
+use lifebench::check::Size;
+use lifebench::{Count, GridKind, Simd};
 
 use crate::args::{PATTERN_HELP, Reading, parse_threads};
 use crate::destination::Destination;
@@ -25,7 +26,8 @@ use results_file::ResultsFile;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("one_input").args(["pattern", "graph"])))]
-#[command(group(ArgGroup::new("of_one_input").args(["format", "search", "seed"]).multiple(true).requires("one_input")))]
+#[command(group(ArgGroup::new("soups").args(["sizes", "densities", "grids"]).multiple(true).conflicts_with_all(["one_input", "filters", "workloads", "search"])))]
+#[command(group(ArgGroup::new("of_one_input").args(["format", "seed"]).multiple(true).requires("one_input")))]
 #[command(mut_group("graph_input", |group| group.requires("graph")))]
 pub struct Args {
     /// Run only the workloads whose names contain one of these words; --list names them all
@@ -35,9 +37,23 @@ pub struct Args {
     #[arg(long, help = PATTERN_HELP, conflicts_with_all = ["graph_input", "seed"])]
     pattern: Option<OsString>,
 
-    /// How many generations each run of --pattern takes, such as 1000 or 2^40 [default: 1000]
+    /// Time soups of these sizes, such as 64,256,1000x30 [default: 64,256,1024]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    sizes: Vec<Size>,
+
+    /// Time soups of these densities, such as 0.05,0.5 [default: 0.5]
+    #[arg(long, value_name = "P,Q", value_delimiter = ',')]
+    densities: Vec<f64>,
+
+    /// Time soups on these kinds of grid: plane, torus or box [default: those of your engines, or
+    /// the plane]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    grids: Vec<GridKind>,
+
+    /// How many generations each run of --pattern or of a soup takes, such as 1000 or 2^40; it can be
+    /// repeated [default: 1000 for --pattern, and 100 for a soup]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    gens: Option<Count>,
+    gens: Vec<Count>,
 
     /// Run the workloads of this TOML file instead of the built-in suite; it can be repeated
     #[arg(long, value_name = "FILE", conflicts_with = "one_input")]
@@ -59,14 +75,11 @@ pub struct Args {
     #[arg(long)]
     peers: bool,
 
-    #[command(flatten)]
-    engine_args: EngineArgs,
-
     /// Give each --engine every Life workload, whatever its rule
     ///
-    /// Without this, an engine gets only the workloads with the rule and kind of grid of --rule.
+    /// Without this, an engine that declares no rules and grids gets only the workloads with the rule and kind of grid of --rule.
     /// The default for --rule is B3/S23 on the plane, or on a torus if the engine uses pbm.
-    #[arg(long, requires = "programs", conflicts_with = "rule")]
+    #[arg(long, requires = "own_engines", conflicts_with = "rule")]
     any_rule: bool,
 
     /// How many timed runs each engine gets on each workload [default: 3 if it is slow, up to 15
@@ -92,6 +105,13 @@ pub struct Args {
     /// Print the results, with the time of every run, as one JSON object
     #[arg(long)]
     json: bool,
+
+    /// Print a table of every row, even if there are more than three workloads
+    #[arg(long, conflicts_with = "json")]
+    tables: bool,
+
+    #[command(flatten)]
+    engine_args: EngineArgs,
 
     #[command(flatten)]
     graph_args: graph::GraphArgs,
@@ -120,8 +140,9 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         out.iter().try_for_each(|out| out.refuse_inputs("the input", &inputs))
     };
     refuse_inputs(plan::named_inputs(args))?;
-    out.iter().try_for_each(|out| args.engine_args.protect_programs_from(out))?;
-    let plan = Plan::new(args, job)?;
+    let programs = args.engine_args.programs(args.graph_args.search)?;
+    out.iter().try_for_each(|out| args.engine_args.protect(&programs, out))?;
+    let plan = Plan::new(args, programs, job)?;
     if args.list {
         let names = Vec::from_iter(plan.workloads.iter().map(Workload::name));
         let lines = Vec::from_iter(names.iter().map(|name| name.escape_debug().to_string()));
@@ -138,7 +159,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let (mut all, peers) = (Report::default(), plan.has_peers.then(Peers::default));
     let (mut file, mut is_complete) = (out.map(ResultsFile::new), true);
     job.begin_work();
-    let mut prints_tables = !prints_json && job.print(&all.machine);
+    let mut is_printing = !prints_json && job.print(&all.machine);
+    let has_tables = args.tables || plan.workloads.len() <= 3;
     all.partial = true;
     for (done, workload) in plan.workloads.iter().enumerate() {
         let benchmark =
@@ -153,7 +175,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         let report = if all.results.is_empty() { Some(report?) } else { job.attempt(report) };
         is_complete = report.as_ref().is_some_and(|report| !report.partial);
         if let Some(report) = report.filter(|report| !report.results.is_empty()) {
-            prints_tables = prints_tables && job.print(format_args!("\n{report:#}"));
+            let text = if has_tables { format!("\n{report:#}") } else { report.headlines() };
+            is_printing = is_printing && job.print(text);
             all.append(report);
             file.iter_mut().for_each(|file| file.save_progress(&all, job));
         }
@@ -165,6 +188,8 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     file.into_iter().for_each(|file| file.finish(&all, job));
     if prints_json {
         job.print(serde_json::to_string(&all)?);
+    } else if is_printing && !all.results.is_empty() {
+        job.print(format_args!("\n{}", all.summary()));
     }
     output::warn(&all.warnings);
     Ok(conclude(args, &all, job))
@@ -208,11 +233,11 @@ impl Args {
 }
 
 fn conclude(args: &Args, report: &Report, job: &Job) -> Exit {
-    let is_declined = |row: &Row| row.origin == Origin::User && row.status == Status::Unsupported;
+    let is_declined = |row: &Row| {
+        row.origin == Origin::User && row.status == Status::Unsupported && row.params.rule.is_some()
+    };
     if args.pattern.is_none() && !args.any_rule && report.results.iter().any(is_declined) {
-        output::note(
-            "to give --engine other workloads, name its rule with --rule, or use --any-rule",
-        );
+        output::note("an engine gets only the workloads of its rules, grids and sizes; see --help");
     }
     if !report.agree {
         output::note(

@@ -7,12 +7,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use lifebench::bench::{Peers, Search, Workload};
-use lifebench::check::{External, ExternalFormat};
+use lifebench::bench::{LifeSpec, Peers, Search, Text, Workload};
+use lifebench::check::{External, Size};
 use lifebench::files::Scratch;
-use lifebench::{Error, MemoryLimit};
+use lifebench::{Count, Error, MemoryLimit};
 
 use super::Args;
+use crate::engines::{only, usual_generations};
 use crate::job::Job;
 use crate::output;
 
@@ -31,8 +32,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(args: &Args, job: &Job) -> Result<Self> {
-        let programs = programs(args)?;
+    pub fn new(args: &Args, programs: Vec<External>, job: &Job) -> Result<Self> {
+        let programs = restricted(args, programs)?;
         let names =
             Vec::from_iter(args.engine_args.names.iter().map(|name| name.to_ascii_lowercase()));
         let given = args.pattern.as_deref().or(args.graph_args.graph.as_deref());
@@ -53,8 +54,10 @@ impl Plan {
                         .into(),
                     _ => error,
                 };
-                of_input(args, &input.to_string_lossy(), path, &names, job).map_err(rename)?
+                of_input(args, &input.to_string_lossy(), path, &names, &programs, job)
+                    .map_err(rename)?
             }
+            None if has_soups(args) => of_soups(args, &programs, job)?,
             None => of_files(args, job)?,
         };
 
@@ -71,11 +74,12 @@ impl Plan {
                 it.all_engines().iter().any(|engine| names.iter().any(|name| name == engine))
             });
         }
-        let has_life = workloads.iter().any(Workload::is_life);
-        ensure!(
-            has_life || programs.is_empty(),
-            "--engine is for Life, and none of these workloads is"
-        );
+        let suits = |workload: &Workload, program: &External| match program.search() {
+            None => workload.is_life(),
+            search => workload.search() == search,
+        };
+        let has_work = |program: &External| workloads.iter().any(|it| suits(it, program));
+        let programs = only(programs, has_work, "does the kind of work that these workloads have")?;
         Ok(Self { workloads, programs, names, has_peers, _copy: copy })
     }
 }
@@ -96,25 +100,55 @@ fn is_peer(name: &str) -> bool {
     Peers::names().any(|peer| peer == name)
 }
 
-/// The programs of `--engine`. Without `--pattern` each workload has its own rule, so `--rule` then
-/// says which workloads the programs can run.
-fn programs(args: &Args) -> Result<Vec<External>> {
-    let (programs, rule) = (args.engine_args.programs(), &args.reading.rule);
-    if args.pattern.is_some() {
+fn has_soups(args: &Args) -> bool {
+    args.sizes.len() + args.densities.len() + args.grids.len() > 0
+}
+
+/// The workloads of a file have their own rules, so `--rule` then says which of them a program runs,
+/// unless the program declares that itself.
+fn restricted(args: &Args, programs: Vec<External>) -> Result<Vec<External>> {
+    if args.pattern.is_some() || has_soups(args) {
         return Ok(programs);
     }
-    ensure!(args.gens.is_none(), "--gens is for --pattern");
-    ensure!(rule.is_none() || !programs.is_empty(), "--rule is for --pattern or --engine");
-    let restrict = |program: External| {
-        let is_finite = program.format() == ExternalFormat::Pbm;
-        let usual = if is_finite { "B3/S23:T64,64" } else { "B3/S23" }.parse()?;
-        Ok(if args.any_rule {
-            program
-        } else {
-            program.with_only_rule(rule.clone().unwrap_or(usual))
-        })
-    };
-    programs.into_iter().map(restrict).collect()
+    let rule = &args.reading.rule;
+    ensure!(args.gens.is_empty(), "--gens is for --pattern or --sizes");
+    ensure!(rule.is_none() || !programs.is_empty(), "--rule is for --pattern, --sizes or --engine");
+    let rule = rule.clone().unwrap_or_default();
+    Ok(programs.into_iter().map(|it| if args.any_rule { it } else { it.or_only(&rule) }).collect())
+}
+
+/// `given`, or else the `usual` values.
+fn or_usual<T: Clone + PartialEq>(given: &[T], usual: &[T]) -> Vec<T> {
+    let list = if given.is_empty() { usual } else { given };
+    let is_first = |&(index, item): &(usize, &T)| !list[..index].contains(item);
+    list.iter().enumerate().filter(is_first).map(|(_, item)| item.clone()).collect()
+}
+
+/// A soup for each combination of `--grids`, `--sizes`, `--densities` and `--gens`.
+fn of_soups(args: &Args, programs: &[External], job: &Job) -> Result<Vec<Workload>> {
+    let (options, mut workloads) = (args.reading.read_options()?, Vec::new());
+    let rule = options.rule.clone().unwrap_or_default();
+    let their_grids = programs.iter().filter(|it| it.search().is_none());
+    let their_grids =
+        Vec::from_iter(their_grids.flat_map(|it| it.clone().or_only(&rule).grids().to_vec()));
+    let generations = or_usual(&args.gens, &[usual_generations(programs, 100).into()]);
+    for grid in or_usual(&args.grids, &or_usual(&their_grids, &[rule.grid_kind()])) {
+        for size in or_usual(&args.sizes, &[64, 256, 1024].map(|side| Size([side; 2]))) {
+            for density in or_usual(&args.densities, &[0.5]) {
+                for generations in &generations {
+                    let name =
+                        format!("{grid}/size={size},density={density},generations={generations}");
+                    let mut life = LifeSpec::new(None, &options, generations.clone());
+                    (life.size, life.density, life.grid) =
+                        (Some(Text(size)), Some(density), Some(Text(grid)));
+                    let workload = Workload::of_life(name, life);
+                    job.waiting("loading", || workload.validate(args.reading.memory()))?;
+                    workloads.push(workload);
+                }
+            }
+        }
+    }
+    Ok(workloads)
 }
 
 fn of_input(
@@ -122,22 +156,31 @@ fn of_input(
     name: &str,
     path: &Path,
     names: &[String],
+    programs: &[External],
     job: &Job,
 ) -> Result<Vec<Workload>> {
     if args.pattern.is_none() {
         let kernels = Vec::from_iter(names.iter().filter(|name| !is_peer(name)).cloned());
+        let programs = only(programs.to_vec(), |it| it.search().is_some(), "searches graphs")?;
         let (spec, problem, searches) =
-            args.graph_args.load(path.as_os_str(), &kernels, &args.reading, job)?;
+            args.graph_args.load(path.as_os_str(), &kernels, &programs, &args.reading, job)?;
         let workload = |search: Search| {
             Ok(Workload::of_search(format!("{}/{name}", search.name()), search, &spec, &problem)?)
         };
         return searches.into_iter().map(workload).collect();
     }
     let options = args.reading.read_options()?;
-    let generations = args.gens.clone().unwrap_or(args.engine_args.usual_generations(1000).into());
-    let workload = Workload::of_pattern(name, path, &options, generations);
-    output::warn(&job.waiting("loading", || workload.validate(args.reading.memory()))?);
-    Ok(vec![workload])
+    let all = or_usual(&args.gens, &[usual_generations(programs, 1000).into()]);
+    let workload = |generations: &Count| {
+        let suffix =
+            if all.len() > 1 { format!("/generations={generations}") } else { String::new() };
+        let life = LifeSpec::new(Some(path.to_owned()), &options, generations.clone());
+        let workload = Workload::of_life(format!("{name}{suffix}"), life);
+        let warnings = job.waiting("loading", || workload.validate(args.reading.memory()))?;
+        output::warn(if *generations == all[0] { &warnings } else { &[] });
+        Ok(workload)
+    };
+    all.iter().map(workload).collect()
 }
 
 fn of_files(args: &Args, job: &Job) -> Result<Vec<Workload>> {
@@ -146,7 +189,8 @@ fn of_files(args: &Args, job: &Job) -> Result<Vec<Workload>> {
     let files =
         Vec::from_iter(files.into_iter().map(PathBuf::from).chain(args.workloads.iter().cloned()));
     let passes = |it: &Workload| {
-        filters.is_empty() || filters.iter().any(|part| it.name().contains(part.as_str()))
+        (filters.is_empty() || filters.iter().any(|part| it.name().contains(part.as_str())))
+            && args.graph_args.search.is_none_or(|search| it.search() == Some(search))
     };
 
     let suite = if files.is_empty() || args.suite { Workload::suite() } else { Vec::new() };

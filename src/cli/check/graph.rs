@@ -4,19 +4,25 @@ use std::ffi::OsStr;
 
 use anyhow::Result;
 use lifebench::bench::{GraphProblem, Search};
-use lifebench::check::{Finding, SearchCheck, SearchReport, Verdict};
+use lifebench::check::{EngineVerdict, External, Finding, SearchCheck, SearchReport, Verdict};
 use serde_json::{Value, json};
 
-use super::{Args, Outcome};
+use super::{Args, Counterexample, Fault, Judged, Outcome};
 use crate::graph::report::{describe_totals, rounding_json, totals_json};
 use crate::graph::with_graph;
 use crate::job::Job;
 use crate::{hints, output};
 
-pub(super) fn check(args: &Args, graph: &OsStr, job: &Job) -> Result<Outcome> {
+pub(super) fn check(
+    args: &Args,
+    graph: &OsStr,
+    programs: Vec<External>,
+    job: &Job,
+) -> Result<Outcome> {
     let (simd, names) = (args.processor.simd()?, &args.engine_args.names);
     args.processor.in_pool(|| {
-        let (_, problem, searches) = args.graph_args.load(graph, names, &args.reading, job)?;
+        let (_, problem, searches) =
+            args.graph_args.load(graph, names, &programs, &args.reading, job)?;
         job.begin_work();
         let check = |search: Search| {
             let report = job.waiting(search.name(), || {
@@ -25,15 +31,48 @@ pub(super) fn check(args: &Args, graph: &OsStr, job: &Job) -> Result<Outcome> {
                     kernels.retain(|it| {
                         names.is_empty() || names.iter().any(|name| name == it.name())
                     });
-                    let check = SearchCheck::new(graph, &problem.sources, kernels).simd(simd);
-                    check.time_limit(args.engine_args.time_limit()).run(&job.control)
+                    SearchCheck::new(graph, &problem.sources, kernels)
+                        .programs(programs.iter().filter(|it| it.search() == Some(search)).cloned())
+                        .simd(simd)
+                        .memory(args.reading.memory())
+                        .time_limit(args.engine_args.time_limit())
+                        .run(&job.control)
                 })
             });
             Ok((search, report?))
         };
         let reports = searches.into_iter().map(check).collect::<Result<Vec<_>>>()?;
-        Ok(describe(&problem, &reports))
+        let engines = reports.iter().flat_map(|(search, report)| judge(*search, report, &programs));
+        Ok(Outcome { engines: engines.collect(), ..describe(&problem, &reports) })
     })
+}
+
+/// The verdict on each of the user's `programs` or, if there are none, on each kernel.
+fn judge(search: Search, report: &SearchReport, programs: &[External]) -> Vec<Judged> {
+    let own = programs.iter().filter(|it| it.search() == Some(search)).count();
+    let first_program = report.runs.len().saturating_sub(own);
+    let judged = report.verdicts().enumerate().filter(|&(index, (_, verdict))| {
+        own == 0
+            || index >= first_program
+            || matches!(verdict, EngineVerdict::Wrong | EngineVerdict::Failed)
+    });
+    let judge = |(index, (name, verdict)): (usize, (&str, EngineVerdict))| {
+        let found = report.counterexamples.iter().find(|(program, ..)| program == name);
+        let fault = found.map(|(_, case, why)| Fault {
+            text: format!("{} on a smaller graph: {why}", lifebench::printable(name)),
+            json: json!({ "broken": name, "reason": why.to_string() }),
+            counterexample: Some(Counterexample::Graph(case.clone())),
+        });
+        let json =
+            report.runs[index].1.as_ref().err().map(|why| json!({ "reason": hints::reason(why) }));
+        let name = if index < first_program {
+            format!("{} {name}", search.name())
+        } else {
+            name.to_owned()
+        };
+        Judged { name, verdict, json: json.into(), fault }
+    };
+    judged.map(judge).collect()
 }
 
 fn describe(problem: &GraphProblem, reports: &[(Search, SearchReport)]) -> Outcome {
@@ -55,7 +94,7 @@ fn describe(problem: &GraphProblem, reports: &[(Search, SearchReport)]) -> Outco
             let status = outcome.as_ref().map_or_else(|why| why.name(), |_| "finished");
             let key = json!({ "search": search.name(), "backend": kernel, "status": status });
             results.push(output::merged(key, fields));
-            lines.push((format!("{} {kernel}", search.name()), text));
+            lines.push((format!("{} {}", search.name(), lifebench::printable(kernel)), text));
             if outcome.is_ok() && !proved.contains(kernel) {
                 proved.push(kernel.clone());
             }
@@ -63,9 +102,9 @@ fn describe(problem: &GraphProblem, reports: &[(Search, SearchReport)]) -> Outco
     }
     let any = |verdict| reports.iter().any(|(_, report)| report.verdict() == verdict);
     let (verdict, conclusion) = if any(Verdict::Disagree) || any(Verdict::Broken) {
-        (Verdict::Disagree, "a kernel is wrong, or failed")
+        (Verdict::Disagree, "an engine is wrong, or failed")
     } else if any(Verdict::Inconclusive) {
-        (Verdict::Inconclusive, "no kernel finished one of the searches; see the reasons above")
+        (Verdict::Inconclusive, "not every search was checked; see the reasons above")
     } else {
         (Verdict::Agree, "the kernels that finished agree, and each answer is proved")
     };
@@ -74,6 +113,10 @@ fn describe(problem: &GraphProblem, reports: &[(Search, SearchReport)]) -> Outco
     if reports.iter().any(|(search, _)| *search == Search::Sssp) {
         json["rounding"] = rounding_json(&problem.loaded);
     }
-    let text = format!("{}\n\n{conclusion}", output::aligned("", lines));
-    Outcome { verdict, text, json, counterexample: None }
+    Outcome {
+        verdict,
+        text: [output::aligned("", lines), conclusion.to_owned()],
+        json,
+        engines: Vec::new(),
+    }
 }

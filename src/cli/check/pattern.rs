@@ -4,27 +4,35 @@ use std::ffi::OsStr;
 
 use anyhow::Result;
 use lifebench::Count;
-use lifebench::check::{Check, Report, Run, Verdict};
+use lifebench::check::{Check, EngineVerdict, External, Report, Run, Verdict};
 use serde_json::{Value, json};
 
-use super::{Args, Outcome, disagreement_json};
+use super::{Args, Counterexample, Fault, Judged, Outcome, disagreement_json};
+use crate::engines::usual_generations;
 use crate::job::Job;
 use crate::{hints, output};
 
-pub(super) fn check(args: &Args, pattern: &OsStr, job: &Job) -> Result<Outcome> {
-    let (engines, options) = (args.engines()?, args.processor.options(args.reading.memory())?);
+pub(super) fn check(
+    args: &Args,
+    pattern: &OsStr,
+    programs: Vec<External>,
+    job: &Job,
+) -> Result<Outcome> {
+    let (engines, options) =
+        (args.engines(&programs)?, args.processor.options(args.reading.memory())?);
     let universe = args.reading.load(pattern)?.universe;
     let calls = match &args.calls[..] {
-        [] => vec![args.gens.clone().unwrap_or(args.engine_args.usual_generations(100).into())],
+        [] => vec![args.gens.clone().unwrap_or(usual_generations(&programs, 100).into())],
         calls => calls.to_vec(),
     };
     let generations = calls.iter().fold(Count::ZERO, |sum, call| &sum + call);
+    let first_judged = if programs.is_empty() { 0 } else { engines.len() };
     job.begin_work();
     let report = args.processor.in_pool(|| {
         job.stepping(&generations, |label| {
             let check = Check::in_calls(universe.clone(), calls)
                 .engines(engines)
-                .programs(args.engine_args.programs())
+                .programs(programs)
                 .options(options)
                 .time_limit(args.engine_args.time_limit())
                 .on_run(|backend| label.set(backend));
@@ -32,15 +40,30 @@ pub(super) fn check(args: &Args, pattern: &OsStr, job: &Job) -> Result<Outcome> 
         })
     })?;
     let end = &universe.generation + &generations;
+    // Beside the user's programs, a backend is only a judge, and is listed only if it goes wrong.
+    let judged = report.runs.iter().enumerate().filter(|(index, run)| {
+        *index >= first_judged
+            || matches!(run.verdict, EngineVerdict::Wrong | EngineVerdict::Failed)
+    });
     Ok(Outcome {
         verdict: report.verdict(),
         text: as_text(&report, &end),
         json: as_json(&report, &end, universe.rule.dimensions()),
-        counterexample: report.disagreement.map(|found| found.counterexample),
+        engines: Vec::from_iter(judged.map(|(_, run)| judge(run))),
     })
 }
 
-fn as_text(report: &Report, end: &Count) -> String {
+fn judge(run: &Run) -> Judged {
+    let fault = run.disagreement.as_ref().map(|found| Fault {
+        text: found.to_string(),
+        json: disagreement_json(found),
+        counterexample: Some(Counterexample::Pattern(found.counterexample.clone())),
+    });
+    let json = run.outcome.as_ref().err().map(|why| json!({ "reason": hints::reason(why) }));
+    Judged { name: run.engine.clone(), verdict: run.verdict, json: json.into(), fault }
+}
+
+fn as_text(report: &Report, end: &Count) -> [String; 2] {
     let runs = report.runs.iter().map(|run| {
         let outcome = match &run.outcome {
             Ok(state) if !run.without_position => {
@@ -52,11 +75,11 @@ fn as_text(report: &Report, end: &Count) -> String {
             ),
             Err(shortfall) => format!("{}: {}", shortfall.name(), hints::reason(shortfall)),
         };
-        (&run.engine, outcome)
+        (lifebench::printable(&run.engine), outcome)
     });
     let (finished, all) = (report.finished(), report.runs.len());
     let verdict = match (&report.disagreement, report.verdict()) {
-        (Some(disagreement), _) => disagreement.to_string(),
+        (Some(_), _) => String::new(),
         (_, Verdict::Agree) => {
             let who = match finished == all {
                 true => format!("all {all} backends"),
@@ -66,10 +89,15 @@ fn as_text(report: &Report, end: &Count) -> String {
             let how = if is_placed { "cell for cell" } else { "in shape" };
             format!("{who} agree {how} at generation {end}")
         }
+        (_, Verdict::Inconclusive)
+            if report.runs.iter().any(|it| it.verdict == EngineVerdict::Pass) =>
+        {
+            "the engines that finished agree".to_owned()
+        }
         (_, Verdict::Inconclusive) => "nothing was compared".to_owned(),
         _ => "an engine failed".to_owned(),
     };
-    format!("{}\n\n{verdict}", output::aligned("", runs))
+    [output::aligned("", runs), verdict]
 }
 
 fn as_json(report: &Report, end: &Count, dimensions: usize) -> Value {
@@ -88,12 +116,11 @@ fn as_json(report: &Report, end: &Count, dimensions: usize) -> Value {
     let names = |is: fn(&&Run) -> bool| {
         Value::from_iter(report.runs.iter().filter(is).map(|run| &*run.engine))
     };
-    let fields = json!({
+    json!({
         "cases": 1,
         "backends": names(|run| run.outcome.is_ok()),
         "without_position": names(|run| run.without_position),
         "end_generation": end.to_string(),
         "results": Value::from_iter(report.runs.iter().map(result)),
-    });
-    output::merged(fields, report.disagreement.as_ref().map_or(Value::Null, disagreement_json))
+    })
 }

@@ -36,6 +36,18 @@ pub struct Input {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     random_sources: Option<u32>,
 
+    #[command(flatten)]
+    reading: GraphReading,
+
+    /// The seed for --random-sources, and for the first random case of `check`
+    #[arg(long, value_name = "S", default_value_t = 0, help_heading = None)]
+    pub seed: u64,
+}
+
+/// The flags that say how to read a graph.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct GraphReading {
     /// Treat the graph as undirected, by adding the opposite of each arc
     #[arg(long)]
     undirected: bool,
@@ -59,10 +71,6 @@ pub struct Input {
     /// Take an edge list's vertices as names, even if most look like numbers
     #[arg(long)]
     named: bool,
-
-    /// The seed for --random-sources, and for the first random case of `check`
-    #[arg(long, value_name = "S", default_value_t = 0, help_heading = None)]
-    pub seed: u64,
 }
 
 impl Input {
@@ -76,14 +84,23 @@ impl Input {
 
     /// The graph and its sources, as the flags describe them.
     pub fn spec(&self, graph: &OsStr, format: Option<Format>) -> Result<GraphSpec> {
-        Moves::new(self.moves.unwrap_or(4), self.cut_corners)
-            .context("--cut-corners needs --moves 8")?;
         Ok(GraphSpec {
-            graph: graph.into(),
             sources: self.source.iter().cloned().map(Text).collect(),
             sources_file: self.sources.clone(),
             random_sources: self.random_sources,
             seed: self.seed,
+            ..self.reading.spec(graph, format)?
+        })
+    }
+}
+
+impl GraphReading {
+    /// The graph as the flags describe it, without sources.
+    pub fn spec(&self, graph: &OsStr, format: Option<Format>) -> Result<GraphSpec> {
+        Moves::new(self.moves.unwrap_or(4), self.cut_corners)
+            .context("--cut-corners needs --moves 8")?;
+        Ok(GraphSpec {
+            graph: graph.into(),
             moves: self.moves,
             cut_corners: self.cut_corners,
             undirected: self.undirected,
@@ -91,6 +108,7 @@ impl Input {
             header: self.header,
             weight_column: self.weight_column.map(Text),
             named: self.named,
+            ..GraphSpec::default()
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The commands that take a graph.
 
 pub mod bfs;
+pub mod generate;
 mod input;
 mod kernels;
 pub mod report;

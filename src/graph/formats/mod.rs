@@ -10,9 +10,11 @@ pub(crate) mod headings;
 mod map;
 mod matrix_market;
 mod vertex_ids;
+mod write;
 
 use std::fmt;
 use std::io::Read;
+use std::path::Path;
 use std::str::FromStr;
 
 use super::Loaded;
@@ -22,6 +24,8 @@ use crate::common::names::find_by_name;
 use crate::common::text::quoted;
 use crate::files::Scanner;
 pub(crate) use map::read_marked as read_marked_map;
+pub use write::write;
+pub(crate) use write::write_dimacs;
 
 /// A kind of graph file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,6 +118,20 @@ impl Format {
             Self::Dimacs => "a DIMACS shortest-path problem (.gr)",
             Self::MatrixMarket => "a Matrix Market coordinate file",
             Self::EdgeList => "an edge a line: SNAP, CSV or TSV",
+        }
+    }
+
+    /// The format to write for a name that ends in `.map`, `.gr`, `.mtx` or `.csv`, with or without
+    /// `.gz`.
+    pub fn from_path(path: &Path) -> Result<Self> {
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        match name.trim_end_matches(".gz").rsplit_once('.').map(|(_, extension)| extension) {
+            Some("map") => Ok(Self::Map),
+            Some("gr") => Ok(Self::Dimacs),
+            Some("mtx") => Ok(Self::MatrixMarket),
+            Some("csv") => Ok(Self::EdgeList),
+            _ => Err(Error::invalid("its name does not end in .gr, .mtx, .csv or .map")
+                .in_file(path.display())),
         }
     }
 }

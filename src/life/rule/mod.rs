@@ -130,6 +130,23 @@ impl Rule {
         Self { topology, ..self }
     }
 
+    /// The same rule on the unbounded lattice.
+    pub(crate) fn without_grid(&self) -> Self {
+        self.clone().on(Topology::unbounded(self.dimensions()))
+    }
+
+    /// Whether it can be written as counts of the eight neighbours, such as B36/S23, without birth
+    /// on 0.
+    pub(crate) fn is_life_like(&self) -> bool {
+        self.neighbourhood() == Neighbourhood::Moore
+            && self.transition.is_totalistic()
+            && !self.has_birth_on_0()
+    }
+
+    pub(crate) fn has_birth_on_0(&self) -> bool {
+        self.transition.next(false, 0)
+    }
+
     /// The transitions to apply at `generation` and at the next one. They then alternate. They
     /// differ only under a rule with birth on 0, and neither has birth on 0 itself.
     pub(crate) fn phases(&self, generation: &Count) -> [Transition; 2] {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use lifebench::check::{Fault, RandomCheck, Verdict, assert_conforms, conformance};
+use lifebench::check::{Class, Fault, RandomCheck, Verdict, assert_conforms, conformance};
 use lifebench::*;
 use rstest::rstest;
 
@@ -173,4 +173,30 @@ fn a_case_is_replayed_from_its_seed() {
     let again = run(RandomCheck::new(failure.seed.unwrap()).cases(1)).failure.unwrap();
     assert_eq!((again.threads, again.simd), (failure.threads, failure.simd));
     assert_eq!(again.fault.to_string(), failure.fault.to_string());
+}
+
+/// An engine for the torus that loses the columns from `first_bad` on.
+fn on_a_torus(first_bad: i64) -> Engine {
+    Engine::new("mine", move |universe, options| {
+        if universe.rule.grid_kind() != GridKind::Torus || universe.rule.dimensions() == 3 {
+            return Err(Error::new(ErrorKind::Unsupported, "only tori"));
+        }
+        let left = universe.rule.topology().area().min().x;
+        let cells = cells_of(&*universe.cells);
+        let kept = Pattern::from_iter(cells.iter().filter(|cell| {
+            cell.x.abs_diff(left) < first_bad as u64 || !universe.rule.topology().is_finite()
+        }));
+        let start =
+            Universe::new(kept, universe.rule.clone()).at_generation(universe.generation.clone());
+        "dense".parse::<Backend>()?.build(&start, options)
+    })
+}
+
+#[rstest]
+fn an_engine_for_the_torus_gets_wide_grids(#[values(false, true)] is_declared: bool) {
+    let declare =
+        |it: Engine| if is_declared { it.with_class(Class::new([GridKind::Torus])) } else { it };
+    assert_eq!(conformance(declare(on_a_torus(65_536))).unwrap().verdict(), Verdict::Disagree);
+    let report = conformance(declare(on_a_torus(1 << 20))).unwrap();
+    assert!(report.verdict() == Verdict::Agree && report.engines[0].cases >= 200, "{report}");
 }

@@ -3,32 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::estimate::{Estimate, fastest, group, is_automatic};
 use super::plot::Curve;
-use crate::bench::results::{Params, Report, Row};
+use crate::bench::results::estimate::{Estimate, fastest, is_automatic};
+use crate::bench::results::series::{Point, Quantity};
+use crate::bench::results::{Report, Row};
 use crate::common::text::printable;
 use crate::engine::Origin;
-
-/// Workloads whose names start with `group` and a `/` make a series along this quantity.
-pub struct Series {
-    pub group: &'static str,
-    pub quantity: &'static str,
-    value: fn(&Params) -> Option<f64>,
-}
-
-pub const SERIES: [Series; 3] = [
-    Series {
-        group: "size",
-        quantity: "cells at the start",
-        value: |params| Some(params.size.as_ref()?.iter().map(|&side| side as f64).product()),
-    },
-    Series { group: "density", quantity: "density", value: |params| params.density },
-    Series {
-        group: "generations",
-        quantity: "generations",
-        value: |params| params.generations.as_ref()?.parse().ok(),
-    },
-];
 
 /// A place where one engine becomes faster than another.
 #[derive(Debug, PartialEq)]
@@ -38,27 +18,26 @@ pub struct Crossover {
     pub faster_above: String,
 }
 
-impl Series {
-    /// A curve for each engine. Each point is `measure` applied to the engine's fastest row on one
-    /// workload of the series. `auto` is left out, because it would hide the backends that it uses.
-    pub fn curves(&self, report: &Report, measure: fn(&Row) -> Option<Estimate>) -> Vec<Curve> {
-        let mut curves = BTreeMap::<_, Vec<_>>::new();
-        for rows in report.workloads().filter(|rows| group(&rows[0]) == self.group) {
-            let timed = rows.iter().filter(|row| !is_automatic(row) && Estimate::of(row).is_some());
-            let mut seen = HashSet::new();
-            // A workload's rows are sorted by time, so an engine's first row is its fastest.
-            for row in timed.filter(|row| seen.insert(row.label())) {
-                let x = (self.value)(&row.params).filter(|&x| x > 0.0 && x.is_finite());
-                let key = (row.origin == Origin::Peer, row.label());
-                curves.entry(key).or_default().extend(x.zip(measure(row)));
-            }
+/// A curve for each engine along `series`. Each point is `measure` applied to the engine's fastest
+/// row. `auto` is left out, because it would hide the backends that it uses.
+pub fn along(
+    series: &[Point<'_>],
+    quantity: Quantity,
+    measure: fn(&Row) -> Option<Estimate>,
+) -> Vec<Curve> {
+    let mut curves = BTreeMap::<_, Vec<_>>::new();
+    for point in series {
+        let timed =
+            point.rows.iter().filter(|row| !is_automatic(row) && Estimate::of(row).is_some());
+        let mut seen = HashSet::new();
+        // A workload's rows are sorted by time, so an engine's first row is its fastest.
+        for row in timed.filter(|row| seen.insert(row.label())) {
+            let key = (row.origin == Origin::Peer, row.label());
+            curves.entry(key).or_default().extend(measure(row).map(|y| (point.value(quantity), y)));
         }
-        let curve = |((is_peer, name), mut points): (_, Vec<(f64, Estimate)>)| {
-            points.sort_by(|a, b| a.0.total_cmp(&b.0));
-            (points.len() > 1).then_some(Curve { name, is_peer, points })
-        };
-        curves.into_iter().filter_map(curve).collect()
     }
+    let curves = curves.into_iter().filter(|(_, points)| points.len() > 1);
+    curves.map(|((is_peer, name), points)| Curve { name, is_peer, points }).collect()
 }
 
 /// Finds where one engine overtakes another. That takes a point on either side at which their

@@ -1,4 +1,4 @@
-//! Drawing the two kinds of plot as SVG. Every axis is logarithmic.
+//! Drawing dot plots and curves as SVG. Every axis is logarithmic.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::estimate::Estimate;
+use crate::bench::results::estimate::Estimate;
 use crate::common::error::Result;
 use crate::render::svg::{Canvas, Drawn, svg};
 
@@ -31,12 +31,12 @@ pub struct Axis<'a> {
     pub format: fn(f64) -> String,
 }
 
-const WIDTH: u32 = 760;
+pub const WIDTH: u32 = 760;
 const LINE: u32 = 22;
 const INK: RGBColor = RGBColor(34, 34, 34);
 const GRID: RGBColor = RGBColor(225, 225, 225);
 /// Okabe and Ito's colours, which the colour-blind can tell apart, without their pale yellow.
-const COLOURS: [RGBColor; 7] = [
+pub const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -155,12 +155,12 @@ fn font() -> TextStyle<'static> {
 /// Longer text is cut, so that a long name cannot squeeze out the plot.
 const LONGEST_TEXT: usize = 34;
 
-fn room_for<'a>(texts: impl Iterator<Item = &'a String>) -> u32 {
+pub fn room_for<'a>(texts: impl Iterator<Item = &'a String>) -> u32 {
     let longest = texts.map(|text| text.chars().count()).max().unwrap_or(0).min(LONGEST_TEXT);
     longest as u32 * 7 + 16
 }
 
-fn write(canvas: &Canvas<'_>, text: &str, at: (i32, i32), side: HPos) -> Drawn {
+pub fn write(canvas: &Canvas<'_>, text: &str, at: (i32, i32), side: HPos) -> Drawn {
     let text = match text.chars().count() > LONGEST_TEXT {
         true => text.chars().take(LONGEST_TEXT - 1).chain(['…']).collect(),
         false => text.to_owned(),

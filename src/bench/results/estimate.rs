@@ -1,10 +1,10 @@
 //! Picking out the verified times, and grouping the workloads.
 
-use crate::Backend;
 use crate::bench::distinct;
 use crate::bench::results::{Params, Report, Row};
 use crate::engine::{Origin, Status};
 use crate::graph::BellmanFordKernel;
+use crate::{Backend, GridKind, Rule};
 
 /// A figure with its confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,11 +51,19 @@ pub fn group(row: &Row) -> &str {
     row.workload.split_once('/').map_or(&row.workload, |(group, _)| group)
 }
 
-/// The kind of work, such as `Life` or `bfs`. Workloads of one family have the same engines.
+/// The kind of work, such as `Life on the torus` or `bfs`. Much the same engines run all workloads
+/// of one family.
 fn family(row: &Row) -> &'static str {
     let Params { rule, turns, games, .. } = &row.params;
+    let rule = rule.as_ref().map(|rule| rule.parse::<Rule>().unwrap_or_default());
     match (group(row), rule, turns, games) {
-        (_, Some(_), ..) => "Life",
+        (_, Some(rule), ..) if rule.dimensions() == 3 => "Life in 3D",
+        (_, Some(rule), ..) => match rule.grid_kind() {
+            GridKind::Unbounded => "Life on the plane",
+            GridKind::Torus => "Life on the torus",
+            GridKind::Box => "Life in a box",
+            _ => "Life with twisted edges",
+        },
         (_, _, Some(_), _) => "zombies",
         (.., Some(_)) => "rail",
         ("bfs", ..) => "bfs",
@@ -66,9 +74,20 @@ fn family(row: &Row) -> &'static str {
 
 /// Each family's name and workloads, in the order of the results.
 pub fn families(report: &Report) -> Vec<(&'static str, Vec<&[Row]>)> {
-    let names = distinct(report.workloads().map(|rows| family(&rows[0])));
-    let members = |name| report.workloads().filter(|rows| family(&rows[0]) == name).collect();
-    names.into_iter().map(|name| (name, members(name))).collect()
+    let named = Vec::from_iter(report.workloads().map(|rows| (family(&rows[0]), rows)));
+    let members = |name| named.iter().filter(|it| it.0 == name).map(|it| it.1).collect();
+    distinct(named.iter().map(|it| it.0)).into_iter().map(|name| (name, members(name))).collect()
+}
+
+/// Whether the row is of a way to hold cells that a user could choose: a backend of ours other than
+/// `auto`, or their own engine.
+pub fn is_choice(row: &Row) -> bool {
+    row.origin != Origin::Peer && !is_automatic(row)
+}
+
+pub fn is_classic(row: &Row) -> bool {
+    let backend = row.engine.parse::<Backend>();
+    row.origin == Origin::Lifebench && backend.is_ok_and(|it| it.capabilities.is_classic)
 }
 
 /// Whether the row is of an engine such as `auto`, which only chooses among our other engines.
