@@ -334,9 +334,10 @@ impl<'a> Benchmark<'a> {
             false => !workload.skips_peer(name, estimated_seconds),
         };
         let size = info.size(workload.expected());
-        for (name, runner) in peers.runners(work, &size, self.memory, takes_part) {
+        let threads = self.threads.iter().copied().max().unwrap_or(1);
+        for (name, runner) in peers.runners(work, &size, (threads, self.memory), takes_part) {
             let profile = Profile::new(name, Origin::Peer, Capabilities::PLAIN);
-            candidates.push(Candidate::new(&profile, 1, None, runner));
+            candidates.push(Candidate::new(&profile, Peers::threads(name, threads), None, runner));
         }
         Ok(candidates)
     }

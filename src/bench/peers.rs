@@ -1,8 +1,8 @@
 //! The *peers*, which are other projects' engines that a benchmark can time beside ours, and how
 //! each is found and run.
 //!
-//! Each peer is a program of its own. `benches/peers` has the small drivers that lifelib, petgraph,
-//! scipy and tcod need for that.
+//! Each peer is a program of its own. `benches/peers` has the small drivers that all but Golly
+//! need for that.
 
 use std::env;
 use std::ffi::OsString;
@@ -29,9 +29,12 @@ use crate::{Error, MemoryLimit, Options, Result, Rule};
 const PYTHON_DRIVER: &str = include_str!("../../benches/peers/graph_peers.py");
 
 const LIFE: [&str; 4] = ["golly-quicklife", "golly-hashlife", "lifelib-tiles", "lifelib-hashlife"];
-const GRAPHS: [&str; 4] = ["petgraph-bellman-ford", "petgraph-spfa", "scipy", "tcod"];
+const GRAPHS: [&str; 6] =
+    ["petgraph-bellman-ford", "petgraph-spfa", "petgraph-dijkstra", THREADED, "scipy", "tcod"];
+/// The one peer that uses threads.
+const THREADED: &str = "graph-delta-stepping";
 
-/// Where to find Golly, lifelib, petgraph, scipy and tcod. Clones share what has been found.
+/// Where to find Golly, lifelib, petgraph, the `graph` crate, scipy and tcod. Clones share what has been found.
 ///
 /// `benches/peers/install` builds them into a folder. Golly, and a Python that has scipy or tcod,
 /// are found on the `PATH` too.
@@ -57,13 +60,18 @@ impl Peers {
         LIFE.into_iter().chain(GRAPHS)
     }
 
+    /// The threads that a peer uses if it is offered `most`.
+    pub(super) fn threads(name: &str, most: usize) -> usize {
+        if name == THREADED { most } else { 1 }
+    }
+
     /// A runner for each peer that does this kind of `work` and that `takes_part` accepts.
     /// `takes_part` is called with the peer's name and a rough estimate of the seconds for one run.
     pub(super) fn runners<'a>(
         &self,
         work: &'a Work,
         size: &WorkSize,
-        memory: MemoryLimit,
+        (threads, memory): (usize, MemoryLimit),
         takes_part: impl Fn(&str, f64) -> bool,
     ) -> Vec<(&'static str, Runner<'a, Answer>)> {
         let mut runners = Vec::new();
@@ -83,19 +91,20 @@ impl Peers {
             }
             Work::Search(search, problem) => {
                 let names = match (search, &problem.loaded.network) {
-                    (Search::Sssp, _) => &GRAPHS[..3],
-                    (Search::Bfs, Network::Graph(_)) => &GRAPHS[2..3],
-                    (Search::Bfs, Network::Grid(_)) => &GRAPHS[2..],
+                    (Search::Sssp, _) => &GRAPHS[..5],
+                    (Search::Bfs, Network::Graph(_)) => &GRAPHS[4..5],
+                    (Search::Bfs, Network::Grid(_)) => &GRAPHS[4..],
                 };
                 let folder = OnceLock::new();
                 for &name in names
                     .iter()
                     .filter(|it| takes_part(it, graph_seconds(it, *search, problem, size)))
                 {
-                    let runner = self.graph_command(name, *search, problem).and_then(|words| {
-                        let folder = folder.get_or_init(|| export(*search, problem)).clone()?;
-                        Ok(graph_runner(words, folder, problem.scale(*search), memory))
-                    });
+                    let runner =
+                        self.graph_command(name, *search, problem, threads).and_then(|words| {
+                            let folder = folder.get_or_init(|| export(*search, problem)).clone()?;
+                            Ok(graph_runner(words, folder, problem.scale(*search), memory))
+                        });
                     runners.push((name, runner.unwrap_or_else(failing)));
                 }
             }
@@ -118,6 +127,9 @@ impl Peers {
                 return Err(declines(
                     "its driver takes under 2^62 generations of B3/S23 on the plane",
                 ));
+            }
+            (false, true) if case.start.cells.outline()?.hull.is_none() => {
+                return Err(declines("it cannot load an empty pattern"));
             }
             (false, false) if generations.is_odd() => {
                 return Err(declines("it takes two generations at a time"));
@@ -150,11 +162,17 @@ impl Peers {
         name: &str,
         search: Search,
         problem: &GraphProblem,
+        threads: usize,
     ) -> Result<Vec<OsString>, Shortfall> {
-        if let Some(routine) = name.strip_prefix("petgraph-") {
-            let program = self.find("petgraph")?;
+        if !["scipy", "tcod"].contains(&name) {
+            let program = self.find("rust-peers")?;
             return match problem.sources.len() {
-                1 => Ok(vec![program.into(), routine.into()]),
+                _ if ["petgraph-dijkstra", THREADED].contains(&name)
+                    && has_negative_arc(problem) =>
+                {
+                    Err(declines("it takes no negative arcs"))
+                }
+                1 => Ok(vec![program.into(), name.into(), threads.to_string().into()]),
                 _ => Err(declines("it searches from one source")),
             };
         }
@@ -218,12 +236,12 @@ fn life_seconds(name: &str, case: &Case, size: &WorkSize) -> f64 {
 /// slow: with a negative arc it uses a Bellman-Ford that always makes as many rounds as there are
 /// vertices.
 fn graph_seconds(name: &str, search: Search, problem: &GraphProblem, size: &WorkSize) -> f64 {
-    let has_negative_arc = || match &problem.loaded.network {
-        Network::Grid(_) => false,
-        Network::Graph(graph) => graph.all_arcs().any(|(.., weight)| weight < 0),
-    };
-    let is_quadratic = name == "scipy" && search == Search::Sssp && has_negative_arc();
+    let is_quadratic = name == "scipy" && search == Search::Sssp && has_negative_arc(problem);
     if is_quadratic { size.vertices * size.arcs * 2.3e-9 } else { 0.0 }
+}
+
+fn has_negative_arc(problem: &GraphProblem) -> bool {
+    matches!(&problem.loaded.network, Network::Graph(graph) if graph.negative_arcs() != Some(0))
 }
 
 /// Writes the graph and the sources into a new folder, as the arrays that the drivers read.
@@ -268,6 +286,9 @@ fn graph_runner<'a>(
     Box::new(move |limits| {
         let run = process::run(&words, folder.path(), None, stated_seconds, memory, limits)?;
         run.and_then(|printed| match finding(&printed) {
+            _ if stated(&printed, "exact") == Some("false") => {
+                Err(declines("the distances are too large for its floating-point numbers"))
+            }
             Some(finding) => Ok(Answer::of_search(finding, scale)),
             None => Err(Shortfall::failed("it printed no totals")),
         })

@@ -59,7 +59,7 @@ enum Command {
     Soak(soak::Args),
     /// Find distances in steps on a map or a graph, by breadth-first search
     Bfs(graph::bfs::Args),
-    /// Find distances by weight, or a negative cycle, by Bellman-Ford
+    /// Find distances by weight, or a negative cycle
     Sssp(graph::sssp::Args),
     /// Write a generated graph or map to a file, or convert a graph file
     Generate(graph::generate::Args),

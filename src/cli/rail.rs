@@ -49,7 +49,7 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
 
-    /// The Bellman-Ford kernel that players find paths with; `lifebench list` names them
+    /// The kernel of `sssp` that players find paths with; `lifebench list` names them
     #[arg(long, value_name = "NAME", default_value_t = BellmanFordKernel::Tarjan)]
     kernel: BellmanFordKernel,
 

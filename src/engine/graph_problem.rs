@@ -27,6 +27,11 @@ pub struct GraphSpec {
     pub seed: u64,
     pub moves: Option<u8>,
     pub cut_corners: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub octile: bool,
+    /// A file with a cost for each cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub costs: Option<PathBuf>,
     pub undirected: bool,
     pub format: Option<Text<Format>>,
     pub header: Option<bool>,
@@ -43,14 +48,23 @@ pub struct GraphProblem {
 }
 
 impl GraphSpec {
-    /// Loads the graph alone, and sets its moves. See [`Self::load`].
+    /// Loads the graph alone, with its costs and moves. See [`Self::load`].
     pub fn read(
         &self,
         with_weights: bool,
         memory: MemoryLimit,
         on_read: impl FnOnce(&Loaded),
     ) -> Result<Loaded> {
-        let moves = Moves::new(self.moves.unwrap_or(4), self.cut_corners)?;
+        let moves = match Moves::new(
+            self.moves.unwrap_or(if self.octile { 8 } else { 4 }),
+            self.cut_corners,
+        )? {
+            Moves::Eight if self.octile => Moves::Octile,
+            _ if self.octile => {
+                return Err(Error::invalid("octile moves are 8, and cut no corners"));
+            }
+            moves => moves,
+        };
         let options = ReadOptions {
             format: self.format.as_ref().map(|format| format.0),
             undirected: self.undirected,
@@ -61,8 +75,14 @@ impl GraphSpec {
             memory,
         };
         let mut loaded = graph::load(&self.graph, &options)?;
+        if let Some(path) = &self.costs {
+            let read = File::open(path)
+                .map_err(Error::from)
+                .and_then(|file| loaded.read_costs(file, memory));
+            read.map_err(|error| error.in_file(path.display()))?;
+        }
         on_read(&loaded);
-        loaded.network.set_moves(moves)?;
+        loaded.set_moves(moves)?;
         Ok(loaded)
     }
 

@@ -4,6 +4,7 @@
 use std::io::Write;
 
 use crate::common::error::{Error, Result};
+use crate::files::netpbm::word;
 use crate::{Area, Cell, Cells, MemoryLimit, Pattern};
 
 /// The size of one row in bytes, and of all the rows together.
@@ -55,20 +56,6 @@ pub fn read(file: &[u8], grid: Area, memory: MemoryLimit) -> Result<Pattern> {
         pattern.extend(live.map(|x| grid.min().plus(Cell::new(x as i64, y as i64))));
     }
     Ok(pattern)
-}
-
-/// Takes the header's next word, passing over blanks and comments.
-fn word<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
-    let split_at_first = |text: &'a [u8], is_end: fn(&u8) -> bool| {
-        text.split_at(text.iter().position(is_end).unwrap_or(text.len()))
-    };
-    *rest = rest.trim_ascii_start();
-    while rest.starts_with(b"#") {
-        *rest = split_at_first(rest, |byte| b"\r\n".contains(byte)).1.trim_ascii_start();
-    }
-    let word;
-    (word, *rest) = split_at_first(rest, u8::is_ascii_whitespace);
-    word
 }
 
 #[cfg(test)]

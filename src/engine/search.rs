@@ -191,9 +191,9 @@ impl<G: Arcs> Workspace<G> {
     ) -> Result<Timed<Finding>, Shortfall> {
         let control = limits.start();
         let searched = limits.time(|| match self {
-            Self::Bfs(kernel, answers) => {
-                kernel.search(graph, sources, &mut answers.latest).map(|()| Outcome::Settled)
-            }
+            Self::Bfs(kernel, answers) => kernel
+                .search_with(graph, sources, &mut answers.latest, &control)
+                .map(|()| Outcome::Settled),
             Self::BellmanFord(kernel, answers) => {
                 kernel.search(graph, sources, &mut answers.latest, &control)
             }

@@ -11,7 +11,7 @@ pub(crate) type Input<'a> = Box<dyn Read + 'a>;
 
 /// Unpacks `input` if it is gzipped, and converts it to UTF-8 if it starts with a UTF-16 byte order
 /// mark. Other bytes pass through unchecked, because a comment may be in any encoding.
-pub(super) fn decode(mut input: Input<'_>) -> Result<Input<'_>> {
+pub(crate) fn decode(mut input: Input<'_>) -> Result<Input<'_>> {
     let mut magic = Vec::new();
     read_more(&mut input, 2, &mut magic)?;
     let is_gzip = magic == [0x1f, 0x8b];
@@ -24,7 +24,7 @@ pub(super) fn decode(mut input: Input<'_>) -> Result<Input<'_>> {
 }
 
 /// Appends `count` bytes to `buffer`, or fewer at the end of the input. Returns how many.
-pub(super) fn read_more(
+pub(crate) fn read_more(
     input: &mut Input<'_>,
     count: usize,
     buffer: &mut Vec<u8>,

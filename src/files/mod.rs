@@ -5,12 +5,14 @@
 
 mod decode;
 mod input;
+pub(crate) mod netpbm;
 mod save;
 mod scanner;
 pub(crate) mod table;
 mod temporary;
 mod toml_file;
 
+pub(crate) use decode::{decode, read_more};
 pub(crate) use input::{load_source, refuse_foreign_file};
 pub use save::{Target, check_writable, open_log, save};
 pub(crate) use scanner::{Scanner, read_text};

@@ -44,6 +44,7 @@ pub struct Graph {
     incoming: Option<Incoming>,
     /// Whether every arc has its opposite, so that `outgoing` also lists the incoming arcs.
     is_symmetric: bool,
+    negative_arcs: usize,
 }
 
 /// A list of vertices for each vertex. The list of `v` is `entries[starts[v]..starts[v + 1]]`.
@@ -84,7 +85,8 @@ impl Graph {
     pub(super) fn build(vertices: usize, list: &ArcList) -> Result<Self> {
         check_size(vertices as u128, list.ends.len() as u128 * (1 + u128::from(list.is_mirrored)))?;
         let (outgoing, weights) = sort_by_tail(vertices, &list.weights, list)?;
-        Ok(Self { outgoing, weights, incoming: None, is_symmetric: list.is_mirrored })
+        let (negative_arcs, is_symmetric) = (count_negative(&weights), list.is_mirrored);
+        Ok(Self { outgoing, weights, incoming: None, is_symmetric, negative_arcs })
     }
 
     /// Whether the arcs have weights of their own.
@@ -122,6 +124,7 @@ impl Graph {
                 *weight += p(tail) - p(head);
             }
         }
+        self.negative_arcs = count_negative(&self.weights);
     }
 
     /// Adds one arc. This moves all later arcs, so it is too slow for building a graph.
@@ -132,6 +135,7 @@ impl Graph {
         self.outgoing.entries.insert(place, head);
         self.outgoing.starts[tail as usize + 1..].iter_mut().for_each(|start| *start += 1);
         (self.incoming, self.is_symmetric) = (None, false);
+        self.negative_arcs += usize::from(weight < 0);
     }
 }
 
@@ -182,6 +186,28 @@ impl Arcs for Graph {
         let Rows { starts, entries } = &self.outgoing;
         entries.get(starts[tail as usize] as usize).into_iter().for_each(prefetch);
     }
+
+    #[inline]
+    fn prefetch_arcs(&self, tail: Vertex) {
+        self.prefetch_heads(tail);
+        self.weights
+            .get(self.outgoing.starts[tail as usize] as usize)
+            .into_iter()
+            .for_each(prefetch);
+    }
+
+    #[inline]
+    fn prefetch_row(&self, tail: Vertex) {
+        self.outgoing.starts.get(tail as usize).into_iter().for_each(prefetch);
+    }
+
+    fn negative_arcs(&self) -> Option<usize> {
+        Some(self.negative_arcs)
+    }
+}
+
+fn count_negative(weights: &[i64]) -> usize {
+    weights.iter().filter(|weight| weight.is_negative()).count()
 }
 
 impl Rows {

@@ -133,10 +133,15 @@ impl<D: Distance> Distances<D> {
         Ok(Tree::of(graph, self)?.path_to(target))
     }
 
-    /// The first neighbour of the cell `from` that is one step nearer to a source, if it has one.
+    /// The first neighbour of the cell `from` that is nearer to a source and lies on a shortest path from one, if it has one.
     pub fn downhill(&self, grid: &Grid, from: Vertex) -> Option<Vertex> {
-        let here = self.distance(from)?;
-        grid.heads(from).find(|&next| self.distance(next).is_some_and(|there| there < here))
+        let here: i64 = self.distance(from)?.into();
+        let is_tight = |next, fall| {
+            !(D::ADDS_WEIGHTS && grid.is_weighted())
+                || grid.arcs(next).any(|arc| arc == (from, fall))
+        };
+        let fall_to = |next| Some(here - self.distance(next)?.into()).filter(|&fall| fall > 0);
+        grid.heads(from).find(|&next| fall_to(next).is_some_and(|fall| is_tight(next, fall)))
     }
 }
 

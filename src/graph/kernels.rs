@@ -122,7 +122,7 @@ impl BfsKernel {
 }
 
 registry! {
-    /// The built-in Bellman-Ford kernels, which find shortest paths by weight.
+    /// The built-in kernels that find shortest paths by weight. All of them take negative arcs.
     enum BellmanFordKernel: BellmanFord;
 
     Classic {
@@ -148,11 +148,29 @@ registry! {
         capabilities: Capabilities::PLAIN,
         build: |_| Kernel(bellman_ford::tarjan::Tarjan::default()),
     }
+    GoldbergRadzik {
+        name: "goldberg-radzik",
+        description: "scans a vertex before those that it brings nearer",
+        capabilities: Capabilities::PLAIN,
+        build: |_| Kernel(bellman_ford::goldberg_radzik::GoldbergRadzik::default()),
+    }
+    Dijkstra {
+        name: "dijkstra",
+        description: "the nearest vertex first, in rounds if arcs are negative",
+        capabilities: Capabilities::PLAIN,
+        build: |_| Kernel(bellman_ford::dijkstra::Dijkstra::default()),
+    }
+    DeltaStepping {
+        name: "delta-stepping",
+        description: "all nearest vertices at once, on every thread; dijkstra if an arc is negative",
+        capabilities: THREADED,
+        build: |_| Kernel(bellman_ford::delta_stepping::WithFallback::default()),
+    }
     #[default]
     Auto {
         name: "auto",
-        description: "parallel where paths have few arcs, otherwise tarjan",
-        capabilities: Capabilities { delegates_to: &["parallel", "tarjan"], ..THREADED },
+        description: "delta-stepping, or with negative arcs whichever of the others does well",
+        capabilities: Capabilities { delegates_to: &["delta-stepping", "tarjan", "parallel", "goldberg-radzik", "dijkstra"], ..THREADED },
         build: |_| Kernel(bellman_ford::auto::Auto::default()),
     }
 }

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
+use super::formats::costs;
 use super::names::Naming;
 use super::network::{CELL_BYTES, SOURCE_BYTES, graph_bytes};
 use super::{
     Arcs, BellmanFordKernel, Distance, Distances, Grid, Names, Network, Outcome, Rounding,
 };
-use super::{Scale, Vertex, check_sources};
+use super::{Moves, Scale, Vertex, check_sources};
 use crate::Control;
 use crate::common::error::{Error, Hint, Result};
 use crate::common::memory::MemoryLimit;
@@ -62,6 +63,33 @@ impl Loaded {
     /// have no decimal places.
     pub fn scale_of<D: Distance>(&self) -> Scale {
         if D::ADDS_WEIGHTS { self.scale } else { Scale::default() }
+    }
+
+    /// Calls [`Network::set_moves`], and keeps [`Self::scale`] right.
+    pub fn set_moves(&mut self, moves: Moves) -> Result<()> {
+        self.network.set_moves(moves)?;
+        if let Network::Grid(grid) = &self.network {
+            self.scale = grid.scale();
+        }
+        Ok(())
+    }
+
+    /// Reads a cost for each cell of a grid from a table or a PGM image, and calls
+    /// [`Grid::set_costs`].
+    pub fn read_costs(&mut self, input: impl Read, memory: MemoryLimit) -> Result<()> {
+        self.network.check_room_for_bellman_ford(memory)?;
+        let Network::Grid(grid) = &mut self.network else {
+            return Err(Error::invalid("costs are for the cells of a grid, and this is a graph"));
+        };
+        grid.set_costs(&costs::read(input, [grid.width(), grid.height()])?)?;
+        self.scale = grid.scale();
+        if self.scale.decimals() < 6 {
+            self.warnings.push(format!(
+                "the costs are so large that each step is rounded to {} decimal places; the cost of an obstacle is inf",
+                self.scale.decimals()
+            ));
+        }
+        Ok(())
     }
 
     /// Looks up the vertex called `name` as the source of a search. It fails if there is no such

@@ -1,5 +1,5 @@
-//! Shortest paths on grids and graphs: breadth-first search (BFS), Bellman-Ford, and a verifier for
-//! both.
+//! Shortest paths on grids and graphs: breadth-first search (BFS), searches by weight such as
+//! Bellman-Ford and delta-stepping, and a verifier for both.
 //!
 //! A *kernel* is one implementation of a search. It reads a graph through the [`Arcs`] trait, which
 //! [`Graph`], [`Grid`] or a type of your own implements. It owns its scratch memory, and writes its
@@ -17,6 +17,8 @@
 //! # Ok::<(), lifebench::Error>(())
 //! ```
 
+mod a_star;
+mod atomics;
 mod bellman_ford;
 mod bfs;
 mod csr;
@@ -30,6 +32,7 @@ mod names;
 mod network;
 mod rounding;
 mod scale;
+mod scenario;
 mod source;
 mod verify;
 
@@ -47,6 +50,7 @@ pub use names::Names;
 pub use network::Network;
 pub use rounding::{HiddenCycle, Rounding};
 pub use scale::Scale;
+pub use scenario::{Scenario, Scenarios};
 pub use source::load;
 pub use verify::Flaw;
 
@@ -54,11 +58,17 @@ pub(crate) use distances::check_sources;
 pub(crate) use formats::{headings, read_marked_map, write_dimacs};
 pub(crate) use names::{decode_name, find_similar_names, normalise_name};
 
+use crate::{Control, Error, Result};
+
 /// A vertex, numbered from 0. On a grid, the cell `x, y` is `y * width + x`.
 pub type Vertex = u32;
 
 /// Marks the absence of a vertex. No graph is large enough to have a vertex with this number.
 const NO_VERTEX: Vertex = Vertex::MAX;
+
+fn check_stop(control: &Control) -> Result<()> {
+    if control.should_stop() { Err(Error::limit("the search was stopped")) } else { Ok(()) }
+}
 
 /// A directed graph that the kernels can search in place. An arc leads from its tail to its head.
 ///
@@ -136,6 +146,24 @@ pub trait Arcs: Sync {
     #[doc(hidden)]
     fn prefetch_heads(&self, tail: Vertex) {
         let _ = tail;
+    }
+
+    /// The same hint for [`Self::arcs`].
+    #[doc(hidden)]
+    fn prefetch_arcs(&self, tail: Vertex) {
+        let _ = tail;
+    }
+
+    /// A hint that comes earlier than those two, and fetches what they need.
+    #[doc(hidden)]
+    fn prefetch_row(&self, tail: Vertex) {
+        let _ = tail;
+    }
+
+    /// The number of negative arcs, if it is known without a look at them. It only helps a kernel to
+    /// choose its method sooner.
+    fn negative_arcs(&self) -> Option<usize> {
+        None
     }
 
     /// Returns this graph as a [`Grid`] if it is one, so that a kernel can use its algorithm for

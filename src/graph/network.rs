@@ -34,6 +34,14 @@ impl Network {
         Ok(())
     }
 
+    /// Whether its arcs can differ in weight.
+    pub fn is_weighted(&self) -> bool {
+        match self {
+            Self::Grid(grid) => grid.is_weighted(),
+            Self::Graph(graph) => graph.is_weighted(),
+        }
+    }
+
     /// Calls [`Graph::index_tails`] on a graph. A grid needs no index.
     pub fn index_tails(&mut self) -> Result<()> {
         match self {

@@ -84,6 +84,19 @@ impl<D: Distance> Distances<D> {
         require(unfounded.is_none(), unfounded, "no shortest path is as long as the distance")
     }
 
+    /// Proves these distances, and that `distance`, which another search reported, is that of `target`.
+    #[doc(hidden)]
+    pub fn verify_distance(
+        &self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        target: Vertex,
+        distance: Option<D>,
+    ) -> Result<(), Flaw> {
+        self.verify(graph, sources)?;
+        require(self.distance(target) == distance, Some(target), "the length of a path is wrong")
+    }
+
     /// Proves these distances, and that `totals`, which another search reported, are their totals.
     #[doc(hidden)]
     pub fn verify_totals(

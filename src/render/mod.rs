@@ -26,4 +26,5 @@ pub use scene::{Camera, Scene, extent};
 pub use text::text;
 // These serve the command, and are no part of the library's promise.
 #[doc(hidden)]
-pub use {heat_map::heat_map, text::parse_window};
+pub use heat_map::{heat_map, heat_map_with_routes};
+pub use text::parse_window;

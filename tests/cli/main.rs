@@ -19,6 +19,7 @@ mod rail;
 mod recipes;
 mod refusals;
 mod report;
+mod routes;
 mod run;
 mod show;
 mod soak;

@@ -11,7 +11,7 @@ fn peers(report: &Value) -> impl Iterator<Item = &Value> {
     report["results"].as_array().unwrap().iter().filter(|row| row["origin"] == "peer")
 }
 
-const SMALL: &str = "bench size/32 bfs/grid-512 sssp/mesh-64 --peers --runs 1 --time-limit 5m";
+const SMALL: &str = "bench size/32 bfs/grid-512 sssp/positive --peers --backends tiles,queue,auto --runs 1 --time-limit 5m";
 
 fn assert_all_are(status: &str, report: &Value) {
     assert!(peers(report).all(|row| row["status"] == status), "{report:#}");
@@ -37,7 +37,7 @@ fn every_peer_gives_the_stored_answers() {
 #[test]
 #[ignore = "needs benches/peers/install"]
 fn the_suites_answers_are_those_of_golly_and_scipy() {
-    let large = ["4096", "1024", "2048", "kronecker", "random", "ash", "torus-512"];
+    let large = ["large", "4096", "1024", "2048", "kronecker", "random", "ash", "torus-512"];
     for workload in Workload::suite() {
         let (name, group) = (workload.name(), workload.name().split('/').next().unwrap());
         let peer = match group {

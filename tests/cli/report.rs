@@ -94,10 +94,10 @@ fn several_files_give_what_one_with_all_their_rows_does() {
     }
     let run = |status, line: &str| exits(status, lifebench(line).current_dir(&both));
     run(0, "report dense changes --out m.csv --plot size --out m.svg --out m.png");
-    assert_eq!(
-        [text(&both, "m.csv"), text(&both, "m.svg")],
-        [text(&both, "r.csv"), text(&both, "r-size.svg")]
-    );
+    assert_eq!(text(&both, "m.csv"), text(&both, "r.csv"));
+    let alone = text(&both, "m.svg");
+    let (caption, _) = alone.split_once(&text(&both, "r-size.svg")).unwrap();
+    assert_has(caption, "<text");
     let png = fs::read(both.path().join("m.png")).unwrap();
     assert_eq!(
         png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap().info().width,

@@ -237,7 +237,7 @@ fn slow_engines_are_skipped_by_their_own_estimates_unless_they_are_named() {
         crate::support::plane_backends().all(|it| engines("size/32").contains(&it.to_string()))
     );
     assert_eq!(engines("regular/switch-engine"), ["hashlife", "auto"]);
-    assert_eq!(engines("sssp/mesh-1024"), ["parallel", "tarjan", "auto"]);
+    assert_eq!(engines("sssp/mesh-1024"), ["parallel", "tarjan", "goldberg-radzik", "auto"]);
 
     let endless = GLIDER.replace('4', "'2^40'");
     let rows_of = |text: &str, flags: &str| {

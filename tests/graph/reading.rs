@@ -135,7 +135,7 @@ fn options_override_the_guesses() {
 }
 
 #[rstest]
-#[case("type octile\nheight 2\nwidth 3\nmap\n.@G\nTSW")]
+#[case("type octile\nheight 2\nwidth 3\nmap\n.@G\nTS@")]
 #[case("type octile\nwidth 3\nheight 2\nmap\n.O.\n@.@")]
 #[case(".#.\n#.#")]
 fn one_map_in_many_forms(#[case] text: &str) {

@@ -81,11 +81,16 @@ impl Definition {
         bfs.or(self.sssp.as_ref().map(|spec| (Search::Sssp, spec)))
     }
 
-    /// The file or generator that it reads.
-    pub fn input(&mut self) -> Option<&mut PathBuf> {
-        let graph = self.bfs.as_mut().or(self.sssp.as_mut()).map(|spec| &mut spec.graph);
+    /// The files or generators that it reads.
+    pub fn inputs(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let search = self.bfs.as_mut().or(self.sssp.as_mut());
+        let (graph, costs) = search.map(|spec| (&mut spec.graph, spec.costs.as_mut())).unzip();
         let pattern = self.life.as_mut().and_then(|spec| spec.pattern.as_mut());
-        graph.or(pattern).or(self.zombies.as_mut().map(|spec| &mut spec.map))
+        graph
+            .or(pattern)
+            .or(self.zombies.as_mut().map(|spec| &mut spec.map))
+            .into_iter()
+            .chain(costs.flatten())
     }
 
     /// The names of all our engines for this kind of work. Nothing is loaded.

@@ -119,7 +119,7 @@ impl Workload {
     #[doc(hidden)]
     pub fn inputs(&self) -> Vec<PathBuf> {
         let file = self.defined_at.iter().map(|(file, _)| file.clone());
-        file.chain(self.definition.clone().input().cloned()).collect()
+        file.chain(self.definition.clone().inputs().map(|input| input.clone())).collect()
     }
 
     /// The stored answer, if it has one.
@@ -257,15 +257,18 @@ fn parse(file: &TomlFile, path: Option<&Path>) -> Result<Vec<Workload>> {
 
 /// Points the workload at an input beside its `file`, if there is one of that name.
 fn look_beside(file: &Path, definition: &mut Definition) -> Result<()> {
-    let Some(input) = definition.input() else { return Ok(()) };
-    if input.as_os_str().is_empty() || input == Path::new("-") {
-        return Err(Error::invalid("a workload's input is a file, a generator or a built-in name"));
-    }
-    let beside = file.with_file_name(&*input);
-    if beside.is_file()
-        || beside.is_dir() && !crate::builtins().iter().any(|it| input == Path::new(it.name))
-    {
-        *input = beside;
+    for input in definition.inputs() {
+        if input.as_os_str().is_empty() || input == Path::new("-") {
+            return Err(Error::invalid(
+                "a workload's input is a file, a generator or a built-in name",
+            ));
+        }
+        let beside = file.with_file_name(&*input);
+        if beside.is_file()
+            || beside.is_dir() && !crate::builtins().iter().any(|it| input == Path::new(it.name))
+        {
+            *input = beside;
+        }
     }
     Ok(())
 }

@@ -71,7 +71,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "out")]
     list: bool,
 
-    /// Also time Golly, lifelib, petgraph, scipy and tcod, where they are installed
+    /// Also time Golly, lifelib, petgraph, the graph crate, scipy and tcod, where they are installed
     #[arg(long)]
     peers: bool,
 

@@ -48,6 +48,7 @@ pub struct Args {
 pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     let out = Destination::new("--out", &args.out)?;
     out.refuse_inputs("the graph", [&args.graph])?;
+    out.refuse_inputs("the costs", args.reading.costs_file())?;
     out.refuse_json(args.json)?;
     let format = match args.out_format {
         None if !out.is_plain_stream() => Some(Format::from_path(&args.out).context("--out")?),
@@ -57,7 +58,7 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         (args.reading.spec(&args.graph, args.format)?, args.memory.unwrap_or_default());
     let warn = |loaded: &_| output::warn(&hints::graph_warnings(loaded));
     let loaded = job.waiting("loading", || spec.read(true, memory, warn))?;
-    let is_grid = matches!(loaded.network, Network::Grid(_));
+    let is_grid = matches!(loaded.network, Network::Grid(_)) && !loaded.network.is_weighted();
     let format = format.unwrap_or(if is_grid { Format::Map } else { Format::Dimacs });
 
     job.waiting("writing", || out.save(|file| graph::write(&loaded, format, file)))?;

@@ -18,8 +18,8 @@ pub const GRAPH_HELP: &str =
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(group(ArgGroup::new("graph_input").multiple(true).args([
-    "source", "sources", "random_sources", "undirected", "moves", "cut_corners", "header",
-    "weight_column", "named",
+    "source", "sources", "random_sources", "undirected", "moves", "cut_corners", "octile",
+    "costs", "header", "weight_column", "named",
 ])))]
 #[command(next_help_heading = "Graph options")]
 pub struct Input {
@@ -60,6 +60,15 @@ pub struct GraphReading {
     #[arg(long)]
     cut_corners: bool,
 
+    /// Move as in the Moving AI benchmarks: to 8 neighbours, with diagonals of length √2, and from
+    /// water only to water
+    #[arg(long, conflicts_with = "cut_corners")]
+    octile: bool,
+
+    /// A CSV table or a PGM image with the cost of entering each cell of a grid; inf is an obstacle
+    #[arg(long, value_name = "FILE")]
+    costs: Option<PathBuf>,
+
     /// Whether an edge list's first row is a header [default: guessed]
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
@@ -78,8 +87,9 @@ impl Input {
         !self.source.is_empty() || self.sources.is_some() || self.random_sources.is_some()
     }
 
-    pub fn sources_file(&self) -> Option<&Path> {
-        self.sources.as_deref()
+    /// The files that it reads besides the graph.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.as_deref().into_iter().chain(self.reading.costs_file())
     }
 
     /// The graph and its sources, as the flags describe them.
@@ -95,6 +105,10 @@ impl Input {
 }
 
 impl GraphReading {
+    pub fn costs_file(&self) -> Option<&Path> {
+        self.costs.as_deref()
+    }
+
     /// The graph as the flags describe it, without sources.
     pub fn spec(&self, graph: &OsStr, format: Option<Format>) -> Result<GraphSpec> {
         Moves::new(self.moves.unwrap_or(4), self.cut_corners)
@@ -103,6 +117,8 @@ impl GraphReading {
             graph: graph.into(),
             moves: self.moves,
             cut_corners: self.cut_corners,
+            octile: self.octile,
+            costs: self.costs.clone(),
             undirected: self.undirected,
             format: format.map(Text),
             header: self.header,

@@ -7,7 +7,6 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifebench::bench::{GraphProblem, GraphSpec, Search};
 use lifebench::check::External;
-use lifebench::graph::Network;
 
 use super::input::{GRAPH_HELP, Input};
 use crate::args::Reading;
@@ -36,7 +35,7 @@ impl GraphArgs {
 
     /// The files that it reads.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.graph.iter().map(Path::new).chain(self.input.sources_file())
+        self.graph.iter().map(Path::new).chain(self.input.files())
     }
 
     /// Loads `graph` once, and chooses the kinds of search to run on it. `kernels` are the names
@@ -68,8 +67,7 @@ impl GraphArgs {
         job.waiting("loading", || {
             let mut problem = super::input::load(&spec, searches.contains(&Search::Sssp), memory)?;
             // Without weights, sssp would only repeat bfs. So it then runs only if it is asked for.
-            let is_weighted =
-                matches!(&problem.loaded.network, Network::Graph(it) if it.is_weighted());
+            let is_weighted = problem.loaded.network.is_weighted();
             let is_asked = searches.len() == 1 || !programs.is_empty();
             if !is_weighted && !is_asked && kernels.iter().all(|it| has(Search::Bfs, it)) {
                 searches.retain(|&search| search == Search::Bfs);

@@ -5,6 +5,7 @@ pub mod generate;
 mod input;
 mod kernels;
 pub mod report;
+mod scenario;
 mod search;
 pub mod sssp;
 

@@ -1,5 +1,7 @@
 //! What a search found, as text and as JSON.
 
+use std::time::Duration;
+
 use lifebench::graph::{Flaw, Loaded, Scale, Totals};
 use serde_json::{Map, Value, json};
 
@@ -31,6 +33,18 @@ impl Report {
 
     pub fn add_totals(&mut self, totals: Totals, scale: Scale) {
         self.add(totals_json(totals, scale), "reached", describe_totals(totals, scale));
+    }
+
+    /// Adds the time of the search and that of loading, and returns the whole as JSON or as text.
+    pub fn finish(mut self, time: Duration, load_time: Duration, as_json: bool) -> String {
+        let times =
+            json!({ "seconds": time.as_secs_f64(), "load_seconds": load_time.as_secs_f64() });
+        self.add(times, "time", format!("{time:.2?} searching, {load_time:.2?} loading"));
+        if as_json {
+            Value::Object(self.fields).to_string()
+        } else {
+            output::aligned("", self.lines)
+        }
     }
 
     pub fn add_proof(&mut self, proof: Result<(), Flaw>) {

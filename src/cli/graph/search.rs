@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use lifebench::MemoryLimit;
-use lifebench::bench::GraphProblem;
-use lifebench::graph::{Arcs, Distance, Distances, Format, Grid, Loaded, Network, Vertex};
+use lifebench::bench::{GraphProblem, GraphSpec};
+use lifebench::graph::{Arcs, Distance, Distances, Format, Grid, Loaded, Network, Tree, Vertex};
 use lifebench::render::{self, PictureFormat};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::input::{self, GRAPH_HELP, Input};
 use super::report::{Report, route};
@@ -17,7 +17,6 @@ use crate::args::Processor;
 use crate::destination::{Destination, print_report};
 use crate::exit::Exit;
 use crate::job::Job;
-use crate::output;
 
 /// The memory for one vertex's name, which the report holds both as text and as JSON.
 const BYTES_PER_NAME: u128 = 200;
@@ -26,11 +25,12 @@ const BYTES_PER_NAME: u128 = 200;
 #[group(skip)]
 pub struct Args {
     #[arg(help = GRAPH_HELP)]
-    graph: OsString,
+    pub graph: OsString,
 
-    /// Also print the distance of this vertex, and a shortest path to it
+    /// Also print the distance of this vertex, and a shortest path to it; repeat the flag for more
+    /// targets
     #[arg(long, value_name = "VERTEX", allow_hyphen_values = true)]
-    to: Option<String>,
+    to: Vec<String>,
 
     /// Prove the answer with a check that shares no code with the kernels
     #[arg(long)]
@@ -53,7 +53,7 @@ pub struct Args {
 
     /// Print the report as one JSON object
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 
     #[command(flatten)]
     input: Input,
@@ -72,7 +72,7 @@ pub struct Search<'a> {
     pub loaded: Loaded,
     pub sources: Vec<Vertex>,
     pub job: &'a Job,
-    target: Option<Vertex>,
+    targets: Vec<Vertex>,
     out: Option<Destination>,
     load_time: Duration,
 }
@@ -80,6 +80,11 @@ pub struct Search<'a> {
 impl Args {
     pub fn memory(&self) -> MemoryLimit {
         self.memory.unwrap_or_default()
+    }
+
+    /// The graph and its sources, as the flags describe them.
+    pub fn spec(&self) -> Result<GraphSpec> {
+        self.input.spec(&self.graph, self.format)
     }
 
     /// Loads the graph and finds the sources. Every input that can be refused is refused here,
@@ -90,7 +95,7 @@ impl Args {
             "say where to start with --source, --sources or --random-sources"
         );
         let out = self.out.as_deref().map(|path| self.destination(path)).transpose()?;
-        let (spec, start) = (self.input.spec(&self.graph, self.format)?, Instant::now());
+        let (spec, start) = (self.spec()?, Instant::now());
         let GraphProblem { loaded, sources } = job.waiting("loading", || {
             let mut problem = input::load(&spec, needs.weights, self.memory())?;
             if needs.tails {
@@ -102,16 +107,17 @@ impl Args {
         if out.as_ref().is_some_and(is_heat_map) && matches!(loaded.network, Network::Graph(_)) {
             bail!("only a grid has a heat map; write this graph's distances to a .csv file");
         }
-        let target = self.to.as_deref().map(|name| loaded.names.vertex(name)).transpose();
-        let target = target.map_err(|error| error.in_file(Path::new(&self.graph).display()))?;
-        Ok(Search { args: self, loaded, sources, job, target, out, load_time })
+        let targets =
+            self.to.iter().map(|name| loaded.names.vertex(name)).collect::<Result<_, _>>();
+        let targets = targets.map_err(|error| error.in_file(Path::new(&self.graph).display()))?;
+        Ok(Search { args: self, loaded, sources, job, targets, out, load_time })
     }
 
     fn destination(&self, path: &Path) -> Result<Destination> {
         let out = Destination::new("--out", path)?;
         out.refuse_json(self.json)?;
         out.refuse_inputs("the graph", [&self.graph])?;
-        out.refuse_inputs("the sources", self.input.sources_file())?;
+        out.refuse_inputs("the sources or the costs", self.input.files())?;
         ensure!(
             out.is_plain_stream() || is_heat_map(&out) || out.ends_in(".csv"),
             "{path:?} does not end in .csv, .csv.gz or .png"
@@ -146,7 +152,7 @@ impl Search<'_> {
         report
     }
 
-    /// Adds the totals, the path and the verdict for `found` to `report`. Then it writes the
+    /// Adds the totals, the paths and the verdict for `found` to `report`. Then it writes the
     /// distances to `--out`, unless they failed verification.
     pub fn report_distances<D: Distance>(
         &self,
@@ -156,35 +162,54 @@ impl Search<'_> {
     ) {
         let scale = self.loaded.scale_of::<D>();
         report.add_totals(found.totals(), scale);
-        if let Some(target) = self.target {
-            let distance = found.distance(target).map(|distance| scale.format(distance.into()));
-            let text = distance.clone().unwrap_or_else(|| "unreachable".to_owned());
-            report.add(json!({ "distance": distance }), "distance", text);
-            if let Some(path) = self.job.attempt(self.path_to(target, graph, found)) {
-                let text = path.as_deref().map_or_else(|| "none".to_owned(), route);
-                report.add(json!({ "path": path }), "path", text);
-            }
-        }
+        let paths = self.job.attempt(self.report_targets(graph, found, report)).unwrap_or_default();
         if self.args.verify {
             report.add_proof(self.job.waiting("verifying", || found.verify(graph, &self.sources)));
         }
         if let Some(out) = self.out.as_ref().filter(|_| !report.is_wrong) {
             self.job.attempt(out.save(|file| match graph.as_grid() {
-                Some(grid) if is_heat_map(out) => render::heat_map(grid, found, file),
+                Some(grid) if is_heat_map(out) => {
+                    render::heat_map_with_routes(grid, found, &paths, file)
+                }
                 _ => self.loaded.write_csv(found, file),
             }));
         }
     }
 
-    /// The names along a shortest path, if there is one.
-    fn path_to<D: Distance>(
+    /// Adds the distance of each target and a shortest path to it. Returns the paths.
+    fn report_targets<D: Distance>(
         &self,
-        target: Vertex,
         graph: &impl Arcs,
         found: &Distances<D>,
-    ) -> Result<Option<Vec<String>>> {
-        let path = found.path_to(graph, target)?;
-        path.map(|path| self.names(&path, "printing the path")).transpose()
+        report: &mut Report,
+    ) -> Result<Vec<Vec<Vertex>>> {
+        if self.targets.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (tree, scale) = (Tree::of(graph, found)?, self.loaded.scale_of::<D>());
+        let (mut entries, mut paths, mut steps) = (Vec::new(), Vec::new(), 0);
+        for &target in &self.targets {
+            let name = self.loaded.names.name(target);
+            if self.targets.len() > 1 {
+                report.add_line("to", route(std::slice::from_ref(&name)));
+            }
+            let distance = found.distance(target).map(|distance| scale.format(distance.into()));
+            report
+                .add_line("distance", distance.clone().unwrap_or_else(|| "unreachable".to_owned()));
+            if entries.is_empty() {
+                report.add_fields(json!({ "distance": distance }));
+            }
+            let path = tree.path_to(target);
+            steps += path.as_ref().map_or(0, Vec::len) as u128;
+            self.memory_left().check(steps * BYTES_PER_NAME, "printing the path")?;
+            let names =
+                path.as_deref().map(|path| self.names(path, "printing the path")).transpose()?;
+            report.add_line("path", names.as_deref().map_or_else(|| "none".to_owned(), route));
+            entries.push(json!({ "to": name, "distance": distance, "path": names }));
+            paths.extend(path);
+        }
+        report.add_fields(json!({ "path": entries[0]["path"], "targets": entries }));
+        Ok(paths)
     }
 
     pub fn memory_left(&self) -> MemoryLimit {
@@ -197,15 +222,10 @@ impl Search<'_> {
     }
 
     /// Prints `report`. Returns `exit`, or `Exit::No` if the answer failed verification.
-    pub fn finish(&self, mut report: Report, time: Duration, exit: Exit) -> Exit {
-        let times =
-            json!({ "seconds": time.as_secs_f64(), "load_seconds": self.load_time.as_secs_f64() });
-        report.add(times, "time", format!("{time:.2?} searching, {:.2?} loading", self.load_time));
-        let text = match self.args.json {
-            true => Value::Object(report.fields).to_string(),
-            false => output::aligned("", report.lines),
-        };
+    pub fn finish(&self, report: Report, time: Duration, exit: Exit) -> Exit {
+        let exit = if report.is_wrong { Exit::No } else { exit };
+        let text = report.finish(time, self.load_time, self.args.json);
         print_report(self.job, &self.out, self.args.json, text);
-        if report.is_wrong { Exit::No } else { exit }
+        exit
     }
 }

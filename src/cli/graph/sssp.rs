@@ -1,5 +1,7 @@
 //! `lifebench sssp`: single-source shortest paths by weight, or a negative cycle.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use lifebench::Control;
 use lifebench::graph::{Arcs, BellmanFordKernel, Distances, HiddenCycle, Outcome, Vertex};
@@ -16,9 +18,16 @@ use crate::output;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The Bellman-Ford kernel to search with; `lifebench list` names them
+    /// The kernel to search with; `lifebench list` names them
     #[arg(long, value_name = "NAME", default_value_t)]
     kernel: BellmanFordKernel,
+
+    /// Run each search of this Moving AI .scen file on the map, and compare its length with the
+    /// published one
+    #[arg(long, value_name = "FILE", conflicts_with_all = [
+        "source", "sources", "random_sources", "to", "out", "cut_corners", "costs",
+    ])]
+    scenario: Option<PathBuf>,
 
     #[command(flatten)]
     search: search::Args,
@@ -28,6 +37,9 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     args.search.processor.simd()?;
     let needs = Needs { weights: true, tails: false };
     args.search.processor.in_pool(|| {
+        if let Some(file) = &args.scenario {
+            return super::scenario::run(&args.search, file, args.kernel, job);
+        }
         let search = args.search.prepare(needs, job)?;
         with_graph!(search.loaded, |graph| search_by_weight(&search, graph, args.kernel))
     })

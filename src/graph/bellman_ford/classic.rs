@@ -8,8 +8,7 @@
 //! among the parents is a negative cycle. The textbook looks for one only after as many rounds as
 //! there are vertices; this kernel looks after rounds 1, 2, 4, 8 and so on.
 
-use super::{Abort, Algorithm, NegativeCycle, UNREACHED, add_weight, check_stop};
-use crate::Control;
+use super::{Abort, Algorithm, Meter, NegativeCycle, UNREACHED, add_weight};
 use crate::common::memory::refill;
 use crate::graph::{Arcs, NO_VERTEX, Vertex};
 
@@ -25,14 +24,14 @@ impl Algorithm for Classic {
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
-        control: &Control,
+        meter: &mut Meter<'_>,
     ) -> Result<(), Abort> {
         let Self { parents, walks } = self;
         refill(parents, distances.len(), NO_VERTEX)?;
         distances.fill(UNREACHED);
         sources.iter().for_each(|&source| distances[source as usize] = 0);
         for round in 1u64.. {
-            check_stop(control)?;
+            meter.check_stop()?;
             let mut has_changed = false;
             for tail in 0..distances.len() as Vertex {
                 let so_far = distances[tail as usize];
@@ -53,7 +52,12 @@ impl Algorithm for Classic {
             // A negative cycle usually shows among the parents long before the last round, and an
             // occasional check costs little.
             if round.is_power_of_two() {
-                let cycle = NegativeCycle::among_parents(graph, |at| parents[at as usize], walks);
+                let cycle = NegativeCycle::among_parents(
+                    graph,
+                    0..graph.vertex_count() as Vertex,
+                    |at| parents[at as usize],
+                    walks,
+                );
                 cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))?;
             }
         }

@@ -1,4 +1,5 @@
-//! Shortest paths by weight, where arcs may be negative: the Bellman-Ford kernels.
+//! Shortest paths by weight, where arcs may be negative. The kernels are Bellman-Ford and its
+//! relatives, down to Dijkstra's algorithm.
 //!
 //! Every kernel returns either the distance of each vertex from the nearest source, or a negative
 //! cycle that a source reaches. To *relax* an arc is to lower its head's distance to its tail's
@@ -11,8 +12,15 @@
 //! negative cycle can depend on the kernel or on the number of threads.
 
 pub(super) mod auto;
+pub(super) mod buckets;
 pub(super) mod classic;
+pub(super) mod delta_stepping;
+pub(super) mod dijkstra;
+pub(super) mod goldberg_radzik;
+mod meter;
+mod offers;
 pub(super) mod parallel;
+mod step;
 pub(super) mod tarjan;
 
 use std::iter;
@@ -20,6 +28,8 @@ use std::iter;
 use super::{Arcs, Distances, NO_VERTEX, Vertex};
 use crate::Control;
 use crate::common::error::{Error, Result};
+use crate::common::memory::refill;
+use meter::{Budget, Meter};
 
 /// A shortest-path kernel, which owns its scratch memory. Keep it between searches, so that they
 /// reuse that memory.
@@ -92,16 +102,23 @@ impl NegativeCycle {
         self.weight
     }
 
-    /// Looks for a negative cycle by following each vertex's `parent`, which may be `NO_VERTEX`.
+    /// The end of a search that has found the cycle through `vertices`.
+    fn found(graph: &impl Arcs, vertices: Vec<Vertex>) -> Abort {
+        let changed = || Error::invalid("the graph's arcs changed during the search").into();
+        Self::through(graph, vertices).map_or_else(changed, Abort::Cycle)
+    }
+
+    /// Looks for a negative cycle by following `parent` from each of `starts`. A parent may be `NO_VERTEX`.
     /// `walks` is scratch memory that records which walk first visited each vertex.
     fn among_parents(
         graph: &impl Arcs,
+        mut starts: impl Iterator<Item = Vertex>,
         parent: impl Fn(Vertex) -> Vertex,
         walks: &mut Vec<Vertex>,
     ) -> Option<Self> {
         walks.clear();
         walks.resize(graph.vertex_count(), NO_VERTEX);
-        (0..graph.vertex_count() as Vertex).find_map(|start| {
+        starts.find_map(|start| {
             let mut at = start;
             while walks.get(at as usize) == Some(&NO_VERTEX) {
                 walks[at as usize] = start;
@@ -124,6 +141,9 @@ pub(super) enum Abort {
     Cycle(NegativeCycle),
     /// A sum passed 64 bits, though perhaps not on a shortest path.
     Overflow,
+    /// The algorithm does not suit the graph: it has used up its [`Meter`], or has met a negative arc
+    /// that it cannot take. The caller goes on with another.
+    Unsuited,
     Failed(Error),
 }
 
@@ -133,7 +153,7 @@ impl From<Error> for Abort {
     }
 }
 
-/// One variant of Bellman-Ford. [`Kernel`] turns it into a [`BellmanFord`].
+/// One way to order the scans. [`Kernel`] turns it into a [`BellmanFord`].
 pub(super) trait Algorithm: Send + Sync {
     /// Computes the distances from `sources`. It must write every element of `distances`.
     fn relax(
@@ -141,7 +161,7 @@ pub(super) trait Algorithm: Send + Sync {
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
-        control: &Control,
+        meter: &mut Meter<'_>,
     ) -> Result<(), Abort>;
 }
 
@@ -156,11 +176,13 @@ impl<G: Arcs, R: Algorithm> BellmanFord<G> for Kernel<R> {
         found: &mut Distances<i64>,
         control: &Control,
     ) -> Result<Outcome> {
-        let distances = found.start(graph, sources)?;
-        let result = match self.0.relax(graph, sources, distances, control) {
+        let (distances, meter) = (found.start(graph, sources)?, &mut Meter::new(control));
+        let result =
+            meter.check_stop().and_then(|()| self.0.relax(graph, sources, distances, meter));
+        let result = match result {
             // The sum may have been on a path that is not the shortest. Algorithms try different
             // paths, and all must give the same answer.
-            Err(Abort::Overflow) => tarjan::relax_in_128_bits(graph, sources, distances, control),
+            Err(Abort::Overflow) => tarjan::relax_in_128_bits(graph, sources, distances, meter),
             result => result,
         };
         match result.inspect_err(|_| found.clear()) {
@@ -170,6 +192,7 @@ impl<G: Arcs, R: Algorithm> BellmanFord<G> for Kernel<R> {
                 Err(Error::limit("a distance does not fit in 64 bits; scale the weights down"))
             }
             Err(Abort::Failed(error)) => Err(error),
+            Err(Abort::Unsuited) => unreachable!("this meter has no limit"),
         }
     }
 }
@@ -180,6 +203,34 @@ fn add_weight(distance: i64, weight: i64) -> Result<i64, Abort> {
     distance.checked_add(weight).filter(|&sum| sum != UNREACHED).ok_or(Abort::Overflow)
 }
 
-fn check_stop(control: &Control) -> Result<()> {
-    if control.should_stop() { Err(Error::limit("the search was stopped")) } else { Ok(()) }
+/// The tail of the arc that last lowered each vertex's distance. A cycle among these is negative.
+#[derive(Default)]
+struct Parents {
+    tails: Vec<Vertex>,
+    walks: Vec<Vertex>,
+    /// The work at which to look for a cycle again.
+    next_check: usize,
+}
+
+impl Parents {
+    fn reset(&mut self, vertices: usize) -> Result<()> {
+        self.next_check = 0;
+        refill(&mut self.tails, vertices, NO_VERTEX)
+    }
+
+    /// Looks for a cycle, unless that would cost more than a part of the work since it last did.
+    fn check(&mut self, graph: &impl Arcs, meter: &Meter<'_>) -> Result<(), Abort> {
+        let Self { tails, walks, next_check } = self;
+        if meter.spent() < *next_check + 2 * tails.len() {
+            return Ok(());
+        }
+        *next_check = meter.spent() + meter.spent() / 4;
+        let cycle = NegativeCycle::among_parents(
+            graph,
+            0..tails.len() as Vertex,
+            |at| tails[at as usize],
+            walks,
+        );
+        cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))
+    }
 }

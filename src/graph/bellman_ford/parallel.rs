@@ -4,10 +4,9 @@
 //! is kept as a list of *blocks* of 64 consecutive vertices, which the threads divide among them.
 //! Within a block, a vertex needs a scan if its distance is below its `scanned_at`.
 //!
-//! Parents are not recorded at first, because most graphs have no negative cycle. After 16 scans
-//! per vertex the kernel starts to record them, and it checks them for a cycle each time that the
-//! number of scans has grown by a quarter. If there are more rounds than vertices, a cycle exists
-//! for certain, and [`Tarjan`] is run to find it.
+//! It looks for a cycle among the vertices' parents each time that the work has trebled, or the
+//! number of rounds has doubled. If there are more rounds than vertices, a cycle exists for certain,
+//! and [`Tarjan`] is run to find it.
 //!
 //! # Why relaxed ordering is enough
 //!
@@ -29,27 +28,24 @@ use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 
 use super::tarjan::Tarjan;
-use super::{Abort, Algorithm, NegativeCycle, UNREACHED, add_weight, check_stop};
-use crate::Control;
+use super::{Abort, Algorithm, Meter, NegativeCycle, UNREACHED, add_weight};
 use crate::common::bits::set_bits;
 use crate::common::error::Result;
-use crate::common::memory::reserve;
+use crate::graph::atomics::{refill_with, share_distances};
 use crate::graph::{Arcs, NO_VERTEX, Vertex};
+use crate::kernel::prefetch;
 
 /// The vertices in a block.
 const BLOCK: usize = 64;
 /// The number of blocks that a thread takes at a time.
 const BLOCKS_PER_TASK: usize = 32;
-/// The number of scans per vertex after which a negative cycle is suspected.
-const SCANS_BEFORE_CYCLE_CHECK: usize = 16;
 
 #[derive(Default)]
 pub struct Parallel {
-    distances: Vec<AtomicI64>,
     /// The distance that each vertex had when it was last scanned.
     scanned_at: Vec<AtomicI64>,
-    /// Empty until a cycle is suspected. When two threads race, the wrong parent may be left, so a
-    /// cycle among the parents counts only if its weights do add up to less than 0.
+    /// When two threads race, the wrong parent may be left, so a cycle among the parents counts only
+    /// if its weights do add up to less than 0.
     parents: Vec<AtomicU32>,
     walks: Vec<Vertex>,
     /// The blocks of the current round.
@@ -72,87 +68,111 @@ impl Algorithm for Parallel {
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
-        control: &Control,
+        meter: &mut Meter<'_>,
     ) -> Result<(), Abort> {
-        let vertices = distances.len();
-        self.start(vertices, sources)?;
-        let (mut scans, mut next_check) = (0, SCANS_BEFORE_CYCLE_CHECK * vertices);
-        for round in 0.. {
-            self.next.move_into(&mut self.blocks);
-            if self.blocks.is_empty() {
-                break;
-            }
-            check_stop(control)?;
-            if round > vertices {
-                // There is a negative cycle for certain, though the parents have not shown it.
-                return Tarjan::default().relax(graph, sources, distances, control);
-            }
-            let pieces = self.blocks.par_chunks(BLOCKS_PER_TASK);
-            let counts = pieces.map(|blocks| self.scan(graph, blocks));
-            scans += counts.try_reduce(|| 0, |a, b| Ok(a + b))?;
-            if scans > next_check {
-                self.check_for_cycle(graph)?;
-                next_check = scans + scans / 4;
-            }
+        match self.run(graph, sources, distances, distances.len(), meter) {
+            // There is a negative cycle for certain, though the parents have not shown it.
+            Err(Abort::Unsuited) => Tarjan::default().relax(graph, sources, distances, meter),
+            result => result,
         }
-        for (distance, found) in distances.iter_mut().zip(&mut self.distances) {
-            *distance = *found.get_mut();
-        }
-        Ok(())
     }
 }
 
 impl Parallel {
-    fn start(&mut self, vertices: usize, sources: &[Vertex]) -> Result<()> {
-        refill_with(&mut self.distances, vertices, UNREACHED)?;
+    /// Searches, and gives up after round `last_round`.
+    pub fn run(
+        &mut self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        distances: &mut [i64],
+        last_round: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Abort> {
+        self.start(sources, distances)?;
+        let (mut work, mut next_check) = (0, distances.len());
+        let distances = share_distances(distances);
+        for round in 0..=last_round + 1 {
+            self.next.move_into(&mut self.blocks);
+            if self.blocks.is_empty() {
+                return Ok(());
+            }
+            if work > next_check || round >= 32 && round.is_power_of_two() {
+                self.check_for_cycle(graph, distances)?;
+                next_check = next_check.max(3 * work);
+            }
+            let scan = |blocks| self.scan(graph, distances, blocks);
+            let more: usize =
+                self.blocks.par_chunks(BLOCKS_PER_TASK).map(scan).sum::<Result<_, _>>()?;
+            work += more;
+            meter.spend(more + self.blocks.len() * BLOCK / 4)?;
+        }
+        Err(Abort::Unsuited)
+    }
+
+    fn start(&mut self, sources: &[Vertex], distances: &mut [i64]) -> Result<()> {
+        let vertices = distances.len();
+        distances.fill(UNREACHED);
         refill_with(&mut self.scanned_at, vertices, UNREACHED)?;
-        self.parents.clear();
+        refill_with(&mut self.parents, vertices, NO_VERTEX)?;
         refill_with(&mut self.next.is_listed, vertices.div_ceil(BLOCK), false)?;
         refill_with(&mut self.next.list, vertices.div_ceil(BLOCK), 0)?;
         *self.next.count.get_mut() = 0;
         for &source in sources {
-            *self.distances[source as usize].get_mut() = 0;
+            distances[source as usize] = 0;
             self.next.add(source as usize / BLOCK);
         }
         Ok(())
     }
 
-    /// Scans each vertex of `blocks` whose distance has fallen, and returns how many it scanned.
-    fn scan(&self, graph: &impl Arcs, blocks: &[u32]) -> Result<usize, Abort> {
-        let (distances, mut scans) = (&self.distances[..], 0);
-        for first in blocks.iter().map(|&block| block as usize * BLOCK) {
-            let range = first..distances.len().min(first + BLOCK);
-            let block = distances[range.clone()].iter().zip(&self.scanned_at[range]);
-            let nearer = block.rfold(0, |nearer, (distance, scanned_at)| {
-                nearer << 1 | u64::from(distance.load(Relaxed) < scanned_at.load(Relaxed))
-            });
-            for tail in set_bits(nearer).map(|bit| first + bit as usize) {
-                scans += 1;
-                let so_far = distances[tail].load(Relaxed);
-                self.scanned_at[tail].store(so_far, Relaxed);
-                for (head, weight) in graph.arcs(tail as Vertex) {
+    /// The vertices of a block whose distance has fallen since their last scan.
+    #[inline]
+    fn due(&self, distances: &[AtomicI64], block: u32) -> impl Iterator<Item = Vertex> + use<> {
+        let first = block as usize * BLOCK;
+        let range = first..distances.len().min(first + BLOCK);
+        let pairs = distances[range.clone()].iter().zip(&self.scanned_at[range]);
+        let due = pairs.rfold(0, |due, (distance, scanned_at)| {
+            due << 1 | u64::from(distance.load(Relaxed) < scanned_at.load(Relaxed))
+        });
+        set_bits(due).map(move |bit| first as Vertex + bit)
+    }
+
+    /// Every cycle among the parents has a vertex that is due for a scan.
+    fn check_for_cycle(&mut self, graph: &impl Arcs, distances: &[AtomicI64]) -> Result<(), Abort> {
+        let mut walks = std::mem::take(&mut self.walks);
+        let starts = self.blocks.iter().flat_map(|&block| self.due(distances, block));
+        let parent = |vertex: Vertex| self.parents[vertex as usize].load(Relaxed);
+        let cycle = NegativeCycle::among_parents(graph, starts, parent, &mut walks);
+        self.walks = walks;
+        cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))
+    }
+
+    /// Scans each vertex of `blocks` whose distance has fallen. Returns the number of vertices and arcs.
+    fn scan(
+        &self,
+        graph: &impl Arcs,
+        distances: &[AtomicI64],
+        blocks: &[u32],
+    ) -> Result<usize, Abort> {
+        let mut work = 0;
+        for &block in blocks {
+            for tail in self.due(distances, block) {
+                work += 1;
+                let so_far = distances[tail as usize].load(Relaxed);
+                self.scanned_at[tail as usize].store(so_far, Relaxed);
+                for (head, weight) in graph.arcs(tail) {
+                    work += 1;
                     let (head, distance) = (head as usize, add_weight(so_far, weight)?);
                     if distance < distances[head].load(Relaxed) {
+                        // The atomic minimum waits for earlier stores, so they should not miss the cache.
+                        prefetch(&self.parents[head]);
                         distances[head].fetch_min(distance, Relaxed);
+                        self.parents[head].store(tail, Relaxed);
                         self.next.add(head / BLOCK);
-                        if let Some(parent) = self.parents.get(head) {
-                            parent.store(tail as Vertex, Relaxed);
-                        }
                     }
                 }
             }
         }
-        Ok(scans)
-    }
-
-    /// The first call starts the recording of parents. Later calls look for a cycle among them.
-    fn check_for_cycle(&mut self, graph: &impl Arcs) -> Result<(), Abort> {
-        if self.parents.is_empty() {
-            return Ok(refill_with(&mut self.parents, graph.vertex_count(), NO_VERTEX)?);
-        }
-        let parent = |vertex: Vertex| self.parents[vertex as usize].load(Relaxed);
-        let cycle = NegativeCycle::among_parents(graph, parent, &mut self.walks);
-        cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))
+        Ok(work)
     }
 }
 
@@ -172,12 +192,4 @@ impl BlockSet {
         blocks.sort_unstable();
         blocks.iter().for_each(|&block| *self.is_listed[block as usize].get_mut() = false);
     }
-}
-
-/// Refills `atomics` with `len` copies of `value`. `refill` cannot, since atomics are not `Clone`.
-fn refill_with<A: From<T>, T: Copy>(atomics: &mut Vec<A>, len: usize, value: T) -> Result<()> {
-    atomics.clear();
-    reserve(atomics, len)?;
-    atomics.resize_with(len, || value.into());
-    Ok(())
 }

@@ -20,13 +20,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Abort, Algorithm, NegativeCycle, UNREACHED, add_weight, check_stop};
-use crate::Control;
-use crate::common::error::Error;
+use super::{Abort, Algorithm, Meter, NegativeCycle, UNREACHED, add_weight};
 use crate::common::memory::{refill, zeroed};
 use crate::graph::{Arcs, Vertex};
-
-const SCANS_PER_STOP_CHECK: u32 = 1 << 14;
 
 #[derive(Default)]
 pub struct Tarjan {
@@ -43,10 +39,11 @@ struct Node {
     depth: u32,
     is_in_tree: bool,
     is_queued: bool,
+    was_scanned: bool,
 }
 
 /// The type that sums are kept in.
-trait Sum: Copy + Ord + Default {
+pub trait Sum: Copy + Ord + Default {
     const UNREACHED: Self;
     fn plus(self, weight: i64) -> Result<Self, Abort>;
 }
@@ -75,9 +72,10 @@ impl Algorithm for Tarjan {
         graph: &impl Arcs,
         sources: &[Vertex],
         distances: &mut [i64],
-        control: &Control,
+        meter: &mut Meter<'_>,
     ) -> Result<(), Abort> {
-        self.run(graph, sources, distances, control)
+        self.start(sources, distances)?;
+        self.resume(graph, distances, meter)
     }
 }
 
@@ -87,10 +85,12 @@ pub fn relax_in_128_bits(
     graph: &impl Arcs,
     sources: &[Vertex],
     distances: &mut [i64],
-    control: &Control,
+    meter: &mut Meter<'_>,
 ) -> Result<(), Abort> {
     let mut sums = zeroed::<i128>(distances.len())?;
-    Tarjan::default().run(graph, sources, &mut sums, control)?;
+    let mut tarjan = Tarjan::default();
+    tarjan.start(sources, &mut sums)?;
+    tarjan.resume(graph, &mut sums, meter)?;
     for (distance, sum) in distances.iter_mut().zip(sums) {
         *distance = match i64::try_from(sum) {
             _ if sum == i128::UNREACHED => UNREACHED,
@@ -102,13 +102,8 @@ pub fn relax_in_128_bits(
 }
 
 impl Tarjan {
-    fn run<S: Sum>(
-        &mut self,
-        graph: &impl Arcs,
-        sources: &[Vertex],
-        distances: &mut [S],
-        control: &Control,
-    ) -> Result<(), Abort> {
+    /// Begins a search, and queues its sources.
+    pub fn start<S: Sum>(&mut self, sources: &[Vertex], distances: &mut [S]) -> Result<(), Abort> {
         let root = distances.len() as Vertex;
         let outside = Node { previous: root, next: root, ..Node::default() };
         refill(&mut self.nodes, distances.len() + 1, outside)?;
@@ -119,19 +114,29 @@ impl Tarjan {
                 self.attach(source, root);
             }
         }
+        Ok(())
+    }
 
-        let mut scans = 0u32;
+    /// The vertices that wait for a scan.
+    pub fn queue(&self) -> &VecDeque<Vertex> {
+        &self.queue
+    }
+
+    /// Goes on with a search. If `meter` cuts it off, another call can take it further.
+    pub fn resume<S: Sum>(
+        &mut self,
+        graph: &impl Arcs,
+        distances: &mut [S],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Abort> {
         while let Some(tail) = self.queue.pop_front() {
             self.nodes[tail as usize].is_queued = false;
             if !self.nodes[tail as usize].is_in_tree {
                 continue;
             }
-            if scans.is_multiple_of(SCANS_PER_STOP_CHECK) {
-                check_stop(control)?;
-            }
-            scans = scans.wrapping_add(1);
-            let so_far = distances[tail as usize];
+            let (so_far, mut work) = (distances[tail as usize], 1);
             for (head, weight) in graph.arcs(tail) {
+                work += 1;
                 let distance = so_far.plus(weight)?;
                 if distance < distances[head as usize] {
                     distances[head as usize] = distance;
@@ -141,6 +146,10 @@ impl Tarjan {
                     self.attach(head, tail);
                 }
             }
+            if !std::mem::replace(&mut self.nodes[tail as usize].was_scanned, true) {
+                meter.earn(work);
+            }
+            meter.spend(work)?;
         }
         Ok(())
     }
@@ -169,11 +178,13 @@ impl Tarjan {
     #[inline]
     fn attach(&mut self, child: Vertex, parent: Vertex) {
         let Node { next, depth, .. } = self.nodes[parent as usize];
-        if !self.nodes[child as usize].is_queued {
+        let Node { is_queued, was_scanned, .. } = self.nodes[child as usize];
+        if !is_queued {
             self.queue.push_back(child);
         }
+        let depth = depth + 1;
         self.nodes[child as usize] =
-            Node { previous: parent, next, depth: depth + 1, is_in_tree: true, is_queued: true };
+            Node { previous: parent, next, depth, is_in_tree: true, is_queued: true, was_scanned };
         self.nodes[parent as usize].next = child;
         self.nodes[next as usize].previous = child;
     }
@@ -191,7 +202,6 @@ impl Tarjan {
             }
         }
         path.reverse();
-        let changed = || Error::invalid("the graph's arcs changed during the search").into();
-        NegativeCycle::through(graph, path).map_or_else(changed, Abort::Cycle)
+        NegativeCycle::found(graph, path)
     }
 }

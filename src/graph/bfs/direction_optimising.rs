@@ -4,8 +4,9 @@
 //! It returns the level of each vertex, or `u32::MAX` if no path leads there. Each level is found
 //! by one of three kinds of step:
 //!
-//! - A *narrow top-down* step runs on one thread. Each frontier vertex visits its heads, as in the
-//!   textbook search.
+//! - A *narrow top-down* step has each frontier vertex visit its heads, as in the textbook search.
+//!   Each thread takes one part of the frontier. The order is kept, so on a mesh a thread stays with
+//!   the same stretch of the front, and finds it in its cache.
 //! - A *wide top-down* step divides a large frontier among the threads, which mark the new heads in
 //!   a shared bitmap.
 //! - A *bottom-up* step is taken once the frontier has over a twentieth of the arcs that are left.
@@ -19,14 +20,16 @@
 //! The kernel departs from the paper in trying each vertex's tail of highest degree first. That
 //! tail is read from a flat array, and usually settles the vertex without a look at its row.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 
-use super::UNREACHED;
+use super::{UNREACHED, Watch};
 use crate::common::bits::set_bits;
 use crate::common::error::Result;
 use crate::common::memory::resize;
+use crate::graph::atomics::share_levels;
 use crate::graph::{Arcs, Vertex};
 
 /// Bottom-up steps start when the frontier's arcs exceed the remaining arcs divided by this.
@@ -34,11 +37,13 @@ const BOTTOM_UP_DIVISOR: usize = 20;
 /// A wide step needs more frontier arcs than the graph's vertices divided by this. Bottom-up steps
 /// go on while each reaches more vertices than that.
 const WIDE_DIVISOR: usize = 32;
-/// A top-down step over fewer arcs is not worth handing to other threads.
+/// A top-down step over fewer arcs is not worth a sweep.
 const MIN_PARALLEL_ARCS: usize = 1 << 15;
 /// The number of frontier vertices whose degrees are sampled. Counting all the arcs of a narrow
 /// frontier would be a second pass of cache misses.
 const SAMPLE: usize = 64;
+/// The fewest frontier vertices that are worth a thread in a narrow step.
+const MIN_PART: usize = 200;
 /// A narrow step prefetches the heads of the vertex this many places ahead in the frontier.
 const PREFETCH_DISTANCE: usize = 6;
 /// The number of vertices that a thread takes at a time in a sweep.
@@ -48,6 +53,8 @@ const CHUNK: usize = 1 << 12;
 pub struct DirectionOptimising {
     frontier: Vec<Vertex>,
     next: Vec<Vertex>,
+    /// What each thread adds to `next` in a narrow step.
+    parts: Vec<CachePadded<Vec<Vertex>>>,
     /// A bit for each vertex that has a level. Narrow steps do not update it, so it is rebuilt
     /// before a wide step that follows one.
     reached: Vec<u64>,
@@ -63,19 +70,21 @@ impl DirectionOptimising {
         graph: &impl Arcs,
         sources: &[Vertex],
         levels: &mut [u32],
+        watch: &mut Watch<'_>,
     ) -> Result<()> {
         let (vertices, words) = (levels.len(), levels.len().div_ceil(64));
         levels.fill(UNREACHED);
         resize(&mut self.reached, words, 0)?;
         self.discovered.resize_with(words, AtomicU64::default);
         self.next.clear();
-        sources.iter().for_each(|&source| visit(source, 0, levels, &mut self.next));
+        sources.iter().for_each(|&source| visit(source, 0, share_levels(levels), &mut self.next));
 
         let (mut level, mut arcs_left, mut was_wide) = (1, graph.arc_count(), false);
         while !self.next.is_empty() {
             std::mem::swap(&mut self.frontier, &mut self.next);
             self.next.clear();
             let arcs = self.frontier_arcs(graph);
+            watch.count(self.frontier.len() + arcs)?;
             let goes_bottom_up = graph.knows_tails() && arcs > arcs_left / BOTTOM_UP_DIVISOR;
             let is_wide =
                 arcs > vertices / WIDE_DIVISOR && (goes_bottom_up || arcs >= MIN_PARALLEL_ARCS);
@@ -85,6 +94,7 @@ impl DirectionOptimising {
                 }
                 if goes_bottom_up {
                     while self.bottom_up(graph, level, levels) > vertices / WIDE_DIVISOR {
+                        watch.count(vertices)?;
                         level += 1;
                     }
                 } else {
@@ -92,7 +102,7 @@ impl DirectionOptimising {
                 }
                 self.list_discovered();
             } else {
-                self.top_down(graph, level, levels);
+                self.narrow_top_down(graph, level, levels);
             }
             (level, arcs_left, was_wide) = (level + 1, arcs_left.saturating_sub(arcs), is_wide);
         }
@@ -110,17 +120,18 @@ impl DirectionOptimising {
         if estimate > graph.vertex_count() / WIDE_DIVISOR { count(1) } else { estimate }
     }
 
-    /// A narrow step. If it were inlined, its loop would have to keep its variables on the stack.
-    #[inline(never)]
-    fn top_down(&mut self, graph: &impl Arcs, level: u32, levels: &mut [u32]) {
-        let (frontier, mut next) = (&self.frontier[..], std::mem::take(&mut self.next));
-        for (index, &tail) in frontier.iter().enumerate() {
-            if let Some(&later) = frontier.get(index + PREFETCH_DISTANCE) {
-                graph.prefetch_heads(later);
-            }
-            graph.heads(tail).for_each(|head| visit(head, level, levels, &mut next));
+    fn narrow_top_down(&mut self, graph: &impl Arcs, level: u32, levels: &mut [u32]) {
+        let (Self { frontier, next, parts, .. }, levels) = (self, share_levels(levels));
+        let count = (frontier.len() / MIN_PART).min(rayon::current_num_threads());
+        if count < 2 {
+            return visit_heads(graph, frontier, level, levels, next);
         }
-        self.next = next;
+        parts.resize_with(parts.len().max(count), CachePadded::default);
+        let tails = frontier.par_chunks(frontier.len().div_ceil(count));
+        tails
+            .zip(&mut parts[..count])
+            .for_each(|(tails, part)| visit_heads(graph, tails, level, levels, part));
+        parts[..count].iter_mut().for_each(|part| next.append(part));
     }
 
     fn mark_reached(&mut self, levels: &[u32]) {
@@ -198,10 +209,31 @@ impl DirectionOptimising {
     }
 }
 
+/// If it were inlined, its loop would have to keep its variables on the stack.
+#[inline(never)]
+fn visit_heads(
+    graph: &impl Arcs,
+    tails: &[Vertex],
+    level: u32,
+    levels: &[AtomicU32],
+    next: &mut Vec<Vertex>,
+) {
+    let mut found = std::mem::take(next);
+    for (index, &tail) in tails.iter().enumerate() {
+        if let Some(&later) = tails.get(index + PREFETCH_DISTANCE) {
+            graph.prefetch_heads(later);
+        }
+        graph.heads(tail).for_each(|head| visit(head, level, levels, &mut found));
+    }
+    *next = found;
+}
+
+/// Two threads may both find a vertex unreached. They give it the same level, and the frontier has it
+/// twice, which does no harm.
 #[inline]
-fn visit(vertex: Vertex, level: u32, levels: &mut [u32], next: &mut Vec<Vertex>) {
-    if levels[vertex as usize] == UNREACHED {
-        levels[vertex as usize] = level;
+fn visit(vertex: Vertex, level: u32, levels: &[AtomicU32], next: &mut Vec<Vertex>) {
+    if levels[vertex as usize].load(Relaxed) == UNREACHED {
+        levels[vertex as usize].store(level, Relaxed);
         next.push(vertex);
     }
 }

@@ -9,7 +9,7 @@
 //! cell to the next frontier, and advances the write position by one only if the neighbour was
 //! open. A border of closed cells around the grid makes tests for its edges unnecessary.
 
-use super::UNREACHED;
+use super::{UNREACHED, Watch};
 use crate::common::error::Result;
 use crate::common::memory::refill;
 use crate::graph::{Grid, Moves, Vertex};
@@ -54,7 +54,13 @@ impl Maze {
         steps < cells + cells / CELLS_PER_LOOP
     }
 
-    pub fn search(&mut self, grid: &Grid, sources: &[Vertex], levels: &mut [u32]) -> Result<()> {
+    pub fn search(
+        &mut self,
+        grid: &Grid,
+        sources: &[Vertex],
+        levels: &mut [u32],
+        watch: &mut Watch<'_>,
+    ) -> Result<()> {
         let Self { open, frontier, next } = self;
         let (width, words) = (grid.width(), (grid.width() + 1).div_ceil(64));
         refill(open, words * (grid.height() + 2), 0)?;
@@ -79,6 +85,7 @@ impl Maze {
             .extend(cells.map(|(x, y)| [x as u32 + 1, y as u32 + 1]).filter(|&at| close(at) == 1));
         let (mut level, mut count) = (0, frontier.len());
         while count > 0 {
+            watch.count(count)?;
             if next.len() < 4 * count {
                 refill(next, 4 * count, [0; 2])?;
             }

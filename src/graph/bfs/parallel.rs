@@ -2,7 +2,7 @@
 //!
 //! | Input | Algorithm |
 //! |---|---|
-//! | a grid under 16 cells wide or high | [`Queue`] |
+//! | a grid under 16 cells wide or high, or with water that is free | [`Queue`] |
 //! | a maze with few sources | [`Maze`] |
 //! | any other grid | [`Tiles`] |
 //! | a graph | [`DirectionOptimising`] |
@@ -13,10 +13,10 @@ use super::lanes::{LANES, Lanes};
 use super::maze::Maze;
 use super::queue::Queue;
 use super::tiles::Tiles;
-use super::{Bfs, one_by_one};
-use crate::Simd;
+use super::{Bfs, Watch, one_by_one};
 use crate::common::error::Result;
 use crate::graph::{Arcs, Distances, Totals, Vertex, check_sources};
+use crate::{Control, Simd};
 
 /// On a narrower grid, tiles would be mostly padding.
 const MIN_TILED_SIDE: usize = 16;
@@ -35,20 +35,44 @@ impl Parallel {
     pub fn new(simd: Simd) -> Self {
         Self { simd, ..Self::default() }
     }
+
+    fn run(
+        &mut self,
+        graph: &impl Arcs,
+        sources: &[Vertex],
+        levels: &mut [u32],
+        watch: &mut Watch<'_>,
+    ) -> Result<()> {
+        match graph.as_grid() {
+            Some(grid)
+                if grid.width().min(grid.height()) < MIN_TILED_SIDE
+                    || !grid.open_water().is_empty() =>
+            {
+                self.queue.run(graph, sources, levels, watch)
+            }
+            Some(grid) if Maze::suits(grid, sources.len()) => {
+                self.maze.search(grid, sources, levels, watch)
+            }
+            Some(grid) => self.tiles.search(grid, sources, self.simd, levels, watch),
+            None => self.direction_optimising.search(graph, sources, levels, watch),
+        }
+    }
 }
 
 impl<G: Arcs> Bfs<G> for Parallel {
     fn search(&mut self, graph: &G, sources: &[Vertex], found: &mut Distances<u32>) -> Result<()> {
-        match graph.as_grid() {
-            Some(grid) if grid.width().min(grid.height()) < MIN_TILED_SIDE => {
-                self.queue.search(graph, sources, found)
-            }
-            Some(grid) if Maze::suits(grid, sources.len()) => {
-                self.maze.search(grid, sources, found.start(grid, sources)?)
-            }
-            Some(grid) => self.tiles.search(grid, sources, self.simd, found.start(grid, sources)?),
-            None => self.direction_optimising.search(graph, sources, found.start(graph, sources)?),
-        }
+        self.run(graph, sources, found.start(graph, sources)?, &mut Watch::new(None))
+    }
+
+    fn search_with(
+        &mut self,
+        graph: &G,
+        sources: &[Vertex],
+        found: &mut Distances<u32>,
+        control: &Control,
+    ) -> Result<()> {
+        let watch = &mut Watch::new(Some(control));
+        self.run(graph, sources, found.start(graph, sources)?, watch).inspect_err(|_| found.clear())
     }
 
     fn search_each(&mut self, graph: &G, sources: &[Vertex]) -> Result<Vec<Totals>> {

@@ -75,7 +75,7 @@
 
 use rayon::prelude::*;
 
-use super::UNREACHED;
+use super::{UNREACHED, Watch};
 use crate::Simd;
 use crate::common::bits::set_bits;
 use crate::common::error::Result;
@@ -152,6 +152,7 @@ impl Tiles {
         sources: &[Vertex],
         simd: Simd,
         levels: &mut [u32],
+        watch: &mut Watch<'_>,
     ) -> Result<()> {
         let columns = grid.width().div_ceil(SIDE);
         let offsets = std::array::from_fn(|place| {
@@ -163,6 +164,7 @@ impl Tiles {
             if self.awake.is_empty() {
                 break;
             }
+            watch.count(self.awake.len() * SIDE * HALO)?;
             let [frontiers, next_frontiers] = &mut self.frontiers;
             let pass = Pass { number, grid, simd, offsets, frontiers };
             let (visits, tiles) = (&mut self.awake[..], &mut self.tiles[..]);
@@ -496,7 +498,7 @@ fn grow<V: Vector>(moves: Moves, cells: [V; 8], free: &[Lanes; 8]) -> [V; 8] {
         }
         // A diagonal step is allowed only if both ways round its corner are free: sideways and then
         // vertically, and vertically and then sideways.
-        Moves::Eight => {
+        Moves::Eight | Moves::Octile => {
             let left = rows!(|row| left[row].and(free[row]));
             let right = rows!(|row| right[row].and(free[row]));
             rows!(|row| {

@@ -10,7 +10,7 @@ use crate::files::Scanner;
 use crate::graph::loaded::check_grid;
 use crate::graph::{Grid, Loaded, Vertex};
 
-/// Ground and swamp can be walked on. Walls, trees and water cannot.
+/// Ground and swamp can be walked on. Walls and trees cannot, and water is a case of its own.
 fn is_free(cell: u8) -> Option<bool> {
     match cell {
         b'.' | b'G' | b'S' => Some(true),
@@ -50,19 +50,32 @@ struct Rows<'a> {
     height: Option<u64>,
     count: u64,
     free: BitVec<u64>,
+    water: BitVec<u64>,
 }
 
 pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> {
-    read_marked(scanner, &[], options.memory).map(|(grid, _)| Loaded::of_grid(grid))
+    let rows = read_rows(scanner, &[], options.memory)?;
+    let mut grid = rows.grid()?;
+    rows.water.iter_ones().for_each(|cell| grid.add_water(cell as Vertex));
+    Ok(Loaded::of_grid(grid))
 }
 
 /// Reads a map on which the letters in `marks` are free cells too. Also returns the cells that have
-/// such a letter, in reading order.
+/// such a letter, in reading order. Water is an obstacle.
 pub fn read_marked(
     scanner: &mut Scanner<'_>,
     marks: &[u8],
     memory: MemoryLimit,
 ) -> Result<(Grid, Vec<(Vertex, u8)>)> {
+    let rows = read_rows(scanner, marks, memory)?;
+    Ok((rows.grid()?, rows.marked))
+}
+
+fn read_rows<'a>(
+    scanner: &mut Scanner<'_>,
+    marks: &'a [u8],
+    memory: MemoryLimit,
+) -> Result<Rows<'a>> {
     let mut rows = Rows { marks, ..Rows::default() };
     while scanner.next_filled_line()?.is_some() {
         let line = scanner.line_bytes()?.trim_ascii();
@@ -80,11 +93,15 @@ pub fn read_marked(
             rows.count
         )));
     }
-    let (width, height) = (rows.width.unwrap_or(0) as usize, rows.count as usize);
-    Ok((Grid::from_fn(width, height, |x, y| rows.free[y * width + x])?, rows.marked))
+    Ok(rows)
 }
 
 impl Rows<'_> {
+    fn grid(&self) -> Result<Grid> {
+        let (width, height) = (self.width.unwrap_or(0) as usize, self.count as usize);
+        Grid::from_fn(width, height, |x, y| self.free[y * width + x])
+    }
+
     /// Records what a line of the header says. Returns false if `line` is not part of the header.
     fn take_heading(&mut self, line: &[u8]) -> Result<bool> {
         match Vec::from_iter(words(&line.to_ascii_lowercase()).take(3))[..] {
@@ -116,6 +133,10 @@ impl Rows<'_> {
         for (column, &cell) in row.iter().enumerate() {
             let is_free =
                 is_free(cell).map_or_else(|| self.mark(row, column).map(|()| true), Ok)?;
+            if cell == b'W' {
+                self.water.resize(self.free.len(), false);
+                self.water.push(true);
+            }
             self.free.push(is_free);
         }
         self.count += 1;

@@ -1,6 +1,7 @@
 //! Reading graph files. `docs/graph-files.md` describes each format.
 
 mod collector;
+pub(super) mod costs;
 pub(super) mod decimal;
 mod detect;
 mod dimacs;
@@ -9,6 +10,7 @@ mod fields;
 pub(crate) mod headings;
 mod map;
 mod matrix_market;
+pub(super) mod scenario;
 mod vertex_ids;
 mod write;
 

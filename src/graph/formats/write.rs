@@ -16,6 +16,9 @@ use crate::graph::{Arcs, Grid, Loaded, Network, Vertex};
 pub fn write(loaded: &Loaded, format: Format, output: impl Write) -> Result<()> {
     let mut output = BufWriter::with_capacity(1 << 16, output);
     match (&loaded.network, format) {
+        (Network::Grid(grid), Format::Map) if grid.has_costs() => {
+            Err(Error::invalid("a map cannot hold the costs of its cells"))
+        }
         (Network::Grid(grid), Format::Map) => write_map(grid, &mut output),
         (Network::Grid(grid), _) => write_arcs(grid, loaded, format, &mut output),
         (Network::Graph(graph), _) => write_arcs(graph, loaded, format, &mut output),
@@ -76,7 +79,11 @@ fn write_map(grid: &Grid, output: &mut dyn Write) -> Result<()> {
     let (width, height) = (grid.width(), grid.height());
     writeln!(output, "type octile\nheight {height}\nwidth {width}\nmap")?;
     for y in 0..height {
-        let symbol = |x| if grid.is_free((y * width + x) as Vertex) { '.' } else { '@' };
+        let symbol = |x| match (y * width + x) as Vertex {
+            cell if grid.is_water(cell) => 'W',
+            cell if grid.is_free(cell) => '.',
+            _ => '@',
+        };
         writeln!(output, "{}", String::from_iter((0..width).map(symbol)))?;
     }
     Ok(())

@@ -48,13 +48,13 @@ impl Report {
         Ok(figures(self)?.into_iter().map(|[name, caption, _]| (name, caption)).collect())
     }
 
-    /// The plot with this `name` as SVG, or else the first one. See [`Self::plots`].
+    /// The plot with this `name` as SVG, with its caption, or else the first one. See [`Self::plots`].
     pub fn plot_as_svg(&self, name: Option<&str>) -> Result<String> {
         let figures = figures(self)?;
         let first =
             figures.first().ok_or_else(|| Error::invalid("there is no verified time to plot"));
-        let [.., svg] = find_by_name(&figures, |it| &it[0], name.unwrap_or(&first?[0]))?;
-        Ok(svg.clone())
+        let [_, caption, svg] = find_by_name(&figures, |it| &it[0], name.unwrap_or(&first?[0]))?;
+        plot::with_caption(svg, caption)
     }
 
     /// The same as [`Self::plot_as_svg`], as the bytes of a PNG file.
@@ -315,7 +315,8 @@ fn name_of(quantity: Quantity) -> &'static str {
 }
 
 fn axis_of(quantity: Quantity) -> Axis<'static> {
-    let title = if quantity == Quantity::Size { "cells at the start" } else { name_of(quantity) };
+    let title =
+        if quantity == Quantity::Size { "cells at the start" } else { name_of(quantity) };
     Axis { title, format: plain }
 }
 

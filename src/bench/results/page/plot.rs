@@ -9,6 +9,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::bench::results::estimate::Estimate;
 use crate::common::error::Result;
+use crate::common::text::wrapped;
 use crate::render::svg::{Canvas, Drawn, svg};
 
 /// A line of a dot plot.
@@ -155,6 +156,21 @@ fn font() -> TextStyle<'static> {
 /// Longer text is cut, so that a long name cannot squeeze out the plot.
 const LONGEST_TEXT: usize = 34;
 
+/// Puts `caption` above `plot`, for a picture that is shown without its page.
+pub fn with_caption(plot: &str, caption: &str) -> Result<String> {
+    let side = |name| plot.split_once(name)?.1.split('"').next()?.parse::<u32>().ok();
+    let [width, height] = ["width=\"", "height=\""].map(|name| side(name).expect("we wrote it"));
+    let caption = wrapped("", caption);
+    let top = 18 * caption.lines().count() as u32 + 12;
+    let page = svg((width, top + height), |canvas| {
+        for (y, line) in (8..).step_by(18).zip(caption.lines()) {
+            canvas.draw_text(line.trim_start(), &font(), (12, y))?;
+        }
+        Ok(())
+    })?;
+    Ok(page.replace("</svg>", &format!("<g transform=\"translate(0 {top})\">{plot}</g></svg>")))
+}
+
 pub fn room_for<'a>(texts: impl Iterator<Item = &'a String>) -> u32 {
     let longest = texts.map(|text| text.chars().count()).max().unwrap_or(0).min(LONGEST_TEXT);
     longest as u32 * 7 + 16
@@ -162,7 +178,11 @@ pub fn room_for<'a>(texts: impl Iterator<Item = &'a String>) -> u32 {
 
 pub fn write(canvas: &Canvas<'_>, text: &str, at: (i32, i32), side: HPos) -> Drawn {
     let text = match text.chars().count() > LONGEST_TEXT {
-        true => text.chars().take(LONGEST_TEXT - 1).chain(['…']).collect(),
+        // The names of related workloads differ at their ends.
+        true => {
+            let end = text.chars().skip(text.chars().count() - (LONGEST_TEXT - 7));
+            text.chars().take(6).chain(['…']).chain(end).collect()
+        }
         false => text.to_owned(),
     };
     Ok(canvas.draw_text(&text, &font().pos(Pos::new(side, VPos::Center)), at)?)

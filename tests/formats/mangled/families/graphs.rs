@@ -4,7 +4,8 @@
 use lifebench::games::rail::Board;
 use lifebench::games::zombies::{MapStyle, Pursuit};
 use lifebench::graph::{self, Arcs, Format, Loaded, Network, ReadOptions, Vertex, WeightColumn};
-use lifebench::{Area, Count, MemoryLimit};
+use lifebench::graph::{Moves, Scenarios};
+use lifebench::{Area, Control, Count, MemoryLimit};
 
 use super::{Choices, MEMORY, accepted, assert_printable};
 
@@ -94,6 +95,32 @@ pub fn file(choices: Choices, input: &[u8]) -> Option<()> {
     let loaded = accepted(graph::read(input, &options))?;
     assert_sound(&loaded);
     accepted(loaded.read_sources(input, Default::default()));
+    Some(())
+}
+
+pub const TERRAIN: &[&str] = &[
+    "1,2.5,inf\n0,1e3,7\n",
+    ",0,1,2\n0,1,2,3\n1,4,5,6\n",
+    "P2\n# c\n3 2 9\n1 2 3 4 5 6\n",
+    "P5 3 2 300\n0a0b0c0d0e0f",
+    "version 1\n0\ta.map\t3\t2\t0\t0\t1\t1\t1.41421\n",
+];
+
+/// Costs or scenarios for a small map. What is accepted can be searched.
+pub fn terrain(_: Choices, input: &[u8]) -> Option<()> {
+    let mut loaded = graph::read(&b"..W\n..W\n"[..], &limited()).unwrap();
+    loaded.set_moves(Moves::Octile).unwrap();
+    let has_costs = accepted(loaded.read_costs(input, MEMORY)).is_some();
+    let Network::Grid(grid) = &loaded.network else { panic!("it is not a grid") };
+    if has_costs {
+        assert!(grid.all_arcs().all(|(.., weight)| weight >= 0));
+    } else {
+        let scenarios = accepted(Scenarios::read(input, grid, MEMORY))?;
+        assert_eq!(
+            scenarios.lengths(grid, MEMORY, &Control::new()).unwrap().len(),
+            scenarios.list.len()
+        );
+    }
     Some(())
 }
 

@@ -29,6 +29,7 @@ impl Family {
             "numbers" => of(graphs::NUMBERS, graphs::numbers),
             "generators" => of(graphs::GENERATORS, graphs::generator),
             "graphs" => of(graphs::FILES, graphs::file),
+            "terrain" => of(graphs::TERRAIN, graphs::terrain),
             "games" => of(graphs::GAMES, graphs::game),
             "checkpoints" => Self { seeds: checkpoints::seeds(), check: checkpoints::checkpoint },
             _ => panic!("there is no family `{name}`"),
