@@ -39,6 +39,23 @@ fn advice(hint: Hint) -> &'static str {
         Hint::NameTheFormat => "if it is in a supported format after all, name that with --format",
         Hint::ReadAsMap => "if it is a grid, pass --format map",
         Hint::NoHeader => "if it is an edge, pass --header no",
+        Hint::HasHeader => "if it is a header, pass --header yes",
+        Hint::CountsOrEdge => "pass --header yes for counts, or --header no for an edge",
+        Hint::ChooseColumns => {
+            "name the columns of the two ends, and of any weight, with --columns"
+        }
+        Hint::FirstColumnsOr(1) => "pass --columns 1,3 or --columns 1,2",
+        Hint::FirstColumnsOr(_) => "pass --columns 2,3 or --columns 1,2",
+        Hint::MatrixOrEdges => "pass --format matrix or --format edges",
+        Hint::MapOrEdges { is_square: false } => "pass --format map or --format edges",
+        Hint::MapOrEdges { is_square: true } => {
+            "pass --format map, --format matrix or --format edges"
+        }
+        Hint::ReadAsEdges => "if it is a list of edges, pass --format edges",
+        Hint::BoardOrCoordinates => "pass --format board or --format xyz",
+        Hint::NumberedOr3d => {
+            "pass a 2D rule such as --rule B3/S23, or a 3D one such as --rule 3D2,3/3"
+        }
         Hint::Undirected => "to add the opposite arcs, pass --undirected",
         Hint::ChooseWeightColumn => "to say where the weights are, pass --weight-column N or none",
         Hint::NamedVertices => "pass --named to take every vertex as a name",

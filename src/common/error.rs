@@ -67,6 +67,18 @@ pub enum Hint {
     NamedVertices,
     ShowHiddenCycle,
     NameTheSearch,
+    HasHeader,
+    CountsOrEdge,
+    ChooseColumns,
+    /// The ends of an edge are in the first two columns, or in this one and the third.
+    FirstColumnsOr(usize),
+    MatrixOrEdges,
+    MapOrEdges {
+        is_square: bool,
+    },
+    ReadAsEdges,
+    BoardOrCoordinates,
+    NumberedOr3d,
 }
 
 #[derive(Clone, Debug, Default)]

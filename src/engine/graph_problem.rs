@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::search::Search;
 use crate::common::as_text::Text;
-use crate::graph::{self, Format, Loaded, Moves, ReadOptions, Scale, Vertex, WeightColumn};
+use crate::graph::{
+    self, Columns, Format, Loaded, Moves, ReadOptions, Scale, Vertex, WeightColumn,
+};
 use crate::{Error, MemoryLimit, Result};
 
 /// Which graph to search, and from where. The fields are those of `bfs` and `sssp` in a workload
@@ -35,6 +37,8 @@ pub struct GraphSpec {
     pub undirected: bool,
     pub format: Option<Text<Format>>,
     pub header: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<Text<Columns>>,
     pub weight_column: Option<Text<WeightColumn>>,
     pub named: bool,
 }
@@ -70,6 +74,7 @@ impl GraphSpec {
             undirected: self.undirected,
             ignore_weights: !with_weights,
             header: self.header,
+            columns: self.columns.as_ref().map(|columns| columns.0.clone()),
             weight_column: self.weight_column.as_ref().map(|column| column.0).unwrap_or_default(),
             named_vertices: self.named,
             memory,

@@ -1,9 +1,9 @@
 //! Turning a file's bytes into UTF-8 text: unpacking gzip, and obeying a byte order mark.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use crate::common::error::{Error, Result};
 
@@ -17,8 +17,8 @@ pub(crate) fn decode(mut input: Input<'_>) -> Result<Input<'_>> {
     let is_gzip = magic == [0x1f, 0x8b];
     let mut input: Input<'_> = Box::new(Cursor::new(magic).chain(input));
     if is_gzip {
-        let decoder = MultiGzDecoder::new(CountingReader { input, bytes: 0 });
-        input = Box::new(Gunzip { decoder, unpacked: 0 });
+        let packed = BufReader::with_capacity(1 << 15, CountingReader { input, bytes: 0 });
+        input = Box::new(Gunzip { member: Some(GzDecoder::new(packed)), unpacked: 0 });
     }
     Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)))
 }
@@ -60,22 +60,42 @@ fn is_cell_symbol(byte: u8) -> bool {
 
 /// Unpacks gzip data, and fails if it is damaged or grows more than [`MAX_EXPANSION`] times.
 struct Gunzip<'a> {
-    decoder: MultiGzDecoder<CountingReader<'a>>,
+    /// A file may have several members. It is `None` after the last.
+    member: Option<GzDecoder<BufReader<CountingReader<'a>>>>,
     /// The unpacked bytes that count towards the limit.
     unpacked: u64,
+}
+
+impl Gunzip<'_> {
+    /// Reads from one member after another. Zeros may follow a member, as tapes and some downloads pad
+    /// files with them.
+    fn read_members(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = self.member.as_mut().filter(|_| !buffer.is_empty()) {
+            if let read @ 1.. = member.read(buffer)? {
+                return Ok(read);
+            }
+            let mut rest = self.member.take().expect("it was read").into_inner();
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+                rest.consume(zeros);
+            }
+            self.member = (!rest.fill_buf()?.is_empty()).then(|| GzDecoder::new(rest));
+        }
+        Ok(0)
+    }
 }
 
 impl Read for Gunzip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
-        let read = self.decoder.read(buffer).map_err(|error| match error.kind() {
+        let read = self.read_members(buffer).map_err(|error| match error.kind() {
             UnexpectedEof | InvalidInput | InvalidData => io::Error::other(Error::invalid(
                 format!("the gzip data is cut short or damaged ({error})"),
             )),
             _ => error,
         })?;
         self.unpacked += read as u64;
-        let limit = ALWAYS_UNPACKED.max(MAX_EXPANSION * self.decoder.get_ref().bytes);
+        let Some(member) = &self.member else { return Ok(read) };
+        let limit = ALWAYS_UNPACKED.max(MAX_EXPANSION * member.get_ref().get_ref().bytes);
         if self.unpacked > limit / 2 {
             // Each cell symbol is exempt from the limit, and so is one blank or line end beside it.
             let symbols = buffer[..read].iter().filter(|&&byte| is_cell_symbol(byte)).count();

@@ -77,6 +77,17 @@ impl<'a> Scanner<'a> {
         &self.buffer
     }
 
+    /// Whether [`Self::head`] is the whole text.
+    pub fn is_all_in_head(&self) -> bool {
+        self.input_ended
+    }
+
+    /// [`Self::head`] without a last line that it cuts off, unless that is its only one.
+    pub fn whole_lines(&self) -> &[u8] {
+        let end = memchr::memrchr2(b'\n', b'\r', &self.buffer).filter(|_| !self.input_ended);
+        &self.buffer[..end.unwrap_or(self.buffer.len())]
+    }
+
     /// Whether the whole text is blanks. It is valid only before the first line is taken.
     pub fn is_blank(&self) -> bool {
         self.input_ended && self.buffer.trim_ascii().is_empty()

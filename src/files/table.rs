@@ -4,16 +4,16 @@
 //!
 //! 1. [`guess_separator`] picks the separator from the first lines.
 //! 2. [`Preamble::find`] picks out the titles and the header among the first rows.
-//! 3. A [`RowSplitter`] turns the lines into rows, one at a time.
+//! 3. A [`RowReader`] turns the lines into rows, one at a time.
 //!
-//! The caller reads the lines itself, so it can skip comments and take short cuts. It also decides
-//! what the columns mean, for which [`find_column`] looks up a heading.
+//! The caller decides what the columns mean, for which [`find_column`] looks up a heading.
 
 use std::io::{Cursor, SeekFrom};
 
 use csv::{ByteRecord, Position};
 use memchr::{memchr, memchr_iter, memmem};
 
+use super::Scanner;
 use crate::common::error::{Error, Result};
 use crate::common::number::Numeral;
 
@@ -35,8 +35,8 @@ pub fn is_comment(line: &[u8]) -> bool {
     matches!(line.trim_ascii_start(), [b'#', ..] | [b's', b'e', b'p', b'=', _])
 }
 
-/// Splits lines into rows. A quoted field may hold separators and line breaks.
-pub struct RowSplitter {
+/// Reads rows. A quoted field may hold separators and line breaks.
+pub struct RowReader {
     separator: u8,
     /// The parser for rows that have quotes. It is built when the first one comes.
     csv: Option<csv::Reader<Cursor<Vec<u8>>>>,
@@ -48,27 +48,47 @@ pub struct RowSplitter {
     first_line: u64,
 }
 
-impl RowSplitter {
+impl RowReader {
     pub fn new(separator: u8) -> Self {
         let (parsed, row) = (ByteRecord::new(), ByteRecord::new());
         Self { separator, csv: None, parsed, row, unfinished: Vec::new(), first_line: 0 }
     }
 
-    /// Whether the next line continues a quoted field, and so cannot be a comment.
+    /// Reads the next row. It is in the form of a [`Row`], and comes with the line on which it starts.
+    ///
+    /// `takes_line` sees each line that could start a row, with its number. It returns true if it has
+    /// dealt with the line, as a comment or by a fast path of its own.
     #[inline]
-    pub fn is_inside_quotes(&self) -> bool {
-        !self.unfinished.is_empty()
+    pub fn next_row(
+        &mut self,
+        scanner: &mut Scanner<'_>,
+        mut takes_line: impl FnMut(&[u8], u64) -> Result<bool>,
+    ) -> Result<Option<(&ByteRecord, u64)>> {
+        while scanner.next_line()? {
+            let number = scanner.line_number();
+            if !self.is_inside_quotes() && takes_line(scanner.piece(), number)? {
+                continue;
+            }
+            if self.split(scanner.line_bytes()?, number)?.is_some() {
+                return Ok(Some((&self.row, self.first_line)));
+            }
+        }
+        match self.is_inside_quotes() {
+            true => Err(unclosed_quote().at_line(self.first_line)),
+            false => Ok(None),
+        }
     }
 
-    /// The number of the line on which the latest row starts.
-    pub fn first_line(&self) -> u64 {
-        self.first_line
+    /// Whether the next line continues a quoted field, and so cannot be a comment.
+    #[inline]
+    fn is_inside_quotes(&self) -> bool {
+        !self.unfinished.is_empty()
     }
 
     /// Takes the next line, and returns the row that it completes, in the form of a [`Row`].
     /// Returns `None` if the row has no fields, or goes on in the next line.
     #[inline]
-    pub fn split(&mut self, line: &[u8], line_number: u64) -> Result<Option<&ByteRecord>> {
+    fn split(&mut self, line: &[u8], line_number: u64) -> Result<Option<&ByteRecord>> {
         self.row.clear();
         if !self.is_inside_quotes() {
             self.first_line = line_number;
@@ -95,15 +115,6 @@ impl RowSplitter {
             self.row.truncate(self.row.len() - 1);
         }
         Ok(Some(&self.row).filter(|row| !row.is_empty() && !self.is_inside_quotes()))
-    }
-
-    /// Call this after the last line. It fails if a quote is still open.
-    pub fn finish(&self) -> Result<()> {
-        if self.is_inside_quotes() {
-            Err(unclosed_quote().at_line(self.first_line))
-        } else {
-            Ok(())
-        }
     }
 
     /// Between blanks, `#` starts a comment once the row has two fields.
@@ -210,11 +221,32 @@ fn misplaced_quote(starts_its_field: bool) -> Error {
 /// The rows of the first `lines` of a file. A malformed row is left out here, and is refused with
 /// its line number when the file is read.
 pub fn sample_rows(lines: &[&[u8]], separator: u8) -> Vec<Row> {
-    let mut splitter = RowSplitter::new(separator);
+    let mut reader = RowReader::new(separator);
     let split = |(number, line): (u64, &&[u8])| {
-        Some(splitter.split(line, number).ok()??.iter().map(<[u8]>::to_vec).collect())
+        Some(reader.split(line, number).ok()??.iter().map(<[u8]>::to_vec).collect())
     };
     (1..).zip(lines).filter_map(split).collect()
+}
+
+/// The separators of a table whose fields may have blanks between them. Names may hold spaces, so blanks
+/// come last.
+pub const SEPARATORS: &[u8] = b"\t;,| ";
+
+/// The cells of `line`, if it is a row of 0 and 1 as people type it or as numpy prints or saves it.
+pub fn binary_row(line: &[u8]) -> Option<Vec<bool>> {
+    let fields = line.split(|byte| b" \t,;[]\"".contains(byte)).filter(|field| !field.is_empty());
+    let bit = |field: &[u8]| match field {
+        [digit @ (b'0' | b'1')] => Some(*digit == b'1'),
+        [_, b'.', ..] => {
+            Numeral::parse(field, b'.')?.to_whole::<u8>().filter(|&it| it < 2).map(|it| it == 1)
+        }
+        _ => None,
+    };
+    match Vec::from_iter(fields)[..] {
+        [] => None,
+        [only] => only.chunks(1).map(bit).collect(),
+        ref fields => fields.iter().copied().map(bit).collect(),
+    }
 }
 
 /// Picks one of `candidates` as the separator of `lines`, whose rows should have at least

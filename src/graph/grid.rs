@@ -109,8 +109,9 @@ impl Grid {
     /// Gives each cell a cost, in reading order. A step then weighs its length times the cost of the
     /// cell that it enters. An infinite cost makes a cell an obstacle.
     ///
-    /// Costs are rounded to 9 decimal places, or to fewer if a path could otherwise overflow. It fails
-    /// if there is not one for each cell, if one is negative, or if they add up to over 6 x 10^18.
+    /// Costs are rounded to 9 decimal places. They get more if the least is below 0.1, and fewer if a path
+    /// could otherwise overflow. It fails if there is not one for each cell, if one is negative, or if
+    /// they are so far apart that one would change by over a part in a thousand.
     pub fn set_costs(&mut self, costs: &[f64]) -> Result<()> {
         if costs.len() != self.vertex_count() || !costs.iter().all(|&cost| cost >= 0.0) {
             return Err(Error::invalid("each cell needs one cost, of 0 or more"));
@@ -118,11 +119,17 @@ impl Grid {
         let finite = || costs.iter().map(|&cost| if cost.is_finite() { cost } else { 0.0 });
         // A shortest path enters each cell at most once.
         let sum: f64 = finite().sum();
+        let least = finite().filter(|&cost| cost > 0.0).fold(1.0, f64::min);
+        let wanted = (DECIMALS + -least.log10() as u32).min(300);
         let fits = |&places: &u32| sum * 10_f64.powi(places as i32) <= 6e18;
-        let places = (0..=DECIMALS).rfind(fits).ok_or_else(|| {
-            Error::limit("the costs add up to over 6 x 10^18; the cost of an obstacle is inf")
-        })?;
+        let places = (0..=wanted).rfind(fits).unwrap_or(0);
         let unit = 10_f64.powi(places as i32);
+        let is_kept = |cost: f64| ((cost * unit).round() - cost * unit).abs() <= cost * unit / 1e3;
+        if !fits(&places) || !finite().all(is_kept) {
+            return Err(Error::limit(
+                "the costs are too large or too far apart to add up in 64 bits; the cost of an obstacle is inf",
+            ));
+        }
         self.costs =
             Some((finite().map(|cost| (cost * unit).round() as i64).collect(), Scale(places)));
         for (cell, _) in (0..).zip(costs).filter(|(_, cost)| cost.is_infinite()) {

@@ -81,7 +81,7 @@ impl Loaded {
         let Network::Grid(grid) = &mut self.network else {
             return Err(Error::invalid("costs are for the cells of a grid, and this is a graph"));
         };
-        grid.set_costs(&costs::read(input, [grid.width(), grid.height()])?)?;
+        grid.set_costs(&costs::read(input, [grid.width(), grid.height()], &mut self.warnings)?)?;
         self.scale = grid.scale();
         if self.scale.decimals() < 6 {
             self.warnings.push(format!(

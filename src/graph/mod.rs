@@ -40,7 +40,7 @@ pub use bellman_ford::{BellmanFord, NegativeCycle, Outcome};
 pub use bfs::Bfs;
 pub use csr::Graph;
 pub use distances::{Distance, Distances, Totals, Tree};
-pub use formats::{Format, ReadOptions, WeightColumn, read, write};
+pub use formats::{Column, Columns, Format, ReadOptions, WeightColumn, read, write};
 #[doc(hidden)]
 pub use generate::random_sources;
 pub use grid::{Grid, Moves};

@@ -36,7 +36,7 @@ mod bash {
     #[case("bench --backends golly-q", "golly-quicklife")]
     #[case("check --kernels t", "tarjan tiles")]
     #[case("bfs --kernel ", "parallel queue")]
-    #[case("sssp --format m", "map mtx")]
+    #[case("sssp --format m", "map matrix metis mtx")]
     #[case("view --simd avx", "avx2 avx512")]
     fn completes(#[case] line: &str, #[case] expected: &str) {
         assert_eq!(offers(line).join(" "), expected);

@@ -9,6 +9,7 @@ mod destinations;
 mod endings;
 mod engine;
 mod graph;
+mod inputs;
 mod list;
 mod manual;
 mod peers;

@@ -27,6 +27,13 @@ use crate::support::{cells_in, cells_of, parsed, rule, under};
 #[case::brackets("# cells\n(1, 2)\n[-3,4],  # one more\n{5;−6}\n", &[(1, 2), (-3, 4), (5, -6)])]
 #[case::spreadsheet("\"x\",\"y\"\n1,2\n,\n3,4\n", &[(1, 2), (3, 4)])]
 #[case::floats("1.0 -2.500000000000000000e+01 # see (1)\n", &[(1, -25)])]
+#[case::count_before_end("x = 1, y = 1\no3!", &[(0, 0)])]
+#[case::dblife("! c\n2k1h@!\n10.2O\n.\nO", &[(9, -2), (10, -2), (-1, 0)])]
+#[case::hash_alive("# a pair\n#.\n.#", &[(0, 0), (1, 1)])]
+#[case::board("0100\n0001", &[(1, 0), (3, 1)])]
+#[case::printed_array("[[0. 1. 0. 0.]\n [0. 0. 0. 1.]]", &[(1, 0), (3, 1)])]
+#[case::rows_and_columns("row,col\n1,2", &[(2, 1)])]
+#[case::data_frame(",y,x\n7,1,2\n3,4,5", &[(2, 1), (5, 4)])]
 #[case::glider_code("xq4_153", &[(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)])]
 #[case::gaps_in_a_code("xp2_1w1x1y01yz1zzg", &[(0, 0), (3, 0), (7, 0), (12, 0), (52, 0), (0, 14)])]
 fn cells_are_where_the_file_says(#[case] file: &str, #[case] cells: &[(i64, i64)]) {

@@ -49,7 +49,11 @@ fn refusals_say_why() {
         (&["345/2/4", "/2/3", "B2/S345/C4", "g4b2s345", "34/2/4H", "23/3/22"], many_states),
         (&["BriansBrain", "Star Wars", "LifeSuper", &format!("{LIFE_AS_MAP}/3")], many_states),
         (&["R5,C0,M1,S34..58,B34..45,NM", "5,34,45,34,58"], "Larger than Life"),
-        (&["", "23", "Langtons-Ant", "B3/B4", "B3/S23!", "B3é", "History"], "is unknown"),
+        (
+            &["", "23", "Langtons-Ant", "B3/B4", "B3/S23!", "B3é", "Turmite_0N11S0", "B3S23_test"],
+            "is unknown",
+        ),
+        (&["B45/S34L", "B2x/S1LV"], "triangular"),
         (&["B9/S", "B7/SH", "B2/S5V", "3D27/1", "3D1/7F"], "neighbours where a cell has"),
         (&["B1a/S", "B0c/S", "B3t/S", "B2/S8e"], "names no shape"),
         (&["B2o/S2m34H", "B2a/SV"], "together with H or V"),

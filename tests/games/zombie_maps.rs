@@ -36,7 +36,7 @@ fn a_written_map_reads_back() {
 #[rstest]
 #[case("", "the file is empty")]
 #[case("H..\n.Z\n", "line 2: the row `.Z` has 2 cells, and the map is 3 wide")]
-#[case("H..\n.x.\n", "line 2: 'x' in column 2 is not a free cell (. G S H Z B)")]
+#[case("H..\n.x.\n", "line 2: 'x' in column 2 is not a free cell (. G S E H Z B)")]
 #[case("height 3\nwidth 2\nmap\nH.\n", "line 4: the file is cut short")]
 fn a_bad_map_is_refused(#[case] text: &str, #[case] cause: &str) {
     let error = Pursuit::read(text.as_bytes(), MemoryLimit::default()).unwrap_err();

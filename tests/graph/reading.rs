@@ -63,6 +63,14 @@ fn encodings(text: &str) -> [Vec<u8>; 6] {
 #[case::quotes_among_blanks(" \"1\"\t2  5 # a \"comment\n2 \"3\" -0.5\n3 1 7")]
 #[case::long_note("u,v,w,note\n1,2,5,\"one\n4,5,6\n# two\"\n2,3,-0.5,\n3,1,7,")]
 #[case::converted("# was a %%MatrixMarket matrix\n1 2 5\n2 3 -0.5\n3 1 7")]
+#[case::networkx(
+    "1 2 {'weight': 5, 'name': 'a, }'}\n2 3 {'weight': np.float64(-0.5)}\n3 1 {'weight': 7}"
+)]
+#[case::printed_edges("(1, 2, {'cost': 5})\n(2, 3, {'cost': -0.5})\n(3, 1, {'cost': 7})")]
+#[case::r_table("\"from\" \"to\" \"weight\"\n\"1\" 1 2 5\n\"2\" 2 3 -0.5\n\"3\" 3 1 7")]
+#[case::counts_first("3 3\n1 2 5\n2 3 -0.5\n3 1 7")]
+#[case::konect("% asym signed\n% 3 3 3\n1 2 5\n2 3 -0.5\n3 1 7")]
+#[case::closed_arc("1 2 5\n1 3 Inf\n2 3 -0.5\n3 1 7")]
 #[case::dimacs("c roads\np sp 3 3\nc\na 1 2 5\na 2 3 -0.5\na 3 1 7")]
 #[case::mtx("%%MatrixMarket matrix coordinate real general\n% roads\n3 3 3\n1 2 5\n2 3 -.5\n3 1 7")]
 fn one_graph_in_many_forms(#[case] text: &str) {
@@ -84,6 +92,17 @@ fn one_graph_in_many_forms(#[case] text: &str) {
 #[case("%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n2 1\n2 2", "1>2:1 2>1:1 2>2:1")]
 #[case("%%MatrixMarket matrix coordinate integer skew-symmetric\n2 2 1\n2 1 3", "1>2:-3 2>1:3")]
 #[case("%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 −3", "1>2:3 2>1:-3")]
+#[case("% c\n3 1 111 2\n9 8 8 3 5\n9 8 8\n9 8 8 1 5", "1>3:5 3>1:5")]
+#[case("3 1\n\n3\n2\n", "2>3:1 3>2:1")]
+#[case("p col 2 1\nn 1 7\ne 1 2 4", "1>2:4 2>1:4")]
+#[case("WeightedAdjacencyGraph\n3 2\n0 0 2\n0\n2\n5\n-6", "1>0:5 1>2:-6")]
+#[case("(0, 0) (0, 1) {}\n(0, 1) (1, 1) {'weight': 2}", "(0, 0)>(0, 1):1 (0, 1)>(1, 1):2")]
+#[case("El Paso\tO'Hare\t{'weight': 2}", "El Paso>O'Hare:2")]
+#[case("% sym unweighted\n1 2 3 1400000000", "1>2:1 2>1:1")]
+#[case("% bip unweighted\n1 1\n2 1", "1>3:1 2>3:1 3>1:1 3>2:1")]
+#[case("1e+05,1.2e+07", "100000>12000000:1")]
+#[case("a b friend\nb c foe", "a>b:1 b>c:1")]
+#[case("weight,x,y\n5,1,2", "1>2:5")]
 fn names_and_weights_are_kept(#[case] text: &str, #[case] expected: &str) {
     assert_eq!(arcs(&parse(text).unwrap()), expected);
 }
@@ -102,7 +121,7 @@ fn a_windows_code_page_is_understood() {
 #[case("1;2;1.234\n2;3;2.500\n3;4;900", "decimal point")]
 #[case("Source,Target,Type\n1,2,Undirected", "Undirected")]
 #[case("1 2 3 4", "column 3")]
-#[case("1 2 {'weight':3}", "weighs 1")]
+#[case("1 2 {'km':3}", "weighs 1")]
 #[case("#rust,go\nc,go", "line 1")]
 fn a_guess_is_reported(#[case] text: &str, #[case] warning: &str) {
     let warnings = parse(text).unwrap().warnings;
@@ -131,6 +150,21 @@ fn options_override_the_guesses() {
     assert_eq!(with("1 2 nan", |options| options.weight_column = WeightColumn::None), "1>2:1");
     assert_eq!(with("1 -2\n1 1.5", |options| options.named_vertices = true), "1>-2:1 1>1.5:1");
     assert_eq!(with("1 2 3", |options| options.undirected = true), "1>2:3 2>1:3");
+    assert_eq!(
+        with("n,B,a,km\nx,2,1,5", |options| options.columns = "a,b,km".parse().ok()),
+        "1>2:5"
+    );
+    assert_eq!(
+        with(",b,a\nb,0,2\na,inf,0", |options| options.format = Some(Format::Matrix)),
+        "b>a:2"
+    );
+    for text in [
+        "1 2 nan\n2 1 1e999",
+        "a b\nb a 5",
+        "%%MatrixMarket matrix coordinate complex hermitian\n2 2 1\n2 1 3 4",
+    ] {
+        assert_eq!(with(text, |options| options.ignore_weights = true).matches(":1").count(), 2);
+    }
     assert_eq!(with("p sp 1 1", |options| options.format = Some(Format::EdgeList)), "p>sp:1");
 }
 
@@ -185,6 +219,16 @@ fn one_map_in_many_forms(#[case] text: &str) {
 #[case("p sp 2 1\na 0 2 3", 2, "out of range")]
 #[case("p sp 2 1\na 1 3 3", 2, "out of range")]
 #[case("a 1 2 3\np sp 2 1", 1, "p sp")]
+#[case("1,2\n1.23457e+06,2", 2, "lost digits")]
+#[case("5 6\n2 3\n1 3\n1 2 4\n3", 5, "cut short")]
+#[case("3 2\n2\n1 3\n1", 4, "list each other")]
+#[case("AdjacencyGraph\n2\n1\n0\n1", 5, "cut short")]
+#[case("AdjacencyGraph\n2\n1\n0\n2\n1", 5, "offset 2")]
+#[case("El Paso Reno {}", 1, "names have spaces")]
+#[case("% c\n9 9 5\n1 2\n2 3", 2, "nor their counts")]
+#[case("1 2 3\n2 1 3\n3 1 2", 1, "more neighbours")]
+#[case("1: 2\n2: 1", 1, "lists of neighbours")]
+#[case("0110\n1001", 1, "a map")]
 #[case("p max 2 1\na 1 2 3", 1, "p sp")]
 #[case("\x1b[32m%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1", 1, "must start")]
 #[case("Roads\n%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1", 2, "must start")]
@@ -200,6 +244,62 @@ fn a_fault_has_its_line_and_cause(#[case] text: &str, #[case] line: u64, #[case]
     assert_eq!((error.kind(), error.line()), (ErrorKind::Invalid, Some(line)), "{error}");
     assert!(error.to_string().contains(cause), "{error}");
     assert!(!error.to_string().contains("--"), "the library names a flag: {error}");
+}
+
+#[test]
+fn zeros_may_follow_gzip_data() {
+    let file = [gzipped(b"1 2\n"), gzipped(b"2 3\n"), vec![0; 100_000]].concat();
+    assert_eq!(arcs(&parse(&file).unwrap()), "1>2:1 2>3:1");
+    assert!(parse([&file[..], b"junk"].concat()).is_err());
+}
+
+/// The larger graphs do not fit in the part of a file from which its format is recognised.
+#[rstest]
+fn a_seeded_graph_comes_back_from_each_format(
+    #[values((9, 0), (9, 1), (40, 2), (40_000, 3))] case: (u32, u64),
+) {
+    let (n, seed) = case;
+    let mut options = ReadOptions::default();
+    options.undirected = true;
+    let source = load(format!("random:{n},{},seed={seed}", 2 * n), &options).unwrap();
+    let edges = edges_of(graph_of(&source));
+    let start = edges[0].0;
+    let expected = petgraph_sssp(n as usize, &edges, &[start]).unwrap();
+    let lines =
+        |line: &dyn Fn(&Edge) -> String| String::from_iter(edges.iter().map(|it| line(it) + "\n"));
+    let offsets = String::from_iter(
+        (0..n).map(|tail| format!("{}\n", edges.partition_point(|it| it.0 < tail))),
+    );
+    let (mut metis, m) = (Vec::new(), edges.len());
+    write(&source, Format::Metis, &mut metis).unwrap();
+    let files = [
+        (1, String::from_utf8(metis).unwrap()),
+        (
+            1,
+            format!("p edge {n} {m}\n{}", lines(&|(t, h, w)| format!("e {} {} {w}", t + 1, h + 1))),
+        ),
+        (
+            0,
+            format!(
+                "WeightedAdjacencyGraph\n{n}\n{m}\n{offsets}{}{}",
+                lines(&|it| it.1.to_string()),
+                lines(&|it| it.2.to_string())
+            ),
+        ),
+        (0, lines(&|(t, h, w)| format!("{t} {h} {{'weight': {w}}}"))),
+    ];
+    for (first, text) in files {
+        let (back, mut found) = (parse(&text).unwrap(), Distances::new());
+        let vertex = |index: u32| back.names.vertex(&(index + first).to_string()).ok();
+        let mut kernel = BellmanFordKernel::default().build();
+        _ = kernel
+            .search(graph_of(&back), &[vertex(start).unwrap()], &mut found, &Default::default())
+            .unwrap();
+        assert!(
+            (0..n).map(|index| found.distance(vertex(index)?)).eq(expected.iter().copied()),
+            "{text:.99}"
+        );
+    }
 }
 
 #[test]

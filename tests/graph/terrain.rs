@@ -47,7 +47,7 @@ proptest! {
 
     #[test]
     fn lengths_are_those_of_the_definition(
-        mut cells in prop::collection::vec((select(&['.', '.', '.', '.', 'W', 'W', '@'][..]), 0.0..9.0), SIDE * SIDE),
+        mut cells in prop::collection::vec((select(&['.', '.', '.', '.', 'W', 'W', '@'][..]), 0.5..9.0), SIDE * SIDE),
         start in 0..SIDE * SIDE, first in select(&['.', 'W'][..]),
     ) {
         cells[start].0 = first;
@@ -110,6 +110,9 @@ fn distances_with_costs(costs: &[u8]) -> Result<String> {
 #[case::pandas_without_index(b"0,1,2\n1,10,2\n3,4,5\n", "0 10 12 3 7 12")]
 #[case::costs_that_count(b"0,1,2\n3,4,5\n", "0 1 3 3 5 8")]
 #[case::r(b"\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,Inf,2\n\"2\",3,4,5\n", "0 - 14 3 7 12")]
+#[case::pandas_with_tabs(b"\t0\t1\t2\n0\t1\t10\t2\n1\t3\t4\t5\n", "0 10 12 3 7 12")]
+#[case::r_table(b"\"V1\" \"V2\" \"V3\"\n\"1\" 1 10 2\n\"2\" 3 4 5\n", "0 10 12 3 7 12")]
+#[case::tiny(b"1,1e-12,1\n0,0,0\n", "0 0.000000000001 1 0 0 0")]
 #[case::plain_image(b"P2\n# GIMP\n3 2\n255\n1 10\n2 3 4 5\n", "0 10 12 3 7 12")]
 #[case::binary_image(b"P5 3 2 255\n\x0a\x0a\x02\x03\x04\x05", "0 10 12 3 7 12")]
 #[case::deep_image(b"P5 3 2 999\n\0\0\x01\0\0\x02\0\x03\0\x04\0\x05", "0 256 14 3 7 12")]
@@ -121,15 +124,18 @@ fn costs_are_read_as_programs_save_them(#[case] file: &[u8], #[case] expected: &
 #[rstest]
 #[case(b"1,1,1\n1,-2,1\n", Some(2), "`-2` in column 2 is negative")]
 #[case(b"P2 3 2 9\n1 1 1\n1 1 -1\n", Some(3), "is negative")]
+#[case(b"1,2,3\n4,5,6\n7,8,9\n", Some(3), "more than 2 rows")]
+#[case(b"1,1,1\n#N/A,1,1\n", Some(2), "is not a number")]
+#[case(b"1,1e15,1\n0.0004,1,1\n", None, "too far apart")]
 #[case(b"1,,1\n1,1,1\n", Some(1), "is not a number")]
 #[case(b"1,nan,1\n1,1,1\n", Some(1), "is not a number")]
 #[case(b"1\t1,000\t1\n1\t1\t1\n", Some(1), "thousands")]
 #[case(b"1,1,1\n1,1\n", Some(2), "the row has 2 costs, and the grid is 3 x 2")]
 #[case(b"1,1,1\n1,1,1\n1,1,1\n", Some(3), "more than 2 rows")]
-#[case(b"1,1,1\n", Some(1), "there are 1 rows")]
+#[case(b"1,1,1\n", Some(1), "end after row 1")]
 #[case(b"P5 2 3 255\n123456", None, "the image is 2 x 3")]
 #[case(b"P5 3 2 255\n12345", None, "5 bytes of pixels, not 6")]
-#[case(b"1,1e300,1\n1,1,1\n", None, "add up to over")]
+#[case(b"1,1e300,1\n1,1,1\n", None, "too large")]
 fn bad_costs_are_refused(#[case] file: &[u8], #[case] line: Option<u64>, #[case] cause: &str) {
     let error = distances_with_costs(file).unwrap_err();
     assert!(error.to_string().contains(cause) && error.line() == line, "{error}");

@@ -20,7 +20,8 @@ pub struct Args {
     #[arg(help = GRAPH_HELP)]
     graph: OsString,
 
-    /// The file to write: DIMACS (.gr), Matrix Market (.mtx), an edge list (.csv) or a map (.map)
+    /// The file to write: DIMACS (.gr), Matrix Market (.mtx), METIS (.graph), an edge list (.csv) or a
+    /// map (.map)
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
 

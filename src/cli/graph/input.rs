@@ -8,7 +8,7 @@ use clap::ArgGroup;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use lifebench::MemoryLimit;
 use lifebench::bench::{GraphProblem, GraphSpec, Text};
-use lifebench::graph::{Format, Moves, WeightColumn};
+use lifebench::graph::{Columns, Format, Moves, WeightColumn};
 
 use crate::{hints, output};
 
@@ -19,7 +19,7 @@ pub const GRAPH_HELP: &str =
 #[group(skip)]
 #[command(group(ArgGroup::new("graph_input").multiple(true).args([
     "source", "sources", "random_sources", "undirected", "moves", "cut_corners", "octile",
-    "costs", "header", "weight_column", "named",
+    "costs", "header", "columns", "weight_column", "named",
 ])))]
 #[command(next_help_heading = "Graph options")]
 pub struct Input {
@@ -73,6 +73,10 @@ pub struct GraphReading {
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
 
+    /// The columns of an edge list that have the two ends and any weight, by heading or counted from 1
+    #[arg(long, value_name = "FROM,TO[,WEIGHT]")]
+    columns: Option<Columns>,
+
     /// The column of an edge list that has the weights, counted from 1 [default: guessed]
     #[arg(long, value_name = "N|none")]
     weight_column: Option<WeightColumn>,
@@ -122,6 +126,7 @@ impl GraphReading {
             undirected: self.undirected,
             format: format.map(Text),
             header: self.header,
+            columns: self.columns.clone().map(Text),
             weight_column: self.weight_column.map(Text),
             named: self.named,
             ..GraphSpec::default()

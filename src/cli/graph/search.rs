@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
-    /// Read the graph in this format instead of detecting it: map, dimacs, mtx or edges
+    /// Read the graph in this format instead of detecting it; `lifebench list` names them
     #[arg(long)]
     format: Option<Format>,
 

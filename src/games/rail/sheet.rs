@@ -10,7 +10,7 @@ use crate::common::memory::MemoryLimit;
 use crate::common::number::Numeral;
 use crate::common::text::quoted;
 use crate::files::Scanner;
-use crate::files::table::{self, Preamble, Row, RowSplitter, find_column};
+use crate::files::table::{self, Preamble, Row, RowReader, find_column};
 use crate::graph::{decode_name, headings};
 
 /// The memory that a line takes here, on the board, in a few games and in a report is estimated as
@@ -58,25 +58,22 @@ impl Sheet {
         let lines = scanner.head().split(|byte| matches!(byte, b'\n' | b'\r'));
         let lines = lines.filter(|line| !line.is_empty() && !table::is_comment(line));
         let sample = Vec::from_iter(lines.take(table::SAMPLE_LINES));
-        let mut splitter = RowSplitter::new(table::guess_separator(&sample, table::DELIMITERS, 3));
+        let mut reader = RowReader::new(table::guess_separator(&sample, table::DELIMITERS, 3));
         let (mut rows, mut line_numbers, mut bytes) = (Vec::new(), Vec::new(), 0);
-        while scanner.next_filled_line()?.is_some() {
-            let at_line = |error: Error| error.at_line(scanner.line_number());
-            let line = scanner.line_bytes().map_err(at_line)?;
-            if table::is_comment(line) && !splitter.is_inside_quotes() {
-                continue;
-            }
-            bytes += BYTES_PER_LINE + BYTES_PER_CHARACTER * line.len() as u128;
+        let in_utf8 =
+            |field: &[u8]| decode_name(field.to_vec()).replace('\u{a0}', " ").into_bytes();
+        loop {
+            let row = reader.next_row(&mut scanner, |line, _| Ok(table::is_comment(line)));
+            let Some((row, line)) = row.map_err(|error| error.at_line(scanner.line_number()))?
+            else {
+                break;
+            };
+            bytes +=
+                BYTES_PER_LINE + BYTES_PER_CHARACTER * (row.as_slice().len() + row.len()) as u128;
             memory.check(bytes, "the board")?;
-            let line = decode_name(line.to_vec());
-            if let Some(row) =
-                splitter.split(line.as_bytes(), scanner.line_number()).map_err(at_line)?
-            {
-                rows.push(row.iter().map(<[u8]>::to_vec).collect());
-                line_numbers.push(splitter.first_line());
-            }
+            rows.push(row.iter().map(in_utf8).collect());
+            line_numbers.push(line);
         }
-        splitter.finish()?;
         drop_empty_columns(&mut rows);
         Ok(Self { rows, line_numbers })
     }

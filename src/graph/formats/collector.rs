@@ -16,6 +16,8 @@ const ARCS_BETWEEN_CHECKS: usize = 1 << 12;
 /// arrive, never for a count that a header claims.
 pub struct Collector<'a, Id> {
     pub ends: Vec<[Id; 2]>,
+    /// The arcs of infinite weight. They are left out of the graph, but their ends are vertices.
+    pub closed: Vec<[Id; 2]>,
     pub is_mirrored: bool,
     weights: Weights,
     options: &'a ReadOptions,
@@ -26,6 +28,7 @@ impl<'a, Id> Collector<'a, Id> {
     pub fn new(options: &'a ReadOptions) -> Self {
         Self {
             ends: Vec::new(),
+            closed: Vec::new(),
             is_mirrored: options.undirected,
             weights: Weights::default(),
             options,
@@ -45,6 +48,24 @@ impl<'a, Id> Collector<'a, Id> {
             self.weights.push(weight);
         }
         if self.ends.len().is_multiple_of(ARCS_BETWEEN_CHECKS) { self.check(0) } else { Ok(()) }
+    }
+
+    /// Adds an arc whose weight is written as `text`, with `point` as its decimal point. If the options
+    /// ignore weights, any text will do.
+    #[inline]
+    pub fn push_weighted(&mut self, ends: [Id; 2], text: &[u8], point: u8) -> Result<()> {
+        if self.options.ignore_weights {
+            return self.push(ends, None);
+        }
+        match Decimal::parse(text, point) {
+            Err(_) if is_infinite(text) => self.push_closed(ends),
+            weight => self.push(ends, Some(weight?)),
+        }
+    }
+
+    pub fn push_closed(&mut self, ends: [Id; 2]) -> Result<()> {
+        self.closed.push(ends);
+        self.hold(4 * size_of::<[Id; 2]>())
     }
 
     /// Counts `bytes` against the limit. They are held elsewhere for the same graph, such as for
@@ -80,6 +101,11 @@ impl<'a, Id> Collector<'a, Id> {
         let warnings = rounding.iter().map(Rounding::to_string).collect();
         Ok(Loaded { scale, rounding, warnings, ..Loaded::new(Network::Graph(graph), naming) })
     }
+}
+
+pub fn is_infinite(text: &[u8]) -> bool {
+    let text = text.strip_prefix(b"+").unwrap_or(text);
+    ["inf", "infinity", "∞"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The arcs of a file whose header declares how many vertices and arcs there are. The file numbers
@@ -120,6 +146,13 @@ impl<'a> DeclaredArcs<'a> {
                 self.vertices
             ))),
         }
+    }
+
+    /// Halves the declared number if that is twice the number of lines. Returns whether it has.
+    pub fn allow_double_count(&mut self) -> bool {
+        let is_double = self.lines > 0 && self.declared == 2 * self.lines;
+        self.declared >>= u32::from(is_double);
+        is_double
     }
 
     pub fn finish(self) -> Result<Loaded> {

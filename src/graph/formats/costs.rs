@@ -2,17 +2,17 @@
 
 use std::io::Read;
 
-use super::fields::{count, sample_lines, shown, words};
+use super::fields::{count, shown, words};
+use super::number_table::{NumberTable, counts_from_0};
 use crate::common::error::{Error, Result};
 use crate::common::number::Numeral;
-use crate::files::table::{self, RowSplitter};
 use crate::files::{Scanner, decode, netpbm, read_more, refuse_foreign_file};
 
 /// The most bytes before the pixels of a binary image.
 const MAX_HEADER_BYTES: usize = 1 << 16;
 
 /// Reads the costs in reading order. `size` is the grid's width and height.
-pub fn read(input: impl Read, size: [usize; 2]) -> Result<Vec<f64>> {
+pub fn read(input: impl Read, size: [usize; 2], warnings: &mut Vec<String>) -> Result<Vec<f64>> {
     let (mut input, mut start) = (decode(Box::new(input))?, Vec::new());
     read_more(&mut input, 2, &mut start)?;
     if start == b"P5" {
@@ -20,10 +20,15 @@ pub fn read(input: impl Read, size: [usize; 2]) -> Result<Vec<f64>> {
         return read_binary_image(&start[2..], size);
     }
     let mut scanner = Scanner::non_empty(Box::new(start[..].chain(input)))?;
-    refuse_foreign_file(scanner.head())?;
-    let read =
-        if netpbm::word(&mut scanner.head()) == b"P2" { read_plain_image } else { read_table };
-    read(&mut scanner, size).map_err(|error| error.at_line(scanner.line_number()))
+    let costs = match netpbm::word(&mut scanner.head()) {
+        b"P2" => read_plain_image(&mut scanner, size),
+        [b'P', b'1'..=b'7'] => {
+            Err(Error::invalid("the image is not in shades of grey; save it as PGM"))
+        }
+        _ => refuse_foreign_file(scanner.head())
+            .and_then(|()| read_table(&mut scanner, size, warnings)),
+    };
+    costs.map_err(|error| error.at_line(scanner.line_number()))
 }
 
 /// Checks the width, the height and the largest value that an image's header gives. Returns the last.
@@ -77,48 +82,37 @@ fn read_plain_image(scanner: &mut Scanner<'_>, size: [usize; 2]) -> Result<Vec<f
     }
 }
 
-/// pandas and R write a row of headings, and may write each row's number before it. The size of the
-/// grid tells those from costs.
-fn read_table(scanner: &mut Scanner<'_>, [width, height]: [usize; 2]) -> Result<Vec<f64>> {
-    let lines = sample_lines(scanner.head()).filter(|line| !table::is_comment(line));
-    let separators = [table::DELIMITERS, &[table::BLANKS]].concat();
-    let separator = table::guess_separator(&Vec::from_iter(lines.take(10)), &separators, 2);
-    let (mut splitter, mut costs) = (RowSplitter::new(separator), Vec::new());
-    let (mut is_first, mut has_index, mut may_be_headings) = (true, false, false);
+fn read_table(
+    scanner: &mut Scanner<'_>,
+    [width, height]: [usize; 2],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<f64>> {
+    let (mut table, mut costs) = (NumberTable::new(scanner), Vec::new());
+    let (labels, has_headings) = (usize::from(table.has_row_labels), table.headings.is_some());
+    // Only the number of rows tells the headings 0, 1, 2 from costs.
+    let mut may_be_headings = false;
     let wrong_size = |what| Error::invalid(format!("{what}, and the grid is {width} x {height}"));
-    while scanner.next_filled_line()?.is_some() {
-        let line = scanner.line_bytes()?;
-        if table::is_comment(line) {
-            continue;
-        }
-        let Some(row) = splitter.split(line, scanner.line_number())? else { continue };
-        if std::mem::take(&mut is_first) {
-            has_index = row.len() == width + 1 && row[0].is_empty();
-            if has_index || !row.iter().any(table::is_numeric) {
-                continue;
-            }
-            let counts_from = |first| (first..).zip(row).all(|(n, it)| count(it).ok() == Some(n));
-            may_be_headings = counts_from(0) || counts_from(1);
-        }
-        if row.len() != width + usize::from(has_index) {
-            return Err(wrong_size(format!(
-                "the row has {} costs",
-                row.len() - usize::from(has_index)
-            )));
+    while let Some(row) = table.next_row(scanner)? {
+        may_be_headings |= costs.is_empty() && !has_headings && counts_from_0(row);
+        if row.len() != width + labels {
+            return Err(wrong_size(format!("the row has {} costs", row.len() - labels)));
         }
         if costs.len() == width * height {
             if !std::mem::take(&mut may_be_headings) {
                 return Err(wrong_size(format!("there are more than {height} rows")));
             }
+            warnings.push(
+                "the first row of the costs counts the columns, and is taken as headings"
+                    .to_owned(),
+            );
             costs.drain(..width);
         }
-        for field in row.iter().skip(has_index.into()) {
+        for field in row.iter().skip(labels) {
             costs.push(cost(field, costs.len(), width)?);
         }
     }
-    splitter.finish()?;
     match costs.len() / width {
-        rows if rows < height => Err(wrong_size(format!("there are {rows} rows"))),
+        rows if rows < height => Err(wrong_size(format!("the costs end after row {rows}"))),
         _ => Ok(costs),
     }
 }

@@ -1,9 +1,9 @@
 //! Recognising a format by the start of its text.
 
 use super::fields::{sample_lines, words};
-use super::{Format, map};
+use super::{Format, ligra, map, metis, networkx};
 use crate::common::error::{Error, Hint, Result};
-use crate::files::refuse_foreign_file;
+use crate::files::{refuse_foreign_file, table};
 
 pub fn detect(head: &[u8]) -> Result<Format> {
     let lines = || sample_lines(head).map(<[u8]>::trim_ascii);
@@ -19,15 +19,37 @@ pub fn detect(head: &[u8]) -> Result<Format> {
         Ok(Format::MatrixMarket)
     } else if is_problem(first_statement) || is_arc(first_statement) && lines().any(is_problem) {
         Ok(Format::Dimacs)
+    } else if words(head).next().and_then(ligra::has_weights).is_some() {
+        Ok(Format::Ligra)
     } else if map::looks_like(head) {
         Ok(Format::Map)
+    } else if metis::looks_like(head) {
+        Ok(Format::Metis)
     } else {
+        refuse_board(head)?;
         // Almost any text is an edge list of some sort, so the likely mistakes are ruled out first.
         refuse_foreign_file(head)
             .and_then(|()| refuse_stray_banner(head))
             .map_err(|error| error.with_hint(Hint::NameTheFormat))?;
-        Ok(Format::EdgeList)
+        Ok(if networkx::looks_like(head) { Format::Networkx } else { Format::EdgeList })
     }
+}
+
+/// Refuses a board of 0 and 1, which would be a list of edges between just two vertices.
+fn refuse_board(head: &[u8]) -> Result<()> {
+    let rows = sample_lines(head).filter(|line| !table::is_comment(line));
+    let widths = rows.map(|line| table::binary_row(line).map(|cells| cells.len()));
+    let widths = widths.collect::<Option<Vec<_>>>().unwrap_or_default();
+    let [width @ (3..), _, ..] = widths[..] else { return Ok(()) };
+    if widths.len() * width < 8 || widths.iter().any(|&other| other != width) {
+        return Ok(());
+    }
+    let is_square = widths.len() == width;
+    let matrix = if is_square { ", an adjacency matrix," } else { "" };
+    let cause = format!(
+        "the table has only 0 and 1, so it may be a map on which 1 is an obstacle{matrix} or a list of edges"
+    );
+    Err(Error::invalid(cause).with_hint(Hint::MapOrEdges { is_square }).at_line(1))
 }
 
 /// Whether `text`, which is in lower case and follows a `%`, starts a Matrix Market banner.

@@ -1,9 +1,15 @@
-//! The usual headings of the two columns that hold an edge's ends.
+//! The usual headings of the columns that hold an edge's ends and its weight.
 
 use crate::files::table::find_column;
 
+pub const WEIGHT_HEADINGS: &[&str] =
+    &["weight", "cost", "length", "distance", "dist", "value", "w"];
+
+/// The headings of a column that numbers the rows. `id` compares as the empty heading.
+pub const ID_HEADINGS: &[&str] = &["", "edge", "index", "row", "unnamed0"];
+
 /// The headings of the tail and the head, in the form in which [`find_column`] compares them.
-const ENDS: [[&str; 2]; 20] = [
+const ENDS: [[&str; 2]; 22] = [
     ["source", "target"],
     ["source", "destination"],
     ["source", "dest"],
@@ -16,6 +22,8 @@ const ENDS: [[&str; 2]; 20] = [
     ["origin", "destination"],
     ["origin", "dest"],
     ["node1", "node2"],
+    ["nodea", "nodeb"],
+    ["vertexa", "vertexb"],
     ["vertex1", "vertex2"],
     ["id1", "id2"],
     ["city1", "city2"],

@@ -1,4 +1,4 @@
-//! Moving AI maps, and bare rows of the same characters.
+//! Moving AI maps, and bare rows of the same characters or of 0 and 1.
 
 use bitvec::vec::BitVec;
 
@@ -6,14 +6,14 @@ use super::ReadOptions;
 use super::fields::{count, sample_lines, shown, words};
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
-use crate::files::Scanner;
+use crate::files::{Scanner, table};
 use crate::graph::loaded::check_grid;
 use crate::graph::{Grid, Loaded, Vertex};
 
-/// Ground and swamp can be walked on. Walls and trees cannot, and water is a case of its own.
+/// Ground, swamp and a warehouse's stations can be walked on. Walls and trees cannot, and water is a case of its own.
 fn is_free(cell: u8) -> Option<bool> {
     match cell {
-        b'.' | b'G' | b'S' => Some(true),
+        b'.' | b'G' | b'S' | b'E' => Some(true),
         b'#' | b'@' | b'O' | b'T' | b'W' => Some(false),
         _ => None,
     }
@@ -80,7 +80,10 @@ fn read_rows<'a>(
     while scanner.next_filled_line()?.is_some() {
         let line = scanner.line_bytes()?.trim_ascii();
         if rows.count > 0 || !rows.take_heading(line)? {
-            rows.push(line)?;
+            let cells = table::binary_row(line);
+            let symbols = cells
+                .map(|cells| Vec::from_iter(cells.iter().map(|&it| if it { b'@' } else { b'.' })));
+            rows.push(symbols.as_deref().unwrap_or(line))?;
         }
         let claimed = u128::from(rows.width.unwrap_or(0)) * u128::from(rows.height.unwrap_or(0));
         // The caller copies the marks into lists of its own.
@@ -123,7 +126,7 @@ impl Rows<'_> {
         }
         let marks = String::from_iter(self.marks.iter().flat_map(|&mark| [' ', mark.into()]));
         Err(Error::invalid(format!(
-            "{:?} in column {} is not a free cell (. G S{marks}) or an obstacle (# @ O T W)",
+            "{:?} in column {} is not a free cell (. G S E{marks}) or an obstacle (# @ O T W)",
             String::from_utf8_lossy(&row[column..]).chars().next().unwrap_or_default(),
             column + 1
         )))

@@ -2,7 +2,6 @@
 
 use super::ReadOptions;
 use super::collector::DeclaredArcs;
-use super::decimal::Decimal;
 use super::fields::{count, exactly, shown};
 use crate::common::error::{Error, Result};
 use crate::common::number::split_sign;
@@ -11,7 +10,8 @@ use crate::graph::Loaded;
 
 /// What the first line says.
 struct Banner {
-    has_values: bool,
+    /// The numbers of an entry after its row and column.
+    values: usize,
     is_symmetric: bool,
     /// Whether each entry also stands for the opposite arc, with the weight negated.
     is_skew: bool,
@@ -19,7 +19,7 @@ struct Banner {
 
 pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> {
     scanner.next_filled_line()?;
-    let banner = banner(&scanner.line()?.to_ascii_lowercase())?;
+    let banner = banner(&scanner.line()?.to_ascii_lowercase(), options.ignore_weights)?;
     if !next_entry(scanner)? {
         return Err(Error::invalid("the file is cut short: it ends before the matrix's size"));
     }
@@ -34,28 +34,42 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
     matrix.arcs.is_mirrored |= banner.is_symmetric;
     while next_entry(scanner)? {
         let line = scanner.line_bytes()?;
-        if !banner.has_values {
-            let [row, column] = exactly(line, "ROW COLUMN")?;
+        if banner.values != 1 {
+            let [row, column] = match banner.values {
+                0 => exactly(line, "ROW COLUMN")?,
+                _ => exactly(line, "ROW COLUMN REAL IMAGINARY")
+                    .map(|[row, column, _, _]| [row, column])?,
+            };
             let ends = matrix.ends(row, column)?;
             matrix.arcs.push(ends, None)?;
             continue;
         }
         let [row, column, value] = exactly(line, "ROW COLUMN VALUE")?;
         let [tail, head] = matrix.ends(row, column)?;
-        matrix.arcs.push([tail, head], Some(Decimal::parse(value, b'.')?))?;
-        if banner.is_skew {
+        matrix.arcs.push_weighted([tail, head], value, b'.')?;
+        if banner.is_skew && tail != head {
             // The text is negated rather than the number, so that both are rounded up.
             let (is_negative, magnitude) = split_sign(value);
             let negated = [if is_negative { b"+" } else { b"-" }, magnitude].concat();
-            matrix.arcs.push([head, tail], Some(Decimal::parse(&negated, b'.')?))?;
+            matrix.arcs.push_weighted([head, tail], &negated, b'.')?;
         }
     }
     matrix.finish()
 }
 
-fn banner(line: &str) -> Result<Banner> {
+/// Complex values are no weights, but will do if the weights are ignored.
+fn banner(line: &str, ignores_weights: bool) -> Result<Banner> {
     let words = Vec::from_iter(line.trim_start_matches('%').split_whitespace());
     match words[..] {
+        [
+            "matrixmarket",
+            "matrix",
+            "coordinate",
+            "complex",
+            symmetry @ ("general" | "symmetric" | "skew-symmetric" | "hermitian"),
+        ] if ignores_weights => {
+            Ok(Banner { values: 2, is_symmetric: symmetry != "general", is_skew: false })
+        }
         [
             "matrixmarket",
             "matrix",
@@ -63,7 +77,7 @@ fn banner(line: &str) -> Result<Banner> {
             field @ ("real" | "double" | "integer" | "unsigned-integer" | "pattern"),
             symmetry @ ("general" | "symmetric" | "skew-symmetric"),
         ] => Ok(Banner {
-            has_values: field != "pattern",
+            values: usize::from(field != "pattern"),
             is_symmetric: symmetry == "symmetric" || symmetry != "general" && field == "pattern",
             is_skew: symmetry == "skew-symmetric",
         }),

@@ -1,6 +1,7 @@
 //! Reading graph files. `docs/graph-files.md` describes each format.
 
 mod collector;
+mod columns;
 pub(super) mod costs;
 pub(super) mod decimal;
 mod detect;
@@ -8,8 +9,13 @@ mod dimacs;
 mod edge_list;
 mod fields;
 pub(crate) mod headings;
+mod ligra;
 mod map;
+mod matrix;
 mod matrix_market;
+mod metis;
+mod networkx;
+mod number_table;
 pub(super) mod scenario;
 mod vertex_ids;
 mod write;
@@ -23,8 +29,8 @@ use super::Loaded;
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
 use crate::common::names::find_by_name;
-use crate::common::text::quoted;
 use crate::files::Scanner;
+pub use columns::{Column, Columns, WeightColumn};
 pub(crate) use map::read_marked as read_marked_map;
 pub use write::write;
 pub(crate) use write::write_dimacs;
@@ -35,26 +41,20 @@ pub(crate) use write::write_dimacs;
 pub enum Format {
     /// A Moving AI `.map`, or its rows alone.
     Map,
-    /// A DIMACS shortest-path problem, `.gr`.
+    /// A DIMACS shortest-path problem, `.gr`, or undirected graph, `.col`.
     Dimacs,
     /// A Matrix Market coordinate file, `.mtx`.
     MatrixMarket,
     /// A table with one edge on each line: SNAP, CSV or TSV.
     EdgeList,
-}
-
-/// Where an edge list has its weights.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WeightColumn {
-    /// The column with a heading such as `weight`, or else the column after the vertices if it has
-    /// numbers.
-    #[default]
-    Guess,
-    /// There are no weights, so every arc weighs 1.
-    None,
-    /// The column with this number, counted from 1.
-    Number(usize),
+    /// The lists of neighbours of METIS and KaHIP, `.graph`.
+    Metis,
+    /// The adjacency format of Ligra and GBBS. It is read but not written.
+    Ligra,
+    /// An edge list with Python's dictionaries or tuples in it. It is read but not written.
+    Networkx,
+    /// An adjacency matrix as a table. It is read only if it is asked for, and is not written.
+    Matrix,
 }
 
 /// How to read a graph.
@@ -65,10 +65,12 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// Adds the opposite of each arc.
     pub undirected: bool,
-    /// Checks the weights but does not keep them, which saves memory for a breadth-first search.
+    /// Skips the weights, whatever they are, which saves memory for a breadth-first search.
     pub ignore_weights: bool,
     /// Whether an edge list's first row is a header. If it is `None`, the reader guesses.
     pub header: Option<bool>,
+    /// Where an edge list has its vertices. If it is `None`, its headings or its content decide.
+    pub columns: Option<Columns>,
     /// Where an edge list has its weights.
     pub weight_column: WeightColumn,
     /// Takes an edge list's vertices as text, even if most look like numbers.
@@ -90,7 +92,17 @@ pub struct ReadOptions {
 /// ```
 pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
     let mut scanner = Scanner::non_empty(Box::new(input))?;
-    let loaded = match options.format.map_or_else(|| detect::detect(scanner.head()), Ok)? {
+    let format = options.format.map_or_else(|| detect::detect(scanner.whole_lines()), Ok)?;
+    if options.columns.is_some() && !matches!(format, Format::EdgeList | Format::Networkx) {
+        return Err(Error::invalid(format!(
+            "columns are for edge lists, and this is a {format} file"
+        )));
+    }
+    let loaded = match format {
+        Format::Metis => metis::read(&mut scanner, options),
+        Format::Ligra => ligra::read(&mut scanner, options),
+        Format::Networkx => networkx::read(&mut scanner, options),
+        Format::Matrix => matrix::read(&mut scanner, options),
         Format::Map => map::read(&mut scanner, options),
         Format::Dimacs => dimacs::read(&mut scanner, options),
         Format::MatrixMarket => matrix_market::read(&mut scanner, options),
@@ -101,7 +113,16 @@ pub fn read(input: impl Read, options: &ReadOptions) -> Result<Loaded> {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Map, Self::Dimacs, Self::MatrixMarket, Self::EdgeList];
+    pub const ALL: &[Self] = &[
+        Self::Map,
+        Self::Dimacs,
+        Self::MatrixMarket,
+        Self::EdgeList,
+        Self::Metis,
+        Self::Ligra,
+        Self::Networkx,
+        Self::Matrix,
+    ];
 
     /// The name that the format prints as and parses from.
     pub fn name(self) -> &'static str {
@@ -110,6 +131,10 @@ impl Format {
             Self::Dimacs => "dimacs",
             Self::MatrixMarket => "mtx",
             Self::EdgeList => "edges",
+            Self::Metis => "metis",
+            Self::Ligra => "ligra",
+            Self::Networkx => "networkx",
+            Self::Matrix => "matrix",
         }
     }
 
@@ -117,13 +142,17 @@ impl Format {
     pub fn description(self) -> &'static str {
         match self {
             Self::Map => "a Moving AI map, or bare rows of . and #",
-            Self::Dimacs => "a DIMACS shortest-path problem (.gr)",
+            Self::Dimacs => "a DIMACS shortest-path problem (.gr) or undirected graph (.col)",
             Self::MatrixMarket => "a Matrix Market coordinate file",
-            Self::EdgeList => "an edge a line: SNAP, CSV or TSV",
+            Self::EdgeList => "an edge a line: SNAP, KONECT, CSV or TSV",
+            Self::Metis => "the lists of neighbours of METIS and KaHIP",
+            Self::Ligra => "the adjacency format of Ligra and GBBS",
+            Self::Networkx => "an edge a line, with Python's dictionaries or tuples",
+            Self::Matrix => "an adjacency matrix as a table",
         }
     }
 
-    /// The format to write for a name that ends in `.map`, `.gr`, `.mtx` or `.csv`, with or without
+    /// The format to write for a name that ends in `.map`, `.gr`, `.mtx`, `.csv`, `.graph` or `.metis`, with or without
     /// `.gz`.
     pub fn from_path(path: &Path) -> Result<Self> {
         let name = path.to_string_lossy().to_ascii_lowercase();
@@ -131,9 +160,12 @@ impl Format {
             Some("map") => Ok(Self::Map),
             Some("gr") => Ok(Self::Dimacs),
             Some("mtx") => Ok(Self::MatrixMarket),
+            Some("graph" | "metis") => Ok(Self::Metis),
             Some("csv") => Ok(Self::EdgeList),
-            _ => Err(Error::invalid("its name does not end in .gr, .mtx, .csv or .map")
-                .in_file(path.display())),
+            _ => Err(Error::invalid(
+                "its name does not end in .gr, .mtx, .csv, .graph, .metis or .map",
+            )
+            .in_file(path.display())),
         }
     }
 }
@@ -149,29 +181,5 @@ impl FromStr for Format {
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-impl FromStr for WeightColumn {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.parse() {
-            Ok(column @ 1..) => Ok(Self::Number(column)),
-            _ if text.eq_ignore_ascii_case("none") => Ok(Self::None),
-            _ => {
-                Err(Error::invalid(format!("{} is not a column from 1 on, or none", quoted(text))))
-            }
-        }
-    }
-}
-
-impl std::fmt::Display for WeightColumn {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Guess => f.write_str("guess"),
-            Self::None => f.write_str("none"),
-            Self::Number(column) => write!(f, "{column}"),
-        }
     }
 }

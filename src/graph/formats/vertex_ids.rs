@@ -82,10 +82,10 @@ fn bytes_for_name(name: &[u8]) -> usize {
 }
 
 fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
-    let ids = arcs.ends.as_flattened();
-    let highest = ids.iter().copied().max().unwrap_or(0);
-    if highest > 2 * ids.len() as u64 {
-        let mut used = ids.to_vec();
+    let ids = [arcs.ends.as_flattened(), arcs.closed.as_flattened()];
+    let highest = ids.iter().filter_map(|ids| ids.iter().copied().max()).max().unwrap_or(0);
+    if highest > 2 * (ids[0].len() + ids[1].len()) as u64 {
+        let mut used = ids.concat();
         used.par_sort_unstable();
         used.dedup();
         used.shrink_to_fit();
@@ -96,7 +96,7 @@ fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
     // The ids are dense enough for a look-up table. The table first marks the ids that are used,
     // and then holds their vertices.
     let mut vertex_of = zeroed::<Vertex>(highest as usize + 1)?;
-    ids.iter().for_each(|&id| vertex_of[id as usize] = 1);
+    ids.into_iter().flatten().for_each(|&id| vertex_of[id as usize] = 1);
     let mut used = Vec::new();
     for (id, vertex) in (0..).zip(&mut vertex_of).filter(|(_, is_used)| **is_used == 1) {
         *vertex = used.len() as Vertex;
@@ -115,7 +115,7 @@ fn finish_numbered(arcs: Collector<'_, u64>) -> Result<Loaded> {
 fn id_from_float(text: &[u8]) -> Result<u64> {
     let cause = match Numeral::parse(text, b'.') {
         None => "is not a number, as the others are",
-        Some(number) if number.decimal_places() < 0 => {
+        Some(number) if number.decimal_places() < 0 && !is_round_id(text, &number) => {
             "may have lost digits, as spreadsheets round long numbers"
         }
         Some(number) => match Decimal::from_numeral(&number) {
@@ -125,4 +125,11 @@ fn id_from_float(text: &[u8]) -> Result<u64> {
     };
     Err(Error::invalid(format!("the vertex {} {cause}", shown(text)))
         .with_hint(Hint::NamedVertices))
+}
+
+/// Whether `text` is a round number as R writes it, such as `1e+05` or `1.2e+07`. R takes that form only
+/// where it is exact and the shorter one. Other programs drop digits, but then keep 6 or more.
+fn is_round_id(text: &[u8], number: &Numeral<'_>) -> bool {
+    let digits = number.digits().count() as i64;
+    digits <= 5 && text.contains(&b'e') && (text.len() as i64) < digits - number.decimal_places()
 }

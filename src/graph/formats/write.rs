@@ -3,14 +3,14 @@
 use std::fmt::Display;
 use std::io::{BufWriter, Write};
 
-use super::Format;
+use super::{Format, metis};
 use crate::common::error::{Error, Result};
 use crate::graph::loaded::as_csv_field;
 use crate::graph::{Arcs, Grid, Loaded, Network, Vertex};
 
 /// Writes a graph or a grid.
 ///
-/// DIMACS and Matrix Market number the vertices from 1, so vertex v becomes v + 1, and the cell x,y
+/// DIMACS, METIS and Matrix Market number the vertices from 1, so vertex v becomes v + 1, and the cell x,y
 /// of a grid becomes y * width + x + 1. An edge list is CSV. It keeps the vertices' names, and
 /// loses those that have no arc. Only a grid can be written as a map.
 pub fn write(loaded: &Loaded, format: Format, output: impl Write) -> Result<()> {
@@ -36,6 +36,10 @@ fn write_arcs(
     let arcs = graph.all_arcs().map(|(tail, head, it)| (tail, head, loaded.scale.format(it)));
     match format {
         Format::Map => Err(Error::invalid("a map holds a grid, and this is a graph")),
+        Format::Ligra | Format::Networkx | Format::Matrix => {
+            Err(Error::invalid(format!("the {format} format is read but not written")))
+        }
+        Format::Metis => metis::write(graph, loaded.scale, output),
         Format::Dimacs => write_dimacs(vertices, count, arcs, output),
         Format::MatrixMarket => {
             let field = if loaded.scale.decimals() == 0 { "integer" } else { "real" };

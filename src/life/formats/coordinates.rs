@@ -5,12 +5,13 @@
 
 use std::io::Write;
 
+use super::headings::Headings;
 use super::input::{Builder, Context};
 use super::output::{Output, ReadingOrder};
 use super::syntax::{
     after_tag, integer, integers, is_integer, numbers, settings, uncommented, words,
 };
-use crate::common::error::{Error, Result};
+use crate::common::error::{Error, Hint, Result};
 use crate::common::names::find_by_name;
 use crate::common::number::Numeral;
 use crate::common::text::quoted;
@@ -39,15 +40,8 @@ impl Axes {
         }
     }
 
-    /// The axes that a spreadsheet's row of column names gives, such as `x,y`.
-    pub fn of_heading(line: &str) -> Option<Self> {
-        match &*words(line).collect::<Vec<_>>().join(" ").to_ascii_lowercase() {
-            "x y" => Some(Self::Xy),
-            "x y z" => Some(Self::Xyz),
-            "q r s" => Some(Self::Cube),
-            "q r" => Some(Self::Axial),
-            _ => None,
-        }
+    fn count(self) -> usize {
+        if matches!(self, Self::Xy | Self::Axial) { 2 } else { 3 }
     }
 
     pub fn default_rule(self) -> &'static str {
@@ -65,42 +59,68 @@ pub(super) fn read(
     context: &mut Context<'_>,
     asked: Option<Axes>,
 ) -> Result<Universe> {
-    let mut stated = None;
+    let (mut stated, mut headings, counts_up) =
+        (None, None, first_column_counts(scanner.whole_lines()));
     let mut first = scanner.next_filled_line()?;
     while first.is_some() {
         let line = scanner.text();
         refuse_spreadsheet_notation(&line)?;
         if line.trim_start().starts_with('#') {
             stated = read_comment(line.trim_start(), scanner.line_number(), context)?.or(stated);
-        } else if let Some(axes) = Axes::of_heading(&line) {
-            stated = Some(axes);
+        } else if let Some(found) = Headings::parse(&line) {
+            (stated, headings) = (Some(found.axes), Some(found));
         } else if words(&line).next().is_some() {
             break;
         }
         first = scanner.next_filled_line()?;
     }
 
-    let are_triples = first.is_some() && words(&scanner.text()).count() == 3;
-    let square = if are_triples { Axes::Xyz } else { Axes::Xy };
-    let known = asked.or(stated);
-    let (axes, rule) = choose_axes(known, square, context)?;
+    let (width, known) = (first.map_or(0, |_| words(&scanner.text()).count()), asked.or(stated));
+    let is_guess = known.is_none() && !context.has_rule();
+    if is_guess && width == 3 && counts_up >= 4 {
+        let cause = "the first column counts up, so it may number the rows of a 2D pattern, or be the x of a 3D one";
+        return Err(Error::invalid(cause).with_hint(Hint::NumberedOr3d));
+    }
+    let (axes, rule) = choose_axes(
+        known,
+        if width == 3 || width == 4 && counts_up > 1 { Axes::Xyz } else { Axes::Xy },
+        counts_up > 1,
+        context,
+    )?;
+    let has_index =
+        width == axes.count() + 1 && (counts_up > 1 || headings.is_some_and(|it| it.has_index));
+    if has_index && headings.is_none() {
+        context.warn("the first column counts up, and is taken to number the rows");
+    }
+    let order =
+        headings.filter(|it| it.axes.count() == axes.count()).map_or([0, 1, 2], |it| it.order);
     let mut builder = Builder::new(rule, context);
     while let Some(byte) = first {
         let line = if byte == b'#' { scanner.text() } else { scanner.line()? };
         refuse_spreadsheet_notation(&line)?;
         if words(&line).next().is_some() {
-            builder.add_cell(read_cell(&line, axes, context)?)?;
+            builder.add_cell(read_cell(&line, axes, has_index, order, context)?)?;
         }
         first = scanner.next_filled_line()?;
     }
     Ok(builder.finish(context))
 }
 
+/// The number of rows in `head` if their first numbers count up from 0 or 1, and otherwise 0.
+fn first_column_counts(head: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(head);
+    let firsts = text.split(['\n', '\r']).filter_map(|line| coordinate(words(line).next()?).ok());
+    let firsts = Vec::from_iter(firsts.take(1000));
+    let counts_from = |start| firsts.iter().copied().eq((start..).take(firsts.len()));
+    if counts_from(0) || counts_from(1) { firsts.len() } else { 0 }
+}
+
 /// Chooses the axes and the rule. If the axes are not `known`, they are `square`, or their
-/// hexagonal counterpart under a hexagonal rule.
+/// hexagonal counterpart under a hexagonal rule. If the first column `counts_up`, three numbers can be 2D.
 fn choose_axes(
     known: Option<Axes>,
     square: Axes,
+    counts_up: bool,
     context: &mut Context<'_>,
 ) -> Result<(Axes, Rule)> {
     let is_guess = known.is_none() && !context.has_rule();
@@ -108,6 +128,7 @@ fn choose_axes(
     let axes = known.unwrap_or(match (rule.neighbourhood(), square) {
         (Neighbourhood::Hexagonal, Axes::Xyz) => Axes::Cube,
         (Neighbourhood::Hexagonal, _) => Axes::Axial,
+        _ if counts_up && rule.dimensions() == 2 => Axes::Xy,
         _ => square,
     });
     if axes == Axes::Xyz && rule.dimensions() == 2 {
@@ -156,12 +177,23 @@ pub(super) fn names_axes(line: &str) -> bool {
     is_settings_comment(line) && settings(line).any(|(key, _)| key == "coords")
 }
 
-fn read_cell(line: &str, axes: Axes, context: &mut Context<'_>) -> Result<Cell> {
-    match axes {
-        Axes::Xy => numbers(line, coordinate).map(|[x, y]| Cell::new(x, y)),
-        Axes::Xyz => numbers::<3>(line, coordinate).map(Cell::from),
-        Axes::Axial => numbers(line, coordinate).and_then(|[q, r]| Axial { q, r }.to_cell()),
-        Axes::Cube => cube_cell(numbers(line, coordinate)?, context),
+fn read_cell(
+    line: &str,
+    axes: Axes,
+    has_index: bool,
+    order: [usize; 3],
+    context: &mut Context<'_>,
+) -> Result<Cell> {
+    let columns = match (axes.count(), has_index) {
+        (2, false) => numbers(line, coordinate).map(|[a, b]| [a, b, 0]),
+        (2, true) => numbers(line, coordinate).map(|[_, a, b]| [a, b, 0]),
+        (_, false) => numbers(line, coordinate),
+        (_, true) => numbers(line, coordinate).map(|[_, a, b, c]| [a, b, c]),
+    }?;
+    match (axes, order.map(|place| columns[place])) {
+        (Axes::Xy | Axes::Xyz, xyz) => Ok(Cell::from(xyz)),
+        (Axes::Axial, [q, r, _]) => Axial { q, r }.to_cell(),
+        (Axes::Cube, cube) => cube_cell(cube, context),
     }
 }
 

@@ -35,6 +35,10 @@ pub enum Format {
     Axial,
     /// Hexagons as `alive` facts of an MM2 program.
     Mm2,
+    /// David Bell's rows with counts, such as `3.2O`. It is read but not written.
+    DbLife,
+    /// Rows of 0 and 1. It is read but not written.
+    Board,
 }
 
 impl Format {
@@ -51,6 +55,8 @@ impl Format {
         Self::Cube,
         Self::Axial,
         Self::Mm2,
+        Self::DbLife,
+        Self::Board,
     ];
 
     /// The name that it prints as and parses from.
@@ -67,6 +73,8 @@ impl Format {
             Self::Cube => "cube",
             Self::Axial => "axial",
             Self::Mm2 => "mm2",
+            Self::DbLife => "dblife",
+            Self::Board => "board",
         }
     }
 
@@ -82,7 +90,7 @@ impl Format {
             Self::Cube => &["cube"],
             Self::Axial => &["axial"],
             Self::Mm2 => &["mm2"],
-            Self::Life105 | Self::Apgcode => &[],
+            Self::Life105 | Self::Apgcode | Self::DbLife | Self::Board => &[],
         }
     }
 
@@ -111,7 +119,9 @@ impl Format {
     /// Fails unless universes under `rule` can be written in this format.
     pub fn check_can_hold(self, rule: &Rule) -> Result<()> {
         let why = match self {
-            Self::Life105 | Self::Apgcode => "is read but not written; write .rle",
+            Self::Life105 | Self::Apgcode | Self::DbLife | Self::Board => {
+                "is read but not written; write .rle"
+            }
             Self::Rle | Self::Plaintext | Self::Life106 | Self::Macrocell
                 if rule.dimensions() == 3 =>
             {

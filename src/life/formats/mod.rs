@@ -4,9 +4,12 @@
 //! has to deal with compression, encodings, the edges of the grid or the memory limit.
 
 mod apgcode;
+mod board;
 mod coordinates;
+mod dblife;
 mod detect;
 mod format;
+mod headings;
 mod input;
 mod macrocell;
 mod mm2;
@@ -75,6 +78,8 @@ fn read_as(
         Format::Cube => coordinates::read(scanner, context, Some(Axes::Cube)),
         Format::Axial => coordinates::read(scanner, context, Some(Axes::Axial)),
         Format::Mm2 => mm2::read(scanner, context),
+        Format::DbLife => dblife::read(scanner, context),
+        Format::Board => board::read(scanner, context),
     }
 }
 
@@ -134,7 +139,7 @@ fn write_in_reading_order(
         Format::Life106 => coordinates::write_life106(cells, output),
         Format::Rle3 => rle3::write(universe, cells, output),
         Format::Mm2 => mm2::write(universe, cells, options.cube_sum, output),
-        Format::Macrocell | Format::Life105 | Format::Apgcode => {
+        Format::Macrocell | Format::Life105 | Format::Apgcode | Format::DbLife | Format::Board => {
             unreachable!("`write` has dealt with {format}")
         }
     }?;

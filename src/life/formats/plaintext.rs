@@ -9,26 +9,46 @@ use crate::common::error::{Error, Result};
 use crate::files::Scanner;
 use crate::life::{Cell, Universe};
 
+/// Whether the picture that starts with `head` draws live cells as `#`, and so has no `O`.
+pub(super) fn is_hash_alive(head: &[u8]) -> bool {
+    let lines = || head.split(|byte| b"\n\r".contains(byte)).map(<[u8]>::trim_ascii);
+    let is_comment = |line: &[u8]| matches!(line, [b'!' | b'#', ..]);
+    lines().all(|line| is_hash_row(line) || is_comment(line))
+        && lines().any(|line| is_hash_row(line) && line.contains(&b'#') && line.len() > 1)
+        && !lines().any(|line| line.starts_with(b"#P") || line.starts_with(b"#N "))
+}
+
+/// A row with blanks in it is refused, and must not pass for a comment.
+fn is_hash_row(line: &[u8]) -> bool {
+    line.iter().all(|byte| b".# \t".contains(byte))
+}
+
 /// Reads plaintext, which has `!` comments and rows of `.` and `O`.
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     let rule = context.choose_rule("B3/S23")?;
     let builder = Builder::new(rule, context);
     let corner = builder.placement(0, 0);
     let mut cursor = Cursor::new(builder, corner);
-    let mut margin = None;
+    let (mut margin, is_hash_alive) = (None, is_hash_alive(scanner.head()));
     while scanner.next_line()? {
         let text = scanner.piece().trim_ascii_start();
         let indent = scanner.piece().len() - text.len();
+        let is_row = is_hash_row(text) && (is_hash_alive || text.contains(&b'.'));
         match text.first() {
             // Blank lines among the opening comments are not rows.
-            Some(b'!' | b'#') if margin.is_none() => cursor.move_to(corner)?,
-            Some(b'!' | b'#') => {}
+            Some(b'!' | b'#') if !is_row && margin.is_none() => cursor.move_to(corner)?,
+            Some(b'#') if !is_row && is_hash_alive => {
+                return Err(Error::invalid(
+                    "`#` is a live cell above, so this cannot be a comment; start comments with `!`",
+                ));
+            }
+            Some(b'!' | b'#') if !is_row => {}
             Some(_) if *margin.get_or_insert(indent) != indent => {
                 return Err(Error::invalid(
                     "the row is not indented like the first; write a dead cell as `.`",
                 ));
             }
-            _ => draw_row(scanner, &mut cursor)?,
+            _ => draw_row(scanner, &mut cursor, is_hash_alive)?,
         }
     }
     Ok(cursor.finish()?.finish(context))
@@ -54,7 +74,7 @@ pub(super) fn read_life105(
     let mut cursor = Cursor::new(builder, corner);
     while let Some(byte) = first {
         if byte != b'#' {
-            draw_row(scanner, &mut cursor)?;
+            draw_row(scanner, &mut cursor, false)?;
         } else if let Some(position) = after_tag(&scanner.text(), "#P") {
             block_corner(position)?.map_or(Ok(()), |corner| cursor.move_to(corner))?;
         } else if after_tag(&scanner.text(), "#R").is_some() {
@@ -75,13 +95,15 @@ fn block_corner(position: &str) -> Result<Option<Position>> {
 }
 
 /// Draws the scanner's current line as a row of a picture, and moves the cursor to the next row.
-fn draw_row(scanner: &mut Scanner<'_>, cursor: &mut Cursor) -> Result<()> {
+fn draw_row(scanner: &mut Scanner<'_>, cursor: &mut Cursor, is_hash_alive: bool) -> Result<()> {
     let mut text = scanner.piece().trim_ascii_start();
     loop {
         if scanner.ends_line() {
             text = text.trim_ascii_end();
         }
-        let is_stray = |byte: &u8| !matches!(byte, b'.' | b'O' | b'o' | b'*');
+        let is_stray = |byte: &u8| {
+            !(matches!(byte, b'.' | b'O' | b'o' | b'*') || is_hash_alive && *byte == b'#')
+        };
         if let Some(at) = text.iter().position(is_stray) {
             return Err(unexpected(
                 &text[at..],

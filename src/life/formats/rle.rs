@@ -42,7 +42,17 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
              may be cut short"
         ));
     }
+    while closed && scanner.next_line()? {
+        warn_of_script(&scanner.text(), context);
+    }
     Ok(cursor.finish()?.finish(context))
+}
+
+/// LifeViewer runs a script in the comments, before the data or after it.
+fn warn_of_script(comment: &str, context: &mut Context<'_>) {
+    if comment.split_whitespace().any(|word| word == "PASTE") {
+        context.warn("a LifeViewer script adds cells with PASTE, and those are left out");
+    }
 }
 
 /// Whether `line` starts with one of the header's keys and `=`.
@@ -65,6 +75,7 @@ struct Preamble {
 
 impl Preamble {
     fn comment(&mut self, line: &str, number: u64, context: &mut Context<'_>) -> Result<()> {
+        warn_of_script(line, context);
         let is_pair = |text: &&str| words(text).map(is_integer).eq([true, true]);
         if let Some(extension) = after(line, "#CXRLE") {
             for (key, value) in settings(extension) {
@@ -183,7 +194,8 @@ impl RunDecoder<'_> {
                     text = &text[self.short_runs(text)..];
                 }
                 match text.first() {
-                    Some(b'!') => return self.expect_no_count("`!`").map(|()| true),
+                    // Some writers end with a count of dead cells or rows, and leave out its symbol.
+                    Some(b'!') => return Ok(true),
                     Some(_) => self.any_byte(text)?,
                     None => break,
                 }

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use super::{MANY_STATES, Reason, Transition};
 use crate::life::Neighbourhood;
 
-const UNKNOWN: &str = "is unknown; write birth and survival as in B3/S23 (rule tables and rules \
-                       of more than two states are not supported)";
+const UNKNOWN: &str = "is unknown; write birth and survival as in B3/S23 (if it names a rule table, \
+                       those are not supported, nor are rules of more than two states)";
 
 /// Parses a rule that has been put in lower case.
 pub(super) fn parse(text: &str) -> Result<Transition, Reason> {
+    refuse_other_lattices(text)?;
     let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(text), _) => (text, Neighbourhood::Hexagonal),
         (_, Some(text)) => (text, Neighbourhood::VonNeumann),
@@ -18,6 +19,14 @@ pub(super) fn parse(text: &str) -> Result<Transition, Reason> {
     let text = without_state_count_of_two(text);
     refuse_other_families(text)?;
     let (birth, survival) = halves(text).ok_or(UNKNOWN)?;
+    // The name of a rule table, such as `Turmite_1N`, can have the shape of two halves.
+    let is_list = |half: &str| {
+        !half.starts_with(|c: char| !c.is_ascii_digit())
+            && half.chars().all(|c| c.is_ascii_digit() || "-omp".contains(c) || LETTERS.contains(c))
+    };
+    if !is_list(birth) || !is_list(survival) {
+        return Err(UNKNOWN.into());
+    }
     let shapes = [parse_half(birth, neighbourhood)?, parse_half(survival, neighbourhood)?];
     Ok(Transition::by_shape(neighbourhood, |alive, shape| {
         shapes[usize::from(alive)][usize::from(shape)]
@@ -32,12 +41,31 @@ fn without_state_count_of_two(text: &str) -> &str {
     }
 }
 
+/// LifeViewer's triangular and tripod rules end in letters of their own, and count up to 12 as X, Y and Z.
+fn refuse_other_lattices(text: &str) -> Result<(), Reason> {
+    let has_suffix = |suffix| {
+        text.strip_suffix(suffix).is_some_and(|rest| {
+            rest.chars().all(|c| "0123456789bs/xyzc".contains(c)) && rest.contains(['/', 's'])
+        })
+    };
+    if ["l", "le", "lv", "li", "lo", "lb", "lr"].into_iter().any(has_suffix) {
+        return Err("is a triangular rule, and those are not supported".into());
+    }
+    if has_suffix("ht") {
+        return Err("is a hexagonal tripod rule, and those are not supported".into());
+    }
+    Ok(())
+}
+
 fn refuse_other_families(text: &str) -> Result<(), Reason> {
     let digit_after = |letter| {
         text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
     if digit_after('r') && text.contains(',') || text.matches(',').count() == 4 {
         return Err("is a Larger than Life rule, and those are not supported".into());
+    }
+    if text.starts_with('m') && text.matches([',', ';']).count() >= 15 {
+        return Err("is a Margolus rule, and those are not supported".into());
     }
     if text.matches('/').count() >= 2 || digit_after('g') {
         return Err(format!("is a Generations rule: {MANY_STATES}"));
@@ -86,7 +114,7 @@ fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; 256
 
 fn check_letters(count: u8, letters: &str, neighbourhood: Neighbourhood) -> Result<(), Reason> {
     match letters.chars().find(|&letter| !letters_for(count).contains(letter)) {
-        Some(other) if !other.is_ascii_lowercase() => Err(UNKNOWN.into()),
+        Some('-') => Err(UNKNOWN.into()),
         _ if !letters.is_empty() && neighbourhood != Neighbourhood::Moore => {
             Err("has letters, which are not supported together with H or V".into())
         }

@@ -162,8 +162,11 @@ impl Rule {
         let (name, grid) =
             compact.split_once(':').map_or((&*compact, None), |(name, grid)| (name, Some(grid)));
         let without_history = strip_suffix_in_any_case(name, "History");
-        let transition = parse_transition(without_history.unwrap_or(name))
-            .map_err(|why| Error::invalid(format!("the rule {} {why}", quoted(text.trim()))))?;
+        // LifeViewer takes `History` alone for `LifeHistory`.
+        let transition = parse_transition(
+            without_history.map_or(name, |it| if it.is_empty() { "life" } else { it }),
+        )
+        .map_err(|why| Error::invalid(format!("the rule {} {why}", quoted(text.trim()))))?;
         let dimensions = transition.neighbourhood().dimensions();
         let topology = match grid {
             Some(grid) => Topology::parse(grid, dimensions)?,

@@ -315,8 +315,7 @@ fn name_of(quantity: Quantity) -> &'static str {
 }
 
 fn axis_of(quantity: Quantity) -> Axis<'static> {
-    let title =
-        if quantity == Quantity::Size { "cells at the start" } else { name_of(quantity) };
+    let title = if quantity == Quantity::Size { "cells at the start" } else { name_of(quantity) };
     Axis { title, format: plain }
 }
 

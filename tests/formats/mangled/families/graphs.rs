@@ -73,6 +73,12 @@ pub const FILES: &[&str] = &[
     "a b 1e-3\nb Ré 2 # x\n",
     "sep=;\n;von;nach;km\n0;1.0;2.0;0,5\n",
     "(1, 2, 5),\n(2, 3, 7)\n",
+    "p edge 3 2\ne 1 2\ne 2 3\n",
+    "% mesh\n3 2 11\n7 2 5\n7 1 5 3 6\n7 2 6\n",
+    "WeightedAdjacencyGraph\n2\n2\n0\n1\n1\n0\n5\ninf\n",
+    "(0, 0) (0, 1) {'weight': 2.5, 'kind': 'a'}\n",
+    "% bip unweighted\n% 2 2 1\n1 1\n2 1\n",
+    "3 2\n1 2 5\n2 3 6\n",
     "c roads\np sp 2 1\na 1 2 3\n",
     "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 .5\n",
     "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n2 1\n",
@@ -86,7 +92,8 @@ pub fn file(choices: Choices, input: &[u8]) -> Option<()> {
     options.format = choices.pick(0, Format::ALL);
     let columns = [WeightColumn::None, Number(1), Number(4), Number(usize::MAX)];
     options.weight_column = choices.pick(1, &columns).unwrap_or_default();
-    match choices.pick(2, &[0, 1, 2, 3, 4]) {
+    match choices.pick(2, &[0, 1, 2, 3, 4, 5, 6]) {
+        Some(choice @ 5..) => options.columns = ["3,1", "to,from,4"][choice - 5].parse().ok(),
         Some(0) => options.undirected = true,
         Some(1) => options.ignore_weights = true,
         Some(2) => options.named_vertices = true,

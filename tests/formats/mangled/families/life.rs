@@ -5,7 +5,7 @@ use lifebench::{Area, Cells, ErrorKind, Format, Loaded, ReadOptions, Rule, read,
 use super::{Choices, MEMORY, accepted, assert_printable};
 
 /// A small file in each format.
-pub const PATTERNS: [&str; 11] = [
+pub const PATTERNS: [&str; 15] = [
     "#N glider\n#CXRLE Pos=-1,-1 Gen=40\nx = 3, y = 3, rule = B36/S23\nbo$2\nbo$3o!\n",
     "!Name: glider\n.O.\n\n..O\nOOO\n",
     "#Life 1.05\n#R 23/36\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n",
@@ -13,6 +13,10 @@ pub const PATTERNS: [&str; 11] = [
     "[M2]\n#R B36/S23\n#G 7\n.*$..*$***$\n4 0 0 0 1\n5 2 0 0 2\n",
     "3D version=1 size=30 pos=14,14,14 gen=3\nx=2 y=2 z=2 rule=3D4,5/5\n2o$2o/o$bo!\n",
     "xp15_4r4z4r4\n",
+    "! glider\n2k1h@!\n.O\n2.O\n3O\n",
+    "0,1,0,0\n0,0,1,0\n1,1,1,0\n",
+    "!c\n.#.\n..#\n###\n",
+    "id,y,x\n0,1,2\n1,-3,4\n",
     "# rule=3D2,3/3 gen=5 coords=xyz\n0 0 0\n1 -2 3\n",
     "# rule=B2/S2H gen=0 coords=cube\n2 1 1\n1 2 1\n1 3 0\n",
     "# rule=B2/S2H gen=0 coords=axial\n2 1\n1 2\n",
