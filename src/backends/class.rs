@@ -171,7 +171,8 @@ impl Class {
         Err(Error::unsupported(why))
     }
 
-    /// Fails unless the class has this run. `frame` gives the grid, or else the cells' bounding box.
+    /// Fails unless the class has this run. `frame` gives the grid, or else the cells' bounding
+    /// box.
     pub(crate) fn accepts(
         &self,
         rule: &Rule,

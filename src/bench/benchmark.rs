@@ -124,8 +124,8 @@ impl<'a> Benchmark<'a> {
         self
     }
 
-    /// Times these programs as well: those for Life if the work is Life, and those for its search if
-    /// it is a workload that searches a graph.
+    /// Times these programs as well: those for Life if the work is Life, and those for its search
+    /// if it is a workload that searches a graph.
     pub fn programs(mut self, programs: impl IntoIterator<Item = External>) -> Self {
         self.programs = programs.into_iter().collect();
         self

@@ -6,7 +6,8 @@ use std::ops::Add;
 use std::time::Instant;
 
 /// The seconds that a fixed loop takes, which is about a millisecond. It keeps the arithmetic units
-/// busy, as the engines do, so it slows down with them when a core is shared or its clock is lowered.
+/// busy, as the engines do, so it slows down with them when a core is shared or its clock is
+/// lowered.
 ///
 /// Stored results are compared by this time, so the loop must never change.
 pub fn time_control_loop() -> f64 {

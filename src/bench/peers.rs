@@ -34,7 +34,8 @@ const GRAPHS: [&str; 6] =
 /// The one peer that uses threads.
 const THREADED: &str = "graph-delta-stepping";
 
-/// Where to find Golly, lifelib, petgraph, the `graph` crate, scipy and tcod. Clones share what has been found.
+/// Where to find Golly, lifelib, petgraph, the `graph` crate, scipy and tcod. Clones share what has
+/// been found.
 ///
 /// `benches/peers/install` builds them into a folder. Golly, and a Python that has scipy or tcod,
 /// are found on the `PATH` too.
@@ -128,7 +129,7 @@ impl Peers {
                     "its driver takes under 2^62 generations of B3/S23 on the plane",
                 ));
             }
-            (false, true) if case.start.cells.outline()?.hull.is_none() => {
+            (false, true) if case.start.cells.population()? == 0 => {
                 return Err(declines("it cannot load an empty pattern"));
             }
             (false, false) if generations.is_odd() => {

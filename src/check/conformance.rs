@@ -33,8 +33,8 @@ pub fn assert_conforms(engine: impl Into<Engine>) {
 ///
 /// An engine that declares no class gets that of B3/S23 on those of the plane, the torus and the
 /// box for which it can be built. It may decline any case with
-/// [`Unsupported`](crate::ErrorKind::Unsupported), but it is an error if it declines all. To test an
-/// engine that runs only one size of grid, use [`RandomCheck::rule`].
+/// [`Unsupported`](crate::ErrorKind::Unsupported), but it is an error if it declines all. To test
+/// an engine that runs only one size of grid, use [`RandomCheck::rule`].
 pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
     let (engine, control) = (Engine { backend: None, ..engine.into() }, Control::new());
     let judges = JUDGES.into_iter().filter(|judge| judge.name() != engine.name());

@@ -121,8 +121,8 @@ impl Dispute<'_> {
 }
 
 impl Witness {
-    /// The final cells of the two engines, or none if either has too many to list. If either gave no
-    /// position, the second's are moved so that the corners of the two bounding boxes meet.
+    /// The final cells of the two engines, or none if either has too many to list. If either gave
+    /// no position, the second's are moved so that the corners of the two bounding boxes meet.
     pub fn endings(&self) -> [Pattern; 2] {
         match &self.states {
             [first, second] if first.is_listed && second.is_listed => {

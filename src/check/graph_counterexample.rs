@@ -25,8 +25,9 @@ impl GraphHarness<'_> {
         runner(&limits).map_err(|why| why.held_against_program(&limits))
     }
 
-    /// A small case on which the program goes wrong in the same way as it did on `case`, and what it
-    /// does there. This takes at most the time limit, so a case that makes it hang stays as it is.
+    /// A small case on which the program goes wrong in the same way as it did on `case`, and what
+    /// it does there. This takes at most the time limit, so a case that makes it hang stays as it
+    /// is.
     pub fn shrink(&self, case: GraphCase, why: Shortfall) -> (GraphCase, Shortfall) {
         let control = &self.control.with_time_limit(self.time_limit);
         let mut shrinker = Shrinker { harness: GraphHarness { control, ..*self }, best: case, why };

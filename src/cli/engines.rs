@@ -28,8 +28,8 @@ pub struct EngineArgs {
     ///
     /// lifebench writes the pattern to the file {input}. The program must step it {gens} times and
     /// write the result to {output}. The line may also use {width}, {height}, {rule}, {grid} and
-    /// {threads}. A graph program has {source} in place of {gens}, and needs --search. If the program
-    /// prints seconds=S, a benchmark tests that and then takes it as its time.
+    /// {threads}. A graph program has {source} in place of {gens}, and needs --search. If the
+    /// program prints seconds=S, a benchmark tests that and then takes it as its time.
     #[arg(long = "engine", value_name = "CMD")]
     programs: Vec<External>,
 
@@ -145,8 +145,8 @@ impl EngineArgs {
         }
     }
 
-    /// Refuses an output that would replace one of the `programs`, a script that one of them runs, or
-    /// a file that declares them.
+    /// Refuses an output that would replace one of the `programs`, a script that one of them runs,
+    /// or a file that declares them.
     pub fn protect(&self, programs: &[External], out: &Destination) -> Result<()> {
         out.refuse_inputs("the engines file", &self.files)?;
         out.refuse_inputs("a file of --engine,", programs.iter().flat_map(External::words))

@@ -45,8 +45,8 @@ pub(crate) fn counted(count: impl ToString, noun: &str) -> String {
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
-/// Breaks `text` at spaces into lines of at most 100 characters. The first starts with `indent`, and
-/// the others with two more spaces.
+/// Breaks `text` at spaces into lines of at most 100 characters. The first starts with `indent`,
+/// and the others with two more spaces.
 pub(crate) fn wrapped(indent: &str, text: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split(' ') {

@@ -57,8 +57,8 @@ impl GraphClass {
         Self { max_weight, ..self }
     }
 
-    /// The proved distances of `case`, or `None` for a negative cycle. It fails if the case is not in
-    /// the class.
+    /// The proved distances of `case`, or `None` for a negative cycle. It fails if the case is not
+    /// in the class.
     fn solve(&self, case: &GraphCase) -> Result<Option<Distances<i64>>> {
         let weights = || case.arcs.iter().map(|&(_, _, weight)| weight);
         let refuse = |what: &str| Err(Error::unsupported(format!("it does not take {what}")));

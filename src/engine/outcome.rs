@@ -66,8 +66,8 @@ pub enum Shortfall {
     Failed(Error),
     /// A search gave an answer that the verifier rejects.
     Wrong(Flaw),
-    /// A status and a message with no typed error behind them: the reply of a worker process, a peer
-    /// that is missing, or an answer that differs from the accepted one.
+    /// A status and a message with no typed error behind them: the reply of a worker process, a
+    /// peer that is missing, or an answer that differs from the accepted one.
     #[doc(hidden)]
     Other(Status, String),
 }

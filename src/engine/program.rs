@@ -1,8 +1,8 @@
 //! Engines that are external programs.
 //!
 //! The work goes to the program as a file in a scratch folder, and the result comes back as another
-//! file. [`life_program`](super::life_program) and [`graph_program`](super::graph_program) write and
-//! read those, and [`process`] runs the program and holds it to its limits.
+//! file. [`life_program`](super::life_program) and [`graph_program`](super::graph_program) write
+//! and read those, and [`process`] runs the program and holds it to its limits.
 
 use std::ffi::OsString;
 use std::fs;

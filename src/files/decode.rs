@@ -67,8 +67,8 @@ struct Gunzip<'a> {
 }
 
 impl Gunzip<'_> {
-    /// Reads from one member after another. Zeros may follow a member, as tapes and some downloads pad
-    /// files with them.
+    /// Reads from one member after another. Zeros may follow a member, as tapes and some downloads
+    /// pad files with them.
     fn read_members(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = self.member.as_mut().filter(|_| !buffer.is_empty()) {
             if let read @ 1.. = member.read(buffer)? {

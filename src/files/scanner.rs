@@ -60,7 +60,8 @@ impl<'a> Scanner<'a> {
         scanner.refill()?;
         if scanner.buffer.iter().take(2).any(|&byte| byte == 0) {
             return Err(Error::invalid(
-                "the file looks like binary data, or UTF-16 with no byte order mark; save it as UTF-8",
+                "the file looks like binary data, or UTF-16 with no byte order mark; save it as \
+                 UTF-8",
             ));
         }
         Ok(scanner)

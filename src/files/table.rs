@@ -54,10 +54,11 @@ impl RowReader {
         Self { separator, csv: None, parsed, row, unfinished: Vec::new(), first_line: 0 }
     }
 
-    /// Reads the next row. It is in the form of a [`Row`], and comes with the line on which it starts.
+    /// Reads the next row. It is in the form of a [`Row`], and comes with the line on which it
+    /// starts.
     ///
-    /// `takes_line` sees each line that could start a row, with its number. It returns true if it has
-    /// dealt with the line, as a comment or by a fast path of its own.
+    /// `takes_line` sees each line that could start a row, with its number. It returns true if it
+    /// has dealt with the line, as a comment or by a fast path of its own.
     #[inline]
     pub fn next_row(
         &mut self,
@@ -228,8 +229,8 @@ pub fn sample_rows(lines: &[&[u8]], separator: u8) -> Vec<Row> {
     (1..).zip(lines).filter_map(split).collect()
 }
 
-/// The separators of a table whose fields may have blanks between them. Names may hold spaces, so blanks
-/// come last.
+/// The separators of a table whose fields may have blanks between them. Names may hold spaces, so
+/// blanks come last.
 pub const SEPARATORS: &[u8] = b"\t;,| ";
 
 /// The cells of `line`, if it is a row of 0 and 1 as people type it or as numpy prints or saves it.

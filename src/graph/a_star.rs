@@ -1,10 +1,10 @@
-//! The A* search from one cell of a grid to another, with octile moves (Hart, Nilsson and Raphael, "A
-//! Formal Basis for the Heuristic Determination of Minimum Cost Paths", 1968).
+//! The A* search from one cell of a grid to another, with octile moves (Hart, Nilsson and Raphael,
+//! "A Formal Basis for the Heuristic Determination of Minimum Cost Paths", 1968).
 //!
-//! It is Dijkstra's algorithm with another order. A cell's *estimate* is its distance from the start
-//! plus what would be left to the goal if there were no obstacles. No path through the cell is shorter
-//! than that. So the search scans the least estimate first, and stops when that is no less than the
-//! goal's distance.
+//! It is Dijkstra's algorithm with another order. A cell's *estimate* is its distance from the
+//! start plus what would be left to the goal if there were no obstacles. No path through the cell
+//! is shorter than that. So the search scans the least estimate first, and stops when that is no
+//! less than the goal's distance.
 
 use super::bellman_ford::buckets::{Buckets, Entry};
 use super::grid::OCTILE_WEIGHTS;
@@ -17,8 +17,8 @@ const STRAIGHT: i64 = OCTILE_WEIGHTS[0];
 const DIAGONAL: i64 = OCTILE_WEIGHTS[1];
 /// The columns and rows of each step, in the order of [`Grid::neighbours`].
 const STEPS: [[i64; 2]; 8] = [[0, -1], [-1, 0], [1, 0], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]];
-/// A step leaves the estimate as it is, or raises it by at least 2 - √2. Buckets are narrower than that,
-/// so that few cells are scanned twice.
+/// A step leaves the estimate as it is, or raises it by at least 2 - √2. Buckets are narrower than
+/// that, so that few cells are scanned twice.
 const BUCKET_BITS: u32 = (2 * STRAIGHT - DIAGONAL).ilog2();
 
 /// For each cell, a bit for each of [`STEPS`] that can be taken from it. All searches share this.

@@ -133,7 +133,8 @@ impl<D: Distance> Distances<D> {
         Ok(Tree::of(graph, self)?.path_to(target))
     }
 
-    /// The first neighbour of the cell `from` that is nearer to a source and lies on a shortest path from one, if it has one.
+    /// The first neighbour of the cell `from` that is nearer to a source and lies on a shortest
+    /// path from one, if it has one.
     pub fn downhill(&self, grid: &Grid, from: Vertex) -> Option<Vertex> {
         let here: i64 = self.distance(from)?.into();
         let is_tight = |next, fall| {

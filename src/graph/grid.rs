@@ -30,8 +30,8 @@ pub enum Moves {
     Eight,
     /// Diagonally too, even between two obstacles.
     EightCuttingCorners,
-    /// The rules of the Moving AI benchmarks. The steps are those of `Eight`, but a diagonal one has
-    /// length √2. Water is free too, though no step leads between water and land.
+    /// The rules of the Moving AI benchmarks. The steps are those of `Eight`, but a diagonal one
+    /// has length √2. Water is free too, though no step leads between water and land.
     Octile,
 }
 
@@ -106,12 +106,12 @@ impl Grid {
         self.moves = moves;
     }
 
-    /// Gives each cell a cost, in reading order. A step then weighs its length times the cost of the
-    /// cell that it enters. An infinite cost makes a cell an obstacle.
+    /// Gives each cell a cost, in reading order. A step then weighs its length times the cost of
+    /// the cell that it enters. An infinite cost makes a cell an obstacle.
     ///
-    /// Costs are rounded to 9 decimal places. They get more if the least is below 0.1, and fewer if a path
-    /// could otherwise overflow. It fails if there is not one for each cell, if one is negative, or if
-    /// they are so far apart that one would change by over a part in a thousand.
+    /// Costs are rounded to 9 decimal places. They get more if the least is below 0.1, and fewer if
+    /// a path could otherwise overflow. It fails if there is not one for each cell, if one is
+    /// negative, or if they are so far apart that one would change by over a part in a thousand.
     pub fn set_costs(&mut self, costs: &[f64]) -> Result<()> {
         if costs.len() != self.vertex_count() || !costs.iter().all(|&cost| cost >= 0.0) {
             return Err(Error::invalid("each cell needs one cost, of 0 or more"));
@@ -127,7 +127,8 @@ impl Grid {
         let is_kept = |cost: f64| ((cost * unit).round() - cost * unit).abs() <= cost * unit / 1e3;
         if !fits(&places) || !finite().all(is_kept) {
             return Err(Error::limit(
-                "the costs are too large or too far apart to add up in 64 bits; the cost of an obstacle is inf",
+                "the costs are too large or too far apart to add up in 64 bits; the cost of an \
+                 obstacle is inf",
             ));
         }
         self.costs =
@@ -203,7 +204,8 @@ impl Grid {
     }
 
     /// A bit for each of the 64 cells from `x, y` rightwards, lowest bit first, which is set if the
-    /// cell is free land. Cells off the grid are not free. `x` must be above -64 and below the width.
+    /// cell is free land. Cells off the grid are not free. `x` must be above -64 and below the
+    /// width.
     #[inline]
     pub(super) fn free_bits(&self, x: isize, y: isize) -> u64 {
         if !(0..self.height as isize).contains(&y) {

@@ -162,7 +162,7 @@ registry! {
     }
     DeltaStepping {
         name: "delta-stepping",
-        description: "all nearest vertices at once, on every thread; dijkstra if an arc is negative",
+        description: "all nearest vertices at once, on every thread, if no arc is negative",
         capabilities: THREADED,
         build: |_| Kernel(bellman_ford::delta_stepping::WithFallback::default()),
     }
@@ -170,7 +170,10 @@ registry! {
     Auto {
         name: "auto",
         description: "delta-stepping, or with negative arcs whichever of the others does well",
-        capabilities: Capabilities { delegates_to: &["delta-stepping", "tarjan", "parallel", "goldberg-radzik", "dijkstra"], ..THREADED },
+        capabilities: Capabilities {
+            delegates_to: &["delta-stepping", "tarjan", "parallel", "goldberg-radzik", "dijkstra"],
+            ..THREADED
+        },
         build: |_| Kernel(bellman_ford::auto::Auto::default()),
     }
 }

@@ -85,7 +85,8 @@ impl Loaded {
         self.scale = grid.scale();
         if self.scale.decimals() < 6 {
             self.warnings.push(format!(
-                "the costs are so large that each step is rounded to {} decimal places; the cost of an obstacle is inf",
+                "the costs are so large that each step is rounded to {} decimal places; the cost \
+                 of an obstacle is inf",
                 self.scale.decimals()
             ));
         }

@@ -160,8 +160,8 @@ pub trait Arcs: Sync {
         let _ = tail;
     }
 
-    /// The number of negative arcs, if it is known without a look at them. It only helps a kernel to
-    /// choose its method sooner.
+    /// The number of negative arcs, if it is known without a look at them. It only helps a kernel
+    /// to choose its method sooner.
     fn negative_arcs(&self) -> Option<usize> {
         None
     }

@@ -32,8 +32,8 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Whether `found`, one of [`Scenarios::lengths`], is the published length, as far as its digits
-    /// go.
+    /// Whether `found`, one of [`Scenarios::lengths`], is the published length, as far as its
+    /// digits go.
     pub fn matches(&self, found: Option<i64>) -> bool {
         let unit = super::grid::OCTILE_WEIGHTS[0] as f64;
         found.is_some_and(|found| (found as f64 / unit - self.published).abs() <= self.tolerance)
@@ -73,10 +73,11 @@ impl Scenarios {
         scenario::read(&mut scanner, grid, memory).map_err(|it| it.at_line(scanner.line_number()))
     }
 
-    /// The length of each scenario's shortest path, if it has one, in the grid's [scale](Grid::scale).
+    /// The length of each scenario's shortest path, if it has one, in the grid's
+    /// [scale](Grid::scale).
     ///
-    /// The searches are divided among the threads of the current pool, or as many as fit in `memory`.
-    /// It fails unless the grid has [`Moves::Octile`] and no costs.
+    /// The searches are divided among the threads of the current pool, or as many as fit in
+    /// `memory`. It fails unless the grid has [`Moves::Octile`] and no costs.
     pub fn lengths(
         &self,
         grid: &Grid,
@@ -106,8 +107,8 @@ impl Scenarios {
         Ok(lengths.into_iter().map(|(_, length)| length).collect())
     }
 
-    /// Fails if the file names another map than the one at `path`, and over half of `lengths` do not
-    /// match. The name alone proves nothing, because a map may have been renamed.
+    /// Fails if the file names another map than the one at `path`, and over half of `lengths` do
+    /// not match. The name alone proves nothing, because a map may have been renamed.
     pub fn check_map(&self, path: &Path, lengths: &[Option<i64>]) -> Result<()> {
         let file_name = |path: &str| {
             let name = path.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
@@ -122,7 +123,8 @@ impl Scenarios {
             return Ok(());
         }
         let cause = format!(
-            "the scenario is for another map: it names {}, and {} of its {} lengths do not fit this one",
+            "the scenario is for another map: it names {}, and {} of its {} lengths do not fit \
+             this one",
             quoted(&self.map),
             wrong.len(),
             lengths.len()

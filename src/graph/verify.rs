@@ -84,7 +84,8 @@ impl<D: Distance> Distances<D> {
         require(unfounded.is_none(), unfounded, "no shortest path is as long as the distance")
     }
 
-    /// Proves these distances, and that `distance`, which another search reported, is that of `target`.
+    /// Proves these distances, and that `distance`, which another search reported, is that of
+    /// `target`.
     #[doc(hidden)]
     pub fn verify_distance(
         &self,

@@ -26,8 +26,8 @@ pub fn svg(size: (u32, u32), draw: impl FnOnce(&Canvas<'_>) -> Drawn) -> Result<
     Ok(svg)
 }
 
-/// Renders a page from [`svg`] at twice its size. The font is built in, so the result is the same on
-/// every machine.
+/// Renders a page from [`svg`] at twice its size. The font is built in, so the result is the same
+/// on every machine.
 pub fn to_png(svg: &str) -> Result<Vec<u8>> {
     let failed = |error: &dyn Display| Error::invalid(format!("a plot cannot be drawn: {error}"));
     let mut fonts = usvg::fontdb::Database::new();

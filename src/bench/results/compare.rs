@@ -33,8 +33,8 @@ impl Comparison {
         self.regression
     }
 
-    /// Whether the new results are complete, and noise has left no row in doubt. If they are not, the
-    /// absence of a regression means nothing.
+    /// Whether the new results are complete, and noise has left no row in doubt. If they are not,
+    /// the absence of a regression means nothing.
     pub fn is_judged(&self) -> bool {
         self.judged
     }
@@ -64,8 +64,8 @@ enum ChangeKind {
     Broken,
     /// It has a confirmed time now, and had none before.
     Mended,
-    /// It may have become slower, but a change in the machine's speed, a noisy old row or another way
-    /// of timing leaves that in doubt.
+    /// It may have become slower, but a change in the machine's speed, a noisy old row or another
+    /// way of timing leaves that in doubt.
     Unjudged,
     /// Its work, its graphics adapter or its status is different, so the two times cannot be
     /// compared.
@@ -255,7 +255,8 @@ impl fmt::Display for Comparison {
             if unjudged > 0 { format!("{unjudged} cannot be judged, ") } else { String::new() };
         write!(
             f,
-            "{worse} regressed, {doubts}{others} changed otherwise, {unchanged} unchanged within noise"
+            "{worse} regressed, {doubts}{others} changed otherwise, {unchanged} unchanged within \
+             noise"
         )
     }
 }

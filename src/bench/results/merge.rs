@@ -7,8 +7,8 @@ use crate::{Error, Result};
 
 impl Report {
     /// Adds the results of another run. The rows of a workload that both ran are ranked together,
-    /// and a row that both have gets the samples of both. A workload that only has the same name, and
-    /// is other work, gets a number after its name.
+    /// and a row that both have gets the samples of both. A workload that only has the same name,
+    /// and is other work, gets a number after its name.
     ///
     /// It fails if the two have confirmed different answers to the same work.
     pub fn merge(&mut self, other: Self) -> Result<()> {

@@ -1,5 +1,5 @@
-//! Finding the Life workloads that differ in only one quantity, and what they say about which engine
-//! to choose.
+//! Finding the Life workloads that differ in only one quantity, and what they say about which
+//! engine to choose.
 //!
 //! It goes by each workload's parameters. Two times are joined by a line only if the pattern, the
 //! rule, the kind of grid and the other two quantities are the same.

@@ -37,7 +37,8 @@ pub fn expand<'a>(workload: &Value<'a>, text: &str) -> Result<Vec<(Value<'a>, St
     for (_, kind, field, items) in lists {
         if !(1..=MOST_WORKLOADS).contains(&(all.len() * items.len())) {
             return Err(Error::invalid(format!(
-                "with the list `{field}`, this makes {} workloads, and not from 1 to {MOST_WORKLOADS}",
+                "with the list `{field}`, this makes {} workloads, and not from 1 to \
+                 {MOST_WORKLOADS}",
                 all.len() * items.len()
             )));
         }

@@ -146,7 +146,8 @@ impl Plan {
         let (lightest, heaviest) = rng.pick(&ranges);
         let heaviest = heaviest.min(most);
         let is_negative = class.has_negative_arcs && !rng.one_in(3);
-        // A difference of heights makes arcs negative, and leaves the weight of each cycle as it is.
+        // A difference of heights makes arcs negative, and leaves the weight of each cycle as it
+        // is.
         let highest = if is_negative { heaviest.max(2) / 2 } else { 0 };
         let heights = Vec::from_iter((0..*vertices).map(|_| rng.within(0..=highest)));
         let weight = |&[tail, head]: &[i64; 2]| {

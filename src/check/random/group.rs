@@ -23,7 +23,8 @@ type Trials = Vec<(String, Trial)>;
 /// Where a group's cases come from.
 #[derive(Clone, PartialEq)]
 pub enum Cases {
-    /// Patterns of any kind. One case in five is for our kernels of these searches, if there are any.
+    /// Patterns of any kind. One case in five is for our kernels of these searches, if there are
+    /// any.
     Mixed(Scope, Vec<Search>),
     /// Graphs for our kernels.
     Kernels(Search),

@@ -1,8 +1,8 @@
 //! Life cases for an engine that declares its class. They aim at the bugs that engines really have.
 //!
 //! Drawing every size at random would seldom give a width of exactly 1,025. So there is a list of
-//! *recipes*, each of which says roughly what size, cells and length a case has. A seed picks one by
-//! its remainder, and [`seeds`](super::seeds) goes through all remainders in turn. Whatever the
+//! *recipes*, each of which says roughly what size, cells and length a case has. A seed picks one
+//! by its remainder, and [`seeds`](super::seeds) goes through all remainders in turn. Whatever the
 //! class does not allow is then moved to the nearest thing that it does.
 
 use std::ops::RangeInclusive;

@@ -1,4 +1,5 @@
-//! Random Life cases for engines that declare no class: a rule, a grid, cells and a run length, small enough for the slowest backend.
+//! Random Life cases for engines that declare no class: a rule, a grid, cells and a run length,
+//! small enough for the slowest backend.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;

@@ -50,8 +50,8 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     grids: Vec<GridKind>,
 
-    /// How many generations each run of --pattern or of a soup takes, such as 1000 or 2^40; it can be
-    /// repeated [default: 1000 for --pattern, and 100 for a soup]
+    /// How many generations each run of --pattern or of a soup takes, such as 1000 or 2^40; it can
+    /// be repeated [default: 1000 for --pattern, and 100 for a soup]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     gens: Vec<Count>,
 
@@ -71,14 +71,16 @@ pub struct Args {
     #[arg(long, conflicts_with = "out")]
     list: bool,
 
-    /// Also time Golly, lifelib, petgraph, the graph crate, scipy and tcod, where they are installed
+    /// Also time Golly, lifelib, petgraph, the graph crate, scipy and tcod, where they are
+    /// installed
     #[arg(long)]
     peers: bool,
 
     /// Give each --engine every Life workload, whatever its rule
     ///
-    /// Without this, an engine that declares no rules and grids gets only the workloads with the rule and kind of grid of --rule.
-    /// The default for --rule is B3/S23 on the plane, or on a torus if the engine uses pbm.
+    /// Without this, an engine that declares no rules and grids gets only the workloads with the
+    /// rule and kind of grid of --rule. The default for --rule is B3/S23 on the plane, or on a
+    /// torus if the engine uses pbm.
     #[arg(long, requires = "own_engines", conflicts_with = "rule")]
     any_rule: bool,
 
@@ -244,6 +246,7 @@ fn conclude(args: &Args, report: &Report, job: &Job) -> Exit {
             "error: an engine failed, or the answers differ; `lifebench check` finds where",
         );
     }
-    let advice = "no engine finished within the limits; raise --time-limit or --memory, or ask for less work";
+    let advice = "no engine finished within the limits; raise --time-limit or --memory, or ask \
+                  for less work";
     Exit::of_verdict(report.verdict(), job.is_interrupted(), advice)
 }

@@ -104,8 +104,8 @@ fn has_soups(args: &Args) -> bool {
     args.sizes.len() + args.densities.len() + args.grids.len() > 0
 }
 
-/// The workloads of a file have their own rules, so `--rule` then says which of them a program runs,
-/// unless the program declares that itself.
+/// The workloads of a file have their own rules, so `--rule` then says which of them a program
+/// runs, unless the program declares that itself.
 fn restricted(args: &Args, programs: Vec<External>) -> Result<Vec<External>> {
     if args.pattern.is_some() || has_soups(args) {
         return Ok(programs);

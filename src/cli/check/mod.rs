@@ -232,7 +232,8 @@ impl Counterexample {
                 Ok(file.write_all(case.to_text().as_bytes()).map(|()| Vec::new())?)
             }
             Self::Pattern(Case { start, .. }) => {
-                // A random case may be 3D, and the format of the user's extension may not hold that.
+                // A random case may be 3D, and the format of the user's extension may not hold
+                // that.
                 let format = Format::from_path(out.path()).ok();
                 let format = format.filter(|format| format.check_can_hold(&start.rule).is_ok());
                 let format = format.unwrap_or(Format::usual_for(&start.rule));

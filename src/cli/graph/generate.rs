@@ -20,13 +20,13 @@ pub struct Args {
     #[arg(help = GRAPH_HELP)]
     graph: OsString,
 
-    /// The file to write: DIMACS (.gr), Matrix Market (.mtx), METIS (.graph), an edge list (.csv) or a
-    /// map (.map)
+    /// The file to write: DIMACS (.gr), Matrix Market (.mtx), METIS (.graph), an edge list (.csv)
+    /// or a map (.map)
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
 
-    /// Write this format, whatever the name of --out [default on standard output: dimacs, or map for
-    /// a grid]
+    /// Write this format, whatever the name of --out [default on standard output: dimacs, or map
+    /// for a grid]
     #[arg(long, value_name = "FORMAT")]
     out_format: Option<Format>,
 

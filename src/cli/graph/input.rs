@@ -73,7 +73,8 @@ pub struct GraphReading {
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
 
-    /// The columns of an edge list that have the two ends and any weight, by heading or counted from 1
+    /// The columns of an edge list that have the two ends and any weight, by heading or counted
+    /// from 1
     #[arg(long, value_name = "FROM,TO[,WEIGHT]")]
     columns: Option<Columns>,
 

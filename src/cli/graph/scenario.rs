@@ -53,7 +53,9 @@ pub fn run(args: &Args, file: &Path, kernel: BellmanFordKernel, job: &Job) -> Re
                 format!("line {line}, {start} to {goal}: published {published}, found {found}"),
             );
         }
-        entries.push(json!({ "line": line, "start": start, "goal": goal, "published": published, "distance": found }));
+        entries.push(json!({
+            "line": line, "start": start, "goal": goal, "published": published, "distance": found,
+        }));
     }
     report.add_fields(json!({ "mismatched": entries }));
     if args.verify {

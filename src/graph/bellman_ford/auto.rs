@@ -1,15 +1,15 @@
 //! The default kernel, which watches its own work and changes method when that is too much.
 //!
 //! 1. [`DeltaStepping`] takes a graph without negative arcs, in linear time.
-//! 2. Otherwise [`Tarjan`] starts, and does a small part of the work. That finds a negative cycle near
-//!    the sources, and shows how wide the frontier is.
-//! 3. A wide frontier suggests that paths have few arcs. Tarjan's algorithm then saves few scans, and
-//!    there is work for every thread, so [`Parallel`] gets a turn.
-//! 4. Tarjan's algorithm goes on for as long as it keeps reaching new vertices. On roads and meshes it
-//!    saves about nine scans in ten.
+//! 2. Otherwise [`Tarjan`] starts, and does a small part of the work. That finds a negative cycle
+//!    near the sources, and shows how wide the frontier is.
+//! 3. A wide frontier suggests that paths have few arcs. Tarjan's algorithm then saves few scans,
+//!    and there is work for every thread, so [`Parallel`] gets a turn.
+//! 4. Tarjan's algorithm goes on for as long as it keeps reaching new vertices. On roads and meshes
+//!    it saves about nine scans in ten.
 //! 5. Now the graph is one on which a queue is slow. [`GoldbergRadzik`], [`Dijkstra`] and Tarjan's
-//!    algorithm take turns, and the first to finish wins. They are slow on different graphs, and this
-//!    costs a constant multiple of the best one's work.
+//!    algorithm take turns, and the first to finish wins. They are slow on different graphs, and
+//!    this costs a constant multiple of the best one's work.
 //!
 //! Budgets count arcs and not seconds, so the choice does not depend on the machine's load.
 
@@ -22,8 +22,8 @@ use super::{Abort, Algorithm, Budget, Meter};
 use crate::common::memory::zeroed;
 use crate::graph::{Arcs, Vertex};
 
-/// A frontier is wide if its arcs are more than this many times the square root of the graph's size.
-/// That of a mesh has about once as many when it is judged.
+/// A frontier is wide if its arcs are more than this many times the square root of the graph's
+/// size. That of a mesh has about once as many when it is judged.
 const WIDE: usize = 8;
 /// The most rounds for `Parallel`, and its most work as a multiple of the graph's size.
 const PARALLEL_ROUNDS: usize = 256;

@@ -1,9 +1,10 @@
 //! A queue that hands out all vertices in a range of distances at once.
 //!
-//! A *bucket* holds 2^`shift` consecutive distances, and a range is one or more buckets. An array with a list for each bucket would be too
-//! long if some arcs are far heavier than others. So this is a radix heap in base 64 (Denardo and Fox,
-//! "Shortest-Route Methods", 1979): the buckets near the current one have a list each, and those
-//! further away share lists, which are split when their turn comes.
+//! A *bucket* holds 2^`shift` consecutive distances, and a range is one or more buckets. An array
+//! with a list for each bucket would be too long if some arcs are far heavier than others. So this
+//! is a radix heap in base 64 (Denardo and Fox, "Shortest-Route Methods", 1979): the buckets near
+//! the current one have a list each, and those further away share lists, which are split when their
+//! turn comes.
 //!
 //! An entry's *level* is the highest digit in which its bucket differs from the current one. Each
 //! level has a list for each value of that digit. If the current bucket is 70, for example:
@@ -67,7 +68,8 @@ impl Buckets {
         Some((level, digit, (higher_digits | u64::from(digit)) << (level * DIGIT)))
     }
 
-    /// No entry is nearer than this, though all may be much farther. It is `None` if the queue is empty.
+    /// No entry is nearer than this, though all may be much farther. It is `None` if the queue is
+    /// empty.
     #[inline]
     pub fn lower_bound(&self) -> Option<i64> {
         self.first_list().map(|(.., bucket)| (bucket << self.shift) as i64)

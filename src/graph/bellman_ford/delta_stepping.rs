@@ -1,20 +1,20 @@
-//! Delta-stepping (Meyer and Sanders, "Δ-stepping: A Parallelizable Shortest Path Algorithm", 2003),
-//! for graphs without negative arcs.
+//! Delta-stepping (Meyer and Sanders, "Δ-stepping: A Parallelizable Shortest Path Algorithm",
+//! 2003), for graphs without negative arcs.
 //!
 //! # The plain algorithm
 //!
 //! Dijkstra's algorithm scans one nearest vertex at a time. Delta-stepping takes the distances in
-//! *ranges*, each one [step](super::step) wide. It scans all vertices of the nearest range together,
-//! and again whenever their distance falls, until none does. A vertex may then be scanned more than
-//! once, but [buckets](super::buckets) replace the heap, and each batch can be prefetched and shared
-//! among threads.
+//! *ranges*, each one [step](super::step) wide. It scans all vertices of the nearest range
+//! together, and again whenever their distance falls, until none does. A vertex may then be scanned
+//! more than once, but [buckets](super::buckets) replace the heap, and each batch can be prefetched
+//! and shared among threads.
 //!
 //! # The threads
 //!
-//! Each thread *owns* some of the vertices, in runs of a few thousand, and has buckets of its own. Only
-//! the owner writes a distance, so there is no atomic minimum. An [offer](super::offers) to another
-//! thread's vertex is posted, and is applied after the threads have met. They meet about once in each
-//! range, and a range with little work is done by one thread for all of them.
+//! Each thread *owns* some of the vertices, in runs of a few thousand, and has buckets of its own.
+//! Only the owner writes a distance, so there is no atomic minimum. An [offer](super::offers) to
+//! another thread's vertex is posted, and is applied after the threads have met. They meet about
+//! once in each range, and a range with little work is done by one thread for all of them.
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
@@ -89,8 +89,9 @@ struct Owner {
 /// Where an owner puts the offers that it makes.
 #[derive(Default)]
 struct Queues {
-    /// Its vertices that have come into the current range, and those that have fallen again within it.
-    /// The first go first, so that a hub which a long path keeps bringing nearer waits for the path's end.
+    /// Its vertices that have come into the current range, and those that have fallen again within
+    /// it. The former go first, so that a hub which a long path keeps bringing nearer waits for the
+    /// path's end.
     near: [Vec<Entry>; 2],
     /// Its vertices beyond the range.
     far: Buckets,
@@ -172,8 +173,8 @@ impl Owners {
         }
     }
 
-    /// Swaps each outbox that has been filled for the matching inbox, which is empty. Returns a distance
-    /// that no entry is nearer than, or `None` if there are no entries left.
+    /// Swaps each outbox that has been filled for the matching inbox, which is empty. Returns a
+    /// distance that no entry is nearer than, or `None` if there are no entries left.
     fn deliver(&mut self) -> Option<i64> {
         let mut nearest = UNREACHED;
         for from in 0..self.count {
@@ -211,7 +212,8 @@ impl Owners {
     }
 }
 
-/// The runs are scattered by a hash, so that no regular shape of graph gives one owner all the work.
+/// The runs are scattered by a hash, so that no regular shape of graph gives one owner all the
+/// work.
 #[inline]
 fn owner_of(vertex: Vertex, owners: usize) -> usize {
     (((vertex >> RUN_BITS).wrapping_mul(0x9e37_79b9) as usize >> 16) * owners) >> 16
@@ -259,8 +261,8 @@ impl Owner {
         *least_posted = None;
     }
 
-    /// Applies the offers that it has been sent, and scans its vertices of the range until there are
-    /// none.
+    /// Applies the offers that it has been sent, and scans its vertices of the range until there
+    /// are none.
     fn run(&mut self, index: usize, range: &Range<'_, impl Arcs>) -> Result<Work, Abort> {
         let (Self { queues, batch, offers, inboxes }, mut work) = (self, Work::default());
         for inbox in inboxes {

@@ -1,11 +1,11 @@
 //! Dijkstra's algorithm with a binary heap (Dijkstra, "A Note on Two Problems in Connexion with
 //! Graphs", 1959).
 //!
-//! It always scans the nearest vertex that has not been scanned. If no arc is negative, that vertex's
-//! distance is final, so each vertex is scanned once.
+//! It always scans the nearest vertex that has not been scanned. If no arc is negative, that
+//! vertex's distance is final, so each vertex is scanned once.
 //!
-//! A negative arc can lower the distance of a vertex that has been scanned. Scanning it again at once
-//! could take exponential time, so it waits for the next *round* (Dinitz and Itzhak, "Hybrid
+//! A negative arc can lower the distance of a vertex that has been scanned. Scanning it again at
+//! once could take exponential time, so it waits for the next *round* (Dinitz and Itzhak, "Hybrid
 //! Bellman-Ford-Dijkstra Algorithm", 2017). There are at most two more rounds than there are
 //! negative arcs on a shortest path.
 

@@ -1,14 +1,14 @@
 //! Bellman-Ford in topological order (Goldberg and Radzik, "A Heuristic Improvement of the
 //! Bellman-Ford Algorithm", 1993).
 //!
-//! Each pass starts with a depth-first search from the vertices whose distance has fallen. It follows
-//! the arcs that lower a distance, and relaxes them on the way. The vertices that it visits are then
-//! scanned in the reverse of the order in which it left them, so that a vertex comes before those
-//! that it improves. This is the variant that Cherkassky, Goldberg and Radzik call GOR1, in "Shortest
-//! Paths Algorithms: Theory and Experimental Evaluation" (1996).
+//! Each pass starts with a depth-first search from the vertices whose distance has fallen. It
+//! follows the arcs that lower a distance, and relaxes them on the way. The vertices that it visits
+//! are then scanned in the reverse of the order in which it left them, so that a vertex comes
+//! before those that it improves. This is the variant that Cherkassky, Goldberg and Radzik call
+//! GOR1, in "Shortest Paths Algorithms: Theory and Experimental Evaluation" (1996).
 //!
-//! It takes linear time on a graph without cycles, however long its paths are. An arc that lowers the
-//! distance of a vertex on the search's own path closes a negative cycle.
+//! It takes linear time on a graph without cycles, however long its paths are. An arc that lowers
+//! the distance of a vertex on the search's own path closes a negative cycle.
 
 use super::{Abort, Algorithm, Meter, NegativeCycle, Parents, UNREACHED, add_weight};
 use crate::common::memory::refill;
@@ -64,8 +64,8 @@ impl GoldbergRadzik {
         Ok(())
     }
 
-    /// Goes on with a search, but starts no pass once `meter` has counted `until`. Another call can then
-    /// take it further.
+    /// Goes on with a search, but starts no pass once `meter` has counted `until`. Another call can
+    /// then take it further.
     pub fn resume(
         &mut self,
         graph: &impl Arcs,

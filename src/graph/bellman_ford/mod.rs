@@ -108,8 +108,8 @@ impl NegativeCycle {
         Self::through(graph, vertices).map_or_else(changed, Abort::Cycle)
     }
 
-    /// Looks for a negative cycle by following `parent` from each of `starts`. A parent may be `NO_VERTEX`.
-    /// `walks` is scratch memory that records which walk first visited each vertex.
+    /// Looks for a negative cycle by following `parent` from each of `starts`. A parent may be
+    /// `NO_VERTEX`. `walks` is scratch memory that records which walk first visited each vertex.
     fn among_parents(
         graph: &impl Arcs,
         mut starts: impl Iterator<Item = Vertex>,
@@ -141,8 +141,8 @@ pub(super) enum Abort {
     Cycle(NegativeCycle),
     /// A sum passed 64 bits, though perhaps not on a shortest path.
     Overflow,
-    /// The algorithm does not suit the graph: it has used up its [`Meter`], or has met a negative arc
-    /// that it cannot take. The caller goes on with another.
+    /// The algorithm does not suit the graph: it has used up its [`Meter`], or has met a negative
+    /// arc that it cannot take. The caller goes on with another.
     Unsuited,
     Failed(Error),
 }

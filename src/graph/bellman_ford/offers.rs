@@ -1,9 +1,9 @@
 //! Scanning a batch of vertices without a branch for each arc, where no arc is negative.
 //!
 //! Whether an arc lowers a distance cannot be predicted, and a wrong prediction costs more than the
-//! arc. So every arc is written down as an *offer* of a distance to its head, and that head's distance
-//! is prefetched. When the list is full, a second loop copies each offer to the front, but counts it
-//! only if it is lower.
+//! arc. So every arc is written down as an *offer* of a distance to its head, and that head's
+//! distance is prefetched. When the list is full, a second loop copies each offer to the front, but
+//! counts it only if it is lower.
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
@@ -25,8 +25,8 @@ impl Default for Offers {
 }
 
 impl Offers {
-    /// Empties `batch`, and calls `apply` with the offers that are lower than their vertex's distance.
-    /// Returns the number of vertices and arcs that it has scanned.
+    /// Empties `batch`, and calls `apply` with the offers that are lower than their vertex's
+    /// distance. Returns the number of vertices and arcs that it has scanned.
     #[inline]
     pub fn scan(
         &mut self,

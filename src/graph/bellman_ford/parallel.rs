@@ -5,8 +5,12 @@
 //! Within a block, a vertex needs a scan if its distance is below its `scanned_at`.
 //!
 //! It looks for a cycle among the vertices' parents each time that the work has trebled, or the
-//! number of rounds has doubled. If there are more rounds than vertices, a cycle exists for certain,
-//! and [`Tarjan`] is run to find it.
+//! number of rounds has doubled. If there are more rounds than vertices, a cycle exists for
+//! certain, and [`Tarjan`] is run to find it.
+//!
+//! Recording parents costs a quarter of the time. If many arcs are negative, they usually come from
+//! a potential, which makes no cycle. Parents are then not recorded during the peak of the work,
+//! from half a pass over the graph to five passes.
 //!
 //! # Why relaxed ordering is enough
 //!
@@ -33,7 +37,6 @@ use crate::common::bits::set_bits;
 use crate::common::error::Result;
 use crate::graph::atomics::{refill_with, share_distances};
 use crate::graph::{Arcs, NO_VERTEX, Vertex};
-use crate::kernel::prefetch;
 
 /// The vertices in a block.
 const BLOCK: usize = 64;
@@ -44,8 +47,8 @@ const BLOCKS_PER_TASK: usize = 32;
 pub struct Parallel {
     /// The distance that each vertex had when it was last scanned.
     scanned_at: Vec<AtomicI64>,
-    /// When two threads race, the wrong parent may be left, so a cycle among the parents counts only
-    /// if its weights do add up to less than 0.
+    /// A race or a pause in recording may leave the wrong parent, so a cycle among the parents
+    /// counts only if its weights do add up to less than 0.
     parents: Vec<AtomicU32>,
     walks: Vec<Vertex>,
     /// The blocks of the current round.
@@ -91,16 +94,20 @@ impl Parallel {
         self.start(sources, distances)?;
         let (mut work, mut next_check) = (0, distances.len());
         let distances = share_distances(distances);
+        let size = distances.len() + graph.arc_count();
+        let has_many_negative = graph.negative_arcs().is_some_and(|count| count > size.isqrt());
         for round in 0..=last_round + 1 {
             self.next.move_into(&mut self.blocks);
             if self.blocks.is_empty() {
                 return Ok(());
             }
-            if work > next_check || round >= 32 && round.is_power_of_two() {
+            let is_peak = has_many_negative && round < 64 && (size / 2..5 * size).contains(&work);
+            if !is_peak && (work > next_check || round >= 32 && round.is_power_of_two()) {
                 self.check_for_cycle(graph, distances)?;
                 next_check = next_check.max(3 * work);
             }
-            let scan = |blocks| self.scan(graph, distances, blocks);
+            let parents = if is_peak { &[] } else { &self.parents[..] };
+            let scan = |blocks| self.scan(graph, distances, parents, blocks);
             let more: usize =
                 self.blocks.par_chunks(BLOCKS_PER_TASK).map(scan).sum::<Result<_, _>>()?;
             work += more;
@@ -146,11 +153,13 @@ impl Parallel {
         cycle.map_or(Ok(()), |cycle| Err(Abort::Cycle(cycle)))
     }
 
-    /// Scans each vertex of `blocks` whose distance has fallen. Returns the number of vertices and arcs.
+    /// Scans each vertex of `blocks` whose distance has fallen. Returns the number of vertices and
+    /// arcs.
     fn scan(
         &self,
         graph: &impl Arcs,
         distances: &[AtomicI64],
+        parents: &[AtomicU32],
         blocks: &[u32],
     ) -> Result<usize, Abort> {
         let mut work = 0;
@@ -163,10 +172,10 @@ impl Parallel {
                     work += 1;
                     let (head, distance) = (head as usize, add_weight(so_far, weight)?);
                     if distance < distances[head].load(Relaxed) {
-                        // The atomic minimum waits for earlier stores, so they should not miss the cache.
-                        prefetch(&self.parents[head]);
                         distances[head].fetch_min(distance, Relaxed);
-                        self.parents[head].store(tail, Relaxed);
+                        if let Some(parent) = parents.get(head) {
+                            parent.store(tail, Relaxed);
+                        }
                         self.next.add(head / BLOCK);
                     }
                 }

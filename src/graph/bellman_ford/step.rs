@@ -73,15 +73,16 @@ impl Step {
         distance | ((1 << self.bits) - 1)
     }
 
-    /// The repeated work after which a range should be broken off, so that the step can be narrowed.
+    /// The repeated work after which a range should be broken off, so that the step can be
+    /// narrowed.
     pub fn patience(&self) -> usize {
         self.allowance.max(0) as usize + WINDOW
     }
 
     /// Takes the work of one range, and changes the step if need be.
     ///
-    /// A step of 1 repeats no work, and the step does not grow while the allowance is overdrawn. So the
-    /// whole search takes linear time.
+    /// A step of 1 repeats no work, and the step does not grow while the allowance is overdrawn. So
+    /// the whole search takes linear time.
     pub fn adapt(&mut self, work: Work) {
         self.window += work;
         self.ranges += 1;

@@ -5,8 +5,8 @@
 //! by one of three kinds of step:
 //!
 //! - A *narrow top-down* step has each frontier vertex visit its heads, as in the textbook search.
-//!   Each thread takes one part of the frontier. The order is kept, so on a mesh a thread stays with
-//!   the same stretch of the front, and finds it in its cache.
+//!   Each thread takes one part of the frontier. The order is kept, so on a mesh a thread stays
+//!   with the same stretch of the front, and finds it in its cache.
 //! - A *wide top-down* step divides a large frontier among the threads, which mark the new heads in
 //!   a shared bitmap.
 //! - A *bottom-up* step is taken once the frontier has over a twentieth of the arcs that are left.
@@ -228,8 +228,8 @@ fn visit_heads(
     *next = found;
 }
 
-/// Two threads may both find a vertex unreached. They give it the same level, and the frontier has it
-/// twice, which does no harm.
+/// Two threads may both find a vertex unreached. They give it the same level, and the frontier has
+/// it twice, which does no harm.
 #[inline]
 fn visit(vertex: Vertex, level: u32, levels: &[AtomicU32], next: &mut Vec<Vertex>) {
     if levels[vertex as usize].load(Relaxed) == UNREACHED {

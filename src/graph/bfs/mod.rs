@@ -23,10 +23,11 @@ pub trait Bfs<G: Arcs>: Send + Sync {
     /// It fails if a source is not a vertex or is an obstacle, or if memory cannot be allocated.
     fn search(&mut self, graph: &G, sources: &[Vertex], found: &mut Distances<u32>) -> Result<()>;
 
-    /// Like [`Self::search`], but it also fails if `control` stops it, and then leaves `found` empty.
+    /// Like [`Self::search`], but it also fails if `control` stops it, and then leaves `found`
+    /// empty.
     ///
-    /// The built-in kernels look at the control as they go. Unless you override this method, your own
-    /// looks only before it starts.
+    /// The built-in kernels look at the control as they go. Unless you override this method, your
+    /// own looks only before it starts.
     fn search_with(
         &mut self,
         graph: &G,

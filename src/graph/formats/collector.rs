@@ -50,8 +50,8 @@ impl<'a, Id> Collector<'a, Id> {
         if self.ends.len().is_multiple_of(ARCS_BETWEEN_CHECKS) { self.check(0) } else { Ok(()) }
     }
 
-    /// Adds an arc whose weight is written as `text`, with `point` as its decimal point. If the options
-    /// ignore weights, any text will do.
+    /// Adds an arc whose weight is written as `text`, with `point` as its decimal point. If the
+    /// options ignore weights, any text will do.
     #[inline]
     pub fn push_weighted(&mut self, ends: [Id; 2], text: &[u8], point: u8) -> Result<()> {
         if self.options.ignore_weights {

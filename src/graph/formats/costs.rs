@@ -31,7 +31,8 @@ pub fn read(input: impl Read, size: [usize; 2], warnings: &mut Vec<String>) -> R
     costs.map_err(|error| error.at_line(scanner.line_number()))
 }
 
-/// Checks the width, the height and the largest value that an image's header gives. Returns the last.
+/// Checks the width, the height and the largest value that an image's header gives. Returns the
+/// last.
 fn check_header(header: [u64; 3], [width, height]: [usize; 2]) -> Result<u64> {
     match header {
         [across, down, _] if [across, down] != [width as u64, height as u64] => {

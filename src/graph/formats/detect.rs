@@ -47,7 +47,8 @@ fn refuse_board(head: &[u8]) -> Result<()> {
     let is_square = widths.len() == width;
     let matrix = if is_square { ", an adjacency matrix," } else { "" };
     let cause = format!(
-        "the table has only 0 and 1, so it may be a map on which 1 is an obstacle{matrix} or a list of edges"
+        "the table has only 0 and 1, so it may be a map on which 1 is an obstacle{matrix} or a \
+         list of edges"
     );
     Err(Error::invalid(cause).with_hint(Hint::MapOrEdges { is_square }).at_line(1))
 }

@@ -1,7 +1,8 @@
 //! The formats of the DIMACS Challenges.
 //!
-//! A shortest-path problem has `p sp N M`, and then a line `a TAIL HEAD WEIGHT` for each arc. An undirected
-//! graph has `p edge N M` or `p col N M`, and then a line `e ONE OTHER` for each edge, which may end in a weight.
+//! A shortest-path problem has `p sp N M`, and then a line `a TAIL HEAD WEIGHT` for each arc. An
+//! undirected graph has `p edge N M` or `p col N M`, and then a line `e ONE OTHER` for each edge,
+//! which may end in a weight.
 
 use super::ReadOptions;
 use super::collector::DeclaredArcs;

@@ -1,8 +1,8 @@
 //! The adjacency format of Ligra, GBBS and the Problem Based Benchmark Suite.
 //!
-//! After the word `AdjacencyGraph` come the numbers of vertices and of arcs, where each vertex's arcs start,
-//! and the head of each arc. Vertices are numbered from 0. A `WeightedAdjacencyGraph` then has the weight
-//! of each arc.
+//! After the word `AdjacencyGraph` come the numbers of vertices and of arcs, where each vertex's
+//! arcs start, and the head of each arc. Vertices are numbered from 0. A `WeightedAdjacencyGraph`
+//! then has the weight of each arc.
 
 use super::ReadOptions;
 use super::collector::Collector;

@@ -10,7 +10,8 @@ use crate::files::{Scanner, table};
 use crate::graph::loaded::check_grid;
 use crate::graph::{Grid, Loaded, Vertex};
 
-/// Ground, swamp and a warehouse's stations can be walked on. Walls and trees cannot, and water is a case of its own.
+/// Ground, swamp and a warehouse's stations can be walked on. Walls and trees cannot, and water is
+/// a case of its own.
 fn is_free(cell: u8) -> Option<bool> {
     match cell {
         b'.' | b'G' | b'S' | b'E' => Some(true),

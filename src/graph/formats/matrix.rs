@@ -1,5 +1,5 @@
-//! An adjacency matrix as a table. The entry in row `i` and column `j` is the weight of the arc from `i` to
-//! `j`. As in scipy, 0 and `inf` mean that there is none, and so does an empty field.
+//! An adjacency matrix as a table. The entry in row `i` and column `j` is the weight of the arc
+//! from `i` to `j`. As in scipy, 0 and `inf` mean that there is none, and so does an empty field.
 
 use super::ReadOptions;
 use super::collector::{Collector, is_infinite};

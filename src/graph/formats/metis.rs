@@ -1,7 +1,7 @@
 //! The format of METIS and KaHIP, for undirected graphs.
 //!
-//! The first line has the numbers of vertices and of edges. Then each vertex, from 1 on, has a line with
-//! its neighbours, so every edge comes twice. Lines that start with `%` are comments.
+//! The first line has the numbers of vertices and of edges. Then each vertex, from 1 on, has a line
+//! with its neighbours, so every edge comes twice. Lines that start with `%` are comments.
 //!
 //! ```text
 //! 3 2 1      the flag 1: each neighbour is followed by the weight of its edge
@@ -10,8 +10,8 @@
 //! 2 7
 //! ```
 //!
-//! The flag 10 puts weights of the vertex before its neighbours, as many as a fourth number in the first
-//! line says, or else one. The flag 100 puts its size before those. Both are skipped.
+//! The flag 10 puts weights of the vertex before its neighbours, as many as a fourth number in the
+//! first line says, or else one. The flag 100 puts its size before those. Both are skipped.
 
 use std::io::Write;
 
@@ -49,7 +49,8 @@ impl Header {
         Some(Self { vertices, arcs: edges.checked_mul(2)?, skipped, has_weights: flags % 10 == 1 })
     }
 
-    /// Calls `visit` with each neighbour on the line of the vertex `tail`, and with its weight if it has one.
+    /// Calls `visit` with each neighbour on the line of the vertex `tail`, and with its weight if
+    /// it has one.
     fn neighbours<'a>(
         &self,
         line: &'a [u8],
@@ -80,8 +81,9 @@ fn is_comment(line: &[u8]) -> bool {
     line.trim_ascii_start().starts_with(b"%")
 }
 
-/// Whether `head`, the start of a file, is METIS. The file has no signature, so the proof is that the rows
-/// list each other, or that they have different lengths and exactly fill the header's counts.
+/// Whether `head`, the start of a file, is METIS. The file has no signature, so the proof is that
+/// the rows list each other, or that they have different lengths and exactly fill the header's
+/// counts.
 pub fn looks_like(head: &[u8]) -> bool {
     let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
     let mut lines =
@@ -155,7 +157,8 @@ fn read_rows(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded>
     if count != header.arcs {
         let cut = if tail < header.vertices { "the file is cut short: " } else { "" };
         return Err(Error::invalid(format!(
-            "{cut}the METIS header gives {} edges, so the rows should list {} neighbours, and they list {count}",
+            "{cut}the METIS header gives {} edges, so the rows should list {} neighbours, and \
+             they list {count}",
             header.arcs / 2,
             header.arcs
         )));
@@ -168,8 +171,8 @@ fn read_rows(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded>
     arcs.finish(header.vertices, Naming::Consecutive(1..header.vertices + 1), |vertex| vertex)
 }
 
-/// METIS has no loops and no repeated edges. So loops are left out, and of repeated arcs the lightest is
-/// kept, which changes no distance.
+/// METIS has no loops and no repeated edges. So loops are left out, and of repeated arcs the
+/// lightest is kept, which changes no distance.
 pub fn write(graph: &impl Arcs, scale: Scale, output: &mut dyn Write) -> Result<()> {
     let mut arcs = Vec::from_iter(graph.all_arcs());
     let unit = 10_i64.checked_pow(scale.decimals()).unwrap_or(i64::MAX);

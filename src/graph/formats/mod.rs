@@ -152,8 +152,8 @@ impl Format {
         }
     }
 
-    /// The format to write for a name that ends in `.map`, `.gr`, `.mtx`, `.csv`, `.graph` or `.metis`, with or without
-    /// `.gz`.
+    /// The format to write for a name that ends in `.map`, `.gr`, `.mtx`, `.csv`, `.graph` or
+    /// `.metis`, with or without `.gz`.
     pub fn from_path(path: &Path) -> Result<Self> {
         let name = path.to_string_lossy().to_ascii_lowercase();
         match name.trim_end_matches(".gz").rsplit_once('.').map(|(_, extension)| extension) {

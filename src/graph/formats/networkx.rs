@@ -16,8 +16,8 @@ use crate::files::Scanner;
 use crate::files::table::{SAMPLE_LINES, is_comment, is_numeric};
 use crate::graph::Loaded;
 
-/// Splits `text` at each of `separators` that is outside brackets, and outside the quotes of a value. It
-/// returns `None` if a bracket or a quote does not close.
+/// Splits `text` at each of `separators` that is outside brackets, and outside the quotes of a
+/// value. It returns `None` if a bracket or a quote does not close.
 fn split<'a>(text: &'a [u8], separators: &[u8]) -> Option<Vec<&'a [u8]>> {
     let (mut parts, mut start, mut depth, mut quote) = (Vec::new(), 0, 0_usize, None);
     let mut bytes = text.iter().copied().enumerate();
@@ -121,7 +121,10 @@ fn weight_key(
         }
     };
     let other = attributes.iter().find(|[_, value]| key.is_none() && is_numeric(value));
-    let warning = other.map(|[name, _]| format!("no attribute is called `weight`, so every arc weighs 1; {} has numbers, and can be the third of the columns", shown(name)));
+    let warning = other.map(|[name, _]| {
+        let name = shown(name);
+        format!("no attribute is called `weight`, so every arc weighs 1, though {name} has numbers")
+    });
     Ok((Some(key.unwrap_or("weight").into()), warning))
 }
 
@@ -142,7 +145,11 @@ pub fn read(scanner: &mut Scanner<'_>, options: &ReadOptions) -> Result<Loaded> 
         let line = scanner.line_bytes()?;
         let edge = Edge::parse(line).filter(|edge| edge.data.is_some() == has_data).ok_or_else(|| {
             let data = if has_data { " and a dictionary or a weight" } else { "" };
-            Error::invalid(format!("expected two vertices{data}, not {}; if names have spaces, separate the fields with tabs", shown(line)))
+            Error::invalid(format!(
+                "expected two vertices{data}, not {}; if names have spaces, separate the fields \
+                 with tabs",
+                shown(line)
+            ))
         })?;
         let ends = [ids.id(edge.ends[0], &mut arcs)?, ids.id(edge.ends[1], &mut arcs)?];
         let weight = match (&key, edge.data, edge.attributes()) {

@@ -81,8 +81,8 @@ pub fn read(scanner: &mut Scanner<'_>, grid: &Grid, memory: MemoryLimit) -> Resu
 
 /// A length, and how far the true one may be from it.
 ///
-/// Published lengths are rounded to 2 or 8 decimal places, or to 6 significant digits without trailing
-/// zeros. Some were added up with √2 in single precision.
+/// Published lengths are rounded to 2 or 8 decimal places, or to 6 significant digits without
+/// trailing zeros. Some were added up with √2 in single precision.
 fn parse_length(text: &[u8]) -> Result<(f64, f64)> {
     let length = str::from_utf8(text).ok().and_then(|text| text.parse::<f64>().ok());
     let (Some(length @ 0.0..=f64::MAX), Some(numeral)) = (length, Numeral::parse(text, b'.'))

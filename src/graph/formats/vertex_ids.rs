@@ -127,8 +127,8 @@ fn id_from_float(text: &[u8]) -> Result<u64> {
         .with_hint(Hint::NamedVertices))
 }
 
-/// Whether `text` is a round number as R writes it, such as `1e+05` or `1.2e+07`. R takes that form only
-/// where it is exact and the shorter one. Other programs drop digits, but then keep 6 or more.
+/// Whether `text` is a round number as R writes it, such as `1e+05` or `1.2e+07`. R takes that form
+/// only where it is exact and the shorter one. Other programs drop digits, but then keep 6 or more.
 fn is_round_id(text: &[u8], number: &Numeral<'_>) -> bool {
     let digits = number.digits().count() as i64;
     digits <= 5 && text.contains(&b'e') && (text.len() as i64) < digits - number.decimal_places()

@@ -10,9 +10,9 @@ use crate::graph::{Arcs, Grid, Loaded, Network, Vertex};
 
 /// Writes a graph or a grid.
 ///
-/// DIMACS, METIS and Matrix Market number the vertices from 1, so vertex v becomes v + 1, and the cell x,y
-/// of a grid becomes y * width + x + 1. An edge list is CSV. It keeps the vertices' names, and
-/// loses those that have no arc. Only a grid can be written as a map.
+/// DIMACS, METIS and Matrix Market number the vertices from 1, so vertex v becomes v + 1, and the
+/// cell x,y of a grid becomes y * width + x + 1. An edge list is CSV. It keeps the vertices' names,
+/// and loses those that have no arc. Only a grid can be written as a map.
 pub fn write(loaded: &Loaded, format: Format, output: impl Write) -> Result<()> {
     let mut output = BufWriter::with_capacity(1 << 16, output);
     match (&loaded.network, format) {

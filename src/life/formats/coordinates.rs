@@ -78,7 +78,8 @@ pub(super) fn read(
     let (width, known) = (first.map_or(0, |_| words(&scanner.text()).count()), asked.or(stated));
     let is_guess = known.is_none() && !context.has_rule();
     if is_guess && width == 3 && counts_up >= 4 {
-        let cause = "the first column counts up, so it may number the rows of a 2D pattern, or be the x of a 3D one";
+        let cause = "the first column counts up, so it may number the rows of a 2D pattern, or be \
+                     the x of a 3D one";
         return Err(Error::invalid(cause).with_hint(Hint::NumberedOr3d));
     }
     let (axes, rule) = choose_axes(
@@ -116,7 +117,8 @@ fn first_column_counts(head: &[u8]) -> usize {
 }
 
 /// Chooses the axes and the rule. If the axes are not `known`, they are `square`, or their
-/// hexagonal counterpart under a hexagonal rule. If the first column `counts_up`, three numbers can be 2D.
+/// hexagonal counterpart under a hexagonal rule. If the first column `counts_up`, three numbers can
+/// be 2D.
 fn choose_axes(
     known: Option<Axes>,
     square: Axes,

@@ -1,7 +1,7 @@
 //! The format of David Bell's dblife. It is plaintext in which a count may come before a symbol.
 //!
-//! The rows are keystrokes for an editor. The first usually moves the cursor from the origin to the top-left
-//! corner, with the keys of vi: `2k1h@!` goes 2 up and 1 left.
+//! The rows are keystrokes for an editor. The first usually moves the cursor from the origin to the
+//! top-left corner, with the keys of vi: `2k1h@!` goes 2 up and 1 left.
 
 use super::input::{Builder, Context, Cursor};
 use super::syntax::{integer, unexpected};

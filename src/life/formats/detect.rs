@@ -75,7 +75,8 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
     }
 }
 
-/// Whether `lines` are a board of 0 and 1. Two numbers on a line are coordinates, and three may be either.
+/// Whether `lines` are a board of 0 and 1. Two numbers on a line are coordinates, and three may be
+/// either.
 fn is_board<'a>(lines: impl Iterator<Item = &'a str>, context: &Context<'_>) -> Result<bool> {
     const SAMPLE: usize = 20;
     let lines = Vec::from_iter(
@@ -94,7 +95,8 @@ fn is_board<'a>(lines: impl Iterator<Item = &'a str>, context: &Context<'_>) -> 
             Ok(rule.dimensions() == 2 && rule.neighbourhood() != Neighbourhood::Hexagonal)
         }
         (3, None) if rows.len() > 2 && !has_repeats => {
-            let cause = "the rows have three numbers that are 0 or 1, so they may be a board or 3D coordinates";
+            let cause = "the rows have three numbers that are 0 or 1, so they may be a board or \
+                         3D coordinates";
             Err(Error::invalid(cause).with_hint(Hint::BoardOrCoordinates).at_line(1))
         }
         (3, None) => Ok(has_repeats),

@@ -39,7 +39,8 @@ pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Resu
             Some(b'!' | b'#') if !is_row && margin.is_none() => cursor.move_to(corner)?,
             Some(b'#') if !is_row && is_hash_alive => {
                 return Err(Error::invalid(
-                    "`#` is a live cell above, so this cannot be a comment; start comments with `!`",
+                    "`#` is a live cell above, so this cannot be a comment; start comments with \
+                     `!`",
                 ));
             }
             Some(b'!' | b'#') if !is_row => {}

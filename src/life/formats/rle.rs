@@ -194,7 +194,8 @@ impl RunDecoder<'_> {
                     text = &text[self.short_runs(text)..];
                 }
                 match text.first() {
-                    // Some writers end with a count of dead cells or rows, and leave out its symbol.
+                    // Some writers end with a count of dead cells or rows, and leave out its
+                    // symbol.
                     Some(b'!') => return Ok(true),
                     Some(_) => self.any_byte(text)?,
                     None => break,

@@ -41,7 +41,8 @@ fn without_state_count_of_two(text: &str) -> &str {
     }
 }
 
-/// LifeViewer's triangular and tripod rules end in letters of their own, and count up to 12 as X, Y and Z.
+/// LifeViewer's triangular and tripod rules end in letters of their own, and count up to 12 as X, Y
+/// and Z.
 fn refuse_other_lattices(text: &str) -> Result<(), Reason> {
     let has_suffix = |suffix| {
         text.strip_suffix(suffix).is_some_and(|rest| {

@@ -16,9 +16,9 @@ use crate::render::svg::svg;
 const MOST: [usize; 2] = [6, 16];
 const ROW_HEIGHT: i32 = 46;
 
-/// Draws a cell for each of the `points`, with the fastest of the `wanted` engines and its lead over
-/// the next. An engine's colour follows its place in `engines`. It is `None` if no point has two such
-/// engines.
+/// Draws a cell for each of the `points`, with the fastest of the `wanted` engines and its lead
+/// over the next. An engine's colour follows its place in `engines`. It is `None` if no point has
+/// two such engines.
 pub fn draw(
     points: &[Point<'_>],
     axes: [(Quantity, &str); 2],

@@ -48,7 +48,8 @@ impl Report {
         Ok(figures(self)?.into_iter().map(|[name, caption, _]| (name, caption)).collect())
     }
 
-    /// The plot with this `name` as SVG, with its caption, or else the first one. See [`Self::plots`].
+    /// The plot with this `name` as SVG, with its caption, or else the first one. See
+    /// [`Self::plots`].
     pub fn plot_as_svg(&self, name: Option<&str>) -> Result<String> {
         let figures = figures(self)?;
         let first =
@@ -132,7 +133,8 @@ impl Page {
                 let axes = vary.map(|quantity| (quantity, axis_of(quantity).title));
                 let Some(svg) = map::draw(slice, axes, wanted, &engines)? else { continue };
                 let caption = format!(
-                    "The fastest for {}, and its lead over the next. Each has its best thread count.",
+                    "The fastest for {}, and its lead over the next. Each has its best thread \
+                     count.",
                     slice[0].describe(&vary)
                 );
                 self.figure(&numbered(&format!("{name}-{}", name_of(other)), index), &caption, svg);

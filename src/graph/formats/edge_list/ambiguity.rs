@@ -1,5 +1,5 @@
-//! Tables that could be read in two ways. Each is refused with both readings, unless the file proves one
-//! of them or the options choose one.
+//! Tables that could be read in two ways. Each is refused with both readings, unless the file
+//! proves one of them or the options choose one.
 
 use ahash::AHashSet;
 
@@ -51,7 +51,8 @@ pub fn refuse_matrix(header: &Row, rows: &[Row], is_whole: bool) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a table whose first two columns may not be the ends of its edges. Its headings do not say.
+/// Refuses a table whose first two columns may not be the ends of its edges. Its headings do not
+/// say.
 pub fn refuse_other_ends(header: &Row, rows: &[Row]) -> Result<()> {
     let has_numbers = [0, 1, 2].map(|at| is_mostly(rows, at, is_numeric));
     // The ends of edges meet: a value in one of their columns turns up in the other.
@@ -82,7 +83,8 @@ pub fn refuse_other_ends(header: &Row, rows: &[Row]) -> Result<()> {
         || is_headed_as_ids && are_unique(rows, 0)
         || !has_numbers[2] && last_two > first_two.max(outer_two)
     {
-        let cause = "the first column may number or name the rows, so the vertices may be in columns 2 and 3, or in 1 and 2";
+        let cause = "the first column may number or name the rows, so the vertices may be in \
+                     columns 2 and 3, or in 1 and 2";
         return Err(Error::invalid(cause).with_hint(Hint::FirstColumnsOr(2)));
     }
     let is_third_a_label = match has_numbers {
@@ -91,7 +93,8 @@ pub fn refuse_other_ends(header: &Row, rows: &[Row]) -> Result<()> {
         [false, false, false] => first_two > 0.0 && outer_two == 0.0,
     };
     if !is_third_a_label {
-        let cause = "the second column may be a relation, so the vertices may be in columns 1 and 3, or in 1 and 2";
+        let cause = "the second column may be a relation, so the vertices may be in columns 1 and \
+                     3, or in 1 and 2";
         return Err(Error::invalid(cause).with_hint(Hint::FirstColumnsOr(1)));
     }
     Ok(())
@@ -110,23 +113,26 @@ pub fn refuse_adjacency_list(rows: &[Row], ends: [usize; 2]) -> Result<()> {
         );
         pairs.iter().all(|&(tail, head)| tail != head && pairs.contains(&(head, tail)))
     };
-    let has_ids =
-        ends == [0, 1] && extras().next().is_some() && extras().all(|text| digits(text).is_some());
+    let has_ids = ends == [0, 1]
+        && extras().next().is_some()
+        && rows.iter().flatten().all(|text| digits(text).is_some());
     if has_names && is_ragged || has_ids && are_unique(rows, 0) && (is_ragged || is_mutual()) {
-        let cause = "the fields after the two vertices may be weights, or more neighbours; lists of neighbours are read only as METIS, so write one edge on each row";
-        return Err(Error::invalid(cause));
+        let cause = "the fields after the two vertices may be more neighbours, which need a row \
+                     each unless the file is METIS, or they may be weights";
+        return Err(Error::invalid(cause).with_hint(Hint::ChooseWeightColumn));
     }
     Ok(())
 }
 
-/// A first row that may give the size of the graph: `VERTICES EDGES`, or `ROWS COLUMNS ENTRIES` as in a Matrix
-/// Market file. Only the end of the file shows whether it does.
+/// A first row that may give the size of the graph: `VERTICES EDGES`, or `ROWS COLUMNS ENTRIES` as
+/// in a Matrix Market file. Only the end of the file shows whether it does.
 pub struct FirstRow {
     text: String,
     line: u64,
     /// The vertices and the edges.
     counts: [u64; 2],
-    /// Whether it is as wide as the other rows, so that it could be an edge. It is then read as one.
+    /// Whether it is as wide as the other rows, so that it could be an edge. It is then read as
+    /// one.
     pub is_edge: bool,
 }
 
@@ -144,7 +150,8 @@ impl FirstRow {
         is_alone.then(|| Self { text: shown(&first.join(&separator)), line, counts, is_edge })
     }
 
-    /// Fails if it has been read as an edge and the counts fit `arcs`, or has been skipped and they do not.
+    /// Fails if it has been read as an edge and the counts fit `arcs`, or has been skipped and they
+    /// do not.
     pub fn check(&self, arcs: &Collector<'_, u64>) -> Result<()> {
         let (text, skipped) = (&self.text, usize::from(self.is_edge));
         let [vertices, edges] = self.counts;
@@ -156,7 +163,8 @@ impl FirstRow {
                 Hint::CountsOrEdge,
             ),
             (false, false) => (
-                "is neither an edge like those below it, with or without a weight, nor their counts",
+                "is neither an edge like those below it, with or without a weight, nor their \
+                 counts",
                 Hint::HasHeader,
             ),
             _ => return Ok(()),

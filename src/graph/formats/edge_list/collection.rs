@@ -5,8 +5,8 @@
 //! # Nodes: 317080 Edges: 1049866                    % 160 136 5
 //! ```
 //!
-//! KONECT's first word is `asym` for directed, `sym` for undirected, or `bip` for bipartite. Its second line
-//! gives the numbers of edges, and of the vertices on each side.
+//! KONECT's first word is `asym` for directed, `sym` for undirected, or `bip` for bipartite. Its
+//! second line gives the numbers of edges, and of the vertices on each side.
 
 use super::is_comment;
 use crate::common::error::{Error, Result};
@@ -56,7 +56,8 @@ impl Heading {
         heading
     }
 
-    /// Makes `arcs`, which are all of the file's, what the heading says that they are. Returns warnings.
+    /// Makes `arcs`, which are all of the file's, what the heading says that they are. Returns
+    /// warnings.
     pub fn apply(&self, arcs: &mut Collector<'_, u64>, is_numbered: bool) -> Result<Vec<String>> {
         let (found, mut warnings) = ((arcs.ends.len() + arcs.closed.len()) as u64, Vec::new());
         arcs.is_mirrored |= self.is_undirected;

@@ -76,7 +76,8 @@ impl Layout {
                     true
                 }
                 _ => {
-                    let cause = "the header is one field short, so the vertices may be in columns 2 and 3, or in 1 and 2";
+                    let cause = "the header is one field short, so the vertices may be in columns \
+                                 2 and 3, or in 1 and 2";
                     return Err(Error::invalid(cause).with_hint(Hint::FirstColumnsOr(2)));
                 }
             };
@@ -240,7 +241,8 @@ impl Layout {
             error
         } else if text.iter().any(|byte| b",.".contains(byte) && *byte != self.decimal_point) {
             Error::invalid(format!(
-                "{error}; write weights with `{point}` as the decimal point, and no thousands separator"
+                "{error}; write weights with `{point}` as the decimal point, and no thousands \
+                 separator"
             ))
         } else if text.is_empty() {
             Error::invalid(format!(
@@ -253,7 +255,8 @@ impl Layout {
 
     pub fn too_many_fields(&self, row: &str) -> Error {
         Error::invalid(format!(
-            "{row} has more than the {} columns of the other rows; each row must be one edge, all or none with a weight, and a field that holds a separator needs quotes",
+            "{row} has more than the {} columns of the other rows; each row must be one edge, all \
+             or none with a weight, and a field that holds a separator needs quotes",
             self.width
         ))
     }

@@ -1,8 +1,8 @@
 //! Edge lists: SNAP, KONECT, CSV and TSV, as programs and spreadsheets save them.
 //!
 //! The [`Layout`] is worked out once, from the first rows. Every later row must keep to it, so a
-//! damaged row is an error and is never taken for a new kind of vertex. A table that has two plausible
-//! readings is refused by [`ambiguity`].
+//! damaged row is an error and is never taken for a new kind of vertex. A table that has two
+//! plausible readings is refused by [`ambiguity`].
 
 mod ambiguity;
 mod collection;
