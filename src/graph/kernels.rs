@@ -171,7 +171,7 @@ registry! {
         name: "auto",
         description: "delta-stepping, or with negative arcs whichever of the others does well",
         capabilities: Capabilities {
-            delegates_to: &["delta-stepping", "tarjan", "parallel", "goldberg-radzik", "dijkstra"],
+            delegates_to: &["delta-stepping", "tarjan", "parallel", "goldberg-radzik", "classic", "dijkstra"],
             ..THREADED
         },
         build: |_| Kernel(bellman_ford::auto::Auto::default()),

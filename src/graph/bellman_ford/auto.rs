@@ -7,12 +7,14 @@
 //!    and there is work for every thread, so [`Parallel`] gets a turn.
 //! 4. Tarjan's algorithm goes on for as long as it keeps reaching new vertices. On roads and meshes
 //!    it saves about nine scans in ten.
-//! 5. Now the graph is one on which a queue is slow. [`GoldbergRadzik`], [`Dijkstra`] and Tarjan's
-//!    algorithm take turns, and the first to finish wins. They are slow on different graphs, and
-//!    this costs a constant multiple of the best one's work.
+//! 5. Now the graph is one on which a queue is slow. [`GoldbergRadzik`], Tarjan's algorithm,
+//!    [`Classic`] and [`Dijkstra`] take turns, and the first to finish wins. They are slow on
+//!    different graphs, and this costs a constant multiple of the best one's work. `Classic` is
+//!    fast if the vertices are numbered along the shortest paths.
 //!
 //! Budgets count arcs and not seconds, so the choice does not depend on the machine's load.
 
+use super::classic::Classic;
 use super::delta_stepping::DeltaStepping;
 use super::dijkstra::Dijkstra;
 use super::goldberg_radzik::GoldbergRadzik;
@@ -77,9 +79,9 @@ impl Algorithm for Auto {
         let (mut goldberg_radzik, mut ordered) =
             (GoldbergRadzik::default(), zeroed(distances.len())?);
         goldberg_radzik.start(sources, &mut ordered)?;
-        let (mut until, mut dijkstra_at) = (3 * size, 0);
-        // A unit of work takes several times longer in the other two, so they get less. Dijkstra's
-        // algorithm starts afresh each time, with a budget that grows.
+        let (mut until, mut restart_at) = (3 * size, 0);
+        // A unit of work takes several times longer in Tarjan's and Dijkstra's algorithms, so they get
+        // less. The last two start afresh each time, with a budget that grows.
         loop {
             let result = goldberg_radzik.resume(graph, &mut ordered, until, meter);
             return_if_suited!(result.map(|()| distances.copy_from_slice(&ordered)));
@@ -88,14 +90,20 @@ impl Algorithm for Auto {
                 distances,
                 &mut meter.with(Budget::fixed(size / 4))
             ));
-            if until >= dijkstra_at {
-                let (meter, mut sorted) = (
-                    &mut meter.with(Budget::fixed(until / 32 + 2 * size)),
-                    zeroed(distances.len())?,
+            if until >= restart_at {
+                let (mut fresh, allowance) = (zeroed(distances.len())?, until / 32 + 2 * size);
+                let budget = |allowance| meter.with(Budget::fixed(allowance));
+                let result = Classic::default().relax(
+                    graph,
+                    sources,
+                    &mut fresh,
+                    &mut budget(2 * allowance),
                 );
-                let result = Dijkstra::default().relax(graph, sources, &mut sorted, meter);
-                return_if_suited!(result.map(|()| distances.copy_from_slice(&sorted)));
-                dijkstra_at = (4 * until).max(64 * size);
+                return_if_suited!(result.map(|()| distances.copy_from_slice(&fresh)));
+                let result =
+                    Dijkstra::default().relax(graph, sources, &mut fresh, &mut budget(allowance));
+                return_if_suited!(result.map(|()| distances.copy_from_slice(&fresh)));
+                restart_at = (4 * until).max(64 * size);
             }
             until = meter.spent() + 2 * size;
         }

@@ -31,14 +31,14 @@ impl Algorithm for Classic {
         distances.fill(UNREACHED);
         sources.iter().for_each(|&source| distances[source as usize] = 0);
         for round in 1u64.. {
-            meter.check_stop()?;
-            let mut has_changed = false;
+            let (mut has_changed, mut work) = (false, distances.len());
             for tail in 0..distances.len() as Vertex {
                 let so_far = distances[tail as usize];
                 if so_far == UNREACHED {
                     continue;
                 }
                 for (head, weight) in graph.arcs(tail) {
+                    work += 1;
                     let distance = add_weight(so_far, weight)?;
                     if distance < distances[head as usize] {
                         (distances[head as usize], parents[head as usize]) = (distance, tail);
@@ -49,6 +49,7 @@ impl Algorithm for Classic {
             if !has_changed {
                 break;
             }
+            meter.spend(work)?;
             // A negative cycle usually shows among the parents long before the last round, and an
             // occasional check costs little.
             if round.is_power_of_two() {

@@ -4,13 +4,13 @@
 //! is kept as a list of *blocks* of 64 consecutive vertices, which the threads divide among them.
 //! Within a block, a vertex needs a scan if its distance is below its `scanned_at`.
 //!
-//! It looks for a cycle among the vertices' parents each time that the work has trebled, or the
+//! It looks for a cycle among the vertices' parents each time that the work has trebled or grown by a pass, or the
 //! number of rounds has doubled. If there are more rounds than vertices, a cycle exists for
 //! certain, and [`Tarjan`] is run to find it.
 //!
 //! Recording parents costs a quarter of the time. If many arcs are negative, they usually come from
 //! a potential, which makes no cycle. Parents are then not recorded during the peak of the work,
-//! from half a pass over the graph to five passes.
+//! from half a pass over the graph to three passes.
 //!
 //! # Why relaxed ordering is enough
 //!
@@ -101,10 +101,10 @@ impl Parallel {
             if self.blocks.is_empty() {
                 return Ok(());
             }
-            let is_peak = has_many_negative && round < 64 && (size / 2..5 * size).contains(&work);
+            let is_peak = has_many_negative && round < 64 && (size / 2..3 * size).contains(&work);
             if !is_peak && (work > next_check || round >= 32 && round.is_power_of_two()) {
                 self.check_for_cycle(graph, distances)?;
-                next_check = next_check.max(3 * work);
+                next_check = next_check.max(work + size.min(2 * work));
             }
             let parents = if is_peak { &[] } else { &self.parents[..] };
             let scan = |blocks| self.scan(graph, distances, parents, blocks);
