@@ -238,7 +238,7 @@ pub fn binary_row(line: &[u8]) -> Option<Vec<bool>> {
     let fields = line.split(|byte| b" \t,;[]\"".contains(byte)).filter(|field| !field.is_empty());
     let bit = |field: &[u8]| match field {
         [digit @ (b'0' | b'1')] => Some(*digit == b'1'),
-        [_, b'.', ..] => {
+        [_, b'.' | b'e' | b'E', ..] => {
             Numeral::parse(field, b'.')?.to_whole::<u8>().filter(|&it| it < 2).map(|it| it == 1)
         }
         _ => None,

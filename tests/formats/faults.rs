@@ -55,6 +55,7 @@ fn malformed_pictures() {
         ("!c\n2.O\n3\nO", 3, "no symbol"),
         ("###\n# glider\n.#.", 2, "cannot be a comment"),
         (".O.\n#..", 2, "`#` has no meaning"),
+        ("#N/A,1,0,0\n1,1,0,0", 1, "error value"),
         ("0 1 0 0\n1 1 0", 2, "has 3 cells"),
         ("#Life 1.05\n#P 1\n*\n", 2, "expected 2"),
         ("#Life 1.05\n*\n#R 23/36\n", 3, "before the cells"),

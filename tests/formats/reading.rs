@@ -31,6 +31,7 @@ use crate::support::{cells_in, cells_of, parsed, rule, under};
 #[case::dblife("! c\n2k1h@!\n10.2O\n.\nO", &[(9, -2), (10, -2), (-1, 0)])]
 #[case::hash_alive("# a pair\n#.\n.#", &[(0, 0), (1, 1)])]
 #[case::board("0100\n0001", &[(1, 0), (3, 1)])]
+#[case::spreadsheet_board("0,1E+00,0,0\n,,,\n0,0,0,1", &[(1, 0), (3, 1)])]
 #[case::printed_array("[[0. 1. 0. 0.]\n [0. 0. 0. 1.]]", &[(1, 0), (3, 1)])]
 #[case::rows_and_columns("row,col\n1,2", &[(2, 1)])]
 #[case::data_frame(",y,x\n7,1,2\n3,4,5", &[(2, 1), (5, 4)])]

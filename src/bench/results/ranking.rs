@@ -22,6 +22,7 @@ pub struct Ranking<'a> {
 pub struct Entry<'a> {
     pub label: String,
     /// One of its rows.
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only the plots name the row"))]
     pub row: &'a Row,
     /// The geometric mean of its times, as a multiple of that of the first entry.
     pub ratio: Estimate,

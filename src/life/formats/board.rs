@@ -1,23 +1,21 @@
 //! Rows of 0 and 1, as people type them and as numpy prints or saves an array. 1 is alive.
 
+use super::coordinates::refuse_spreadsheet_notation;
 use super::input::{Builder, Context, Cursor};
+use super::syntax::words;
 use crate::common::error::{Error, Result};
 use crate::common::text::quoted;
 use crate::files::Scanner;
 use crate::files::table::binary_row;
 use crate::life::Universe;
 
-/// Whether `line` is only the bracket that opens or closes a list of rows.
-pub(super) fn is_bracket(line: &str) -> bool {
-    matches!(line, "[" | "]")
-}
-
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
     let builder = Builder::new(context.choose_rule("B3/S23")?, context);
     let corner = builder.placement(0, 0);
     let (mut cursor, mut width) = (Cursor::new(builder, corner), None);
-    while let Some(first) = scanner.next_filled_line()? {
-        if first == b'#' || is_bracket(&scanner.text()) {
+    while scanner.next_filled_line()?.is_some() {
+        refuse_spreadsheet_notation(&scanner.text())?;
+        if words(&scanner.text()).next().is_none() {
             continue;
         }
         let line = scanner.line()?;

@@ -217,7 +217,7 @@ fn coordinate(word: &str) -> Result<i64> {
 
 /// Refuses two things that spreadsheets write and that would be misread here. An error value such
 /// as `#N/A` would pass for a comment, and `(3)`, which means -3, would pass for 3.
-fn refuse_spreadsheet_notation(line: &str) -> Result<()> {
+pub(super) fn refuse_spreadsheet_notation(line: &str) -> Result<()> {
     const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
     let is_bracketed =
         |text: &str| text.split_once(')').is_some_and(|(inner, _)| is_integer(inner));

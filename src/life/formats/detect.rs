@@ -7,7 +7,7 @@ use super::headings::Headings;
 use super::input::Context;
 use super::rle::is_header;
 use super::syntax::{after, after_tag, is_integer, words};
-use super::{board, dblife, plaintext};
+use super::{dblife, plaintext};
 use crate::common::error::{Error, Hint, Result};
 use crate::common::text::quoted;
 use crate::files::refuse_foreign_file;
@@ -79,9 +79,7 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
 /// either.
 fn is_board<'a>(lines: impl Iterator<Item = &'a str>, context: &Context<'_>) -> Result<bool> {
     const SAMPLE: usize = 20;
-    let lines = Vec::from_iter(
-        lines.filter(|line| !line.starts_with('#') && !board::is_bracket(line)).take(SAMPLE),
-    );
+    let lines = Vec::from_iter(lines.filter(|line| words(line).next().is_some()).take(SAMPLE));
     let Some(rows) =
         lines.iter().map(|line| binary_row(line.as_bytes())).collect::<Option<Vec<_>>>()
     else {
