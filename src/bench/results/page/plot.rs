@@ -173,7 +173,7 @@ pub fn with_caption(plot: &str, caption: &str) -> Result<String> {
 
 pub fn room_for<'a>(texts: impl Iterator<Item = &'a String>) -> u32 {
     let longest = texts.map(|text| text.chars().count()).max().unwrap_or(0).min(LONGEST_TEXT);
-    longest as u32 * 7 + 16
+    longest as u32 * 8 + 16
 }
 
 pub fn write(canvas: &Canvas<'_>, text: &str, at: (i32, i32), side: HPos) -> Drawn {
