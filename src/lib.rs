@@ -20,6 +20,7 @@
 //! | write a stepper of your own, and test it | [`Stepper`], [`check::assert_conforms`] |
 //! | compare answers, or times | [`check`], [`mod@bench`] |
 //! | run for days, with checkpoints | [`soak`] |
+//! | run thousands of soups, or count their objects | [`ensemble`] |
 //! | find distances on a grid or a graph | [`graph`], and two [`games`] on it |
 //! | draw a pattern | [`render`] |
 //!
@@ -31,6 +32,7 @@ pub mod bench;
 pub mod check;
 mod common;
 mod engine;
+pub mod ensemble;
 #[doc(hidden)]
 pub mod files;
 pub mod games;
@@ -53,7 +55,7 @@ pub use pattern_source::load;
 #[doc(hidden)]
 pub use common::{
     error::Hint,
-    text::{columns, printable},
+    text::{clock_time, columns, printable},
 };
 
 #[cfg(doctest)]

@@ -10,6 +10,7 @@ use crate::{Loaded, ReadOptions, Result, Simulation, load_pattern, soak};
 /// - a file in any [`Format`](crate::Format), or `-` for standard input;
 /// - a built-in name such as `acorn`, or an apgcode such as `xq4_153`;
 /// - a random soup, written `soup:WxH[xD][,density=P][,seed=S]`;
+/// - a soup of a census, written `hashsoup:SEED[,symmetry=NAME]`;
 /// - the folder of a [soak], whose newest good checkpoint is read.
 ///
 /// A file comes before a built-in pattern of the same name, and a folder comes after it.

@@ -13,6 +13,7 @@ mod engine;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod hashlife;
+pub(crate) mod replay;
 mod simulation;
 mod sparse_count;
 mod sparse_set;
@@ -29,6 +30,7 @@ pub use engine::Engine;
 pub use simulation::Simulation;
 #[cfg(feature = "mpi")]
 pub(crate) use tiles::slab::{HaloExchange, build_slab};
+pub(crate) use tiles::{SharedGrids, SmallGrid};
 
 /// A backend that is listed here is tested, checked, benchmarked and offered by the command.
 const REGISTRY: &[Backend] = &[

@@ -11,8 +11,9 @@ use lifebench::{Count, Error, Loaded, MemoryLimit, Options, ReadOptions, Rule, S
 use crate::output;
 
 pub const PATTERN_HELP: &str = "A pattern file, the folder of a soak, - for standard input, a \
-                                built-in name such as acorn, an apgcode such as xq4_153, or a \
-                                random soup written soup:WxH[xD][,density=P][,seed=S]";
+                                built-in name such as acorn, an apgcode such as xq4_153, a \
+                                random soup written soup:WxH[xD][,density=P][,seed=S], or the soup \
+                                of a census written hashsoup:SEED[,symmetry=NAME]";
 
 /// The flags that say how to read a pattern or a graph.
 #[derive(Args)]

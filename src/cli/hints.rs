@@ -56,6 +56,7 @@ fn advice(hint: Hint) -> &'static str {
         Hint::NumberedOr3d => {
             "pass a 2D rule such as --rule B3/S23, or a 3D one such as --rule 3D2,3/3"
         }
+        Hint::FiniteGridOrGenerations => "pass --gens, or a finite grid such as B3/S23:T256,256",
         Hint::Undirected => "to add the opposite arcs, pass --undirected",
         Hint::ChooseWeightColumn => "to say where the weights are, pass --weight-column N or none",
         Hint::NamedVertices => "pass --named to take every vertex as a name",

@@ -9,8 +9,8 @@ mod compare;
 mod completions;
 mod destination;
 mod engines;
+mod ensemble;
 mod exit;
-
 mod graph;
 mod hints;
 mod job;
@@ -24,6 +24,7 @@ mod show;
 mod signals;
 mod simulation;
 mod soak;
+mod status;
 mod view;
 mod zombies;
 
@@ -43,7 +44,7 @@ enum Command {
     Run(run::Args),
     /// Draw a pattern as text
     Show(show::Args),
-    /// Watch a pattern in the terminal
+    /// Watch a pattern, or a running soak, in the terminal
     View(view::Args),
     /// Check the backends, the kernels or your own engines, on one input or on random cases
     Check(check::Args),
@@ -57,6 +58,12 @@ enum Command {
     Compare(compare::Args),
     /// Step a pattern for a long time, with checkpoints and spot checks
     Soak(soak::Args),
+    /// Show how far a soak has got, and whether it is running
+    Status(status::Args),
+    /// Run many random soups until they repeat, and give means with confidence intervals
+    Sweep(ensemble::sweep::Args),
+    /// Run the random soups of apgsearch, and count the objects that they leave
+    Census(ensemble::census::Args),
     /// Find distances in steps on a map or a graph, by breadth-first search
     Bfs(graph::bfs::Args),
     /// Find distances by weight, or a negative cycle
@@ -118,6 +125,9 @@ fn run(command: Command, job: &Job) -> Result<Exit> {
         Command::Generate(args) => graph::generate::run(&args, job),
         Command::View(args) => view::run(&args, job),
         Command::Soak(args) => soak::run(&args, job),
+        Command::Status(args) => status::run(&args),
+        Command::Sweep(args) => ensemble::sweep::run(&args, job),
+        Command::Census(args) => ensemble::census::run(&args, job),
         Command::Zombies(args) => zombies::run(&args, job),
         Command::Rail(args) => rail::run(&args, job),
         Command::List(args) => list::run(&args),

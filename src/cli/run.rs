@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
+use lifebench::ensemble::{Objects, count_objects};
 use lifebench::render::{Film, PictureFormat};
 use lifebench::soak::{Observer, Settled, Stability};
-use lifebench::{Count, Format, Rule, Summary};
+use lifebench::{Count, Format, Pattern, Rule, Summary, Universe};
 use serde_json::{Value, json};
 
 use crate::args::parse_interval;
 use crate::destination::{Destination, print_report};
+use crate::ensemble::objects;
 use crate::exit::Exit;
 use crate::job::Job;
 use crate::output;
@@ -55,12 +57,23 @@ pub struct Args {
     #[arg(long)]
     until_stable: bool,
 
+    /// Count the still lifes, oscillators and spaceships in the result, by their apgcodes
+    #[arg(long)]
+    objects: bool,
+
     #[command(flatten)]
     picture: picture::OfCells,
 
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
+}
+
+/// What the report says besides the state of the universe.
+struct Findings {
+    stability: Option<Stability>,
+    objects: Option<Objects>,
+    is_complete: bool,
 }
 
 /// A result that took longer than this to step is saved in another format if it cannot be saved as
@@ -73,6 +86,11 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         let mut simulation = LazySimulation::load(&args.simulation)?;
         let format = args.format(out.as_ref(), simulation.rule())?;
         let mut film = args.picture.film(args.picture_format(), simulation.options.memory)?;
+        if args.objects {
+            // An empty universe shows whether the rule would be refused, before the work is done.
+            let empty = Universe::new(Pattern::new(), simulation.rule().clone());
+            count_objects(&empty, &simulation.options, &job.control)?;
+        }
         let mut stability = None;
         let is_complete = match &mut film {
             Some(film) if args.is_animated() => args.record(film, &mut simulation, job)?,
@@ -85,8 +103,10 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
             true => job.attempt(simulation.summary()),
             false => Some(simulation.summary()?),
         };
-        let report = (summary.as_ref())
-            .map(|summary| args.report(&simulation, summary, stability.as_ref(), is_complete));
+        let objects =
+            (args.objects && is_complete).then(|| job.attempt(simulation.objects(job))).flatten();
+        let findings = Findings { stability, objects, is_complete };
+        let report = summary.as_ref().map(|summary| args.report(&simulation, summary, &findings));
         let bounds = summary.and_then(|summary| summary.bounds);
         if film.is_some() && bounds.is_some_and(|bounds| bounds.to_area().is_none()) {
             output::warn(&["the picture shows only the cells with 64-bit coordinates".to_owned()]);
@@ -244,9 +264,9 @@ impl Args {
         &self,
         simulation: &LazySimulation,
         summary: &Summary,
-        stability: Option<&Stability>,
-        is_complete: bool,
+        Findings { stability, objects, is_complete }: &Findings,
     ) -> String {
+        let stability = stability.as_ref();
         let (state, dimensions) = (simulation.state(summary), simulation.rule().dimensions());
         let (stepping, loading) = (simulation.stepping_time(), simulation.load_time);
         if self.json {
@@ -254,14 +274,17 @@ impl Args {
                 json!({ "seconds": stepping.as_secs_f64(), "load_seconds": loading.as_secs_f64() });
             let stability = self.until_stable.then(|| stability_json(stability, dimensions));
             let json = output::merged(output::merged(state.json(), times), stability.into());
-            return output::marked(json, is_complete).to_string();
+            let json = output::merged(json, objects.as_ref().map(objects::json).into());
+            return output::marked(json, *is_complete).to_string();
         }
         let mut lines = state.lines();
         if self.until_stable {
             lines.extend(stability_lines(stability, dimensions));
         }
         lines.push(("time", format!("{stepping:.2?} stepping, {loading:.2?} loading")));
-        output::aligned("", lines)
+        let table =
+            objects.as_ref().map(|it| format!("\n\n{}", objects::table(it, simulation.rule())));
+        output::aligned("", lines) + &table.unwrap_or_default()
     }
 }
 

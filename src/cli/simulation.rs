@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use lifebench::ensemble::{Objects, count_objects};
 use lifebench::{
-    Backend, Cells, Count, Options, Pattern, Rule, Simulation, Stepper, Summary, Universe,
-    WriteOptions,
+    Area, Backend, Cells, Count, MemoryLimit, Options, Pattern, Rule, Simulation, Stepper, Summary,
+    Universe, WriteOptions,
 };
 
 use crate::args::{PATTERN_HELP, Processor, Reading};
@@ -153,6 +154,26 @@ impl LazySimulation {
             self.options.memory.check(bits / 8, "the pattern")?;
         }
         Ok(cells.summary()?)
+    }
+
+    /// Counts the objects among the current cells, and warns of any cells that have not settled.
+    pub fn objects(&self, job: &Job) -> Result<Objects> {
+        let cells = self.cells().snapshot(Area::EVERYWHERE, self.options.memory)?;
+        let generation =
+            self.running.as_ref().map_or(&self.start.generation, Simulation::generation);
+        let universe = Universe::new(cells, self.rule().clone()).at_generation(generation.clone());
+        let options = self.options.with_memory(MemoryLimit::new(
+            self.options.memory.bytes().saturating_sub(self.cells().bytes_held()),
+        ));
+        let objects =
+            job.waiting("objects", || count_objects(&universe, &options, &job.control))?;
+        if objects.unsettled_cells > 0 {
+            output::warn(&[format!(
+                "{} cells have not settled, and are not counted; step further with --gens or --until-stable",
+                objects.unsettled_cells
+            )]);
+        }
+        Ok(objects)
     }
 
     /// The part of the report that `run` and `show` share. `summary` is that of the current cells.

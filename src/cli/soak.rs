@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lifebench::soak::{
     Ending, Event, Mismatch, Progress, Repetition, Report, Settings, Soak, Team,
 };
-use lifebench::{Backend, Count, Error, ErrorKind, Format, Universe};
+use lifebench::{Backend, Count, Error, ErrorKind, Format, Universe, clock_time};
 use serde_json::{Value, json};
 
 use crate::args::{PATTERN_HELP, Processor, Reading, parse_interval, parse_time};
@@ -257,16 +257,22 @@ fn describe(
     }
     let mut lines = state.lines();
     lines.extend(report.repetition.iter().map(|it| ("repeats", describe_repetition(it))));
-    let share = match 100.0 * report.checked_share {
-        percent @ (0.0 | 0.01..) => format!("{percent:.2}"),
-        percent => format!("{percent:.1e}"),
-    };
-    let checked = format!(
-        "{spot_checks} spot checks covered {share}% of the work: this is sampling, not proof"
-    );
+    let checked = describe_checks(*spot_checks, report.checked_share);
     let time = format!("{stepping:.2?} stepping, {loading:.2?} loading, {wall:.2?} in all");
     lines.extend([("checked", checked), ("time", time)]);
     output::aligned("", lines)
+}
+
+pub fn describe_checks(spot_checks: u64, share: f64) -> String {
+    let share = match 100.0 * share {
+        percent @ (0.0 | 0.01..) => format!("{percent:.2}"),
+        percent => format!("{percent:.1e}"),
+    };
+    format!("{spot_checks} spot checks covered {share}% of the work: this is sampling, not proof")
+}
+
+pub fn describe_rate(rate: f64) -> String {
+    if rate < 1e6 { format!("{rate:.1}") } else { format!("{rate:.2e}") }
 }
 
 fn soak_json(report: &Report) -> Value {
@@ -346,13 +352,8 @@ impl EventPrinter {
 }
 
 fn status(Progress { generation, rate, memory, time_left, .. }: &Progress) -> String {
-    const YEAR: u64 = 365 * 24 * 3600;
-    let rate = if *rate < 1e6 { format!("{rate:.1}") } else { format!("{rate:.2e}") };
-    let left = match time_left.map(|time| time.as_secs()) {
-        None => String::new(),
-        Some(YEAR..) => ", over a year left".to_owned(),
-        Some(left) => format!(", {}:{:02}:{:02} left", left / 3600, left / 60 % 60, left % 60),
-    };
+    let rate = describe_rate(*rate);
+    let left = time_left.map_or_else(String::new, |time| format!(", {} left", clock_time(time)));
     format!("generation {generation}, {rate} a second, {}{left}", ByteSize(*memory).display().si())
 }
 

@@ -79,6 +79,7 @@ pub enum Hint {
     ReadAsEdges,
     BoardOrCoordinates,
     NumberedOr3d,
+    FiniteGridOrGenerations,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,5 +1,7 @@
 //! Showing a user's text safely, and laying text out in columns.
 
+use std::time::Duration;
+
 use unicode_normalization::char::is_combining_mark;
 
 /// Escapes control characters, so that text from a user's file cannot drive the terminal.
@@ -81,4 +83,15 @@ pub fn columns<Row: AsRef<[String]>>(rows: &[Row], right_aligned: &[usize]) -> S
         joined(row.as_ref().iter().zip(&widths).enumerate().map(pad), "  ").trim_end().to_owned()
     };
     joined(rows.iter().map(line), "\n")
+}
+
+/// A time in its two largest units, such as `42 s`, `3 min 5 s` or `2 d 7 h`.
+pub fn clock_time(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds @ ..86_400 => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+        seconds @ ..31_536_000 => format!("{} d {} h", seconds / 86_400, seconds / 3600 % 24),
+        _ => "over a year".to_owned(),
+    }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::decode::{Input, decode, read_more};
+use super::table;
 use crate::common::error::{Error, Result};
 
 /// A line that is longer than this is handed over in pieces.
@@ -87,6 +88,13 @@ impl<'a> Scanner<'a> {
     pub fn whole_lines(&self) -> &[u8] {
         let end = memchr::memrchr2(b'\n', b'\r', &self.buffer).filter(|_| !self.input_ended);
         &self.buffer[..end.unwrap_or(self.buffer.len())]
+    }
+
+    /// The first lines that are not blank or comments, from which to guess the layout of a table.
+    pub fn sample_lines(&self) -> Vec<&[u8]> {
+        let lines = self.whole_lines().split(|byte| matches!(byte, b'\n' | b'\r'));
+        let lines = lines.filter(|line| !line.trim_ascii().is_empty() && !table::is_comment(line));
+        lines.take(table::SAMPLE_LINES).collect()
     }
 
     /// Whether the whole text is blanks. It is valid only before the first line is taken.

@@ -27,5 +27,5 @@ mod vector;
 pub use program::{Address, BATCH, Input, Program, Wiring};
 pub use rule::{Circuit, CompiledRule};
 pub use simd::Simd;
-pub use square::{SquareScratch, step_square};
+pub use square::{SquareScratch, step_life_rows, step_square};
 pub use vector::{Lanes, Portable, Vector, VectorKernel, each, each_part, prefetch, run};

@@ -44,35 +44,42 @@ pub fn step_square<V: Vector, const N: usize>(
         std::hint::black_box(&mut rows);
     }
     for _ in generations {
-        step_life(&mut rows);
+        step_life(&mut rows, N == 4);
     }
     rows
 }
 
-/// The rows above those of the first of `N` vectors, given the last.
+/// The rows above those of the first vector, given the last. If `has_halves`, each lane is two rows.
 #[inline(always)]
-fn above_first<V: Vector, const N: usize>(last: V) -> V {
+fn above_first<V: Vector>(last: V, has_halves: bool) -> V {
     let moved = last.previous_lanes(last);
-    if N == 8 { moved } else { last.shl(32).or(moved.shr(32)) }
+    if has_halves { last.shl(32).or(moved.shr(32)) } else { moved }
 }
 
-/// The rows below those of the last of `N` vectors, given the first.
+/// The rows below those of the last vector, given the first.
 #[inline(always)]
-fn below_last<V: Vector, const N: usize>(first: V) -> V {
+fn below_last<V: Vector>(first: V, has_halves: bool) -> V {
     let moved = first.next_lanes(first);
-    if N == 8 { moved } else { first.shr(32).or(moved.shl(32)) }
+    if has_halves { first.shr(32).or(moved.shl(32)) } else { moved }
+}
+
+/// Takes one generation of B3/S23 on 64 x 8N cells, for an `N` from 2 to 8. Row y is lane y / N of
+/// vector y % N.
+#[inline(always)]
+pub fn step_life_rows<V: Vector, const N: usize>(rows: &mut [V; N]) {
+    step_life(rows, false);
 }
 
 #[inline(always)]
-fn step_life<V: Vector, const N: usize>(rows: &mut [V; N]) {
+fn step_life<V: Vector, const N: usize>(rows: &mut [V; N], has_halves: bool) {
     let (first, last) = (line(rows[0]), line(rows[N - 1]));
     let above = last.map(
         #[inline(always)]
-        |last| above_first::<V, N>(last),
+        |last| above_first(last, has_halves),
     );
     let below = first.map(
         #[inline(always)]
-        |first| below_last::<V, N>(first),
+        |first| below_last(first, has_halves),
     );
     each_part::<V, V::Part>(
         #[inline(always)]
@@ -130,8 +137,8 @@ fn step_other<V: Vector, const N: usize>(
         |j| from.set(j + 1, rows[j]),
     );
     for generation in generations {
-        from.set(0, above_first::<V, N>(from.get(N)));
-        from.set(N + 1, below_last::<V, N>(from.get(1)));
+        from.set(0, above_first(from.get(N), N == 4));
+        from.set(N + 1, below_last(from.get(1), N == 4));
         let program = &rule.circuit(generation as usize).programs().for_rows;
         for (from, to) in from.0.iter().zip(to.0.iter_mut()) {
             program.run([from; 3], &mut to[1..=N], scratch);

@@ -88,6 +88,24 @@ impl Pattern {
         }
     }
 
+    /// Removes the live cells of a small `area`, and appends them to `taken`.
+    pub(crate) fn take(&mut self, area: Area, taken: &mut Vec<Cell>) {
+        for corner in Block::corners_in(area) {
+            let Some(block) = self.blocks.get_mut(&corner) else { continue };
+            let (min, max, before) =
+                (area.min().minus(corner), area.max().minus(corner), taken.len());
+            let columns = (u64::MAX << min.x.max(0)) & (u64::MAX >> (63 - max.x.min(63)));
+            for y in min.y.max(0)..=max.y.min(63) {
+                let row = &mut block.rows_mut()[y as usize];
+                taken.extend(set_bits(*row & columns).map(|x| corner.plus(Cell::new(x.into(), y))));
+                *row &= !columns;
+            }
+            if taken.len() > before && block.is_empty() {
+                self.blocks.remove(&corner);
+            }
+        }
+    }
+
     /// Brings the live cells of a block to life.
     pub fn insert_block(&mut self, block: &Block) {
         if !block.is_empty() {

@@ -53,27 +53,47 @@ impl Soup {
         })
     }
 
-    fn block(&self, corner: Cell) -> Block {
-        let mut block = Block::covering(corner);
-        let offset = corner.minus(self.area.min());
-        let (index, shift) = (offset.x >> 6, offset.x & 63);
-        let plane_key = mix(mix(0, self.seed), offset.z as u64);
-        for (y, row) in (offset.y..).zip(block.rows_mut()) {
-            let row_key = mix(plane_key, y as u64);
-            *row = self.word(row_key, index) >> shift;
-            if shift != 0 {
-                *row |= self.word(row_key, index + 1) << (64 - shift);
+    /// For each row of the block at `corner`, the [word](Self::word) with the given `index`.
+    fn words(&self, corner: Cell, index: i64) -> [u64; 64] {
+        let (offset, last) =
+            (corner.minus(self.area.min()), self.area.max().minus(self.area.min()));
+        let (plane_key, mut words) = (mix(mix(0, self.seed), offset.z as u64), [0; 64]);
+        if (0..=last.x >> 6).contains(&index) {
+            for (y, word) in (offset.y..).zip(&mut words).filter(|(y, _)| (0..=last.y).contains(y))
+            {
+                *word = self.word(mix(plane_key, y as u64), index);
             }
         }
-        block.clipped(self.area)
+        words
     }
 }
 
 impl Cells for Soup {
     fn blocks(&self, area: Area, visit: &mut Visit<'_>) -> Result<()> {
-        let wanted = self.area.intersection(area).filter(|_| self.density > 0);
-        let blocks = wanted.into_iter().flat_map(Block::corners_in).map(|at| self.block(at));
-        blocks.filter(|block| !block.is_empty()).try_for_each(|block| visit(&block))
+        let Some(wanted) = self.area.intersection(area).filter(|_| self.density > 0) else {
+            return Ok(());
+        };
+        // A block that does not line up with the words shares some with the next block.
+        let mut shared: Option<(Cell, [u64; 64])> = None;
+        for corner in Block::corners_in(wanted) {
+            let x = corner.minus(self.area.min()).x;
+            let (index, shift, mut block) = (x >> 6, x & 63, Block::covering(corner));
+            *block.rows_mut() = match shared {
+                Some((before, words)) if corner.minus(before) == Cell::new(64, 0) => words,
+                _ => self.words(corner, index),
+            };
+            if shift != 0 {
+                let (_, next) = shared.insert((corner, self.words(corner, index + 1)));
+                for (row, next) in block.rows_mut().iter_mut().zip(next) {
+                    *row = *row >> shift | *next << (64 - shift);
+                }
+            }
+            let block = block.clipped(self.area);
+            if !block.is_empty() {
+                visit(&block)?;
+            }
+        }
+        Ok(())
     }
 
     fn population(&self) -> Result<Count> {

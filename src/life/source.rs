@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::formats::{Context, clipping_warning, is_apgcode};
-use super::{Area, Cell, Count, Format, Loaded, ReadOptions, Soup, Universe, read};
+use super::formats::{Builder, Context, clipping_warning, is_apgcode};
+use super::{Area, Cell, Count, Format, Loaded, ReadOptions, Rule, Soup, Symmetry, Universe, read};
 use crate::common::error::{Error, ErrorKind, Result};
 use crate::common::text::quoted;
 use crate::files::load_source;
@@ -25,6 +25,8 @@ fn load_named(path: &Path, options: &ReadOptions) -> Result<Loaded> {
         read(builtin.file.as_bytes(), &as_format(None))
     } else if let Some(description) = name.strip_prefix("soup:") {
         soup(description, options)
+    } else if let Some(description) = name.strip_prefix("hashsoup:") {
+        hashsoup(description, options)
     } else if is_apgcode(&name) {
         read(name.as_bytes(), &as_format(Some(Format::Apgcode)))
     } else {
@@ -60,12 +62,16 @@ pub(crate) struct SoupDescription {
 }
 
 impl SoupDescription {
-    pub fn parse(description: &str) -> Result<Self> {
-        let mut parts = description.split(',').map(str::trim);
-        let size = parts.next().unwrap_or_default();
+    /// Parses the sides alone, such as `64x48`.
+    pub fn parse_size(size: &str) -> Result<Vec<i64>> {
         let sides: Option<Vec<i64>> = size.split(['x', 'X', '×']).map(soup_side).collect();
         let sides = sides.filter(|sides| (2..=3).contains(&sides.len()));
-        let sides = sides.ok_or_else(|| bad_soup(size, "two or three sides from 1 to 2^61"))?;
+        sides.ok_or_else(|| bad_soup(size, "two or three sides from 1 to 2^61"))
+    }
+
+    pub fn parse(description: &str) -> Result<Self> {
+        let mut parts = description.split(',').map(str::trim);
+        let sides = Self::parse_size(parts.next().unwrap_or_default())?;
         let (mut density, mut seed) = (0.5, 0);
         for part in parts {
             match part.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
@@ -86,10 +92,36 @@ impl SoupDescription {
 
 fn soup(description: &str, options: &ReadOptions) -> Result<Loaded> {
     let SoupDescription { sides, density, seed } = SoupDescription::parse(description)?;
-    let size = [0, 1, 2].map(|axis| sides.get(axis).copied().unwrap_or(1));
     let default_rule = if sides.len() == 2 { "B3/S23" } else { "3D2,3/3" };
     let mut context = Context::new(options);
     let rule = context.choose_rule(default_rule)?;
+    let (area, is_clipped) = soup_area(&sides, &rule)?;
+    if is_clipped {
+        context.warn(clipping_warning(&rule));
+    }
+    context.into_loaded(Universe::new(Soup::new(area, density, seed)?, rule))
+}
+
+/// What follows `hashsoup:` is a seed, and perhaps a symmetry as in `k_abc7,symmetry=D8_1`.
+fn hashsoup(description: &str, options: &ReadOptions) -> Result<Loaded> {
+    let (seed, symmetry) = match description.rsplit_once(",symmetry=") {
+        Some((seed, symmetry)) => (seed, symmetry.parse()?),
+        None => (description, Symmetry::default()),
+    };
+    let mut context = Context::new(options);
+    let mut builder = Builder::new(context.choose_rule("B3/S23")?, &context);
+    let [width, height] = symmetry.size().map(|side| side as u128);
+    let [left, top, _] = builder.placement(width, height);
+    for (y, row) in (top..).zip(symmetry.rows(seed)) {
+        builder.add_bits([left, y, 0], row)?;
+    }
+    let universe = builder.finish(&mut context);
+    context.into_loaded(universe)
+}
+
+/// Where a soup with `sides` lies on the grid of `rule`, and whether some of it did not fit.
+pub(crate) fn soup_area(sides: &[i64], rule: &Rule) -> Result<(Area, bool)> {
+    let size = [0, 1, 2].map(|axis| sides.get(axis).copied().unwrap_or(1));
     if size[2] > 1 && rule.dimensions() == 2 {
         return Err(Error::invalid(format!("a 3D soup needs a 3D rule, and {rule} is 2D")));
     }
@@ -98,10 +130,7 @@ fn soup(description: &str, options: &ReadOptions) -> Result<Loaded> {
     // A soup's cells are counted from its corner. The corner is on the grid, so clipping does not
     // move it, and the cells that remain are unchanged.
     let kept = area.intersection(rule.topology().area()).unwrap_or(area);
-    if kept != area {
-        context.warn(clipping_warning(&rule));
-    }
-    context.into_loaded(Universe::new(Soup::new(kept, density, seed)?, rule))
+    Ok((kept, kept != area))
 }
 
 fn soup_side(text: &str) -> Option<i64> {

@@ -13,6 +13,7 @@ mod cubes;
 mod film;
 mod flat;
 mod heat_map;
+pub(crate) mod html;
 mod palette;
 mod scene;
 #[cfg(feature = "report")]

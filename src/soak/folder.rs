@@ -6,6 +6,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -110,6 +111,11 @@ impl<T, E: Into<Error>> WithPath<T> for Result<T, E> {
     }
 }
 
+/// How long ago the file at `path` was last written.
+pub fn age_of(path: &Path) -> Option<Duration> {
+    Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
 /// The XXH3 checksum of `file`, from its current position to its end.
 pub fn checksum_of(file: &mut impl Read) -> io::Result<u64> {
     let (mut hasher, mut buffer) = (xxhash_rust::xxh3::Xxh3::new(), vec![0; 1 << 16]);
@@ -157,6 +163,13 @@ impl Folder {
         self.0.join(LOCK).exists()
     }
 
+    /// Whether a soak is running in the folder. It finds out by taking the lock for a moment.
+    pub fn is_locked(&self) -> bool {
+        let holder = if self.has_lock_file() { self.0.join(LOCK) } else { self.0.clone() };
+        File::open(holder)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// Creates the folder if it is missing, and locks it against other soaks.
     pub fn lock(&self) -> Result<Lock> {
         let in_use = || self.error("it is in use by another soak");
@@ -173,7 +186,14 @@ impl Folder {
         }
         let path = self.0.join(LOCK);
         let file = File::options().append(true).create(true).open(&path).with_path(&path)?;
-        match file.try_lock() {
+        // `is_locked` may hold the lock just now, in another process.
+        let mut attempts = (0..10).map(|tries| {
+            std::thread::sleep(tries * Duration::from_millis(5));
+            file.try_lock()
+        });
+        let is_settled =
+            |attempt: &Result<(), _>| !matches!(attempt, Err(TryLockError::WouldBlock));
+        match attempts.find(is_settled).unwrap_or(Err(TryLockError::WouldBlock)) {
             Ok(()) => Ok(Lock { _folder: folder, _file: file }),
             Err(TryLockError::WouldBlock) => Err(in_use()),
             Err(TryLockError::Error(error)) => Err(Error::from(error).in_file(path.display())),

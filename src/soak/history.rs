@@ -23,6 +23,10 @@ pub struct Schedule {
     pub least_interval: u64,
     /// The number of samples in each doubling of the age, from age 4,096 on. It is a power of two.
     pub per_doubling: u64,
+    /// Whether each doubling has two samples even below `least_interval`, which shows a large soup's
+    /// early decay. A head without this field is of a soak that began without those samples.
+    #[serde(default)]
+    pub starts_early: bool,
 }
 
 /// The number of samples in each doubling of the age, below age 4,096 or on a finite grid.
@@ -42,7 +46,7 @@ impl Schedule {
         // On an unbounded lattice the backends skip settled cells or leap over generations, so a
         // doubling of the age can cost less than 32 samples would.
         let per_doubling = if rule.topology().is_unbounded() { 4 } else { USUAL_PER_DOUBLING };
-        Self { sample_every: every.map(Text), least_interval, per_doubling }
+        Self { sample_every: every.map(Text), least_interval, per_doubling, starts_early: true }
     }
 
     /// The age of the first sample after `age`.
@@ -51,12 +55,14 @@ impl Schedule {
         let (one, bits) = (BigUint::from(1_u8), age.0.bits());
         let samples =
             if bits <= YOUNG_BITS { USUAL_PER_DOUBLING } else { self.per_doubling.max(1) };
+        let early = if self.starts_early { 1 << bits.clamp(2, 64) >> 2 } else { u128::MAX };
+        let least = early.min(self.least_interval.max(1).into());
         let interval = match &self.sample_every {
             Some(Text(every)) => every.0.clone().max(one),
             // Numbers this large make long rows, so from here on each age is the square of the
             // last.
             None if bits > 64 => one << bits.next_power_of_two(),
-            None => ((one << bits) / samples / 2_u8).max(self.least_interval.max(1).into()),
+            None => ((one << bits) / samples / 2_u8).max(least.into()),
         };
         Count((&age.0 / &interval + 1_u8) * interval)
     }
@@ -155,7 +161,7 @@ mod tests {
             assert!((sample..next(sample)).all(|age| next(age) == next(sample)));
             sample = next(sample);
         }
-        assert_eq!([0, 252, 256, 4096].map(next), [4, 256, 264, 4224]);
+        assert_eq!([0, 4, 8, 252, 256, 4096].map(next), [1, 6, 12, 256, 264, 4224]);
         assert_eq!(schedule.after(&"2^64".parse().unwrap()), "2^128".parse::<Count>().unwrap());
     }
 }

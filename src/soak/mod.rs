@@ -1,7 +1,8 @@
 //! Long runs that survive a crash, check their own work, and can span several machines.
 //!
 //! A [`Soak`] steps one universe for hours or days. It keeps checkpoints and a history of samples
-//! in a folder, and a later run resumes from there. [`open`] reads such a folder as a pattern.
+//! in a folder, and a later run resumes from there. [`open`] reads such a folder as a pattern,
+//! and [`Status::read`] tells how far its soak has got.
 //!
 //! A *run* is one call of [`Soak::run`], so a soak that has been resumed consists of several runs.
 //! The *age* of a soak is the number of generations that it has taken since its starting pattern.
@@ -9,6 +10,7 @@
 mod checkpoint;
 mod folder;
 mod history;
+mod live;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod observer;
@@ -28,6 +30,7 @@ mod timers;
 
 pub use checkpoint::open;
 pub(crate) use folder::is_folder;
+pub use live::Status;
 pub use report::{Ending, Event, Mismatch, Progress, Repetition, Report};
 pub use runner::Soak;
 pub use settings::Settings;
@@ -36,6 +39,7 @@ pub use team::Team;
 #[doc(hidden)]
 pub use {
     folder::is_part_of_a_soak,
+    live::Watcher,
     observer::Observer,
     stability::{Settled, Stability},
 };

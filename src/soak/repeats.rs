@@ -14,13 +14,6 @@ use super::report::Repetition;
 use super::state::{State, since};
 use crate::{Count, Digest, Rule};
 
-/// Whether `rule` steps odd and even generations differently, as a rule with birth on 0 does. Equal
-/// cells are then the same state only if their generations have the same parity.
-pub fn alternates(rule: &Rule) -> bool {
-    let [even, odd] = rule.phases(&Count::ZERO);
-    even != odd
-}
-
 /// Remembers samples, in order to find two that are equal. Every other one is forgotten whenever
 /// there are too many.
 pub struct RepeatDetector {
@@ -35,7 +28,7 @@ pub struct RepeatDetector {
 
 impl RepeatDetector {
     pub fn new(rule: &Rule) -> Self {
-        let (alternates, samples) = (alternates(rule), AHashMap::new());
+        let (alternates, samples) = (rule.alternates(), AHashMap::new());
         Self { alternates, samples, added: 0, keep_every: 1, pair: None }
     }
 
@@ -82,7 +75,7 @@ impl PeriodSearch {
             primes: prime_factors(period.0.clone()),
             divisors: BTreeSet::from_iter((!was_empty).then(|| 1_u8.into())),
             repetition: Repetition { since: earlier, period, is_exact: has_died, has_died },
-            alternates: alternates(rule),
+            alternates: rule.alternates(),
             start: now,
         }
     }

@@ -8,12 +8,14 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::history::Sampler;
+use super::live::{Heartbeat, Publisher};
 use super::repeats::PeriodSearch;
 use super::report::{Ending, Event, Mismatch, Progress, Report};
 use super::spot_check::{SpotCheck, Verdict, save_evidence};
 use super::state::{State, since};
 use super::store::SoakStore;
 use super::timers::{Poll, Timers};
+use crate::common::as_text::Text;
 use crate::common::error::{Error, Result};
 use crate::{Backend, Control, Count, Simulation, Stepper};
 
@@ -34,6 +36,8 @@ pub type Notify<'a> = dyn FnMut(Event<'_>) + 'a;
 /// ```
 pub struct Soak {
     simulation: Simulation,
+    /// It is dropped before `store`, which holds the lock.
+    publisher: Publisher,
     store: SoakStore,
     timers: Timers,
     sampler: Sampler,
@@ -88,6 +92,7 @@ impl Soak {
             final_check: final_check.map(|age| origin + &age.into()),
             check: None,
             period_search: None,
+            publisher: Publisher::new(&store.folder, &store.team),
             simulation,
             store,
             timers,
@@ -168,6 +173,12 @@ impl Soak {
         if self.check.is_none() && can_check && (wants_check || wants_final_check) {
             let (number, team) = (self.store.head.totals.spot_checks, &self.store.team);
             self.check = Some(SpotCheck::begin(&self.simulation, &self.last_state, number, team)?);
+        }
+        if poll.wants_plot {
+            self.save_plot(notify);
+        }
+        if poll.wants_publishing {
+            self.publish(poll)?;
         }
         if self.timers.take_progress_due() {
             notify(Event::Progress(&self.progress(poll)));
@@ -301,10 +312,26 @@ impl Soak {
     /// A failure is only a warning, because the plot can be made again from the history.
     #[cfg_attr(not(feature = "report"), allow(unused_variables))]
     fn save_plot(&mut self, notify: &mut Notify<'_>) {
+        let began = Instant::now();
         #[cfg(feature = "report")]
         if let Err(error) = self.store.save_plot() {
             notify(Event::Warning(&format!("the plot could not be drawn: {error}")));
+            return self.timers.plot_failed();
         }
+        self.timers.plot_done(began.elapsed());
+    }
+
+    /// Tells other processes how far the soak has got, and sends its viewers their pictures.
+    fn publish(&mut self, poll: Poll) -> Result<()> {
+        let (began, Progress { generation, rate, time_left, memory, .. }) =
+            (Instant::now(), self.progress(poll));
+        let (sample, totals) = (self.last_state.clone(), self.store.head.totals);
+        let rate = rate.min(f64::MAX);
+        let heartbeat =
+            Heartbeat { generation: Text(generation), sample, rate, time_left, memory, totals };
+        self.publisher.publish(&heartbeat, &self.simulation)?;
+        self.timers.publishing_done(began.elapsed());
+        Ok(())
     }
 
     /// Brings the checkpoint, the history and the plot up to the last generation.
@@ -349,7 +376,7 @@ impl Soak {
             checkpoint: self.store.head.state.generation.clone(),
             repetition: self.period_search.as_ref().map(|search| search.repetition.clone()),
             spot_checks: totals.spot_checks,
-            checked_share: (totals.checked_work / totals.work.max(1.0)).min(1.0),
+            checked_share: totals.checked_share(),
             stepping: self.simulation.stepping_time(),
             total_stepping: Duration::try_from_secs_f64(totals.stepping_seconds)
                 .unwrap_or_default(),

@@ -1,6 +1,5 @@
 //! Telling when a pattern has settled, from its population in every generation.
 
-use super::repeats::alternates;
 use crate::common::error::Result;
 use crate::{Cell, Cells, Control, MemoryLimit, Rule, Stepper, Summary};
 
@@ -74,7 +73,7 @@ impl StabilityDetector {
             populations: vec![start.population()?.low_bits()],
             interval: (0, 0),
             first: None,
-            alternates: alternates(rule),
+            alternates: rule.alternates(),
             can_move: rule.topology().is_unbounded(),
             reports_growth,
             memory,

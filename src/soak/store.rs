@@ -134,7 +134,7 @@ impl HistoryFile {
             path,
             repeats: RepeatDetector::new(&head.rule.0),
             #[cfg(feature = "report")]
-            plot: Default::default(),
+            plot: super::plot::Plot::new(&head.rule.0),
         })
     }
 

@@ -22,6 +22,9 @@ pub struct Timers {
     next_checkpoint: f64,
     next_check: f64,
     next_progress: f64,
+    /// These two never stop the backend. They wait for the next pause, which progress brings.
+    next_plot: f64,
+    next_publishing: f64,
 }
 
 /// What a rank finds when it polls its timers and its control. The ranks merge their polls, so
@@ -32,6 +35,8 @@ pub struct Poll {
     pub is_out_of_time: bool,
     pub wants_checkpoint: bool,
     pub wants_check: bool,
+    pub wants_plot: bool,
+    pub wants_publishing: bool,
     /// The resident memory, in bytes.
     pub memory: u64,
 }
@@ -43,6 +48,8 @@ impl Poll {
             is_out_of_time: self.is_out_of_time || other.is_out_of_time,
             wants_checkpoint: self.wants_checkpoint || other.wants_checkpoint,
             wants_check: self.wants_check || other.wants_check,
+            wants_plot: self.wants_plot || other.wants_plot,
+            wants_publishing: self.wants_publishing || other.wants_publishing,
             memory: self.memory + other.memory,
         }
     }
@@ -75,6 +82,8 @@ impl Timers {
             next_checkpoint: plan.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
             next_check: 0.0,
             next_progress: 0.0,
+            next_plot: 0.4,
+            next_publishing: 0.0,
         }
     }
 
@@ -98,6 +107,8 @@ impl Timers {
             is_out_of_time: now >= self.end(),
             wants_checkpoint: now >= self.next_checkpoint,
             wants_check: now >= self.next_check,
+            wants_plot: now >= self.next_plot,
+            wants_publishing: now >= self.next_publishing,
             memory,
         }
     }
@@ -132,6 +143,26 @@ impl Timers {
         const MAX_SHARE_OF_TIME: f64 = 0.01;
         let default = (cost.as_secs_f64() / MAX_SHARE_OF_TIME).max(if leaps { 60.0 } else { 1.0 });
         self.next_check = self.now() + self.plan.check_every.unwrap_or(default);
+    }
+
+    /// Restarts the timer for the plot, after one that took `cost`. A soak's curves change less and
+    /// less, so the wait grows with the length of the run.
+    pub fn plot_done(&mut self, cost: Duration) {
+        const MAX_SHARE_OF_TIME: f64 = 0.002;
+        let wait = (cost.as_secs_f64() / MAX_SHARE_OF_TIME).max(self.now() / 4.0).max(1.0);
+        self.next_plot = self.now() + wait;
+    }
+
+    /// Leaves the plot to the checkpoints, so that its warning does not come every second.
+    #[cfg(feature = "report")]
+    pub fn plot_failed(&mut self) {
+        self.next_plot = f64::INFINITY;
+    }
+
+    /// Restarts the timer for the status and the viewers' pictures, after a round that took `cost`.
+    pub fn publishing_done(&mut self, cost: Duration) {
+        const MAX_SHARE_OF_TIME: f64 = 0.007;
+        self.next_publishing = self.now() + (cost.as_secs_f64() / MAX_SHARE_OF_TIME).max(0.4);
     }
 
     /// Whether it is time to report progress. If so, this restarts that timer.

@@ -41,6 +41,7 @@ use crate::{
 };
 use bricks::Bricks;
 use choice::Choice;
+pub(crate) use columns::replay::{SharedGrids, SmallGrid};
 use cycle::CycleSearch;
 use plane::Plane;
 

@@ -90,13 +90,13 @@ impl App {
         let (sender, updates) = mpsc::sync_channel(BACKLOG);
         let mut app = Self {
             camera: Camera::new(&info.rule, [0; 2]),
+            message: info.greeting.clone(),
             info,
             worker: WorkerHandle::start(model, pace, pool, sender.clone()),
             pace,
             colours: ColourSupport::detect(),
             scene: None,
             status: Status::default(),
-            message: String::new(),
             prompt: None,
             drag: None,
             shows_help: false,
@@ -439,6 +439,7 @@ impl App {
         let [_, unit] = self.info.unit;
         let rate = match self.status.rate.map(|rate| rate.per_second) {
             _ if !self.pace.is_playing => "paused".to_owned(),
+            _ if self.info.steps_itself => "following".to_owned(),
             None | Some(0.0) => "playing".to_owned(),
             Some(rate) => format!("{} {unit}/s", rounded(rate)),
         };
@@ -462,10 +463,11 @@ impl App {
         let parts = [
             Some("? keys".to_owned()),
             self.shows_working.then(|| "working".to_owned()),
-            Some(pace),
+            (!self.info.steps_itself).then_some(pace),
             self.camera.is_flat().then(|| format!("zoom {pixels}:{cells}")),
             self.camera.slice().map(|plane| format!("plane z = {plane}")),
-            self.status.rate.map(|rate| format!("{} a {unit}", short_time(rate.seconds_each))),
+            (self.status.rate.filter(|_| !self.info.steps_itself))
+                .map(|rate| format!("{} a {unit}", short_time(rate.seconds_each))),
             Some(format!("at {}", coordinates(&focus, self.info.rule.dimensions()).join(","))),
         ];
         format!(" {}", Vec::from_iter(parts.into_iter().flatten()).join(SEPARATOR))

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use lifebench::render::{self, Camera, Scene};
 use lifebench::{
-    Area, Backend, Cell, Cells, Control, Count, Density, Neighbourhood, Options, Pattern,
+    Area, Backend, Cell, Cells, Control, Count, Density, Neighbourhood, Options, Pattern, Rule,
     Simulation, Stepper, Universe, WriteOptions,
 };
 
@@ -17,6 +17,8 @@ use super::screen::brief;
 
 pub struct LifeModel {
     pub marks_changes: bool,
+    /// See [`ModelInfo::greeting`].
+    pub greeting: String,
     /// What a reset goes back to.
     start: Universe,
     /// It is shared only while another backend is built from it, or it is being saved.
@@ -42,6 +44,7 @@ impl LifeModel {
     ) -> Result<Self> {
         Ok(Self {
             marks_changes: false,
+            greeting: String::new(),
             simulation: Simulation::with_engine(&start, backend, &options)?.into(),
             start,
             backend,
@@ -125,28 +128,45 @@ impl LifeModel {
     }
 }
 
+/// What the viewer needs to know of any cells under `rule`.
+pub fn info_for(rule: &Rule) -> ModelInfo {
+    let is_3d = rule.dimensions() == 3;
+    ModelInfo {
+        rule: rule.clone(),
+        is_blank: false,
+        steps_itself: false,
+        greeting: String::new(),
+        // Cells start small, to leave the pattern room to grow.
+        initial_cell_size: match rule.neighbourhood() {
+            Neighbourhood::Hexagonal => 6,
+            _ if is_3d => 8,
+            _ => 2,
+        },
+        file_name: if is_3d { "view.xyz" } else { "view.rle" },
+        unit: ["gen", "gen"],
+        keys: "vbB",
+        key_help: &[
+            ["click", "toggle a cell"],
+            ["v", "colour births and deaths"],
+            ["b B", "next, previous backend"],
+        ],
+    }
+}
+
+/// Saves `universe` as a picture or as a pattern, as the name of the file asks.
+pub fn save(universe: &Universe, path: &Path, options: &WriteOptions) -> Result<Vec<String>> {
+    if picture::save_still(path, options.memory, |film| {
+        film.add_cells(&*universe.cells, &universe.rule)
+    })? {
+        return Ok(Vec::new());
+    }
+    Ok(lifebench::save(universe, path, None, options)?)
+}
+
 impl Model for LifeModel {
     fn info(&self) -> ModelInfo {
-        let rule = self.start.rule.clone();
-        let is_3d = rule.dimensions() == 3;
-        ModelInfo {
-            is_blank: self.start.cells.outline().is_ok_and(|outline| outline.hull.is_none()),
-            // Cells start small, to leave the pattern room to grow.
-            initial_cell_size: match rule.neighbourhood() {
-                Neighbourhood::Hexagonal => 6,
-                _ if is_3d => 8,
-                _ => 2,
-            },
-            rule,
-            file_name: if is_3d { "view.xyz" } else { "view.rle" },
-            unit: ["gen", "gen"],
-            keys: "vbB",
-            key_help: &[
-                ["click", "toggle a cell"],
-                ["v", "colour births and deaths"],
-                ["b B", "next, previous backend"],
-            ],
-        }
+        let is_blank = self.start.cells.outline().is_ok_and(|outline| outline.hull.is_none());
+        ModelInfo { is_blank, greeting: self.greeting.clone(), ..info_for(&self.start.rule) }
     }
 
     fn advance(&mut self, count: u64, control: &Control) -> Result<u64> {
@@ -176,11 +196,7 @@ impl Model for LifeModel {
     }
 
     fn save(&mut self, path: &Path) -> Result<Vec<String>> {
-        let (cells, rule) = (&*self.simulation, self.simulation.rule());
-        if picture::save_still(path, self.options.memory, |film| film.add_cells(cells, rule))? {
-            return Ok(Vec::new());
-        }
-        Ok(lifebench::save(&self.universe(), path, None, &self.write_options)?)
+        save(&self.universe(), path, &self.write_options)
     }
 
     fn scene(&mut self, camera: &Camera) -> Result<Scene> {

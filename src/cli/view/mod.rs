@@ -13,6 +13,7 @@ mod life;
 pub mod model;
 pub mod picture;
 mod screen;
+mod soak;
 mod terminal;
 #[cfg(all(test, unix))]
 mod tests;
@@ -20,10 +21,12 @@ mod worker;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
-use lifebench::{Backend, Count, Pattern, Universe, WriteOptions};
+use anyhow::{Context, Result, bail, ensure};
+use lifebench::soak::Status;
+use lifebench::{Backend, Count, Pattern, Universe, WriteOptions, clock_time};
 use rayon::ThreadPool;
 
 use crate::args::{PATTERN_HELP, Processor, Reading};
@@ -33,6 +36,7 @@ use app::App;
 use life::LifeModel;
 use model::Model;
 use picture::{DEFAULT_INTERVAL, parse_seconds};
+use soak::{POLL_INTERVAL, SoakModel};
 use worker::{MAX_STRIDE, Pace};
 
 const EMPTY_BOARD: &str = "B3/S23:P60,28";
@@ -55,6 +59,12 @@ pub struct Args {
     /// How many generations to step before the viewer opens
     #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true)]
     gens: Count,
+
+    /// Step a private copy of a running soak's last checkpoint, instead of following the soak
+    ///
+    /// --gens, --rule and --backend imply it.
+    #[arg(long)]
+    copy: bool,
 
     /// Start paused
     #[arg(long)]
@@ -80,10 +90,32 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
         "`view` needs a terminal; `show` prints a pattern as text, and `run --out x.png` draws it",
     )?;
     let (pool, options) = (pool(&args.processor)?, args.processor.options(args.reading.memory())?);
+    let folder = args.pattern.as_deref().map(Path::new).filter(|path| path.is_dir());
+    let soak = folder.and_then(|folder| Some((folder, Status::read(folder).ok()?)));
+    if let Some((folder, status)) =
+        soak.as_ref().filter(|(_, status)| status.is_running && !args.wants_copy())
+    {
+        let model = SoakModel::new(folder, status.clone(), args.reading.read_options()?).context(
+            "a soak can be followed only by someone who may write in its folder; try --copy",
+        )?;
+        let pace = Pace {
+            interval: args.interval.unwrap_or(POLL_INTERVAL).max(POLL_INTERVAL),
+            stride: 1,
+            is_playing: !args.paused,
+        };
+        return App::run(Box::new(model), pace, pool, job);
+    }
     let (start, write_options) = args.load()?;
     let build = || LifeModel::new(start, args.backend.unwrap_or_default(), options, write_options);
     let mut life = job.waiting("loading", || pool.install(build))?;
     life.marks_changes = args.changes;
+    if let Some((_, Status { is_running, checkpoint_age, .. })) = soak {
+        let state = if is_running { "runs on" } else { "is not running" };
+        life.greeting = format!(
+            "a private copy of a checkpoint that is {} old; the soak {state}",
+            clock_time(checkpoint_age)
+        );
+    }
     job.stepping(&args.gens, |_| pool.install(|| life.run_for(&args.gens, &job.control)))?;
     if job.is_interrupted() {
         return Ok(Exit::Interrupted);
@@ -116,6 +148,10 @@ pub fn run_model(
 }
 
 impl Args {
+    fn wants_copy(&self) -> bool {
+        self.copy || self.gens != 0 || self.backend.is_some() || self.reading.rule.is_some()
+    }
+
     fn load(&self) -> Result<(Universe, WriteOptions)> {
         if let Some(pattern) = &self.pattern {
             let loaded = self.reading.load(pattern)?;

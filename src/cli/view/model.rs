@@ -36,6 +36,10 @@ pub struct ModelInfo {
     pub rule: Rule,
     /// The model starts empty, so the viewer opens close enough to draw on it.
     pub is_blank: bool,
+    /// Another process does the stepping, so playing only looks for news.
+    pub steps_itself: bool,
+    /// The message to open with, which may be empty.
+    pub greeting: String,
     /// The widest that a cell may be when the viewer opens, in pixels.
     pub initial_cell_size: usize,
     /// The name that the prompt for saving suggests.

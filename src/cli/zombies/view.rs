@@ -48,6 +48,8 @@ impl Model for ZombieModel {
     fn info(&self) -> ModelInfo {
         ModelInfo {
             rule: Rule::life(),
+            steps_itself: false,
+            greeting: String::new(),
             is_blank: self.pursuit.count(Kind::Human) + self.pursuit.count(Kind::Zombie) == 0,
             initial_cell_size: 8,
             file_name: "zombies.txt",

@@ -55,9 +55,7 @@ struct Columns {
 impl Sheet {
     pub fn read(input: impl Read, memory: MemoryLimit) -> Result<Self> {
         let mut scanner = Scanner::new(Box::new(input))?;
-        let lines = scanner.head().split(|byte| matches!(byte, b'\n' | b'\r'));
-        let lines = lines.filter(|line| !line.is_empty() && !table::is_comment(line));
-        let sample = Vec::from_iter(lines.take(table::SAMPLE_LINES));
+        let sample = scanner.sample_lines();
         let mut reader = RowReader::new(table::guess_separator(&sample, table::DELIMITERS, 3));
         let (mut rows, mut line_numbers, mut bytes) = (Vec::new(), Vec::new(), 0);
         let in_utf8 =

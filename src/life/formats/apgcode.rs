@@ -1,13 +1,19 @@
 //! Catagolue's apgcodes, such as `xq4_153`. The pattern is cut into strips of five rows, and each
 //! column of a strip is one character.
 
+use std::io::Write;
+
+use ahash::AHashMap;
+
 use super::input::{Builder, Context};
+use super::output::{Output, WriteOptions};
 use super::syntax::unexpected;
 use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
-use crate::common::text::quoted;
+use crate::common::text::{joined, quoted};
 use crate::files::Scanner;
-use crate::life::Universe;
+use crate::life::orbit::{Orbit, PlainRule, hull};
+use crate::life::{Area, Cell, Orientation, Universe};
 
 /// The prefixes for patterns that grow, are too large or did not settle. Those codes hold no cells.
 const WITHOUT_CELLS: [&str; 3] = ["yl", "ov", "zz"];
@@ -77,4 +83,90 @@ fn decode(strips: &str) -> Result<Vec<[u32; 2]>> {
         }
     }
     Ok(cells)
+}
+
+/// Writes the code of all the cells together. They are stepped to find their period.
+pub(super) fn write(
+    universe: &Universe,
+    options: &WriteOptions,
+    output: &mut Output<'_>,
+) -> Result<()> {
+    /// The limits on the search, in generations and in cells times generations.
+    const LONGEST_PERIOD: usize = 4096;
+    const MOST_WORK: usize = 1 << 22;
+    let rule = PlainRule::new(&universe.rule, &universe.generation)?;
+    let refuse = || {
+        Error::invalid(format!(
+            "only a still life, an oscillator or a spaceship has an apgcode, and these cells do not \
+             come back within {LONGEST_PERIOD} generations or 2^22 cell updates"
+        ))
+    };
+    match universe.cells.population()?.to_u64() {
+        Some(0) => return Ok(writeln!(output, "xs0_0")?),
+        Some(population) if population < MOST_WORK as u64 => {}
+        _ => return Err(refuse()),
+    }
+    let start = universe.cells.snapshot(Area::EVERYWHERE, options.memory)?;
+    let (mut cells, mut work) = (AHashMap::from_iter(start.iter().map(|cell| (cell, ()))), 0);
+    let generations = (0..=LONGEST_PERIOD).map_while(|age| {
+        let mut listed = Vec::from_iter(cells.keys().copied());
+        listed.sort_unstable();
+        work += listed.len();
+        cells = (work <= MOST_WORK).then(|| rule.step(&cells, age, |_| ()))?;
+        Some(listed)
+    });
+    let orbit = Orbit::find(generations, &rule).ok_or_else(refuse)?;
+    Ok(writeln!(output, "{}", apgcode_of(&orbit, &rule))?)
+}
+
+/// The apgcode of `orbit`. Of all its phases, and all the orientations that the rule treats alike,
+/// the shortest text wins, and then the first in ASCII.
+pub(crate) fn apgcode_of(orbit: &Orbit, rule: &PlainRule) -> String {
+    let (kind, number) = match (orbit.shift, orbit.phases.len()) {
+        (Some(_), period) => ('q', period),
+        (None, 1) => ('s', orbit.phases[0].len()),
+        (None, period) => ('p', period),
+    };
+    let texts = orbit.shapes(rule).flat_map(|cells| {
+        let oriented =
+            move |to: &Orientation| Vec::from_iter(cells.iter().map(|&cell| to.apply(cell)));
+        rule.symmetries.iter().map(oriented).filter_map(|cells| encode(&cells))
+    });
+    match texts.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))) {
+        Some(text) => format!("x{kind}{number}_{text}"),
+        None => format!("ov_{kind}{number}"),
+    }
+}
+
+/// The inverse of [`decode`]. It is `None` if the cells are beyond Catagolue's limits.
+fn encode(cells: &[Cell]) -> Option<String> {
+    const MOST_AREA: u128 = 40_000;
+    const MOST_CHARACTERS: usize = 1280;
+    let hull = hull(cells).filter(|hull| hull.padded(Cell::new(1, 1)).volume() <= MOST_AREA)?;
+    let [width, height, _] = hull.size().map(|side| side as usize);
+    let mut strips = vec![vec![0; width]; height.div_ceil(5)];
+    for Cell { x, y, .. } in cells.iter().map(|cell| cell.minus(hull.min())) {
+        strips[y as usize / 5][x as usize] |= 1 << (y % 5);
+    }
+    let digit = |value| char::from_digit(value, 36).expect("it is below 36");
+    let encode_strip = |strip: &Vec<u32>| {
+        let (mut text, mut zeros) = (String::new(), 0);
+        for &column in strip {
+            if column == 0 {
+                zeros += 1;
+                continue;
+            }
+            while zeros > 0 {
+                let run = zeros.min(39);
+                match run {
+                    1..=3 => text.push(['0', 'w', 'x'][run as usize - 1]),
+                    _ => text.extend(['y', digit(run - 4)]),
+                }
+                zeros -= run;
+            }
+            text.push(digit(column));
+        }
+        text
+    };
+    Some(joined(strips.iter().map(encode_strip), "z")).filter(|text| text.len() <= MOST_CHARACTERS)
 }

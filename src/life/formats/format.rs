@@ -25,7 +25,7 @@ pub enum Format {
     Macrocell,
     /// The run-length encoding of Golly's 3D.lua.
     Rle3,
-    /// Catagolue's code for an object, such as `xq4_153`. It is read but not written.
+    /// Catagolue's code for an object, such as `xq4_153`.
     Apgcode,
     /// One cell on each line, as `x y` or `x y z`.
     Xyz,
@@ -90,7 +90,8 @@ impl Format {
             Self::Cube => &["cube"],
             Self::Axial => &["axial"],
             Self::Mm2 => &["mm2"],
-            Self::Life105 | Self::Apgcode | Self::DbLife | Self::Board => &[],
+            Self::Apgcode => &["apgcode"],
+            Self::Life105 | Self::DbLife | Self::Board => &[],
         }
     }
 
@@ -119,9 +120,12 @@ impl Format {
     /// Fails unless universes under `rule` can be written in this format.
     pub fn check_can_hold(self, rule: &Rule) -> Result<()> {
         let why = match self {
-            Self::Life105 | Self::Apgcode | Self::DbLife | Self::Board => {
-                "is read but not written; write .rle"
+            Self::Apgcode
+                if rule.dimensions() == 3 || rule.neighbourhood() == Neighbourhood::Hexagonal =>
+            {
+                "holds only patterns on the square lattice; write .xyz"
             }
+            Self::Life105 | Self::DbLife | Self::Board => "is read but not written; write .rle",
             Self::Rle | Self::Plaintext | Self::Life106 | Self::Macrocell
                 if rule.dimensions() == 3 =>
             {

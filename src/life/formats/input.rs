@@ -176,7 +176,7 @@ pub(crate) fn clipping_warning(rule: &Rule) -> String {
 pub(super) type Position = [i128; 3];
 
 /// Collects live cells, within the rule's grid and within the memory limit.
-pub(super) struct Builder {
+pub(in crate::life) struct Builder {
     rule: Rule,
     grid: Area,
     wanted: Area,

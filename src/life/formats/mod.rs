@@ -26,8 +26,9 @@ pub use format::Format;
 pub use input::{Loaded, ReadOptions};
 pub use output::WriteOptions;
 
+pub(crate) use apgcode::apgcode_of;
 pub(super) use apgcode::is_apgcode;
-pub(super) use input::Context;
+pub(super) use input::{Builder, Context};
 pub(crate) use input::{Region, clipping_warning};
 
 use super::{Cell, Rule, Universe};
@@ -104,6 +105,7 @@ pub fn write(
     let mut output = Output::with_capacity(1 << 16, &mut output);
     let warnings = match format {
         Format::Macrocell => macrocell::write(universe, options, &mut output).map(|()| Vec::new()),
+        Format::Apgcode => apgcode::write(universe, options, &mut output).map(|()| Vec::new()),
         _ => write_in_reading_order(universe, format, options, &mut output),
     }?;
     output.flush()?;

@@ -147,6 +147,14 @@ impl Rule {
         self.transition.next(false, 0)
     }
 
+    /// Whether odd and even generations are stepped differently, as they are under most rules with
+    /// birth on 0. Equal cells are then the same state only if their generations have the same
+    /// parity.
+    pub(crate) fn alternates(&self) -> bool {
+        let [even, odd] = self.phases(&Count::ZERO);
+        even != odd
+    }
+
     /// The transitions to apply at `generation` and at the next one. They then alternate. They
     /// differ only under a rule with birth on 0, and neither has birth on 0 itself.
     pub(crate) fn phases(&self, generation: &Count) -> [Transition; 2] {

@@ -17,13 +17,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::folder::{FileKind, FileName, Folder, WithPath, checksum_of};
+use super::folder::{FileKind, FileName, Folder, WithPath, age_of, checksum_of};
 use super::settings::Plan;
 use super::state::{Corners, State, corners};
 use super::team::Team;
 use crate::common::as_text::Text;
 use crate::common::error::{Error, ErrorKind, Result};
-use crate::common::text::printable;
+use crate::common::text::{clock_time, printable};
 use crate::life::quadtree::Quadtree;
 use crate::life::{Clipped, clipping_warning, join_blocks};
 use crate::{
@@ -63,6 +63,13 @@ pub struct Totals {
     pub work: f64,
     /// The part of `work` that lay in the window of a spot check.
     pub checked_work: f64,
+}
+
+impl Totals {
+    /// The share of the work that spot checks have covered, from 0 to 1.
+    pub fn checked_share(self) -> f64 {
+        (self.checked_work / self.work.max(1.0)).min(1.0)
+    }
 }
 
 /// The head's entry for the file that one rank wrote.
@@ -210,7 +217,8 @@ fn sync_during<T>(file: &File, write: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// Reads the newest undamaged checkpoint in a soak's folder as a pattern. The soak may be running.
+/// Reads the newest undamaged checkpoint in a soak's folder as a pattern. If the soak is running,
+/// a warning says how old the checkpoint is.
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     let folder = Folder(path.to_owned());
     loop {
@@ -218,7 +226,18 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Loaded> {
         match load_newest_good(&folder, &listed, options, &Team::default(), |_| Ok(())) {
             // A running soak has replaced the listed checkpoints in the meantime, so try again.
             Err(_) if folder.checkpoints()? != listed => {}
-            found => return found.map(|found| found.loaded),
+            found => {
+                let Checkpoint { number, head, mut loaded } = found?;
+                let age = age_of(&folder.path(FileName::head(number))).unwrap_or_default();
+                loaded.warnings.extend(folder.is_locked().then(|| {
+                    format!(
+                        "the soak is running; this is its checkpoint of generation {}, which is {} old",
+                        head.state.generation,
+                        clock_time(age)
+                    )
+                }));
+                return Ok(loaded);
+            }
         }
     }
 }

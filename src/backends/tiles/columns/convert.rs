@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Columns;
 use super::shape::{Position, Shape};
-use crate::backends::tiles::{low_bits, shifted};
+use crate::backends::tiles::shifted;
 use crate::common::bits::transpose;
 use crate::common::memory::{resize, zeroed};
 use crate::kernel::{self, Lanes, Vector, VectorKernel};
@@ -96,7 +96,7 @@ fn read_square(column: &[u64], rows: &[(usize, usize)]) -> [u64; 64] {
 }
 
 impl Columns {
-    fn words(&self) -> &[u64] {
+    pub(super) fn words(&self) -> &[u64] {
         bytemuck::cast_slice(&self.grids[0])
     }
 
@@ -186,7 +186,7 @@ impl VectorKernel for CountCells<'_> {
         let shape = &self.columns.shape;
         let beyond_grid = shape.height..shape.rows * shape.lanes;
         for x in 0..shape.columns {
-            let inside = low_bits((shape.width - x).div_ceil(shape.columns) as u32);
+            let inside = shape.cell_mask(x);
             let column = &self.columns.words()[shape.word(x + 1, 0, 0)..];
             let mut count = 0;
             for word in &column[shape.lanes..shape.word(0, shape.rows + 1, 0)] {

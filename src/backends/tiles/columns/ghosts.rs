@@ -269,6 +269,10 @@ impl Ghosts {
         let wraps = P::splat(if self.joins[0] == Join::Straight { u64::MAX } else { 0 });
         for index in 1..=self.shape.columns {
             let column = &mut grid[index * pitch..][..pitch];
+            if self.shape.has_grid_in_each_lane {
+                (column[0], column[rows + 1]) = (column[rows].and(wraps), column[1].and(wraps));
+                continue;
+            }
             let words: &[u64] = bytemuck::cast_slice(column);
             let first = P::splat(words[P::LANES]).and(wraps);
             let last = P::splat(words[last_row * P::LANES + last_lane]).and(wraps);
@@ -294,6 +298,14 @@ impl Ghosts {
         let (last, after_last) = (column(last_column), column(last_column + 1));
         let wraps = P::splat(u64::from(self.joins[1] == Join::Straight));
         let other_bits = P::splat(!(1 << last_bit));
+        // If the cells fill every bit, a join is a rotation, which is one instruction of AVX-512.
+        if (last_column, last_bit, self.joins[1]) == (columns, 63, Join::Straight) {
+            for row in 0..pitch {
+                left[row].set(end[row].get().rotate_left(1));
+                right[row].set(first[row].get().rotate_left(63));
+            }
+            return;
+        }
         // If the patches divide the width, the last one has no garbage, which saves a third of the
         // stores. They are what limits a small grid.
         if last_column == columns {

@@ -24,6 +24,7 @@
 
 mod convert;
 mod ghosts;
+pub mod replay;
 mod shape;
 mod shares;
 
@@ -92,9 +93,19 @@ impl Columns {
         rule: &CompiledRule,
         memory: MemoryLimit,
     ) -> Result<Self> {
+        let threads = Self::threads_for(Self::pace(&shape, rule.vector_time));
+        Self::on_threads(cells, shape, rule, threads, memory)
+    }
+
+    fn on_threads(
+        cells: &dyn Cells,
+        shape: Shape,
+        rule: &CompiledRule,
+        threads: usize,
+        memory: MemoryLimit,
+    ) -> Result<Self> {
         let rule = rule.reoriented(shape.orientation());
         let pace = Self::pace(&shape, rule.vector_time);
-        let threads = Self::threads_for(pace);
         memory.check(Self::bytes(&shape, threads), "the grid")?;
         let grid = convert::load(cells, &shape)?;
         let mut next = Vec::new();

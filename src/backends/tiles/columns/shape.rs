@@ -19,6 +19,7 @@
 //! The registers lie in memory column by column. If the patches do not divide the grid, the last
 //! ones reach beyond it, and hold garbage there.
 
+use crate::backends::tiles::low_bits;
 use crate::kernel::{BATCH, Lanes};
 use crate::life::Orientation;
 use crate::{Area, Cell, Topology};
@@ -41,6 +42,8 @@ pub struct Shape {
     pub lanes: usize,
     /// Whether there is only one copy of the grid.
     pub is_in_place: bool,
+    /// Whether each lane holds a whole grid of its own, instead of a band of one grid.
+    pub has_grid_in_each_lane: bool,
 }
 
 /// A bit in the array of all lanes of all registers.
@@ -65,7 +68,13 @@ impl Shape {
             rows,
             lanes,
             is_in_place,
+            has_grid_in_each_lane: false,
         }
+    }
+
+    /// The shape for as many grids like this one as a register has lanes.
+    pub fn with_grid_in_each_lane(self) -> Self {
+        Self { rows: self.height, has_grid_in_each_lane: true, ..self }
     }
 
     pub fn orientation(&self) -> Orientation {
@@ -107,6 +116,12 @@ impl Shape {
     /// The column and the bit of the cells that lie `x` from the left edge.
     pub fn column_and_bit(&self, x: usize) -> (usize, u32) {
         (x % self.columns + 1, (x / self.columns) as u32)
+    }
+
+    /// The bits of column `x` that are cells of the grid. `x` does not count the ghosts.
+    #[inline]
+    pub fn cell_mask(&self, x: usize) -> u64 {
+        low_bits((self.width - x).div_ceil(self.columns) as u32)
     }
 
     /// The row and the lane of the cells that lie `y` from the top edge.

@@ -3,14 +3,14 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::plot::{COLOURS, WIDTH, room_for, write};
+use super::plot::{WIDTH, room_for, write};
 use crate::Result;
 use crate::bench::distinct;
 use crate::bench::results::Row;
 use crate::bench::results::estimate::fastest;
 use crate::bench::results::series::{Point, Quantity};
 use crate::bench::results::table::factor;
-use crate::render::svg::svg;
+use crate::render::svg::{COLOURS, svg};
 
 /// The most columns that have room for a name, and the most rows.
 const MOST: [usize; 2] = [6, 16];

@@ -1,6 +1,7 @@
 //! A page as a list of plain blocks, and writing that as HTML or as Markdown.
 
 use crate::common::text::joined;
+use crate::render::html::{escaped, page};
 
 const TITLE: &str = "lifebench results";
 
@@ -25,7 +26,7 @@ pub enum Block {
 
 /// One HTML file that loads nothing else.
 pub fn html(blocks: &[Block]) -> String {
-    let element = |tag: &str, text: &str| format!("<{tag}>{}</{tag}>", html_text(text));
+    let element = |tag: &str, text: &str| format!("<{tag}>{}</{tag}>", escaped(text));
     let elements =
         |tag: &str, texts: &[String]| joined(texts.iter().map(|it| element(tag, it)), "");
     let write = |block: &Block| match block {
@@ -37,7 +38,7 @@ pub fn html(blocks: &[Block]) -> String {
         Block::Figure { name, description, svg } => format!(
             "<figure id=\"{name}\"><div class=\"wide\" role=\"img\" aria-label=\"{0}\" \
              tabindex=\"0\">\n{svg}</div><figcaption>{0}</figcaption></figure>",
-            html_text(description)
+            escaped(description)
         ),
         Block::Table { headings, rows } => format!(
             "<div class=\"wide\" tabindex=\"0\"><table>\n<thead><tr>{}</tr></thead>\n<tbody>\n{}\n\
@@ -47,11 +48,7 @@ pub fn html(blocks: &[Block]) -> String {
         ),
     };
     let body = joined(blocks.iter().map(write), "\n");
-    format!(include_str!("page.html"), title = TITLE, style = include_str!("page.css"), body = body)
-}
-
-fn html_text(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    page(TITLE, &body)
 }
 
 /// A Markdown page. `file_of` gives the name of the file that holds a figure.

@@ -1,16 +1,12 @@
 //! Drawing dot plots and curves as SVG. Every axis is logarithmic.
 
-use std::ops::Range;
-
-use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
-use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::bench::results::estimate::Estimate;
 use crate::common::error::Result;
 use crate::common::text::wrapped;
-use crate::render::svg::{Canvas, Drawn, svg};
+use crate::render::svg::{COLOURS, Canvas, Drawn, GRID, INK, Ticks, font, shortened, svg};
 
 /// A line of a dot plot.
 pub struct Dot {
@@ -34,18 +30,6 @@ pub struct Axis<'a> {
 
 pub const WIDTH: u32 = 760;
 const LINE: u32 = 22;
-const INK: RGBColor = RGBColor(34, 34, 34);
-const GRID: RGBColor = RGBColor(225, 225, 225);
-/// Okabe and Ito's colours, which the colour-blind can tell apart, without their pale yellow.
-pub const COLOURS: [RGBColor; 7] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(0, 0, 0),
-];
 
 /// Draws each value with its error bar on a line of its own, between its label and its note. A
 /// vertical line marks the value 1.
@@ -53,8 +37,8 @@ pub fn dots(dots: &[Dot], axis: &Axis<'_>) -> Result<String> {
     let (left, right) =
         (room_for(dots.iter().map(|dot| &dot.label)), room_for(dots.iter().map(|dot| &dot.note)));
     svg((WIDTH, dots.len() as u32 * LINE + 60), |canvas| {
-        let span = Span::of(dots.iter().flat_map(|dot| [dot.at.low, dot.at.high]));
-        let (start, end) = (span.0.start, span.0.end);
+        let span = log_axis(dots.iter().flat_map(|dot| [dot.at.low, dot.at.high]));
+        let (start, end) = (span.range.start, span.range.end);
         let mut chart = ChartBuilder::on(canvas)
             .margin_top(10)
             .margin_left(left)
@@ -101,8 +85,8 @@ pub fn curves(
     let legend = room_for(curves.iter().map(|curve| &curve.name)) + 40;
     svg((WIDTH, (curves.len() as u32 * LINE + 40).max(420)), |canvas| {
         let points = || curves.iter().flat_map(|curve| &curve.points);
-        let xs = Span::of(points().map(|point| point.0));
-        let ys = Span::of(points().flat_map(|point| [point.1.low, point.1.high]));
+        let xs = log_axis(points().map(|point| point.0));
+        let ys = log_axis(points().flat_map(|point| [point.1.low, point.1.high]));
         let mut chart = ChartBuilder::on(canvas)
             .margin_top(10)
             .margin_left(8)
@@ -149,10 +133,6 @@ pub fn curves(
     })
 }
 
-fn font() -> TextStyle<'static> {
-    ("sans-serif", 16).into_font().color(&INK)
-}
-
 /// Longer text is cut, so that a long name cannot squeeze out the plot.
 const LONGEST_TEXT: usize = 34;
 
@@ -177,14 +157,7 @@ pub fn room_for<'a>(texts: impl Iterator<Item = &'a String>) -> u32 {
 }
 
 pub fn write(canvas: &Canvas<'_>, text: &str, at: (i32, i32), side: HPos) -> Drawn {
-    let text = match text.chars().count() > LONGEST_TEXT {
-        // The names of related workloads differ at their ends.
-        true => {
-            let end = text.chars().skip(text.chars().count() - (LONGEST_TEXT - 7));
-            text.chars().take(6).chain(['…']).chain(end).collect()
-        }
-        false => text.to_owned(),
-    };
+    let text = shortened(text, LONGEST_TEXT);
     Ok(canvas.draw_text(&text, &font().pos(Pos::new(side, VPos::Center)), at)?)
 }
 
@@ -192,44 +165,21 @@ fn logarithms(Estimate { value, low, high }: Estimate) -> [f64; 3] {
     [low, value, high].map(f64::log10)
 }
 
-/// A range of logarithms. plotters' own log axis has no tick unless it spans a power of ten.
-struct Span(Range<f64>);
-
-impl Span {
-    /// The span of the logarithms of `values`, with a margin that makes it wide enough for two
-    /// ticks.
-    fn of(values: impl Iterator<Item = f64>) -> Self {
-        let widen = |(low, high): (f64, f64), power: f64| (low.min(power), high.max(power));
-        let (low, high) = values.map(f64::log10).fold((f64::MAX, f64::MIN), widen);
-        let margin = ((high - low) / 25.0).max((0.36 - (high - low)) / 2.0);
-        Self(low - margin..high + margin)
-    }
-}
-
-impl Ranged for Span {
-    type FormatOption = DefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, power: &f64, pixels: (i32, i32)) -> i32 {
-        RangedCoordf64::from(self.range()).map(power, pixels)
-    }
-
-    /// The positions of the ticks, which are at most about seven round numbers.
-    fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
-        let Range { start, end } = self.0;
-        let leading_digits: &[f64] = match end - start {
-            ..0.6 => &[1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0],
-            ..2.2 => &[1.0, 2.0, 5.0],
-            _ => &[1.0],
-        };
-        let decades = (start.floor() as i32..=end as i32).step_by((end - start) as usize / 8 + 1);
-        let ticks = decades.flat_map(|decade| {
-            leading_digits.iter().map(move |digit| digit.log10() + f64::from(decade))
-        });
-        ticks.filter(|tick| self.0.contains(tick)).collect()
-    }
-
-    fn range(&self) -> Range<f64> {
-        self.0.clone()
-    }
+/// An axis for the logarithms of `values`. Its margin makes it wide enough for two ticks, and it has
+/// at most about seven, at round numbers.
+fn log_axis(values: impl Iterator<Item = f64>) -> Ticks {
+    let widen = |(low, high): (f64, f64), power: f64| (low.min(power), high.max(power));
+    let (low, high) = values.map(f64::log10).fold((f64::MAX, f64::MIN), widen);
+    let margin = ((high - low) / 25.0).max((0.36 - (high - low)) / 2.0);
+    let (start, end) = (low - margin, high + margin);
+    let leading_digits: &[f64] = match end - start {
+        ..0.6 => &[1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0],
+        ..2.2 => &[1.0, 2.0, 5.0],
+        _ => &[1.0],
+    };
+    let decades = (start.floor() as i32..=end as i32).step_by((end - start) as usize / 8 + 1);
+    let ticks = decades.flat_map(|decade| {
+        leading_digits.iter().map(move |digit| digit.log10() + f64::from(decade))
+    });
+    Ticks { range: start..end, ticks: ticks.filter(|tick| (start..end).contains(tick)).collect() }
 }

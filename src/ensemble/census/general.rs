@@ -1,0 +1,63 @@
+//! Runs one soup on the default backend, and counts its objects with the general finder.
+//!
+//! This takes about a millisecond. It checks the fast path, and does the soups that that gives up.
+
+use crate::backends::replay::stopped;
+use crate::ensemble::objects::{Finder, Objects, SPANS, unsettled_name};
+use crate::{Backend, Control, Options, Pattern, Result, Rule, Simulation, Stepper, Universe};
+
+/// A soup that grows for ever is counted at this generation, or at the first doubling of it by
+/// which all the rest has settled.
+const GROWTH_CUT_OFF: usize = 1 << 14;
+/// A soup that has not settled by this generation is counted as it is.
+const LAST_GENERATION: usize = 1 << 17;
+
+pub fn count(
+    soup: Pattern,
+    finder: &mut Finder,
+    options: &Options,
+    control: &Control,
+) -> Result<Objects> {
+    /// A soup that reaches this population is far from settling, and would take long to step on.
+    const MOST_CELLS: u64 = 1 << 18;
+    let universe = Universe::new(soup, Rule::life());
+    let mut simulation = Simulation::with_engine(&universe, Backend::default(), options)?;
+    let (mut populations, mut goal) = (Vec::new(), 128);
+    loop {
+        goal *= 2;
+        simulation.advance_counting(
+            (goal - populations.len()) as u64,
+            &mut populations,
+            control,
+        )?;
+        let population = populations.last().copied().unwrap_or(0);
+        if control.should_stop() {
+            return Err(stopped());
+        } else if population == 0 {
+            return Ok(Objects::default());
+        }
+        let is_last = goal == LAST_GENERATION || population > MOST_CELLS;
+        let spans = match goal {
+            _ if is_last => &SPANS[..],
+            GROWTH_CUT_OFF.. => &SPANS[..3],
+            _ if looks_periodic(&populations) => &SPANS[..2],
+            _ => continue,
+        };
+        let mut found = finder.find(&simulation, spans, control)?;
+        if found.is_final() {
+            return Ok(found.objects);
+        }
+        if is_last {
+            found.objects.counts.insert(unsettled_name(&populations).to_owned(), 1);
+            return Ok(found.objects);
+        }
+    }
+}
+
+/// Whether the latest populations have a short period. It only saves looking for objects in chaos.
+fn looks_periodic(populations: &[u64]) -> bool {
+    const LENGTH: usize = 64;
+    let mut stretches = populations.windows(LENGTH).rev();
+    let latest = stretches.next();
+    stretches.take(120).any(|earlier| Some(earlier) == latest)
+}

@@ -1,0 +1,151 @@
+//! Following a few cells until they come back, as those of one object do.
+
+use ahash::AHashMap;
+
+use super::{Area, Cell, Count, Image, Neighbourhood, Orientation, Rule, Transition};
+use crate::common::error::{Error, Result};
+
+/// A rule on the square lattice, for cells that are kept in lists.
+#[derive(Clone)]
+pub struct PlainRule {
+    pub rule: Rule,
+    /// The transitions of the first generation and of the next, in turn.
+    pub phases: [Transition; 2],
+    /// The orientations in which the rule does the same.
+    pub symmetries: Vec<Orientation>,
+    /// Whether the first generation is an odd one.
+    is_odd: bool,
+    /// The copies of the grid that lie around it.
+    images: Vec<Image>,
+}
+
+/// A cell, with the labels of the live cells around it.
+pub struct Surroundings<'a, L> {
+    pub own: Option<L>,
+    /// Each live cell among the eight, and what it adds to the index of the transition.
+    pub neighbours: &'a [(L, u8)],
+    pub will_live: bool,
+}
+
+impl PlainRule {
+    /// The cells that it is used for start at `generation`.
+    pub fn new(rule: &Rule, generation: &Count) -> Result<Self> {
+        if rule.dimensions() == 3 || rule.neighbourhood() == Neighbourhood::Hexagonal {
+            let cause =
+                format!("objects are named only on the square lattice, and the rule is {rule}");
+            return Err(Error::unsupported(cause));
+        }
+        let shortest = rule.topology().sides().iter().filter(|&&side| side > 0).min();
+        let images = shortest.map_or_else(Vec::new, |side| rule.topology().images(side / 2 + 1));
+        let phases = rule.phases(generation);
+        let orientation = |bits: u8| Orientation {
+            is_transposed: bits >= 4,
+            flips: [bits & 1 != 0, bits & 2 != 0],
+        };
+        let is_symmetry = |&to: &Orientation| phases.iter().all(|it| it.reoriented(to) == *it);
+        let symmetries = (0..8).map(orientation).filter(is_symmetry).collect();
+        Ok(Self { rule: rule.clone(), phases, symmetries, is_odd: generation.is_odd(), images })
+    }
+
+    fn alternates(&self) -> bool {
+        self.phases[0] != self.phases[1]
+    }
+
+    /// The eight cells around `cell`, as far as the grid has them, with their offsets.
+    pub fn around(&self, cell: Cell) -> impl Iterator<Item = (Cell, Cell)> {
+        let resolve =
+            move |offset| Some((offset, self.rule.topology().resolve(cell.checked_add(offset)?)?));
+        const OFFSETS: [(i64, i64); 8] =
+            [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+        OFFSETS.into_iter().map(Cell::from).filter_map(resolve)
+    }
+
+    /// Takes one generation, after `age` others. It visits each cell that is alive or has a live
+    /// neighbour. A cell that lives on keeps its label, and a new one takes a neighbour's.
+    pub fn step<L: Copy>(
+        &self,
+        cells: &AHashMap<Cell, L>,
+        age: usize,
+        mut visit: impl FnMut(Surroundings<'_, L>),
+    ) -> AHashMap<Cell, L> {
+        let (transition, mut weights) = (&self.phases[age % 2], [0; 9]);
+        let place = |offset: Cell| (3 * offset.y + offset.x + 4) as usize;
+        transition.weights().for_each(|(offset, weight)| weights[place(offset)] = weight);
+        let mut candidates = ahash::AHashSet::with_capacity(4 * cells.len());
+        for &cell in cells.keys() {
+            candidates.insert(cell);
+            candidates.extend(self.around(cell).map(|(_, other)| other));
+        }
+        let (mut next, mut neighbours) = (AHashMap::with_capacity(cells.len()), Vec::new());
+        for cell in candidates {
+            let labelled = |(offset, other)| Some((*cells.get(&other)?, weights[place(offset)]));
+            neighbours.clear();
+            neighbours.extend(self.around(cell).filter_map(labelled));
+            let own = cells.get(&cell).copied();
+            let will_live = transition.next(own.is_some(), neighbours.iter().map(|it| it.1).sum());
+            let label = own.or(neighbours.first().map(|it| it.0));
+            next.extend(label.filter(|_| will_live).map(|label| (cell, label)));
+            visit(Surroundings { own, neighbours: &neighbours, will_live });
+        }
+        next
+    }
+
+    /// `cells` in one piece, in reading order. Where they lie across a joined edge, each is moved
+    /// to the copy of the grid in which it is nearest to the first.
+    fn in_one_piece(&self, cells: &[Cell]) -> Vec<Cell> {
+        let nearest = |&cell: &Cell| {
+            let shown = self.images.iter().filter(|image| image.source.contains(cell));
+            let places = [cell].into_iter().chain(shown.map(|image| image.position_of(cell)));
+            places
+                .min_by_key(|at| at.x.abs_diff(cells[0].x) / 2 + at.y.abs_diff(cells[0].y) / 2)
+                .unwrap_or(cell)
+        };
+        let mut moved = Vec::from_iter(cells.iter().map(nearest));
+        moved.sort_unstable();
+        moved
+    }
+}
+
+pub fn hull(cells: &[Cell]) -> Option<Area> {
+    cells.iter().copied().map(Area::from).reduce(Area::hull)
+}
+
+/// One period of a still life, an oscillator or a spaceship.
+pub struct Orbit {
+    /// The cells in each generation of the period, as they lie on the grid.
+    pub phases: Vec<Vec<Cell>>,
+    /// How far they move in a period, or `None` if they stay.
+    pub shift: Option<Cell>,
+}
+
+impl Orbit {
+    /// Reads `generations` until one has the shape of the first. Each must be in reading order.
+    pub fn find(
+        generations: impl IntoIterator<Item = Vec<Cell>>,
+        rule: &PlainRule,
+    ) -> Option<Self> {
+        let mut generations = generations.into_iter();
+        let first = generations.next().filter(|cells| !cells.is_empty())?;
+        let (shape, mut phases) = (rule.in_one_piece(&first), vec![first]);
+        for cells in generations {
+            if cells.len() == shape.len() && (phases.len().is_multiple_of(2) || !rule.alternates())
+            {
+                let later = rule.in_one_piece(&cells);
+                let shift = later[0].minus(shape[0]);
+                if shape.iter().zip(later).all(|(&before, after)| after.minus(before) == shift) {
+                    let shift = (cells != phases[0]).then_some(shift);
+                    return Some(Self { phases, shift });
+                }
+            }
+            phases.push(cells);
+        }
+        None
+    }
+
+    /// The phases that an apgcode may show, each in one piece. A code is read as generation 0, so
+    /// under a rule that alternates those are the even generations.
+    pub fn shapes<'a>(&'a self, rule: &'a PlainRule) -> impl Iterator<Item = Vec<Cell>> + 'a {
+        let (skipped, stride) = if rule.alternates() { (rule.is_odd.into(), 2) } else { (0, 1) };
+        self.phases.iter().skip(skipped).step_by(stride).map(|cells| rule.in_one_piece(cells))
+    }
+}
