@@ -264,14 +264,27 @@ impl Finder {
         Ok(found)
     }
 
-    /// Counts each unsettled cluster as an object if it grows linearly.
+    /// Counts each group of unsettled clusters as an object if it grows linearly.
     fn name_growth(&self, found: &mut Found, control: &Control) -> Result<()> {
         /// More clusters than this are the chaos of a pattern that is far from settled.
-        const MOST_CLUSTERS: usize = 16;
+        const MOST_CLUSTERS: usize = 32;
+        /// The exhaust of a puffer is still burning this many cells behind it, and is part of it.
+        const EXHAUST: i64 = 128;
         if !self.rule.rule.topology().is_unbounded() || found.unsettled.len() > MOST_CLUSTERS {
             return Ok(());
         }
-        for cells in std::mem::take(&mut found.unsettled) {
+        let hulls = Vec::from_iter(found.unsettled.iter().filter_map(|cells| hull(cells)));
+        let mut neighbours = islands::Sets::new(hulls.len());
+        for (a, b) in (0..hulls.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            if hulls[a].padded(Cell::new(EXHAUST, EXHAUST)).intersection(hulls[b]).is_some() {
+                neighbours.join([a, b].into_iter());
+            }
+        }
+        let mut groups = BTreeMap::<usize, Vec<Cell>>::new();
+        for (index, cells) in found.unsettled.drain(..).enumerate() {
+            groups.entry(neighbours.find(index)).or_default().extend(cells);
+        }
+        for cells in groups.into_values() {
             let alone = self.universe(Pattern::from_iter(cells.iter().copied()).into());
             match growth::linear_name(&alone, &self.options, &control.without_progress())? {
                 Some(name) => {
