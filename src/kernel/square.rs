@@ -63,7 +63,7 @@ fn below_last<V: Vector>(first: V, has_halves: bool) -> V {
     if has_halves { first.shr(32).or(moved.shl(32)) } else { moved }
 }
 
-/// Takes one generation of B3/S23 on 64 x 8N cells, for an `N` from 2 to 8. Row y is lane y / N of
+/// Takes one generation of B3/S23 on 64 x 8N cells, for an `N` from 2 to 16. Row y is lane y / N of
 /// vector y % N.
 #[inline(always)]
 pub fn step_life_rows<V: Vector, const N: usize>(rows: &mut [V; N]) {

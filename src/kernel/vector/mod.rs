@@ -56,6 +56,8 @@ pub trait Vector: Pod {
     fn next_lanes(self, after: Self) -> Self;
     /// Bit `i` tells whether lane `i` has any of the bits of `mask`.
     fn lanes_intersecting(self, mask: Self) -> u32;
+    /// Keeps each lane in which `a` and `b` have a bit in common, and clears the others.
+    fn where_intersecting(self, a: Self, b: Self) -> Self;
     /// Bit `8i + j` tells whether byte `j` of lane `i`, counted from its low end, has any bit set.
     fn nonzero_bytes(self) -> u64;
 
@@ -149,14 +151,15 @@ fn binary_gate<V: Vector>(table: i32, b: V, c: V) -> V {
     if inverted { plain.not() } else { plain }
 }
 
-/// `array::from_fn` for up to eight values, but always unrolled, so that they stay in registers.
+/// `array::from_fn` for up to 16 values, but always unrolled, so that they stay in registers.
 #[cfg(not(unoptimised))]
 #[inline(always)]
 pub fn each<T: Zeroable, const N: usize>(mut make: impl FnMut(usize) -> T) -> [T; N] {
-    const { assert!(N <= 8) };
+    const { assert!(N <= 16) };
     let mut values = <[T; N]>::zeroed();
-    seq_macro::seq!(INDEX in 0..8 {
-        if let Some(value) = values.get_mut(INDEX) {
+    seq_macro::seq!(INDEX in 0..16 {
+        // A constant condition keeps the unused copies from being compiled at all.
+        if const { INDEX < N } && let Some(value) = values.get_mut(INDEX) {
             *value = make(INDEX);
         }
     });
@@ -238,6 +241,7 @@ mod tests {
             assert_eq!(a.previous_lanes(b).lanes().0, [B, A].concat()[7..15]);
             assert_eq!(a.next_lanes(b).lanes().0, [A, B].concat()[1..9]);
             assert_eq!(a.lanes_intersecting(b), 0b0011_0101);
+            assert_eq!(b.where_intersecting(a, b).lanes().0, [B[0], 0, B[2], 0, B[4], B[5], 0, 0]);
             assert_eq!(b.nonzero_bytes().to_le_bytes(), [1, 1, 0x0f, 1, 0xff, 0xff, 1, 0x20]);
             seq_macro::seq!(TABLE in 0..256 {
                 assert_gate::<V, TABLE>();

@@ -72,6 +72,10 @@ impl Vector for Neon {
         checked!(vaddvq_u64(vandq_u64(vtstq_u64(self.0, mask.0), lane_bits))) as u32
     }
     #[inline(always)]
+    fn where_intersecting(self, a: Self, b: Self) -> Self {
+        self.and(Self(checked!(vtstq_u64(a.0, b.0))))
+    }
+    #[inline(always)]
     fn nonzero_bytes(self) -> u64 {
         bytemuck::cast::<_, Pair<u64>>(self).nonzero_bytes()
     }

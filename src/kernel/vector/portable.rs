@@ -71,6 +71,10 @@ impl Vector for u64 {
         (self & mask != 0).into()
     }
     #[inline(always)]
+    fn where_intersecting(self, a: Self, b: Self) -> Self {
+        if a & b == 0 { 0 } else { self }
+    }
+    #[inline(always)]
     fn nonzero_bytes(self) -> u64 {
         // The sum sets the top bit of each byte that is not 0, and the product gathers those.
         const LOW_SEVEN: u64 = 0x7f7f_7f7f_7f7f_7f7f;
@@ -125,6 +129,13 @@ impl<V: Vector> Vector for Pair<V> {
     #[inline(always)]
     fn lanes_intersecting(self, Self([low, high]): Self) -> u32 {
         self.0[0].lanes_intersecting(low) | self.0[1].lanes_intersecting(high) << V::LANES
+    }
+    #[inline(always)]
+    fn where_intersecting(self, a: Self, b: Self) -> Self {
+        Self([
+            self.0[0].where_intersecting(a.0[0], b.0[0]),
+            self.0[1].where_intersecting(a.0[1], b.0[1]),
+        ])
     }
     #[inline(always)]
     fn nonzero_bytes(self) -> u64 {

@@ -114,6 +114,11 @@ impl<const IS_AVX512: bool> Vector for Avx2<IS_AVX512> {
         checked!(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) as u32 ^ 0b1111
     }
     #[inline(always)]
+    fn where_intersecting(self, a: Self, b: Self) -> Self {
+        let empty = checked!(_mm256_cmpeq_epi64(a.and(b).0, Self::zeroed().0));
+        Self(checked!(_mm256_andnot_si256(empty, self.0)))
+    }
+    #[inline(always)]
     fn nonzero_bytes(self) -> u64 {
         let empty = checked!(_mm256_cmpeq_epi8(self.0, Self::zeroed().0));
         (!checked!(_mm256_movemask_epi8(empty)) as u32).into()
@@ -173,6 +178,10 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn lanes_intersecting(self, mask: Self) -> u32 {
         checked!(_mm512_test_epi64_mask(self.0, mask.0)).into()
+    }
+    #[inline(always)]
+    fn where_intersecting(self, a: Self, b: Self) -> Self {
+        Self(checked!(_mm512_maskz_mov_epi64(_mm512_test_epi64_mask(a.0, b.0), self.0)))
     }
     /// AVX-512F has no operations on bytes, but it includes AVX2.
     #[inline(always)]

@@ -7,7 +7,8 @@
 
 use ahash::AHashMap;
 
-use super::board::{Board, Rect, cells_of_row};
+use super::board::{Board, cells_of_row};
+use super::rect::Rect;
 use crate::ensemble::census::tally::{Catalogue, ObjectId};
 use crate::kernel::life::{self, Line};
 use crate::kernel::{self, Lanes, Vector, VectorKernel};
@@ -63,7 +64,7 @@ impl Ash {
         for &([x, y], island) in &self.taken {
             (y..).zip(island).for_each(|(y, row)| board.flip(x, y, u64::from(row as u16)));
         }
-        self.odd.clear(Rect { end: [hull.end[0], hull.end[1] + 8], ..hull });
+        self.odd.clear(hull.grown([0, 0, 0, 8]));
         false
     }
 }
@@ -81,13 +82,13 @@ impl VectorKernel for TakeIslands<'_> {
     fn run<V: Vector>(self) {
         let Self { ash: Ash { odd, taken, .. }, board: even, hull, has_all } = self;
         for x in Board::strips(hull) {
-            for y in (hull.start[1]..hull.end[1]).step_by(8) {
+            for y in (hull.start()[1]..hull.end()[1]).step_by(8) {
                 let window = [line::<V>(even, x, y - 1), line(even, x, y), line(even, x, y + 1)];
                 life::next(window, 0).write(odd.strip_mut(x, y..y + 8));
             }
         }
         // Going row by row makes the first cell that is found one of its island's top row.
-        for y in hull.start[1]..hull.end[1] {
+        for y in hull.start()[1]..hull.end()[1] {
             for strip in Board::strips(hull) {
                 while let live @ 1.. =
                     even.strip(strip, y..y + 1)[0] | odd.strip(strip, y..y + 1)[0]

@@ -25,6 +25,7 @@
 
 mod ash;
 mod board;
+mod rect;
 mod ships;
 mod window;
 
@@ -34,14 +35,17 @@ use crate::kernel::{self, Vector, VectorKernel};
 use crate::life::SoupRows;
 use crate::{Control, Pattern, Result, Simd};
 use ash::Ash;
-use board::{Board, Rect};
+use board::Board;
+use rect::Rect;
 use ships::Ships;
-use window::{RIM, Window, cover};
+use window::{LARGEST, RIM, Window, height_for};
 
 /// The generations of a pass. It is a multiple of 4, the period of the common spaceships.
 const PASS: i32 = 16;
 /// The cells between a region and the edge of its zone.
 const MARGIN: i32 = 5;
+/// Regions are split at a gap of this many cells. Any nearer, their zones would be merged again.
+const GAP: u32 = (2 * MARGIN + RIM) as u32;
 /// The regions are compared at this interval, which is a multiple of nearly all natural periods.
 const COMMON_PERIOD: i32 = 240;
 const MOST_GENERATIONS: i32 = 250 * COMMON_PERIOD;
@@ -174,17 +178,31 @@ impl FastPath {
         let mut used = 0;
         while let Some(zone) = self.zones.pop() {
             let Some(zone) = self.merge_and_fill(zone) else { return false };
-            let (reach, first, mut has_held) = (zone.padded(RIM), used, true);
-            for (y, [top, bottom]) in cover(reach.start[1], reach.end[1]) {
-                for (x, [left, right]) in cover(reach.start[0], reach.end[0]) {
-                    if used == self.windows.len() {
-                        self.windows.push(Window::EMPTY);
-                    }
-                    let owned = Rect { start: [left, top], end: [right, bottom] };
-                    has_held &= self.windows[used].step::<V>(&self.board, [x, y], zone, owned);
-                    used += 1;
+            let (reach, first) = (zone.padded(RIM), used);
+            // The windows go across and then down, and each owns what the ones before it did not.
+            let (mut corner, mut owned_from) = (reach.start(), reach.start());
+            let has_held = loop {
+                let frame = Rect::new([0; 2], LARGEST).moved(corner).intersection(reach);
+                let is_cut = [0, 1].map(|axis| frame.end()[axis] < reach.end()[axis]);
+                let owned_to =
+                    [0, 1].map(|axis| frame.end()[axis] - PASS * i32::from(is_cut[axis]));
+                if used == self.windows.len() {
+                    self.windows.push(Window::EMPTY);
                 }
-            }
+                let has_held = self.windows[used].step::<V>(
+                    &self.board,
+                    frame,
+                    zone,
+                    Rect::new(owned_from, owned_to),
+                );
+                used += 1;
+                if !has_held || is_cut == [false; 2] {
+                    break has_held;
+                }
+                let axis = usize::from(!is_cut[0]);
+                (corner[0], owned_from[0]) = (reach.start()[0], reach.start()[0]);
+                (corner[axis], owned_from[axis]) = (owned_to[axis] - PASS, owned_to[axis]);
+            };
             match has_held {
                 true => self.stepped.push((zone, first..used)),
                 false => self.zones.push(zone.padded(4)),
@@ -194,7 +212,7 @@ impl FastPath {
             self.hull = self.hull.hull(*zone);
             for window in &self.windows[windows.clone()] {
                 window.write::<V>(&mut self.board);
-                window.find_regions::<V, { (2 * MARGIN + RIM) as u32 }>(&mut self.regions);
+                self.regions.extend(window.regions.iter().copied());
             }
         }
         self.ships.fly();
@@ -206,6 +224,8 @@ impl FastPath {
     #[inline(always)]
     fn merge_and_fill(&mut self, mut zone: Rect) -> Option<Rect> {
         loop {
+            // A tall window needs an even number of rows.
+            zone = zone.grown([0, 0, 0, zone.size()[1] & 1]);
             let reach = zone.padded(RIM);
             zone = zone.hull(
                 if let Some(index) = self.zones.iter().position(|it| it.overlaps(reach)) {
@@ -221,15 +241,14 @@ impl FastPath {
             );
         }
         let [width, height] = zone.padded(RIM).size();
-        let [right, down] = [(64 - width).max(0), (24 - height).max(-height & 7)];
-        let filled = Rect { end: [zone.end[0] + right, zone.end[1] + down], ..zone }
-            .moved([-right / 2, -down / 2]);
+        let [across, down] = [(LARGEST[0] - width).max(0), (height_for(height) - height).max(0)];
+        let filled = zone.grown([across / 2, down / 2, across - across / 2, down - down / 2]);
         let reach = filled.padded(RIM);
         let mut others = self.zones.iter().chain(self.stepped.iter().map(|it| &it.0));
         if !others.any(|other| other.overlaps(reach)) && self.ships.find_near(reach).is_none() {
             zone = filled;
         }
-        (Board::USABLE.hull(zone) == Board::USABLE).then_some(zone)
+        Board::USABLE.encloses(zone).then_some(zone)
     }
 }
 

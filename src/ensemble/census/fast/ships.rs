@@ -4,8 +4,9 @@
 
 use ahash::AHashMap;
 
-use super::board::{Board, Rect, cells_of_row};
-use super::{MARGIN, PASS};
+use super::PASS;
+use super::board::{Board, cells_of_row};
+use super::rect::Rect;
 use crate::ensemble::census::tally::{Catalogue, ObjectId};
 use crate::ensemble::objects::Path;
 
@@ -23,19 +24,14 @@ struct Kind {
 }
 
 struct Ship {
-    /// The box of its cells.
+    /// The box of its cells, and the box that they pass through in the next pass.
     rect: Rect,
+    sweep: Rect,
     shift: [i32; 2],
     kind: usize,
 }
 
 impl Ship {
-    /// The box that it passes through in the next pass.
-    #[inline(always)]
-    fn sweep(&self) -> Rect {
-        self.rect.hull(self.rect.moved(self.shift))
-    }
-
     fn path(&self) -> Path {
         let velocity = self.shift.map(|cells| f64::from(cells) / f64::from(PASS));
         Path::new(self.rect.padded(SPARKS + 2).area(), velocity)
@@ -62,21 +58,23 @@ impl Ships {
 
     #[inline(always)]
     pub fn fly(&mut self) {
-        self.flying.iter_mut().for_each(|ship| ship.rect = ship.rect.moved(ship.shift));
+        self.flying.iter_mut().for_each(|ship| {
+            (ship.rect, ship.sweep) = (ship.rect.moved(ship.shift), ship.sweep.moved(ship.shift))
+        });
     }
 
     /// The index of a ship that may enter `rect` in the next pass.
     #[inline(always)]
     pub fn find_near(&self, rect: Rect) -> Option<usize> {
-        self.flying.iter().position(|ship| ship.sweep().overlaps(rect.padded(SPARKS - 1)))
+        self.flying.iter().position(|ship| ship.sweep.overlaps(rect.padded(SPARKS - 1)))
     }
 
     /// Puts a ship back on the board, and returns a zone for it. It is `None` if that is off the
     /// board.
     pub fn land(&mut self, index: usize, board: &mut Board, hull: &mut Rect) -> Option<Rect> {
         let ship = self.flying.swap_remove(index);
-        let (zone, [x, y]) = (ship.sweep().padded(MARGIN - 2), ship.rect.start);
-        (Board::USABLE.hull(zone) == Board::USABLE).then(|| {
+        let (zone, [x, y]) = (ship.sweep.padded(SPARKS), ship.rect.start());
+        Board::USABLE.encloses(zone).then(|| {
             (y..).zip(&self.kinds[ship.kind].rows).for_each(|(y, &row)| board.flip(x, y, row));
             *hull = hull.hull(zone);
             zone
@@ -94,10 +92,9 @@ impl Ships {
     ) -> bool {
         for index in (0..self.flying.len()).rev() {
             let ship = &self.flying[index];
-            let needed = ship.sweep().padded(CLEARANCE);
-            let may_meet = |other: &Ship| {
-                other.shift != ship.shift && other.sweep().padded(2).overlaps(needed)
-            };
+            let needed = ship.sweep.padded(CLEARANCE);
+            let may_meet =
+                |other: &Ship| other.sweep.overlaps(needed.padded(2)) && other.shift != ship.shift;
             let has_ash_ahead =
                 needed.overlaps(*hull) && !board.is_empty(needed.intersection(*hull));
             // The zone of a ship that lands makes the other ship land too.
@@ -122,7 +119,7 @@ impl Ships {
         for index in (0..regions.len()).rev() {
             let region = regions[index];
             let has_flown_from = |last: &Rect| {
-                let [x, y] = [0, 1].map(|axis| region.start[axis] - last.start[axis]);
+                let [x, y] = [0, 1].map(|axis| region.start()[axis] - last.start()[axis]);
                 (x.abs() + y.abs() == PASS / 2) & (last.size() == region.size())
             };
             if last_regions.iter().any(has_flown_from)
@@ -147,18 +144,18 @@ impl Ships {
             return false;
         }
         let ([x, y], mask, mut columns, mut rows) =
-            (outer.start, outer.bits(0, outer.start[0]), 0, 0);
+            (outer.start(), outer.columns(outer.start()[0]), 0, 0);
         self.rows.clear();
         for index in 0..outer.size()[1] {
             let row = board.read::<u64>(x, y + index) & mask;
             (columns, rows) = (columns | row, rows | u64::from(row != 0) << index);
             self.rows.push(row);
         }
-        let rect = Rect::of_bits(outer.start, columns, rows);
-        if rows == 0 || inner.hull(rect) != inner {
+        let rect = Rect::of_bits(outer.start(), columns, rows);
+        if rows == 0 || !inner.encloses(rect) {
             return false;
         }
-        let cells = &mut self.rows[(rect.start[1] - y) as usize..(rect.end[1] - y) as usize];
+        let cells = &mut self.rows[(rect.start()[1] - y) as usize..(rect.end()[1] - y) as usize];
         cells.iter_mut().for_each(|row| *row >>= columns.trailing_zeros());
         let kind = self.known.get(cells).copied().unwrap_or_else(|| {
             let kind = identify(cells, catalogue)
@@ -167,8 +164,9 @@ impl Ships {
             *self.known.entry(cells.to_vec()).or_insert(kind)
         });
         let Some(kind) = kind else { return false };
-        (rect.start[1]..).zip(cells).for_each(|(y, row)| board.flip(rect.start[0], y, *row));
-        self.flying.push(Ship { rect, shift: self.kinds[kind].shift, kind });
+        (rect.start()[1]..).zip(cells).for_each(|(y, row)| board.flip(rect.start()[0], y, *row));
+        let shift = self.kinds[kind].shift;
+        self.flying.push(Ship { rect, sweep: rect.hull(rect.moved(shift)), shift, kind });
         true
     }
 

@@ -1,4 +1,4 @@
-//! Steps up to 64 x 64 cells of the board through one pass, in registers.
+//! Steps up to 64 x 128 cells of the board through one pass, in registers.
 //!
 //! Only the cells of a *zone* may change. After every second generation, all the others are put
 //! back as they were. That is exact as long as the two cells around the zone would not have changed
@@ -15,8 +15,9 @@
 //! A zone that does not fit one window is covered by several. Errors spread from where a window cuts
 //! the zone, by one cell a generation. So those windows overlap, and each *owns* only its middle.
 
-use super::PASS;
-use super::board::{Board, Rect};
+use super::board::Board;
+use super::rect::{Rect, bits_between};
+use super::{GAP, PASS};
 use crate::kernel::{Lanes, Vector, each, step_life_rows};
 
 /// The cells around a zone that its windows read.
@@ -28,40 +29,81 @@ pub struct Window {
     /// The height, in vectors of eight rows.
     vectors: usize,
     /// The cells that the pass has changed, in plain rows.
-    flips: [Lanes; 8],
-    /// The cells that its last two generations have changed.
-    active: [Lanes; 8],
+    flips: [Lanes; 16],
+    /// Boxes around the cells that its last two generations have changed.
+    pub regions: Vec<Rect>,
 }
 
-/// Along one axis, the start of each window that covers `start..end`, and the part that it owns.
+/// The heights that a window can have, in vectors. Each is compiled separately.
+const HEIGHTS: [i32; 7] = [3, 4, 5, 6, 8, 12, 16];
+pub const LARGEST: [i32; 2] = [64, 8 * HEIGHTS[HEIGHTS.len() - 1]];
+
+/// The number of rows of the lowest window that has at least `rows`, or of the tallest.
 #[inline(always)]
-pub fn cover(start: i32, end: i32) -> impl Iterator<Item = (i32, [i32; 2])> {
-    const STRIDE: i32 = 64 - 2 * PASS;
-    let last = ((end - start - 64).max(0) + STRIDE - 1) / STRIDE;
-    (0..last + 1).map(move |index| {
-        let first = start + index * STRIDE;
-        (
-            first,
-            [
-                if index == 0 { start } else { first + PASS },
-                if index == last { end } else { first + 64 - PASS },
-            ],
-        )
-    })
+pub fn height_for(rows: i32) -> i32 {
+    HEIGHTS
+        .iter()
+        .rev()
+        .fold(LARGEST[1], |best, &vectors| if 8 * vectors >= rows { 8 * vectors } else { best })
 }
 
-/// For the plain rows of vector `j`: `columns` in each row whose bit is set in `rows`.
+/// A window of `N` vectors has a bit of a word for each group of this many rows.
+const fn rows_per_bit(vectors: usize) -> usize {
+    vectors.div_ceil(8)
+}
+
+/// The vector whose lanes are `lane(0)`, `lane(1)` and so on. The compiler turns the simple functions
+/// that this file passes into a few vector instructions.
 #[inline(always)]
-fn mask<V: Vector>(columns: u64, rows: u64, j: usize) -> V {
-    static LANES: [Lanes; 256] = {
-        let (mut table, mut at) = ([Lanes([0; 8]); 256], 0);
-        while at < 2048 {
-            table[at / 8].0[at % 8] = ((at as u64 / 8) >> (at % 8) & 1).wrapping_neg();
-            at += 1;
-        }
-        table
-    };
-    V::load(LANES[usize::from((rows >> (8 * j)) as u8)]).and(V::splat(columns))
+fn from_lanes<V: Vector>(lane: impl FnMut(usize) -> u64) -> V {
+    V::load(Lanes(each(lane)))
+}
+
+#[inline(always)]
+fn or_of_lanes<V: Vector>(vector: V) -> u64 {
+    vector.lanes().0.into_iter().fold(0, |all, lane| all | lane)
+}
+
+/// The bit of each row in vector `j` of `N`.
+#[inline(always)]
+fn row_bits<V: Vector, const N: usize>(j: usize) -> V {
+    from_lanes(
+        #[inline(always)]
+        |lane| 1 << ((lane * N + j) / rows_per_bit(N)),
+    )
+}
+
+/// The cells of `rect`, whose origin is that of the window.
+#[inline(always)]
+fn mask<V: Vector, const N: usize>(rect: Rect) -> [V; N] {
+    let [top, bottom] = [rect.start()[1], rect.end()[1]].map(|y| y >> rows_per_bit(N).ilog2());
+    let (columns, rows) = (rect.columns(0), bits_between(top, bottom));
+    each(
+        #[inline(always)]
+        |j| V::splat(columns).where_intersecting(V::splat(rows), row_bits::<V, N>(j)),
+    )
+}
+
+/// The rows of `cells` that have a cell in `columns`.
+#[inline(always)]
+fn rows_of<V: Vector, const N: usize>(cells: &[V; N], columns: u64) -> u64 {
+    let mut rows = V::zeroed();
+    each::<(), N>(
+        #[inline(always)]
+        |j| rows = rows.or(row_bits::<V, N>(j).where_intersecting(cells[j], V::splat(columns))),
+    );
+    or_of_lanes(rows)
+}
+
+/// The columns of `cells` that have a cell in `rows`.
+#[inline(always)]
+fn columns_of<V: Vector, const N: usize>(cells: &[V; N], rows: u64) -> u64 {
+    let mut columns = V::zeroed();
+    each::<(), N>(
+        #[inline(always)]
+        |j| columns = columns.or(cells[j].where_intersecting(V::splat(rows), row_bits::<V, N>(j))),
+    );
+    or_of_lanes(columns)
 }
 
 /// Moves row y from lane y % 8 of vector y / 8 to where [`step_life_rows`] wants it, or back.
@@ -71,39 +113,34 @@ fn reordered<V: Vector, const N: usize>(vectors: [V; N], is_to_plain: bool) -> [
     each(
         #[inline(always)]
         |j| {
-            V::load(Lanes(each(
+            from_lanes(
                 #[inline(always)]
                 |lane| {
                     let y = 8 * j + lane;
                     words[if is_to_plain { y % N * 8 + y / N } else { lane * N + j }]
                 },
-            )))
+            )
         },
     )
 }
 
 impl Window {
     pub const EMPTY: Self =
-        Self { origin: [0; 2], vectors: 0, flips: [Lanes([0; 8]); 8], active: [Lanes([0; 8]); 8] };
+        Self { origin: [0; 2], vectors: 0, flips: [Lanes([0; 8]); 16], regions: Vec::new() };
 
-    /// Steps the window at `origin`, and keeps the result for the cells of `owned`. Returns false if
-    /// the changes did not stay within `zone`.
+    /// Steps the window whose cells are `frame`, and keeps the result for those of `owned`. Returns
+    /// false if the changes did not stay within `zone`. If it has over 64 rows, the top and bottom of
+    /// all three must be an even number of rows apart.
     #[inline(always)]
-    pub fn step<V: Vector>(
-        &mut self,
-        board: &Board,
-        origin: [i32; 2],
-        zone: Rect,
-        owned: Rect,
-    ) -> bool {
-        self.origin = origin;
-        self.vectors = ((zone.end[1] + RIM - origin[1] + 7) as usize / 8).clamp(3, 8);
-        seq_macro::seq!(N in 3..8 {
-            if self.vectors == N {
-                return self.step_in::<V, N>(board, zone, owned);
+    pub fn step<V: Vector>(&mut self, board: &Board, frame: Rect, zone: Rect, owned: Rect) -> bool {
+        (self.origin, self.vectors) = (frame.start(), height_for(frame.size()[1]) as usize / 8);
+        let [zone, owned] = [zone, owned].map(|rect| rect.moved(self.origin.map(|at| -at)));
+        seq_macro::seq!(INDEX in 0..7 {
+            if self.vectors == HEIGHTS[INDEX] as usize {
+                return self.step_in::<V, { HEIGHTS[INDEX] as usize }>(board, zone, owned);
             }
         });
-        self.step_in::<V, 8>(board, zone, owned)
+        unreachable!("the height is one of HEIGHTS")
     }
 
     #[inline(always)]
@@ -113,15 +150,8 @@ impl Window {
         zone: Rect,
         owned: Rect,
     ) -> bool {
-        let [x, y] = self.origin;
-        let start = reordered::<V, N>(
-            each(
-                #[inline(always)]
-                |j| board.read(x, y + 8 * j as i32),
-            ),
-            false,
-        );
-        let free = reordered(self.masks::<V, N>(zone), false);
+        let start = reordered::<V, N>(board.read_rows(self.origin[0], self.origin[1]), false);
+        let free = mask::<V, N>(zone);
         let (mut cells, mut before, mut touched) = (start, start, [V::zeroed(); N]);
         for _ in 0..PASS / 2 {
             before = cells;
@@ -135,58 +165,50 @@ impl Window {
                 },
             );
         }
-        let leaks = reordered::<V, N>(
-            each(
-                #[inline(always)]
-                |j| touched[j].and(free[j].not()),
-            ),
-            true,
+        let (kept, mut leaks) = (mask::<V, N>(owned.intersection(zone.padded(2))), V::zeroed());
+        each::<(), N>(
+            #[inline(always)]
+            |j| leaks = leaks.or(touched[j].and(kept[j]).and(free[j].not())),
         );
+        if !leaks.is_zero() {
+            return false;
+        }
         let flips = reordered::<V, N>(
             each(
                 #[inline(always)]
-                |j| cells[j].xor(start[j]),
+                |j| cells[j].xor(start[j]).and(kept[j]),
             ),
             true,
         );
-        let active = reordered::<V, N>(
-            each(
-                #[inline(always)]
-                |j| cells[j].xor(before[j]),
-            ),
-            true,
-        );
-        let (kept, mut leaked) =
-            (self.masks::<V, N>(owned.intersection(zone.padded(2))), V::zeroed());
         each::<(), N>(
             #[inline(always)]
-            |j| {
-                leaked = leaked.or(leaks[j].and(kept[j]));
-                self.flips[j] = flips[j].and(kept[j]).lanes();
-                self.active[j] = active[j].and(kept[j]).lanes();
-            },
+            |j| self.flips[j] = flips[j].lanes(),
         );
-        leaked.is_zero()
-    }
-
-    /// The cells of `rect`, in plain rows.
-    #[inline(always)]
-    fn masks<V: Vector, const N: usize>(&self, rect: Rect) -> [V; N] {
-        let (columns, rows) = (rect.bits(0, self.origin[0]), rect.bits(1, self.origin[1]));
-        each(
+        self.find_regions::<V, N>(&each(
             #[inline(always)]
-            |j| mask(columns, rows, j),
-        )
+            |j| cells[j].xor(before[j]).and(kept[j]),
+        ));
+        true
     }
 
-    /// The rows that have an active cell in `columns`.
+    /// Makes boxes around the `active` cells. They are split at any gap of [`GAP`] rows or columns.
     #[inline(always)]
-    fn active_rows<V: Vector>(&self, columns: u64) -> u64 {
-        let mut rows = 0;
-        for (j, &cells) in self.active[..self.vectors].iter().enumerate() {
-            rows |= u64::from(V::load(cells).lanes_intersecting(V::splat(columns))) << (8 * j);
+    fn find_regions<V: Vector, const N: usize>(&mut self, active: &[V; N]) {
+        self.regions.clear();
+        let group = rows_per_bit(N) as i32;
+        for rows in runs(rows_of(active, u64::MAX), GAP / group as u32) {
+            let all = columns_of(active, rows);
+            for columns in runs(all, GAP) {
+                let rows = if columns == all { rows } else { rows & rows_of(active, columns) };
+                for rows in runs(rows, GAP / group as u32) {
+                    let rect = Rect::of_bits([0; 2], columns, rows);
+                    let ([left, top], [right, bottom]) = (rect.start(), rect.end());
+                    self.regions.push(
+                        Rect::new([left, group * top], [right, group * bottom]).moved(self.origin),
+                    );
+                }
+            }
         }
-        rows
     }
 
     /// Writes the result to the board.
@@ -196,37 +218,14 @@ impl Window {
             board.flip(self.origin[0], self.origin[1] + 8 * j as i32, V::load(flips));
         }
     }
-
-    /// Appends boxes around the cells that are still changing. They are split at any gap of at least
-    /// `GAP` rows or columns.
-    #[inline(always)]
-    pub fn find_regions<V: Vector, const GAP: u32>(&self, regions: &mut Vec<Rect>) {
-        let active = &self.active[..self.vectors];
-        for rows in runs::<GAP>(self.active_rows::<V>(u64::MAX)) {
-            let mut columns = V::zeroed();
-            for (j, &cells) in active.iter().enumerate() {
-                columns = columns.or(V::load(cells).and(mask(u64::MAX, rows, j)));
-            }
-            let all = columns.lanes().0.into_iter().fold(0, |all, lane| all | lane);
-            for columns in runs::<GAP>(all) {
-                for rows in runs::<GAP>(if columns == all {
-                    rows
-                } else {
-                    rows & self.active_rows::<V>(columns)
-                }) {
-                    regions.push(Rect::of_bits(self.origin, columns, rows));
-                }
-            }
-        }
-    }
 }
 
-/// Splits the set bits of `bits` wherever `GAP` or more clear ones lie between them.
+/// Splits the set bits of `bits` wherever `gap` or more clear ones lie between them.
 #[inline(always)]
-fn runs<const GAP: u32>(mut bits: u64) -> impl Iterator<Item = u64> {
+fn runs(mut bits: u64, gap: u32) -> impl Iterator<Item = u64> {
     let (mut filled, mut length) = (bits, 1);
-    while length < GAP {
-        let step = length.min(GAP - length);
+    while length < gap {
+        let step = length.min(gap - length);
         (filled, length) = (filled | filled << step, length + step);
     }
     std::iter::from_fn(move || {
