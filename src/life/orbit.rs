@@ -1,9 +1,20 @@
 //! Following a few cells until they come back, as those of one object do.
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 
 use super::{Area, Cell, Count, Image, Neighbourhood, Orientation, Rule, Transition};
 use crate::common::error::{Error, Result};
+
+const OFFSETS: [Cell; 8] = [
+    Cell::new(-1, -1),
+    Cell::new(0, -1),
+    Cell::new(1, -1),
+    Cell::new(-1, 0),
+    Cell::new(1, 0),
+    Cell::new(-1, 1),
+    Cell::new(0, 1),
+    Cell::new(1, 1),
+];
 
 /// A rule on the square lattice, for cells that are kept in lists.
 #[derive(Clone)]
@@ -15,6 +26,8 @@ pub struct PlainRule {
     pub symmetries: Vec<Orientation>,
     /// Whether the first generation is an odd one.
     is_odd: bool,
+    /// The cells whose neighbours are all inside the grid.
+    interior: Option<Area>,
     /// The copies of the grid that lie around it.
     images: Vec<Image>,
 }
@@ -44,20 +57,32 @@ impl PlainRule {
         };
         let is_symmetry = |&to: &Orientation| phases.iter().all(|it| it.reoriented(to) == *it);
         let symmetries = (0..8).map(orientation).filter(is_symmetry).collect();
-        Ok(Self { rule: rule.clone(), phases, symmetries, is_odd: generation.is_odd(), images })
+        let (min, max) = (
+            rule.topology().area().min().plus(Cell::new(1, 1)),
+            rule.topology().area().max().minus(Cell::new(1, 1)),
+        );
+        let interior = (min.x <= max.x && min.y <= max.y).then(|| Area::new(min, max));
+        Ok(Self {
+            rule: rule.clone(),
+            interior,
+            phases,
+            symmetries,
+            is_odd: generation.is_odd(),
+            images,
+        })
     }
 
     fn alternates(&self) -> bool {
         self.phases[0] != self.phases[1]
     }
 
-    /// The eight cells around `cell`, as far as the grid has them, with their offsets.
-    pub fn around(&self, cell: Cell) -> impl Iterator<Item = (Cell, Cell)> {
-        let resolve =
-            move |offset| Some((offset, self.rule.topology().resolve(cell.checked_add(offset)?)?));
-        const OFFSETS: [(i64, i64); 8] =
-            [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
-        OFFSETS.into_iter().map(Cell::from).filter_map(resolve)
+    /// The cells at the eight [`OFFSETS`] from `cell`, as far as the grid has them.
+    #[inline]
+    pub fn around(&self, cell: Cell) -> [Option<Cell>; 8] {
+        match self.interior.is_some_and(|interior| interior.contains(cell)) {
+            true => OFFSETS.map(|offset| Some(cell.plus(offset))),
+            false => OFFSETS.map(|offset| self.rule.topology().resolve(cell.checked_add(offset)?)),
+        }
     }
 
     /// Takes one generation, after `age` others. It visits each cell that is alive or has a live
@@ -68,19 +93,24 @@ impl PlainRule {
         age: usize,
         mut visit: impl FnMut(Surroundings<'_, L>),
     ) -> AHashMap<Cell, L> {
-        let (transition, mut weights) = (&self.phases[age % 2], [0; 9]);
-        let place = |offset: Cell| (3 * offset.y + offset.x + 4) as usize;
-        transition.weights().for_each(|(offset, weight)| weights[place(offset)] = weight);
-        let mut candidates = ahash::AHashSet::with_capacity(4 * cells.len());
+        let transition = &self.phases[age % 2];
+        let weight = |offset| transition.weights().find(|it| it.0 == offset).map_or(0, |it| it.1);
+        let weights = OFFSETS.map(weight);
+        let mut candidates = AHashSet::with_capacity(5 * cells.len());
         for &cell in cells.keys() {
             candidates.insert(cell);
-            candidates.extend(self.around(cell).map(|(_, other)| other));
+            for other in self.around(cell).into_iter().flatten() {
+                candidates.insert(other);
+            }
         }
         let (mut next, mut neighbours) = (AHashMap::with_capacity(cells.len()), Vec::new());
         for cell in candidates {
-            let labelled = |(offset, other)| Some((*cells.get(&other)?, weights[place(offset)]));
             neighbours.clear();
-            neighbours.extend(self.around(cell).filter_map(labelled));
+            for (other, weight) in self.around(cell).iter().zip(weights) {
+                if let Some(&label) = other.as_ref().and_then(|other| cells.get(other)) {
+                    neighbours.push((label, weight));
+                }
+            }
             let own = cells.get(&cell).copied();
             let will_live = transition.next(own.is_some(), neighbours.iter().map(|it| it.1).sum());
             let label = own.or(neighbours.first().map(|it| it.0));

@@ -72,7 +72,7 @@ impl Trace {
                 let labels = around.neighbours.iter().map(|&(label, _)| label);
                 if around.own.is_some() || around.will_live {
                     islands.join(labels.chain(around.own));
-                } else if age >= span {
+                } else if age >= span && around.neighbours.len() > 1 {
                     let shares = around
                         .neighbours
                         .iter()

@@ -190,7 +190,7 @@ impl Finder {
     /// Removes from `envelope` the cluster that contains `first`, and returns its cells.
     fn take_cluster(&self, envelope: &mut Pattern, first: Cell) -> Vec<Cell> {
         let grid = self.rule.rule.topology().area();
-        let (mut cluster, mut visited, mut near) = (vec![first], 0, Vec::new());
+        let (mut cluster, mut visited) = (vec![first], 0);
         envelope.remove(first);
         while let Some(&cell) = cluster.get(visited) {
             visited += 1;
@@ -199,8 +199,10 @@ impl Finder {
                 envelope.take(square, &mut cluster);
                 continue;
             }
-            near.extend(self.rule.around(cell).flat_map(|(_, next)| self.rule.around(next)));
-            near.drain(..).for_each(|(_, other)| envelope.take(other.into(), &mut cluster));
+            let next = self.rule.around(cell).into_iter().flatten();
+            for other in next.flat_map(|next| self.rule.around(next)).flatten() {
+                envelope.take(other.into(), &mut cluster);
+            }
         }
         cluster
     }

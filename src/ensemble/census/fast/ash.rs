@@ -62,7 +62,7 @@ impl Ash {
         }
         objects.truncate(before);
         for &([x, y], island) in &self.taken {
-            (y..).zip(island).for_each(|(y, row)| board.flip(x, y, u64::from(row as u16)));
+            board.flip(x, y, &island.map(|row| u64::from(row as u16)));
         }
         self.odd.clear(hull.grown([0, 0, 0, 8]));
         false
@@ -97,8 +97,8 @@ impl VectorKernel for TakeIslands<'_> {
                     let phases = [even.read::<V>(x, y), odd.read::<V>(x, y)];
                     let Some(cells) = flood(phases[0].or(phases[1])) else { return };
                     let phases = [phases[0].and(cells), phases[1].and(cells)];
-                    even.flip(x, y, phases[0]);
-                    odd.flip(x, y, phases[1]);
+                    even.flip(x, y, &phases[..1]);
+                    odd.flip(x, y, &phases[1..]);
                     taken.push((
                         [x, y],
                         phases[0].or(phases[1].shl(16)).lanes().0.map(|row| row as u32),

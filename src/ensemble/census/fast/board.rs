@@ -55,13 +55,16 @@ impl Board {
         )
     }
 
-    /// Inverts the cells that are set in `flips`, which is laid out as for [`Self::read`].
+    /// Inverts the cells that are set in `flips`, which is laid out as for [`Self::read_rows`].
     #[inline(always)]
-    pub fn flip<V: Vector>(&mut self, x: i32, y: i32, flips: V) {
-        let (words, shift) =
-            (&mut self.words[Self::index(x, y)..][..PITCH + V::LANES], x as u32 % 64);
-        V::read(words).xor(flips.shl(shift)).write(words);
-        V::read(&words[PITCH..]).xor(flips.shr(1).shr(63 - shift)).write(&mut words[PITCH..]);
+    pub fn flip<V: Vector>(&mut self, x: i32, y: i32, flips: &[V]) {
+        let (left, right) = self.words[Self::index(x, y)..].split_at_mut(PITCH);
+        let (rows, shift) =
+            (left.chunks_exact_mut(V::LANES).zip(right.chunks_exact_mut(V::LANES)), x as u32 % 64);
+        for (flips, (left, right)) in flips.iter().zip(rows) {
+            V::read(left).xor(flips.shl(shift)).write(left);
+            V::read(right).xor(flips.shr(1).shr(63 - shift)).write(right);
+        }
     }
 
     /// The words of the strip that starts at column `x`, for the rows `ys`.

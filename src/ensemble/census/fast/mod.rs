@@ -43,9 +43,11 @@ use window::{LARGEST, RIM, Window, height_for};
 /// The generations of a pass. It is a multiple of 4, the period of the common spaceships.
 const PASS: i32 = 16;
 /// The cells between a region and the edge of its zone.
-const MARGIN: i32 = 5;
+const MARGIN: i32 = 6;
 /// Regions are split at a gap of this many cells. Any nearer, their zones would be merged again.
 const GAP: u32 = (2 * MARGIN + RIM) as u32;
+/// Setting up a window takes as long as stepping about this many rows.
+const SPARE_ROWS: i32 = 32;
 /// The regions are compared at this interval, which is a multiple of nearly all natural periods.
 const COMMON_PERIOD: i32 = 240;
 const MOST_GENERATIONS: i32 = 250 * COMMON_PERIOD;
@@ -135,9 +137,9 @@ impl FastPath {
     fn start(&mut self, soup: &SoupRows) {
         let ([x, y], mut columns, mut rows) = (Board::ORIGIN, 1, 1);
         for (index, &row) in soup.iter().enumerate() {
-            self.board.flip(x, y + index as i32, row);
             (columns, rows) = (columns | row, rows | u64::from(row != 0) << index);
         }
+        self.board.flip(x, y, soup);
         (self.hull, self.generation) = (Rect::of_bits(Board::ORIGIN, columns, rows), 0);
         self.regions.clear();
         self.regions.push(self.hull);
@@ -227,18 +229,21 @@ impl FastPath {
             // A tall window needs an even number of rows.
             zone = zone.grown([0, 0, 0, zone.size()[1] & 1]);
             let reach = zone.padded(RIM);
-            zone = zone.hull(
-                if let Some(index) = self.zones.iter().position(|it| it.overlaps(reach)) {
-                    self.zones.swap_remove(index)
-                } else if let Some(index) = self.stepped.iter().position(|it| it.0.overlaps(reach))
-                {
-                    self.stepped.swap_remove(index).0
-                } else if let Some(index) = self.ships.find_near(reach) {
-                    self.ships.land(index, &mut self.board, &mut self.hull)?
-                } else {
-                    break;
-                },
-            );
+            let should_merge = |other: &Rect| {
+                let [width, height] = reach.hull(other.padded(RIM)).size();
+                let is_cheaper = (width <= LARGEST[0])
+                    & (height <= reach.size()[1] + other.size()[1] + SPARE_ROWS);
+                is_cheaper | other.overlaps(reach)
+            };
+            zone = zone.hull(if let Some(index) = self.zones.iter().position(should_merge) {
+                self.zones.swap_remove(index)
+            } else if let Some(index) = self.stepped.iter().position(|it| it.0.overlaps(reach)) {
+                self.stepped.swap_remove(index).0
+            } else if let Some(index) = self.ships.find_near(reach) {
+                self.ships.land(index, &mut self.board, &mut self.hull)?
+            } else {
+                break;
+            });
         }
         let [width, height] = zone.padded(RIM).size();
         let [across, down] = [(LARGEST[0] - width).max(0), (height_for(height) - height).max(0)];

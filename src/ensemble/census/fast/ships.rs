@@ -75,7 +75,7 @@ impl Ships {
         let ship = self.flying.swap_remove(index);
         let (zone, [x, y]) = (ship.sweep.padded(SPARKS), ship.rect.start());
         Board::USABLE.encloses(zone).then(|| {
-            (y..).zip(&self.kinds[ship.kind].rows).for_each(|(y, &row)| board.flip(x, y, row));
+            board.flip(x, y, &self.kinds[ship.kind].rows);
             *hull = hull.hull(zone);
             zone
         })
@@ -106,7 +106,7 @@ impl Ships {
         true
     }
 
-    /// Lifts each region that is a ship. It looks only at those that have moved as a ship would from
+    /// Lifts each region that is a ship. It looks only at those that have the size of a glider, or have moved as a ship would from
     /// one of `last_regions`.
     #[inline(always)]
     pub fn lift(
@@ -122,7 +122,8 @@ impl Ships {
                 let [x, y] = [0, 1].map(|axis| region.start()[axis] - last.start()[axis]);
                 (x.abs() + y.abs() == PASS / 2) & (last.size() == region.size())
             };
-            if last_regions.iter().any(has_flown_from)
+            let may_be_glider = region.size().iter().all(|side| (3..=4).contains(side));
+            if (may_be_glider || last_regions.iter().any(has_flown_from))
                 && self.try_to_lift(region, regions, board, catalogue)
             {
                 regions.swap_remove(index);
@@ -164,7 +165,7 @@ impl Ships {
             *self.known.entry(cells.to_vec()).or_insert(kind)
         });
         let Some(kind) = kind else { return false };
-        (rect.start()[1]..).zip(cells).for_each(|(y, row)| board.flip(rect.start()[0], y, *row));
+        board.flip(rect.start()[0], rect.start()[1], cells);
         let shift = self.kinds[kind].shift;
         self.flying.push(Ship { rect, sweep: rect.hull(rect.moved(shift)), shift, kind });
         true

@@ -35,7 +35,7 @@ pub struct Window {
 }
 
 /// The heights that a window can have, in vectors. Each is compiled separately.
-const HEIGHTS: [i32; 7] = [3, 4, 5, 6, 8, 12, 16];
+const HEIGHTS: [i32; 8] = [4, 5, 6, 7, 8, 10, 12, 16];
 pub const LARGEST: [i32; 2] = [64, 8 * HEIGHTS[HEIGHTS.len() - 1]];
 
 /// The number of rows of the lowest window that has at least `rows`, or of the tallest.
@@ -135,7 +135,7 @@ impl Window {
     pub fn step<V: Vector>(&mut self, board: &Board, frame: Rect, zone: Rect, owned: Rect) -> bool {
         (self.origin, self.vectors) = (frame.start(), height_for(frame.size()[1]) as usize / 8);
         let [zone, owned] = [zone, owned].map(|rect| rect.moved(self.origin.map(|at| -at)));
-        seq_macro::seq!(INDEX in 0..7 {
+        seq_macro::seq!(INDEX in 0..8 {
             if self.vectors == HEIGHTS[INDEX] as usize {
                 return self.step_in::<V, { HEIGHTS[INDEX] as usize }>(board, zone, owned);
             }
@@ -214,9 +214,11 @@ impl Window {
     /// Writes the result to the board.
     #[inline(always)]
     pub fn write<V: Vector>(&self, board: &mut Board) {
-        for (j, &flips) in self.flips[..self.vectors].iter().enumerate() {
-            board.flip(self.origin[0], self.origin[1] + 8 * j as i32, V::load(flips));
-        }
+        board.flip::<V>(
+            self.origin[0],
+            self.origin[1],
+            bytemuck::cast_slice(&self.flips[..self.vectors]),
+        );
     }
 }
 
