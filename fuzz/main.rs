@@ -6,8 +6,8 @@
 //! FAMILY=patterns cargo run -- corpus/patterns -dict=words.dict -max_total_time=300 -timeout=5
 //! ```
 //!
-//! The families are `patterns`, `rules`, `numbers`, `generators`, `graphs`, `terrain`, `games`
-//! and `checkpoints`. To replay a finding, name its file in place of the folder.
+//! The families are `patterns`, `rules`, `numbers`, `generators`, `graphs`, `terrain`, `games`,
+//! `ensembles` and `checkpoints`. To replay a finding, name its file in place of the folder.
 
 #![no_main]
 

@@ -65,3 +65,11 @@ struct LibraryManual;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/graphs.md")]
 struct GraphManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/sweep.md")]
+struct SweepManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/census.md")]
+struct CensusManual;

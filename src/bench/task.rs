@@ -8,6 +8,7 @@ use crate::engine::life::{Case, LifeEngine, compile_shaders};
 use crate::engine::life_program::{Ending, frame_of};
 use crate::engine::search::{Search, Searcher};
 use crate::engine::{Answer, Origin, Profile, Runner, Setup, Shortfall, failing};
+use crate::ensemble::Census;
 use crate::games::rail::{Board, Player, Tournament};
 use crate::games::zombies::Pursuit;
 use crate::graph::{Arcs, BellmanFordKernel, BfsKernel, Grid, Network, Rounding, Scale, Vertex};
@@ -19,6 +20,7 @@ pub enum Work {
     Search(Search, Box<GraphProblem>),
     Zombies { start: Box<Pursuit>, turns: u64 },
     Rail { board: Box<Board>, players: [&'static dyn Player; 2], games: u64, seed: u64 },
+    Census(Census),
 }
 
 /// Some work, together with the engines of this process that can do it.
@@ -61,6 +63,7 @@ impl Work {
             Self::Rail { board, players, games, seed } => {
                 Ok(rail_task(board, *players, *games, *seed))
             }
+            Self::Census(census) => census_task(census),
         }
     }
 }
@@ -286,4 +289,39 @@ fn rail_task<'a>(
     let info =
         TaskInfo { profiles: rail_profiles(), keeps_state: true, params, ..TaskInfo::default() };
     Task { info, runner: Box::new(runner) }
+}
+
+/// The engines of a census are its two paths, which step with different code.
+pub fn census_profiles() -> Vec<Profile> {
+    let general = Capabilities { uses_threads: true, ..Capabilities::PLAIN };
+    let paths = [("fast", Capabilities { uses_simd: true, ..general }), ("general", general)];
+    paths.map(|(name, capabilities)| Profile::new(name, Origin::Lifebench, capabilities)).into()
+}
+
+fn census_task(census: &Census) -> Result<Task<'_>> {
+    let params = Params { soups: Some(census.count()?), ..Params::default() };
+    let runner = move |index: usize, setup: Setup| -> Runner<'_, Answer> {
+        let census = census.clone().with_options(setup.options);
+        let census = if index == 0 { census } else { census.without_fast_path() };
+        Box::new(move |limits| {
+            let control = limits.start();
+            limits.time(|| census.run(&control))?.and_then(|report| {
+                if let Some(seed) = &report.mismatch {
+                    return Err(Shortfall::failed(format!("the two paths differ on {seed}")));
+                } else if !report.is_complete {
+                    return Err(Shortfall::Timeout(None));
+                }
+                let mut lines = Vec::from_iter(
+                    report.objects.iter().map(|it| format!("{} {}\n", it.apgcode, it.count)),
+                );
+                lines.sort_unstable();
+                let digest = format!("{:x}", md5::compute(lines.concat()));
+                Ok(Answer::default()
+                    .with("objects", report.object_count())
+                    .with("digest", &digest[..16]))
+            })
+        })
+    };
+    let info = TaskInfo { profiles: census_profiles(), params, ..TaskInfo::default() };
+    Ok(Task { info, runner: Box::new(runner) })
 }

@@ -7,6 +7,8 @@
 //! 4. `main` calls [`Job::end`], which chooses the exit status.
 
 use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -20,14 +22,16 @@ pub struct Job {
     /// Pass this to the work. A signal that asks the process to stop sets its stop flag.
     pub control: Control,
     pub signals: Signals,
+    /// A file that runs this command again.
+    pub program: io::Result<PathBuf>,
     /// The exit status for the first failure.
     failure: OnceLock<Exit>,
 }
 
 impl Job {
-    pub fn start() -> Result<Self> {
+    pub fn start(program: io::Result<PathBuf>) -> Result<Self> {
         let signals = Signals::install()?;
-        Ok(Self { control: signals.control(), signals, failure: OnceLock::new() })
+        Ok(Self { control: signals.control(), signals, program, failure: OnceLock::new() })
     }
 
     /// Marks the point from which there is work to lose. A signal then stops the work instead of

@@ -28,7 +28,10 @@ mod status;
 mod view;
 mod zombies;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::{env, io};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
@@ -96,19 +99,26 @@ Exit status:
   3    a limit was reached, such as that on memory or time
   130  interrupted by a signal";
 
-fn main() -> ExitCode {
-    let exit = start().unwrap_or_else(|error| {
+/// Runs the command as a program of its own.
+pub fn main() -> ExitCode {
+    ExitCode::from(start(env::current_exe(), env::args_os().collect()))
+}
+
+/// Runs the command, and returns its exit status. `program` is a file that runs it again.
+///
+/// The Python package builds this file as a library, and calls this from a script.
+pub fn start(program: io::Result<PathBuf>, arguments: Vec<OsString>) -> u8 {
+    let set_up_and_run = || -> Result<Exit> {
+        #[cfg(target_os = "linux")]
+        allocator::install()?;
+        let (command, job) = (Command::parse_from(arguments), Job::start(program)?);
+        Ok(job.end(run(command, &job)))
+    };
+    let exit = set_up_and_run().unwrap_or_else(|error| {
         output::note(format_args!("error: the process could not be set up: {error:#}"));
         Exit::Limit
     });
-    ExitCode::from(exit as u8)
-}
-
-fn start() -> Result<Exit> {
-    #[cfg(target_os = "linux")]
-    allocator::install()?;
-    let (command, job) = (Command::parse(), Job::start()?);
-    Ok(job.end(run(command, &job)))
+    exit as u8
 }
 
 fn run(command: Command, job: &Job) -> Result<Exit> {

@@ -377,7 +377,7 @@ mod tests {
             universe.rule = "B36/S23:T64,64".parse()?;
             Backend::default().build(&universe, options)
         });
-        let exit = args.soak(&settings, &Job::start().unwrap()).unwrap();
+        let exit = args.soak(&settings, &Job::start(std::env::current_exe()).unwrap()).unwrap();
         assert_eq!(exit as u8, 1);
         assert!(folder.path().join("mismatch-1/found.rle").exists());
         let note = std::fs::read_to_string(folder.path().join("mismatch-1/README.txt")).unwrap();

@@ -5,14 +5,11 @@ use std::io::Write;
 
 use crate::common::error::{Error, Result};
 use crate::files::netpbm::word;
-use crate::{Area, Cell, Cells, MemoryLimit, Pattern};
+use crate::{Area, Bitmap, Cells, MemoryLimit, Pattern};
 
-/// The size of one row in bytes, and of all the rows together.
-fn sizes(grid: Area, memory: MemoryLimit) -> Result<(usize, usize)> {
-    let [width, height, _] = grid.size();
-    let row = width.div_ceil(8);
-    memory.check(row * height, "the grid as PBM")?;
-    Ok((row as usize, (row * height) as usize))
+/// A [`Bitmap`] has the low bit first.
+fn reversed(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().map(|byte| byte.reverse_bits()).collect()
 }
 
 pub fn write(
@@ -21,17 +18,9 @@ pub fn write(
     memory: MemoryLimit,
     file: &mut dyn Write,
 ) -> Result<()> {
-    let (row, all) = sizes(grid, memory)?;
-    let mut bits = crate::common::memory::zeroed::<u8>(all)?;
-    cells.blocks(grid, &mut |block| {
-        for Cell { x, y, .. } in block.clipped(grid).cells().map(|cell| cell.minus(grid.min())) {
-            bits[y as usize * row + x as usize / 8] |= 0x80 >> (x % 8);
-        }
-        Ok(())
-    })?;
-    let [width, height, _] = grid.size();
+    let (bitmap, [width, height, _]) = (Bitmap::of(cells, grid, memory)?, grid.size());
     write!(file, "P4\n{width} {height}\n")?;
-    Ok(file.write_all(&bits)?)
+    Ok(bitmap.as_bytes().chunks(1 << 16).try_for_each(|bytes| file.write_all(&reversed(bytes)))?)
 }
 
 pub fn read(file: &[u8], grid: Area, memory: MemoryLimit) -> Result<Pattern> {
@@ -45,17 +34,8 @@ pub fn read(file: &[u8], grid: Area, memory: MemoryLimit) -> Result<Pattern> {
         return Err(Error::invalid(format!("its header does not say {width} {height}")));
     }
     // Exactly one blank ends the header, because the first byte of cells may look like another.
-    let (bits, (row, all)) = (rest.get(1..).unwrap_or_default(), sizes(grid, memory)?);
-    if bits.len() != all {
-        return Err(Error::invalid(format!("it has {} bytes of cells, not {all}", bits.len())));
-    }
-    let mut pattern = Pattern::new();
-    for (at, &byte) in bits.iter().enumerate().filter(|&(_, &byte)| byte != 0) {
-        let (left, y) = (at % row * 8, at / row);
-        let live = (left..left + 8).filter(|&x| byte << (x % 8) >= 0x80 && (x as u128) < width);
-        pattern.extend(live.map(|x| grid.min().plus(Cell::new(x as i64, y as i64))));
-    }
-    Ok(pattern)
+    let bitmap = Bitmap::new(grid, &reversed(rest.get(1..).unwrap_or_default()))?;
+    bitmap.snapshot(grid, memory)
 }
 
 #[cfg(test)]

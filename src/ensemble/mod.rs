@@ -15,8 +15,9 @@
 //! A [`Census`] runs the soups of apgsearch, and counts the objects that they leave.
 //! [`count_objects`] does that for any one pattern.
 //!
-//! The work of either is dealt to the threads of the current rayon pool. It can be kept in a CSV file that it
-//! resumes from, and split into [`Shard`]s for several machines. No result depends on any of that.
+//! The work of either is dealt to the threads of the current rayon pool. It can be kept in a CSV
+//! file that it resumes from, and split into [`Shard`]s for several machines. No result depends on
+//! any of that.
 
 mod census;
 mod dealer;

@@ -57,18 +57,27 @@ pub fn open_if_there(path: &Path) -> Result<Option<File>> {
 /// The fields of a row, by their headings.
 pub struct Fields<'a> {
     headings: &'a [&'a str],
+    /// The column of each heading.
+    columns: &'a [usize],
     record: &'a ByteRecord,
 }
 
 impl Fields<'_> {
     pub fn text(&self, heading: &str) -> Result<&str> {
-        let column = self.headings.iter().position(|&it| it == heading);
-        let field = self.record.get(column.expect("the heading is known")).unwrap_or_default();
+        let index =
+            self.headings.iter().position(|&it| it == heading).expect("the heading is known");
+        let field = self.record.get(self.columns[index]).unwrap_or_default();
         str::from_utf8(field).map_err(|_| Error::invalid(format!("its {heading} is not UTF-8")))
     }
 
     pub fn get<T: FromStr>(&self, heading: &str) -> Result<T> {
         self.parse(heading, |text| text.parse().ok())
+    }
+
+    /// A whole number, which pandas may have written as `76.0`. One such as `1.2E+07` is refused,
+    /// because it has been rounded.
+    pub fn whole<T: FromStr>(&self, heading: &str) -> Result<T> {
+        self.parse(heading, |text| text.strip_suffix(".0").unwrap_or(text).parse().ok())
     }
 
     pub fn parse<T>(&self, heading: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T> {
@@ -79,31 +88,59 @@ impl Fields<'_> {
     }
 }
 
-/// Visits the rows of a table that has exactly the given `headings`. `kind` names what writes such
-/// a table. A spreadsheet may have saved it again, and several may have been joined end to end.
+/// Why a file is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Merging,
+    /// The file will be written again, which would lose any column that its user has added.
+    Resuming,
+}
+
+/// Visits the rows of a table that has the given `headings`, in any order. `kind` names what writes
+/// such a table. Another program may have saved it again, and several may have been joined end to
+/// end.
 pub fn read_rows(
     input: impl io::Read,
-    headings: &[&str],
-    kind: &str,
+    (kind, headings): (&str, &[&str]),
+    purpose: Purpose,
     mut visit: impl FnMut(&Fields<'_>) -> Result<()>,
 ) -> Result<()> {
     let mut scanner = Scanner::new(Box::new(input))?;
     let separator =
         table::guess_separator(&scanner.sample_lines(), table::DELIMITERS, headings.len());
-    let (mut reader, mut has_header) = (RowReader::new(separator), false);
+    let (mut reader, mut columns, mut width) = (RowReader::new(separator), Vec::new(), 0);
     while let Some((record, line)) =
         reader.next_row(&mut scanner, |line, _| Ok(table::is_comment(line)))?
     {
-        let is_heading = |(field, heading): (&[u8], &&str)| field.ends_with(heading.as_bytes());
-        if record.len() == headings.len() && record.iter().zip(headings).all(is_heading) {
-            has_header = true;
-        } else if !has_header || record.len() > headings.len() {
-            let cause =
-                format!("this is not from a {kind}, whose columns are {}", joined(headings, ", "));
-            return Err(Error::invalid(cause).at_line(line));
+        let refuse = |cause: String| Err(Error::invalid(cause).at_line(line));
+        if let Some(found) = find_columns(record, headings) {
+            let named = record.iter().filter(|field| !field.is_empty()).count();
+            if purpose == Purpose::Resuming && named > headings.len() {
+                return refuse(format!(
+                    "it has a column that a {kind} would not keep; write to another file"
+                ));
+            }
+            (columns, width) = (found, record.len());
+        } else if record.len() > width {
+            return refuse(format!(
+                "this is not from a {kind}, whose columns are {}",
+                joined(headings, ", ")
+            ));
         } else {
-            visit(&Fields { headings, record }).map_err(|error| error.at_line(line))?;
+            visit(&Fields { headings, columns: &columns, record })
+                .map_err(|error| error.at_line(line))?;
         }
     }
     Ok(())
+}
+
+/// The column of each of `headings`, if `record` is a header that has them all.
+fn find_columns(record: &ByteRecord, headings: &[&str]) -> Option<Vec<usize>> {
+    // Each of several joined files may start with a byte order mark.
+    const MARK: &[u8] = "\u{feff}".as_bytes();
+    let names = || record.iter().map(|field| field.strip_prefix(MARK).unwrap_or(field));
+    headings
+        .iter()
+        .map(|it| names().position(|name| name.eq_ignore_ascii_case(it.as_bytes())))
+        .collect()
 }

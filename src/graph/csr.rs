@@ -82,6 +82,37 @@ impl Graph {
         Self::build(vertices, &ArcList { is_mirrored: true, ..ArcList::checked(vertices, edges)? })
     }
 
+    /// Takes over rows that are laid out as in this module's description, with a weight for each
+    /// entry.
+    pub(super) fn from_rows(
+        starts: Vec<u32>,
+        entries: Vec<Vertex>,
+        weights: Vec<i64>,
+    ) -> Result<Self> {
+        let (vertices, arcs) = (starts.len().saturating_sub(1), entries.len());
+        check_size(vertices as u128, arcs as u128)?;
+        let ends = (starts.first(), starts.last());
+        if ends != (Some(&0), Some(&(arcs as u32))) || !starts.is_sorted() || weights.len() != arcs
+        {
+            return Err(Error::invalid("the starts of the rows do not divide up the arcs"));
+        }
+        if entries.iter().copied().max().is_some_and(|head| head as usize >= vertices) {
+            return Err(Error::invalid(format!("an arc leaves a graph of {vertices} vertices")));
+        }
+        let (outgoing, negative_arcs) = (Rows { starts, entries }, count_negative(&weights));
+        Ok(Self { outgoing, weights, incoming: None, is_symmetric: false, negative_arcs })
+    }
+
+    pub(super) fn into_rows(self) -> (Vec<u32>, Vec<Vertex>, Vec<i64>) {
+        (self.outgoing.starts, self.outgoing.entries, self.weights)
+    }
+
+    /// The places of the arcs out of `tail`, among all arcs.
+    #[inline]
+    pub(super) fn arc_range(&self, tail: Vertex) -> Range<usize> {
+        self.outgoing.range(tail)
+    }
+
     pub(super) fn build(vertices: usize, list: &ArcList) -> Result<Self> {
         check_size(vertices as u128, list.ends.len() as u128 * (1 + u128::from(list.is_mirrored)))?;
         let (outgoing, weights) = sort_by_tail(vertices, &list.weights, list)?;

@@ -182,6 +182,10 @@ impl Tree {
         Ok(tree)
     }
 
+    pub(super) fn from_parents(parents: Vec<Vertex>) -> Self {
+        Self { parents, queue: VecDeque::new() }
+    }
+
     /// Like [`Self::of`], but reuses this tree's memory.
     pub fn rebuild<D: Distance>(&mut self, graph: &impl Arcs, found: &Distances<D>) -> Result<()> {
         if ![0, graph.vertex_count()].contains(&found.as_slice().len()) {

@@ -23,6 +23,7 @@ mod bellman_ford;
 mod bfs;
 mod csr;
 mod distances;
+mod float;
 mod formats;
 mod generate;
 mod grid;
@@ -35,11 +36,13 @@ mod scale;
 mod scenario;
 mod source;
 mod verify;
+mod voxels;
 
 pub use bellman_ford::{BellmanFord, NegativeCycle, Outcome};
 pub use bfs::Bfs;
 pub use csr::Graph;
 pub use distances::{Distance, Distances, Totals, Tree};
+pub use float::{FloatGraph, FloatOutcome, FloatPaths};
 pub use formats::{Column, Columns, Format, ReadOptions, WeightColumn, read, write};
 #[doc(hidden)]
 pub use generate::random_sources;
@@ -53,6 +56,7 @@ pub use scale::Scale;
 pub use scenario::{Scenario, Scenarios};
 pub use source::load;
 pub use verify::Flaw;
+pub use voxels::Voxels;
 
 pub(crate) use distances::check_sources;
 pub(crate) use formats::{headings, read_marked_map, write_dimacs};

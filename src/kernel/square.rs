@@ -49,7 +49,8 @@ pub fn step_square<V: Vector, const N: usize>(
     rows
 }
 
-/// The rows above those of the first vector, given the last. If `has_halves`, each lane is two rows.
+/// The rows above those of the first vector, given the last. If `has_halves`, each lane is two
+/// rows.
 #[inline(always)]
 fn above_first<V: Vector>(last: V, has_halves: bool) -> V {
     let moved = last.previous_lanes(last);

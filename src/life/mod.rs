@@ -1,6 +1,7 @@
 //! The model of a cellular automaton: cells, rules, lattices, edges, pattern files, and the traits
 //! that backends implement.
 
+mod bitmap;
 mod block;
 mod cells;
 mod density;
@@ -24,6 +25,7 @@ mod universe;
 
 pub use crate::common::control::Control;
 pub use crate::common::number::{Coordinate, Count};
+pub use bitmap::Bitmap;
 pub use block::Block;
 pub use cells::{Cells, Outline, Visit};
 pub use density::Density;

@@ -23,8 +23,8 @@ pub struct Schedule {
     pub least_interval: u64,
     /// The number of samples in each doubling of the age, from age 4,096 on. It is a power of two.
     pub per_doubling: u64,
-    /// Whether each doubling has two samples even below `least_interval`, which shows a large soup's
-    /// early decay. A head without this field is of a soak that began without those samples.
+    /// Whether each doubling has two samples even below `least_interval`, which shows a large
+    /// soup's early decay. A head without this field is of a soak that began without those samples.
     #[serde(default)]
     pub starts_early: bool,
 }

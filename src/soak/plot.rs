@@ -7,8 +7,8 @@ use super::state::since;
 use crate::render::svg::{COLOURS, Canvas, Drawn, GRID, INK, Ticks, font, shortened, svg, tick};
 use crate::{Count, Result, Rule};
 
-/// The samples to plot. It keeps one for each small step along the axis, so it takes the same memory
-/// however long the run is.
+/// The samples to plot. It keeps one for each small step along the axis, so it takes the same
+/// memory however long the run is.
 pub struct Plot {
     rule: Rule,
     first: Option<Count>,

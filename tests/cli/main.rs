@@ -8,6 +8,7 @@ mod completions;
 mod destinations;
 mod endings;
 mod engine;
+mod ensemble;
 mod graph;
 mod inputs;
 mod list;

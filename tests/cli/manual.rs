@@ -70,7 +70,8 @@ fn arguments(words: &[String]) -> Option<Vec<String>> {
 
 impl Example {
     fn is_quick(&self, folder: &Path) -> bool {
-        const SLOW: [&str; 7] = ["bench", "soak", "view", "--view", "--for", "--random", "gpu"];
+        const SLOW: [&str; 8] =
+            ["bench", "soak", "status", "view", "--view", "--for", "--random", "gpu"];
         let is_missing = |(before, word): (&String, &String)| {
             let is_file = word
                 .rsplit_once('.')
@@ -81,7 +82,10 @@ impl Example {
             !words.iter().any(|word| SLOW.contains(&&**word))
                 && !words.iter().zip(words.iter().skip(1)).any(is_missing)
         };
-        !self.is_launched && self.stages.iter().all(is_quick)
+        // A sweep or a census is small only where the page shows its output.
+        let is_large = self.shown.is_empty()
+            && self.stages.concat().iter().any(|word| word == "sweep" || word == "census");
+        !self.is_launched && !is_large && self.stages.iter().all(is_quick)
     }
 
     fn run(&self, folder: &Path) -> Result<(), String> {

@@ -7,6 +7,8 @@ mod scenes;
 #[cfg(unix)]
 mod session;
 #[cfg(unix)]
+mod soak;
+#[cfg(unix)]
 mod terminal;
 #[cfg(unix)]
 mod upsets;

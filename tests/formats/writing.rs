@@ -46,7 +46,7 @@ fn what_a_format_cannot_record_is_reported() {
 }
 
 #[rstest]
-#[case("B3/S23", "rle plaintext life106 macrocell xyz")]
+#[case("B3/S23", "rle plaintext life106 macrocell apgcode xyz")]
 #[case("B2/S2H:T8,8", "rle plaintext life106 macrocell xyz cube axial mm2")]
 #[case("3D4,5/5:T30,30,30", "rle3 xyz")]
 #[case("3D4,5/5:T30,30,31", "xyz")]

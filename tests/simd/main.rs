@@ -3,8 +3,9 @@
 //! The other tests cover far more with the instruction sets that the processor has. `.ci/arm` runs
 //! these with NEON.
 
+use lifebench::ensemble::{Census, Sweep};
 use lifebench::graph::{BfsKernel, Distances, Grid, Moves};
-use lifebench::{Area, Backend, Options, Rule, Simd, Soup, Universe};
+use lifebench::{Area, Backend, Control, Options, Rule, Simd, Soup, Universe};
 use rstest::rstest;
 
 /// Each kind of circuit, on each layout of `tiles` and on `hashlife`.
@@ -59,4 +60,14 @@ fn bfs_on_a_grid_matches_the_queue(
     let expected = search(&BfsKernel::Queue);
     assert!(expected.totals().reached > 10_000);
     assert!(BfsKernel::ALL.iter().all(|kernel| search(kernel) == expected));
+}
+
+/// Both fail if their own check, which uses other code, gets another result.
+#[test]
+fn life_in_a_sweep_and_in_a_census_passes_its_check() {
+    let sweep = Sweep::new("B3/S23:T9,7".parse().unwrap(), [0.4], 0..=2).with_generations(70);
+    let checked = sweep.run(&Control::new()).unwrap().checked;
+    assert_eq!((checked.runs, checked.mismatch.is_none()), (3, true));
+    let report = Census::new("k_lifebenchCup", 1..=1).run(&Control::new()).unwrap();
+    assert_eq!((report.checked, report.object_count()), (1, 6));
 }

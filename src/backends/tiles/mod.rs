@@ -12,9 +12,9 @@
 //! A finite grid moves between them as it settles or fills, which [`choice`] decides. Once all of
 //! it repeats, [`cycle`] skips ahead.
 //!
-//! A layout steps in *passes*. A pass visits the cells once and takes one or more generations. A *halo*
-//! is a copy of the cells around a region, which lets the region take one generation for each cell
-//! of the halo's depth without any other input.
+//! A layout steps in *passes*. A pass visits the cells once and takes one or more generations. A
+//! *halo* is a copy of the cells around a region, which lets the region take one generation for
+//! each cell of the halo's depth without any other input.
 
 mod bands;
 mod bricks;

@@ -52,6 +52,7 @@ const COLUMNS: &[Column] = &[
     ("games", |row| number(row.params.games)),
     ("reason", |row| text(&row.reason)),
     ("samples", |row| Some(joined(&row.samples, " "))),
+    ("soups", |row| number(row.params.soups)),
 ];
 
 impl Report {

@@ -66,6 +66,7 @@ fn family(row: &Row) -> &'static str {
         },
         (_, _, Some(_), _) => "zombies",
         (.., Some(_)) => "rail",
+        _ if row.params.soups.is_some() => "census",
         ("bfs", ..) => "bfs",
         ("sssp", ..) => "sssp",
         _ => "other work",

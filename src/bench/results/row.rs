@@ -53,7 +53,7 @@ pub struct Row {
     /// give that confidence, and then these are the least and the greatest.
     #[serde(skip_deserializing)]
     pub interval: Option<[f64; 2]>,
-    /// Cell updates, arcs, turns or games a second, at the median.
+    /// Cell updates, arcs, turns, games or soups a second, at the median.
     #[serde(skip_deserializing)]
     pub rate: Option<f64>,
     /// Whether the time is that of the work alone or of a whole process.
@@ -114,6 +114,9 @@ pub struct Params {
     /// The games of a tournament.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub games: Option<u64>,
+    /// The soups of a census.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub soups: Option<u64>,
 }
 
 impl Row {
@@ -126,10 +129,10 @@ impl Row {
     }
 
     pub(in crate::bench) fn with_statistics(self) -> Self {
-        let (sorted, Params { updates, edges, turns, games, .. }) =
+        let (sorted, Params { updates, edges, turns, games, soups, .. }) =
             (sorted(&self.samples), &self.params);
         let median = quantile(&sorted, 0.5);
-        let amount = updates.or(edges.or(*turns).or(*games).map(|count| count as f64));
+        let amount = updates.or(edges.or(*turns).or(*games).or(*soups).map(|count| count as f64));
         let rate = amount.zip(median).map(|(amount, median)| amount / median);
         let outside = ranks_outside_interval(sorted.len());
         let interval = median.map(|_| [sorted[outside], sorted[sorted.len() - 1 - outside]]);
@@ -198,6 +201,7 @@ impl fmt::Display for Params {
             number(self.sources, "source", "sources"),
             number(self.turns, "turn", "turns"),
             number(self.games, "game", "games"),
+            number(self.soups, "soup", "soups"),
         ];
         f.write_str(&printable(&Vec::from_iter(parts.into_iter().flatten()).join(", ")))
     }

@@ -1,22 +1,27 @@
 //! One workload as it is written in a file, and loading its input.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::bench::task::{Work, rail_profiles, zombie_profiles};
+use crate::bench::task::{Work, census_profiles, rail_profiles, zombie_profiles};
 use crate::common::as_text::Text;
 use crate::common::text::joined;
 use crate::engine::declaration::Size;
 use crate::engine::graph_problem::GraphSpec;
 use crate::engine::life::Case;
 use crate::engine::search::Search;
+use crate::ensemble::Census;
 use crate::games::rail::{Board, built_in_player};
 use crate::games::zombies::{Kind, Pursuit};
-use crate::{Backend, Count, Error, Format, GridKind, MemoryLimit, ReadOptions, Result, Rule};
+use crate::{
+    Backend, Count, Error, Format, GridKind, MemoryLimit, ReadOptions, Result, Rule, Symmetry,
+};
 
-/// A `[[workload]]` table. Exactly one of `life`, `bfs`, `sssp`, `zombies` and `rail` is set.
+/// A `[[workload]]` table. Exactly one of `life`, `bfs`, `sssp`, `zombies`, `rail` and `census` is
+/// set.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Definition {
@@ -33,6 +38,7 @@ pub struct Definition {
     pub sssp: Option<GraphSpec>,
     pub zombies: Option<ZombieSpec>,
     pub rail: Option<RailSpec>,
+    pub census: Option<CensusSpec>,
 }
 
 /// The table `life` of a workload.
@@ -75,6 +81,14 @@ pub struct RailSpec {
     pub seed: u64,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CensusSpec {
+    pub root: String,
+    pub soups: NonZeroU64,
+    pub symmetry: Option<Text<Symmetry>>,
+}
+
 impl Definition {
     pub fn search(&self) -> Option<(Search, &GraphSpec)> {
         let bfs = self.bfs.as_ref().map(|spec| (Search::Bfs, spec));
@@ -99,8 +113,11 @@ impl Definition {
             Some((search, _)) => search.kernel_names(),
             None if self.life.is_some() => Backend::all().map(Backend::name).collect(),
             None => {
-                let profiles =
-                    if self.zombies.is_some() { zombie_profiles() } else { rail_profiles() };
+                let profiles = match self {
+                    Self { zombies: Some(_), .. } => zombie_profiles(),
+                    Self { census: Some(_), .. } => census_profiles(),
+                    _ => rail_profiles(),
+                };
                 return profiles.into_iter().map(|profile| profile.name).collect();
             }
         };
@@ -123,6 +140,12 @@ impl Definition {
             Ok((Work::Search(search, Box::new(problem)), warnings))
         } else if let Some(spec) = &self.zombies {
             Ok((spec.load(memory)?, Vec::new()))
+        } else if let Some(CensusSpec { root, soups, symmetry }) = &self.census {
+            let symmetry = symmetry.as_ref().map_or_else(Symmetry::default, |it| it.0);
+            Ok((
+                Work::Census(Census::new(root, 0..=soups.get() - 1).with_symmetry(symmetry)),
+                Vec::new(),
+            ))
         } else {
             let spec = self.rail.as_ref().ok_or_else(|| Error::invalid("there is no work"))?;
             let players = [built_in_player(&spec.players[0])?, built_in_player(&spec.players[1])?];
@@ -172,7 +195,7 @@ impl LifeSpec {
                     "{rule} has a grid already, so it cannot be put on the {kind}"
                 )));
             }
-            rule = rule.on(kind.with_sides(sides)?);
+            rule = rule.on_grid(*kind, sides)?;
         }
         let (density, seed) = (density.unwrap_or(0.5), seed.unwrap_or(0));
         Ok((

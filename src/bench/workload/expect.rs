@@ -15,6 +15,7 @@ pub fn answer_of(definition: &Definition) -> Result<Option<Answer>> {
         }
         Definition { zombies: Some(_), .. } => (&["digest"], &["bites"]),
         Definition { rail: Some(_), .. } => (&["digest"], &["wins"]),
+        Definition { census: Some(_), .. } => (&["digest", "objects"], &[]),
         _ => (&["reached", "negative_cycle"], &["max_distance", "sum_distance"]),
     };
     let (known, mut answer) = ([needed, optional].concat(), Answer::default());

@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 use crate::common::text::joined;
 use crate::{Error, Result};
 
-const KINDS: [&str; 5] = ["life", "bfs", "sssp", "zombies", "rail"];
+const KINDS: [&str; 6] = ["life", "bfs", "sssp", "zombies", "rail", "census"];
 /// One value of these fields is a list already, so it takes a list of lists to expand them.
 const LISTS: [&str; 2] = ["sources", "players"];
 const MOST_WORKLOADS: usize = 10_000;

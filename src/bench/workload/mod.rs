@@ -274,13 +274,20 @@ fn look_beside(file: &Path, definition: &mut Definition) -> Result<()> {
 }
 
 fn checked(definition: Definition) -> Result<Workload> {
-    let Definition { name, life, bfs, sssp, zombies, rail, .. } = &definition;
-    let kinds = [life.is_some(), bfs.is_some(), sssp.is_some(), zombies.is_some(), rail.is_some()];
+    let Definition { name, life, bfs, sssp, zombies, rail, census, .. } = &definition;
+    let kinds = [
+        life.is_some(),
+        bfs.is_some(),
+        sssp.is_some(),
+        zombies.is_some(),
+        rail.is_some(),
+        census.is_some(),
+    ];
     if name.trim().is_empty() {
         return Err(Error::invalid("a workload's name is empty"));
     }
     if kinds.into_iter().filter(|&is_set| is_set).count() != 1 {
-        let cause = "needs exactly one of `life`, `bfs`, `sssp`, `zombies` and `rail`";
+        let cause = "needs exactly one of `life`, `bfs`, `sssp`, `zombies`, `rail` and `census`";
         return Err(Error::invalid(format!("{} {cause}", quoted(name))));
     }
     life.iter().try_for_each(|life| life.pattern_and_rule().map(drop))?;

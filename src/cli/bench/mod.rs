@@ -9,7 +9,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::{ArgGroup, value_parser};
 use lifebench::bench::{Benchmark, Origin, Peers, Report, Row, Status, Workload};
 use lifebench::check::Size;
@@ -166,7 +166,7 @@ pub fn run(args: &Args, job: &Job) -> Result<Exit> {
     all.partial = true;
     for (done, workload) in plan.workloads.iter().enumerate() {
         let benchmark =
-            || anyhow::Ok(args.benchmark(workload, &plan, peers.clone())?.run(&job.control)?);
+            || anyhow::Ok(args.benchmark(workload, &plan, peers.clone(), job)?.run(&job.control)?);
         job.control.set_progress(done as f64);
         let report = match plan.workloads.len() {
             1 => job.waiting("measuring", benchmark),
@@ -203,9 +203,11 @@ impl Args {
         workload: &Workload,
         plan: &Plan,
         peers: Option<Peers>,
+        job: &Job,
     ) -> Result<Benchmark<'a>> {
-        let this = std::env::current_exe()
-            .context("cannot find this program, to measure in copies of it")?;
+        let this = job.program.as_ref().map_err(|error| {
+            anyhow!("cannot find this program, to measure in copies of it: {error}")
+        })?;
         let (limit, per_row) = match (self.quick, plan.workloads.len()) {
             (true, _) => (self.engine_args.time_limit.unwrap_or(Duration::from_secs(2)), 60),
             (false, 1) => (self.engine_args.time_limit(), 2000),

@@ -44,7 +44,8 @@ pub struct Args {
 
     /// Write the objects to a .csv file or to -, or with their pictures to an .html file
     ///
-    /// It can be repeated. The counts are saved as they grow, and the same command resumes from them.
+    /// It can be repeated. The counts are saved as they grow, and the same command resumes from
+    /// them.
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
 

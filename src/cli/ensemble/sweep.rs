@@ -52,7 +52,8 @@ pub struct Args {
 
     /// Write a row for each run to a .csv file or to -, or a plot to a .svg or .png file
     ///
-    /// It can be repeated. The rows are written as they come, and the same command resumes from them.
+    /// It can be repeated. The rows are written as they come, and the same command resumes from
+    /// them.
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
 

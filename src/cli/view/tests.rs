@@ -41,6 +41,8 @@ impl Model for Faulty {
     fn info(&self) -> ModelInfo {
         ModelInfo {
             rule: Rule::life(),
+            steps_itself: false,
+            greeting: String::new(),
             is_blank: false,
             initial_cell_size: 2,
             file_name: "",
@@ -79,7 +81,12 @@ impl Model for Faulty {
 
 fn view_faulty() -> Result<Exit> {
     let pace = Pace { interval: DEFAULT_INTERVAL, stride: 1, is_playing: false };
-    App::run(Box::new(Faulty), pace, lifebench::thread_pool(1)?, &Job::start()?)
+    App::run(
+        Box::new(Faulty),
+        pace,
+        lifebench::thread_pool(1)?,
+        &Job::start(std::env::current_exe())?,
+    )
 }
 
 /// A message that was printed too early would have gone with the viewer's screen.

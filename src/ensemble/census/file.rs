@@ -8,7 +8,7 @@ use std::io::{Read, Write};
 use super::CensusReport;
 use super::tally::{Entry, Tally};
 use crate::common::text::{joined, spreadsheet_text};
-use crate::ensemble::work_file::read_rows;
+use crate::ensemble::work_file::{Purpose, read_rows};
 use crate::{Error, Result, Symmetry};
 
 const COLUMNS: [&str; 10] = [
@@ -56,9 +56,9 @@ impl CensusReport {
 }
 
 /// The root, the symmetry and the tally in a file, or `None` if it has no rows.
-pub fn read(input: impl Read) -> Result<Option<(String, Symmetry, Tally)>> {
+pub fn read(input: impl Read, purpose: Purpose) -> Result<Option<(String, Symmetry, Tally)>> {
     let (mut whole, mut tally) = (None, Tally::default());
-    read_rows(input, &COLUMNS, "census", |fields| {
+    read_rows(input, ("census", &COLUMNS), purpose, |fields| {
         // An apostrophe keeps a spreadsheet from running the root as a formula.
         let written = fields.text("root")?;
         let root = written
@@ -69,7 +69,7 @@ pub fn read(input: impl Read) -> Result<Option<(String, Symmetry, Tally)>> {
             root.to_owned(),
             fields.get("symmetry")?,
             fields.get("soups")?,
-            fields.get::<u64>("objects")?,
+            fields.whole::<u64>("objects")?,
         );
         if *whole.get_or_insert_with(|| this.clone()) != this {
             return Err(Error::invalid("this row is from another census; give each its own file"));
@@ -81,7 +81,7 @@ pub fn read(input: impl Read) -> Result<Option<(String, Symmetry, Tally)>> {
         let soups = fields.parse("soup_numbers", |text| {
             text.split_whitespace().map(|it| it.parse().ok()).collect()
         })?;
-        tally.objects.insert(apgcode, Entry { count: fields.get("count")?, soups });
+        tally.objects.insert(apgcode, Entry { count: fields.whole("count")?, soups });
         Ok(())
     })?;
     let Some((root, symmetry, soups, total)) = whole else { return Ok(None) };

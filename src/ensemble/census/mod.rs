@@ -17,7 +17,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::dealer::{Sink, deal};
-use super::work_file::{Lock, open_if_there};
+use super::work_file::{Lock, Purpose, open_if_there};
 use super::{Ranges, Shard};
 use crate::common::text::quoted;
 use crate::{Control, Error, MemoryLimit, Options, Result, Symmetry, files};
@@ -78,8 +78,8 @@ impl Census {
         Self { is_fast: false, ..self }
     }
 
-    /// The number of soups, which is what the [progress](Control::progress) counts up to. It fails if
-    /// the census would be refused.
+    /// The number of soups, which is what the [progress](Control::progress) counts up to. It fails
+    /// if the census would be refused.
     pub fn count(&self) -> Result<u64> {
         const MOST_SOUPS: u128 = 1_000_000_000_000_000;
         self.options.simd.require()?;
@@ -110,7 +110,7 @@ impl Census {
         self.count()?;
         let _lock = Lock::new(path)?;
         let resume = |old: File| {
-            let Some((root, symmetry, tally)) = file::read(old)? else {
+            let Some((root, symmetry, tally)) = file::read(old, Purpose::Resuming)? else {
                 return Ok(Tally::default());
             };
             let is_ours = (&root, symmetry) == (&self.root, self.symmetry);
@@ -138,7 +138,9 @@ impl Census {
         let (mut kind, mut sum) = (None, Tally::default());
         for path in paths.iter().map(AsRef::as_ref) {
             let mut add = || {
-                let Some((root, symmetry, tally)) = file::read(File::open(path)?)? else {
+                let Some((root, symmetry, tally)) =
+                    file::read(File::open(path)?, Purpose::Merging)?
+                else {
                     return Ok(());
                 };
                 if *kind.get_or_insert_with(|| (root.clone(), symmetry)) != (root, symmetry) {

@@ -4,8 +4,8 @@
 //!    alive in any of them.
 //! 2. The envelope falls into *clusters* that have no neighbour in common, and so did not affect
 //!    each other.
-//! 3. Each cluster is separated into objects by [`islands`]. That is slow, but ash has few different
-//!    clusters, so nearly all of them are found in a cache.
+//! 3. Each cluster is separated into objects by [`islands`]. That is slow, but ash has few
+//!    different clusters, so nearly all of them are found in a cache.
 //! 4. If some cells did not repeat, all this is done again for more generations.
 
 mod divide;
@@ -20,12 +20,25 @@ use ahash::AHashMap;
 
 use crate::backends::replay::stopped;
 use crate::life::orbit::{PlainRule, hull};
-use crate::{Area, Backend, Cell, Cells, Control, Count, Options, Pattern, Result, Rule, Universe};
+use crate::{
+    Area, Backend, Cell, Cells, Control, Count, Error, Options, Pattern, Result, Rule, Universe,
+};
 pub use growth::unsettled_name;
 pub use path::Path;
 
 /// The spans to try in turn. A span finds the periods up to its own length.
 pub const SPANS: [usize; 4] = [4, 32, 256, 2048];
+
+/// The most cells in one cluster, and in all that do not repeat within the first span. Following so
+/// many takes some seconds.
+const MOST_UNSETTLED: usize = 1 << 20;
+
+fn far_from_settled() -> Error {
+    Error::limit(
+        "the objects cannot be counted, because over a million cells have not settled or lie in one \
+         cluster; if the pattern is still changing, step it further first",
+    )
+}
 
 /// The objects in a pattern. See [`count_objects`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -138,12 +151,12 @@ impl Finder {
         /// The work for a longer span, in cells times generations. It takes a few seconds.
         const BUDGET: usize = 1 << 23;
         let start = Arc::new(cells.snapshot(Area::EVERYWHERE, self.options.memory)?);
-        let mut best = self.find_in_span(&start, spans[0], usize::MAX, control)?;
+        let mut best = self.find_in_span(&start, spans[0], None, control)?;
         for &span in &spans[1..] {
             if !(1..=BUDGET / span / 2).contains(&(best.objects.unsettled_cells as usize)) {
                 break;
             }
-            let mut found = self.find_in_span(&start, span, BUDGET, control)?;
+            let mut found = self.find_in_span(&start, span, Some(BUDGET), control)?;
             // By now a puffer's cluster has all the debris that it still needs.
             if span == SPANS[2] {
                 self.name_growth(&mut found, control)?;
@@ -187,13 +200,17 @@ impl Finder {
         Ok(envelope)
     }
 
-    /// Removes from `envelope` the cluster that contains `first`, and returns its cells.
-    fn take_cluster(&self, envelope: &mut Pattern, first: Cell) -> Vec<Cell> {
+    /// Removes from `envelope` the cluster that contains `first`, and returns its cells. It fails
+    /// if they are more than `most`.
+    fn take_cluster(&self, envelope: &mut Pattern, first: Cell, most: usize) -> Result<Vec<Cell>> {
         let grid = self.rule.rule.topology().area();
         let (mut cluster, mut visited) = (vec![first], 0);
         envelope.remove(first);
         while let Some(&cell) = cluster.get(visited) {
             visited += 1;
+            if visited > most {
+                return Err(far_from_settled());
+            }
             let square = Area::from(cell).padded(Cell::new(2, 2));
             if grid.encloses(square) {
                 envelope.take(square, &mut cluster);
@@ -204,18 +221,22 @@ impl Finder {
                 envelope.take(other.into(), &mut cluster);
             }
         }
-        cluster
+        Ok(cluster)
     }
 
+    /// Clusters that are past the `budget` count as unsettled. Without one, it follows them all,
+    /// but fails if that is hopeless.
     fn find_in_span(
         &mut self,
         start: &Arc<Pattern>,
         span: usize,
-        mut budget: usize,
+        budget: Option<usize>,
         control: &Control,
     ) -> Result<Found> {
         const MOST_CACHED: usize = 1 << 15;
         const MOST_PATHS: usize = 1 << 16;
+        let (mut budget, most_cells) =
+            budget.map_or((usize::MAX, MOST_UNSETTLED), |it| (it, usize::MAX));
         let grid = self.rule.rule.topology().area();
         let (mut envelope, mut found) =
             (self.envelope(start, 2 * span, control)?, Found::default());
@@ -226,7 +247,7 @@ impl Finder {
             if control.should_stop() {
                 return Err(stopped());
             }
-            let mut cells = self.take_cluster(&mut envelope, first);
+            let mut cells = self.take_cluster(&mut envelope, first, most_cells)?;
             // Following a cluster takes about this much memory for each cell and generation.
             self.options.memory.check(256 * cells.len() as u128, "counting the objects")?;
             // A cluster behaves the same anywhere, unless an edge of the grid is near.
@@ -259,6 +280,9 @@ impl Finder {
                     .extend((found.paths.len() < MOST_PATHS).then(|| object.path.moved(origin)));
             }
             found.objects.unsettled_cells += cluster.unsettled.len() as u64;
+            if found.objects.unsettled_cells > most_cells as u64 {
+                return Err(far_from_settled());
+            }
             found
                 .unsettled
                 .extend((!cluster.unsettled.is_empty()).then(|| cluster.unsettled.clone()));

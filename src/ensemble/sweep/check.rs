@@ -103,8 +103,8 @@ fn last_generation(run: &Run) -> u64 {
     run.cycle.map_or(run.generation, |cycle| cycle.lifespan + cycle.period)
 }
 
-/// The cell updates for some `generations` of `run`. Where the grid is infinite, the cells are taken
-/// to spread at the speed of light.
+/// The cell updates for some `generations` of `run`. Where the grid is infinite, the cells are
+/// taken to spread at the speed of light.
 fn cost(run: &Run, generations: u64) -> f64 {
     let (grid, soup) = (run.rule().grid_size(), run.setting.area.size());
     let side =

@@ -10,14 +10,18 @@ use std::time::Duration;
 use super::check::Checked;
 use super::report::{Sums, SweepReport};
 use super::run::{COLUMNS, DEFAULT_LIMIT, Run, Setting};
-use crate::ensemble::work_file::{open_if_there, read_rows};
+use crate::ensemble::work_file::{Purpose, open_if_there, read_rows};
 use crate::{Error, Result, files};
 
 /// Visits the runs in a file. Their settings have no number of generations.
-fn read_runs(input: impl Read, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
+fn read_runs(
+    input: impl Read,
+    purpose: Purpose,
+    mut visit: impl FnMut(Run) -> Result<()>,
+) -> Result<()> {
     // Parsing a rule takes far longer than the rest of a row, and most rows have the last one's.
     let mut last: Option<([String; 3], Arc<Setting>)> = None;
-    read_rows(input, &COLUMNS, "sweep", |fields| {
+    read_rows(input, ("sweep", &COLUMNS), purpose, |fields| {
         let texts = [fields.text("rule")?, fields.text("size")?, fields.text("density")?];
         let setting = match &last {
             Some((same, setting)) if *same == texts => setting,
@@ -60,7 +64,7 @@ pub fn resume(path: &Path, mut accept: impl FnMut(Run) -> Result<()>) -> Result<
         let (length, is_ours) = old.as_ref().map_or(Ok((0, false)), whole_length)?;
         match old {
             Some(old) if is_ours => {
-                read_runs(old.take(length), accept)?;
+                read_runs(old.take(length), Purpose::Resuming, accept)?;
                 File::options().write(true).open(path)?.set_len(length)?;
             }
             // Another program has saved the file, so it is written again in our own form.
@@ -68,7 +72,7 @@ pub fn resume(path: &Path, mut accept: impl FnMut(Run) -> Result<()>) -> Result<
                 let mut output = BufWriter::new(output);
                 writeln!(output, "{}", Run::csv_header())?;
                 let copy = |run: Run| run.write(&mut output).and_then(|()| accept(run));
-                old.map(|old| read_runs(old, copy)).transpose()?;
+                old.map(|old| read_runs(old, Purpose::Resuming, copy)).transpose()?;
                 Ok(output.flush()?)
             })?,
         }
@@ -109,7 +113,7 @@ pub fn merge(
         let mut read = || {
             let file = File::open(path)?;
             let length = if file.metadata()?.is_file() { whole_length(&file)?.0 } else { u64::MAX };
-            read_runs(file.take(length), &mut add)
+            read_runs(file.take(length), Purpose::Merging, &mut add)
         };
         read().map_err(|error| error.in_file(path.display()))?;
     }

@@ -99,8 +99,8 @@ impl Sweep {
         Self { options, ..self }
     }
 
-    /// The number of runs, which is what the [progress](Control::progress) counts up to. It fails if
-    /// the sweep would be refused.
+    /// The number of runs, which is what the [progress](Control::progress) counts up to. It fails
+    /// if the sweep would be refused.
     pub fn count(&self) -> Result<u64> {
         Ok(self.plan()?.iter().map(|(_, seeds)| seeds.len() as u64).sum())
     }
@@ -111,7 +111,8 @@ impl Sweep {
         self.run_visiting(control, &mut |_| Ok(()))
     }
 
-    /// Like [`Self::run`], and passes each run to `visit`, in the order of rules, densities and seeds.
+    /// Like [`Self::run`], and passes each run to `visit`, in the order of rules, densities and
+    /// seeds.
     pub fn run_visiting(
         &self,
         control: &Control,
@@ -121,8 +122,8 @@ impl Sweep {
         self.finish(&plan, Collector::new(&plan, control), Output::Visitor(visit))
     }
 
-    /// Like [`Self::run`], and appends each run to the CSV file at `path`. The runs that the file has
-    /// already are not made again. It is refused if it has any that are not part of this sweep.
+    /// Like [`Self::run`], and appends each run to the CSV file at `path`. The runs that the file
+    /// has already are not made again. It is refused if it has any that are not part of this sweep.
     pub fn run_in_file(&self, path: &Path, control: &Control) -> Result<SweepReport> {
         let plan = self.plan()?;
         let (_lock, mut collector) = (Lock::new(path)?, Collector::new(&plan, control));

@@ -46,7 +46,8 @@ pub struct SweepReport {
     pub resumed: u64,
     /// The time for the other runs, without the check.
     pub time: Duration,
-    /// Their cells times their lifespans. A run that did not settle counts with all its generations.
+    /// Their cells times their lifespans. A run that did not settle counts with all its
+    /// generations.
     pub cell_updates: f64,
     /// What the check of a sample has found.
     pub checked: Checked,

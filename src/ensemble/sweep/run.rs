@@ -144,9 +144,9 @@ impl Run {
     pub(super) fn parse(setting: Arc<Setting>, fields: &Fields<'_>) -> Result<Self> {
         // A spreadsheet writes `TRUE`.
         let is_settled = fields.parse("settled", |text| text.to_ascii_lowercase().parse().ok())?;
-        let number = |heading, least| {
-            fields
-                .parse(heading, |text| text.parse().ok().filter(|n| (least..=1 << 62).contains(n)))
+        let number = |heading, least| match fields.whole(heading)? {
+            number if (least..=1 << 62).contains(&number) => Ok(number),
+            number => Err(Error::invalid(format!("no run has the {heading} {number}"))),
         };
         let cycle = match is_settled {
             true => Some(Cycle { lifespan: number("lifespan", 0)?, period: number("period", 1)? }),
@@ -155,10 +155,9 @@ impl Run {
         Ok(Self {
             setting,
             cycle,
-            seed: fields.get("seed")?,
+            seed: fields.whole("seed")?,
             generation: number("generation", cycle.map_or(0, |cycle| cycle.lifespan))?,
-            // Only plain digits are taken, because `1.2E+07` has been rounded.
-            population: Count(fields.get("population")?),
+            population: Count(fields.whole("population")?),
             digest: fields.parse("digest", Digest::from_hex)?,
         })
     }

@@ -108,30 +108,41 @@ impl NegativeCycle {
         Self::through(graph, vertices).map_or_else(changed, Abort::Cycle)
     }
 
-    /// Looks for a negative cycle by following `parent` from each of `starts`. A parent may be
-    /// `NO_VERTEX`. `walks` is scratch memory that records which walk first visited each vertex.
+    /// Looks for a negative cycle among the [`cycles_among_parents`].
     fn among_parents(
         graph: &impl Arcs,
-        mut starts: impl Iterator<Item = Vertex>,
+        starts: impl Iterator<Item = Vertex>,
         parent: impl Fn(Vertex) -> Vertex,
         walks: &mut Vec<Vertex>,
     ) -> Option<Self> {
-        walks.clear();
-        walks.resize(graph.vertex_count(), NO_VERTEX);
-        starts.find_map(|start| {
-            let mut at = start;
-            while walks.get(at as usize) == Some(&NO_VERTEX) {
-                walks[at as usize] = start;
-                at = parent(at);
-            }
-            // A walk that meets a vertex of its own has gone round a cycle.
-            (walks.get(at as usize) == Some(&start)).then_some(())?;
-            let back = |&vertex: &Vertex| Some(parent(vertex)).filter(|&before| before != at);
-            let mut vertices = Vec::from_iter(iter::successors(Some(at), back));
-            vertices.reverse();
-            Self::through(graph, vertices)
-        })
+        cycles_among_parents(graph.vertex_count(), starts, parent, walks)
+            .find_map(|vertices| Self::through(graph, vertices))
     }
+}
+
+/// The cycles that are met by following `parent` from each of `starts`. A parent may be
+/// `NO_VERTEX`. `walks` is scratch memory that records which walk first visited each vertex.
+pub(super) fn cycles_among_parents(
+    vertices: usize,
+    starts: impl Iterator<Item = Vertex>,
+    parent: impl Fn(Vertex) -> Vertex,
+    walks: &mut Vec<Vertex>,
+) -> impl Iterator<Item = Vec<Vertex>> {
+    walks.clear();
+    walks.resize(vertices, NO_VERTEX);
+    starts.filter_map(move |start| {
+        let mut at = start;
+        while walks.get(at as usize) == Some(&NO_VERTEX) {
+            walks[at as usize] = start;
+            at = parent(at);
+        }
+        // A walk that meets a vertex of its own has gone round a cycle.
+        (walks.get(at as usize) == Some(&start)).then_some(())?;
+        let back = |&vertex: &Vertex| Some(parent(vertex)).filter(|&before| before != at);
+        let mut cycle = Vec::from_iter(iter::successors(Some(at), back));
+        cycle.reverse();
+        Some(cycle)
+    })
 }
 
 const UNREACHED: i64 = i64::MAX;

@@ -105,7 +105,13 @@ pub fn write(
     let mut output = Output::with_capacity(1 << 16, &mut output);
     let warnings = match format {
         Format::Macrocell => macrocell::write(universe, options, &mut output).map(|()| Vec::new()),
-        Format::Apgcode => apgcode::write(universe, options, &mut output).map(|()| Vec::new()),
+        Format::Apgcode => apgcode::write(universe, options, &mut output).map(|()| {
+            let rule = universe.rule.without_grid();
+            Vec::from_iter(
+                (rule != Rule::life())
+                    .then(|| format!("an apgcode does not record the rule {rule}")),
+            )
+        }),
         _ => write_in_reading_order(universe, format, options, &mut output),
     }?;
     output.flush()?;

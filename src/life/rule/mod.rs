@@ -125,6 +125,18 @@ impl Rule {
         self.transition.next(alive != before, live.map(|(_, weight)| weight).sum()) != after
     }
 
+    /// The same rule on a grid of this `kind`. `sides` are its width, its height and in 3D its
+    /// depth. Any shift of an edge is by one cell. It and any single twist are along the width.
+    pub fn on_grid(self, kind: GridKind, sides: &[u64]) -> Result<Self> {
+        if sides.len() != self.dimensions() {
+            return Err(Error::invalid(format!(
+                "a grid for {self} has {} sides",
+                self.dimensions()
+            )));
+        }
+        Ok(self.on(kind.with_sides(sides)?))
+    }
+
     /// The same rule on another grid, which must have the same number of dimensions.
     pub(crate) fn on(self, topology: Topology) -> Self {
         Self { topology, ..self }
@@ -143,7 +155,14 @@ impl Rule {
             && !self.has_birth_on_0()
     }
 
-    pub(crate) fn has_birth_on_0(&self) -> bool {
+    /// Whether empty space is alive at `generation`, as it can be under a rule with birth on 0. The
+    /// cells of a pattern are those that differ from it.
+    pub fn is_background_alive(&self, generation: &Count) -> bool {
+        self.transition.backgrounds()[usize::from(generation.is_odd())]
+    }
+
+    /// Whether a dead cell with no live neighbour is born.
+    pub fn has_birth_on_0(&self) -> bool {
         self.transition.next(false, 0)
     }
 

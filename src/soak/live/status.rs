@@ -47,7 +47,8 @@ pub struct Status {
 }
 
 impl Status {
-    /// Reads the status of the soak in the folder at `path`. It changes nothing, and reads no cells.
+    /// Reads the status of the soak in the folder at `path`. It changes nothing, and reads no
+    /// cells.
     pub fn read(path: &Path) -> Result<Self> {
         let folder = Folder(path.to_owned());
         let (number, head) = newest_head(&folder)?;

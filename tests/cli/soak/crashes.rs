@@ -142,7 +142,7 @@ fn a_folder_in_use_is_refused_but_can_be_read() {
     let place = Place::new();
     let mut soak = endless(&place, "1ms");
     soak.wait_until(|| place.newest(".head") > 2);
-    (0..10).for_each(|_| assert_eq!(place.exits(0, "run d").stderr, ""));
+    (0..10).for_each(|_| assert_has(&place.exits(0, "run d").stderr, "the soak is running"));
     let pid = Pid::from_raw(soak.0.id() as i32);
     kill(pid, Signal::SIGSTOP).unwrap();
     nix::sys::wait::waitpid(pid, Some(nix::sys::wait::WaitPidFlag::WUNTRACED)).unwrap();

@@ -29,6 +29,7 @@ fn edit() -> impl Strategy<Value = (Index, usize, Vec<u8>)> {
 #[case("graphs", 1000)]
 #[case("terrain", 500)]
 #[case("games", 500)]
+#[case("ensembles", 300)]
 #[case("checkpoints", 200)]
 fn a_mangled_input_is_read_soundly_or_refused_printably(#[case] name: &str, #[case] cases: u32) {
     let Family { seeds, check } = Family::named(name);

@@ -5,8 +5,8 @@
 //!
 //! The other ghosts lie just outside the grid. Where opposite edges are simply joined, a few more
 //! vector operations fetch them from the far edge. For any other join, the source of each ghost is
-//! looked up once with [`Topology::resolve`](crate::Topology::resolve). A ghost row that comes from a
-//! row is then a short list of [`Move`]s of whole words. All other ghosts are fetched bit by bit.
+//! looked up once with [`Topology::resolve`](crate::Topology::resolve). A ghost row that comes from
+//! a row is then a short list of [`Move`]s of whole words. All other ghosts are fetched bit by bit.
 
 use std::cell::Cell;
 

@@ -165,8 +165,8 @@ fn logarithms(Estimate { value, low, high }: Estimate) -> [f64; 3] {
     [low, value, high].map(f64::log10)
 }
 
-/// An axis for the logarithms of `values`. Its margin makes it wide enough for two ticks, and it has
-/// at most about seven, at round numbers.
+/// An axis for the logarithms of `values`. Its margin makes it wide enough for two ticks, and it
+/// has at most about seven, at round numbers.
 fn log_axis(values: impl Iterator<Item = f64>) -> Ticks {
     let widen = |(low, high): (f64, f64), power: f64| (low.min(power), high.max(power));
     let (low, high) = values.map(f64::log10).fold((f64::MAX, f64::MIN), widen);

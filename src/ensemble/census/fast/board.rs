@@ -12,8 +12,8 @@ const SIDE: i32 = 1024;
 /// The words of a strip. The spare ones keep neighbouring strips out of each other's cache sets.
 const PITCH: usize = SIDE as usize + 72;
 
-/// A bit for each cell. It is stored in *strips* that are 64 columns wide, with a word for each row.
-/// So eight rows are one vector.
+/// A bit for each cell. It is stored in *strips* that are 64 columns wide, with a word for each
+/// row. So eight rows are one vector.
 pub struct Board {
     words: Vec<u64>,
 }

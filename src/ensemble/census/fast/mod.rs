@@ -7,8 +7,8 @@
 //! # The optimisations
 //!
 //! **Only *regions* are stepped.** The [board] holds an even generation. A region is a box around
-//! cells that differ from two generations earlier, so still lifes and blinkers cost nothing. When no
-//! region is left, that proves that the board has period 2.
+//! cells that differ from two generations earlier, so still lifes and blinkers cost nothing. When
+//! no region is left, that proves that the board has period 2.
 //!
 //! **A region stays in registers for a whole *pass*.** It is grown by a margin into a *zone*, and a
 //! [window] steps that. The margin is a guess, far below what the speed of light would need. If a
@@ -20,8 +20,9 @@
 //!
 //! **The [ash] is looked up** in a table, one island at a time.
 //!
-//! Ash that has other periods or unusual objects is counted by the general [`Finder`](crate::ensemble::objects::Finder). A soup that
-//! outgrows the board, or does not end, is given up here.
+//! Ash that has other periods or unusual objects is counted by the general
+//! [`Finder`](crate::ensemble::objects::Finder). A soup that outgrows the board, or does not end,
+//! is given up here.
 
 mod ash;
 mod board;
@@ -180,32 +181,8 @@ impl FastPath {
         let mut used = 0;
         while let Some(zone) = self.zones.pop() {
             let Some(zone) = self.merge_and_fill(zone) else { return false };
-            let (reach, first) = (zone.padded(RIM), used);
-            // The windows go across and then down, and each owns what the ones before it did not.
-            let (mut corner, mut owned_from) = (reach.start(), reach.start());
-            let has_held = loop {
-                let frame = Rect::new([0; 2], LARGEST).moved(corner).intersection(reach);
-                let is_cut = [0, 1].map(|axis| frame.end()[axis] < reach.end()[axis]);
-                let owned_to =
-                    [0, 1].map(|axis| frame.end()[axis] - PASS * i32::from(is_cut[axis]));
-                if used == self.windows.len() {
-                    self.windows.push(Window::EMPTY);
-                }
-                let has_held = self.windows[used].step::<V>(
-                    &self.board,
-                    frame,
-                    zone,
-                    Rect::new(owned_from, owned_to),
-                );
-                used += 1;
-                if !has_held || is_cut == [false; 2] {
-                    break has_held;
-                }
-                let axis = usize::from(!is_cut[0]);
-                (corner[0], owned_from[0]) = (reach.start()[0], reach.start()[0]);
-                (corner[axis], owned_from[axis]) = (owned_to[axis] - PASS, owned_to[axis]);
-            };
-            match has_held {
+            let first = used;
+            match self.step_zone::<V>(zone, &mut used) {
                 true => self.stepped.push((zone, first..used)),
                 false => self.zones.push(zone.padded(4)),
             }
@@ -219,6 +196,32 @@ impl FastPath {
         }
         self.ships.fly();
         true
+    }
+
+    /// Steps `zone` in the next windows after the `used` ones. Returns false if a change has left
+    /// it.
+    #[inline(always)]
+    fn step_zone<V: Vector>(&mut self, zone: Rect, used: &mut usize) -> bool {
+        let reach = zone.padded(RIM);
+        // The windows go across and then down, and each owns what the ones before it did not.
+        let (mut corner, mut owned_from) = (reach.start(), reach.start());
+        loop {
+            let frame = Rect::new([0; 2], LARGEST).moved(corner).intersection(reach);
+            let is_cut = [0, 1].map(|axis| frame.end()[axis] < reach.end()[axis]);
+            let owned_to = [0, 1].map(|axis| frame.end()[axis] - PASS * i32::from(is_cut[axis]));
+            if *used == self.windows.len() {
+                self.windows.push(Window::EMPTY);
+            }
+            let owned = Rect::new(owned_from, owned_to);
+            let has_held = self.windows[*used].step::<V>(&self.board, frame, zone, owned);
+            *used += 1;
+            if !has_held || is_cut == [false; 2] {
+                return has_held;
+            }
+            let axis = usize::from(!is_cut[0]);
+            (corner[0], owned_from[0]) = (reach.start()[0], reach.start()[0]);
+            (corner[axis], owned_from[axis]) = (owned_to[axis] - PASS, owned_to[axis]);
+        }
     }
 
     /// Merges `zone` with every zone and ship that is near it. Then it grows to fill its window, if

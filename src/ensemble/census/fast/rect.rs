@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use crate::{Area, Cell};
 
-/// A box of cells. It stores how far it reaches left, up, right and down from the origin. So all four
-/// numbers are treated alike, and most operations are one vector instruction.
+/// A box of cells. It stores how far it reaches left, up, right and down from the origin. So all
+/// four numbers are treated alike, and most operations are one vector instruction.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(align(16))]
 pub struct Rect([i32; 4]);

@@ -9,11 +9,12 @@ use super::board::{Board, cells_of_row};
 use super::rect::Rect;
 use crate::ensemble::census::tally::{Catalogue, ObjectId};
 use crate::ensemble::objects::Path;
+use crate::kernel::life::{self, Line};
 
 /// The period of a ship divides 4. In between, it reaches at most this far beyond its box.
 const SPARKS: i32 = 3;
-/// A cell of the board that is further than this from a ship's box cannot affect it. That allows for
-/// the sparks, one cell for an oscillator's other phase, and two for a common neighbour.
+/// A cell of the board that is further than this from a ship's box cannot affect it. That allows
+/// for the sparks, one cell for an oscillator's other phase, and two for a common neighbour.
 const CLEARANCE: i32 = SPARKS + 3;
 
 struct Kind {
@@ -106,8 +107,8 @@ impl Ships {
         true
     }
 
-    /// Lifts each region that is a ship. It looks only at those that have the size of a glider, or have moved as a ship would from
-    /// one of `last_regions`.
+    /// Lifts each region that is a ship. It looks only at those that have the size of a glider, or
+    /// have moved as a ship would from one of `last_regions`.
     #[inline(always)]
     pub fn lift(
         &mut self,
@@ -187,6 +188,9 @@ impl Ships {
 
 /// The kind of ship that `rows` are, if they are one.
 fn identify(rows: &[u64], catalogue: &mut Catalogue) -> Option<Kind> {
+    if !comes_back_moved(rows) {
+        return None;
+    }
     let cells = Vec::from_iter((0..).zip(rows).flat_map(|(y, &row)| cells_of_row([0, y], row)));
     let cluster = catalogue.finder.separate(&cells);
     let path = cluster.objects.first().map(|object| object.path).filter(|path| path.is_moving())?;
@@ -197,4 +201,25 @@ fn identify(rows: &[u64], catalogue: &mut Catalogue) -> Option<Kind> {
         shift: path.velocity.map(|speed| (speed * f64::from(PASS)) as i32),
         objects: cluster.objects.iter().map(|object| catalogue.id(&object.apgcode)).collect(),
     })
+}
+
+/// Whether `rows`, which are at most 56 cells wide, are the same in another place after four
+/// generations. This is far quicker than separating them into objects, and rules out nearly all.
+fn comes_back_moved(rows: &[u64]) -> bool {
+    const BORDER: usize = 4;
+    let mut cells = vec![0; rows.len() + 2 * BORDER];
+    cells[BORDER..].iter_mut().zip(rows).for_each(|(moved, row)| *moved = row << BORDER);
+    let line = |row: u64| Line::new(row << 1, row, row >> 1);
+    for _ in 0..4 {
+        let mut above = 0;
+        for y in 0..cells.len() {
+            let window = [above, cells[y], cells.get(y + 1).copied().unwrap_or(0)];
+            above = std::mem::replace(&mut cells[y], life::next(window.map(line), 0));
+        }
+    }
+    let Some(top) = cells.iter().position(|&row| row != 0) else { return false };
+    let left = cells.iter().fold(0, |all, row| all | row).trailing_zeros() as usize;
+    let expected = rows.iter().copied().chain(std::iter::repeat(0));
+    [left, top] != [BORDER; 2]
+        && cells[top..].iter().zip(expected).all(|(now, row)| now >> left == row)
 }

@@ -12,8 +12,9 @@
 //!   . . c c z z z c c . .
 //! ```
 //!
-//! A zone that does not fit one window is covered by several. Errors spread from where a window cuts
-//! the zone, by one cell a generation. So those windows overlap, and each *owns* only its middle.
+//! A zone that does not fit one window is covered by several. Errors spread from where a window
+//! cuts the zone, by one cell a generation. So those windows overlap, and each *owns* only its
+//! middle.
 
 use super::board::Board;
 use super::rect::{Rect, bits_between};
@@ -52,8 +53,8 @@ const fn rows_per_bit(vectors: usize) -> usize {
     vectors.div_ceil(8)
 }
 
-/// The vector whose lanes are `lane(0)`, `lane(1)` and so on. The compiler turns the simple functions
-/// that this file passes into a few vector instructions.
+/// The vector whose lanes are `lane(0)`, `lane(1)` and so on. The compiler turns the simple
+/// functions that this file passes into a few vector instructions.
 #[inline(always)]
 fn from_lanes<V: Vector>(lane: impl FnMut(usize) -> u64) -> V {
     V::load(Lanes(each(lane)))
@@ -129,8 +130,8 @@ impl Window {
         Self { origin: [0; 2], vectors: 0, flips: [Lanes([0; 8]); 16], regions: Vec::new() };
 
     /// Steps the window whose cells are `frame`, and keeps the result for those of `owned`. Returns
-    /// false if the changes did not stay within `zone`. If it has over 64 rows, the top and bottom of
-    /// all three must be an even number of rows apart.
+    /// false if the changes did not stay within `zone`. If it has over 64 rows, the top and bottom
+    /// of all three must be an even number of rows apart.
     #[inline(always)]
     pub fn step<V: Vector>(&mut self, board: &Board, frame: Rect, zone: Rect, owned: Rect) -> bool {
         (self.origin, self.vectors) = (frame.start(), height_for(frame.size()[1]) as usize / 8);

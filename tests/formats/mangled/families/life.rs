@@ -82,6 +82,8 @@ fn assert_comes_back(Loaded { universe, write_options, .. }: &Loaded, format: Fo
     let mut room = vec![0; 1 << 16];
     let mut rest = &mut room[..];
     let losses = match write(universe, format, write_options, &mut rest) {
+        // An apgcode is only for a periodic pattern, and keeps neither its phase nor its place.
+        written if format == Format::Apgcode => return drop(accepted(written)),
         Ok(losses) => losses,
         Err(error) => {
             let is_hexagon_too_far = error.to_string().contains("hexagon");

@@ -1,6 +1,7 @@
 //! For each family of parsers, some valid inputs and a check that must hold for any input at all.
 
 mod checkpoints;
+mod ensembles;
 mod graphs;
 mod life;
 
@@ -31,6 +32,7 @@ impl Family {
             "graphs" => of(graphs::FILES, graphs::file),
             "terrain" => of(graphs::TERRAIN, graphs::terrain),
             "games" => of(graphs::GAMES, graphs::game),
+            "ensembles" => of(ensembles::FILES, ensembles::file),
             "checkpoints" => Self { seeds: checkpoints::seeds(), check: checkpoints::checkpoint },
             _ => panic!("there is no family `{name}`"),
         }
