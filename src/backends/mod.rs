@@ -14,6 +14,7 @@ mod engine;
 mod gpu;
 mod hashlife;
 pub(crate) mod replay;
+mod short_run;
 mod simulation;
 mod sparse_count;
 mod sparse_set;

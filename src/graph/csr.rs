@@ -397,7 +397,7 @@ impl Partition<'_> {
 }
 
 /// Allocates `len` zeros on huge pages if possible, which makes random access cheaper.
-fn random_access_array<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+pub fn random_access_array<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     let mut random_access_array = zeroed(len)?;
     prefer_huge_pages(&mut random_access_array);
     Ok(random_access_array)

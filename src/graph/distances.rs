@@ -117,6 +117,10 @@ impl<D: Distance> Distances<D> {
         &self.values
     }
 
+    pub(super) fn into_vec(self) -> Vec<D> {
+        self.values
+    }
+
     /// The count, the largest and the sum of the distances.
     pub fn totals(&self) -> Totals {
         let mut totals = Totals { max: i64::MIN, ..Totals::default() };
@@ -187,7 +191,7 @@ impl Tree {
     }
 
     /// Like [`Self::of`], but reuses this tree's memory.
-    pub fn rebuild<D: Distance>(&mut self, graph: &impl Arcs, found: &Distances<D>) -> Result<()> {
+    pub fn rebuild<D: Distance, G: Arcs>(&mut self, graph: &G, found: &Distances<D>) -> Result<()> {
         if ![0, graph.vertex_count()].contains(&found.as_slice().len()) {
             return Err(Error::invalid("the distances are those of another graph"));
         }
@@ -207,7 +211,10 @@ impl Tree {
         }
         while let Some(tail) = queue.pop_front() {
             for (head, weight) in graph.arcs(tail) {
-                let through_tail = distance(tail).map(|so_far| so_far + D::length(weight) as i128);
+                let through_tail = distance(tail).map(|so_far| match G::HAS_FLOAT_BITS {
+                    true => super::float::add_bits(so_far as i64, weight).into(),
+                    false => so_far + D::length(weight) as i128,
+                });
                 if parents[head as usize] == NO_VERTEX && distance(head) == through_tail {
                     parents[head as usize] = tail;
                     queue.push_back(head);

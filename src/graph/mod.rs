@@ -41,6 +41,8 @@ mod voxels;
 pub use bellman_ford::{BellmanFord, NegativeCycle, Outcome};
 pub use bfs::Bfs;
 pub use csr::Graph;
+#[doc(hidden)]
+pub use csr::random_access_array;
 pub use distances::{Distance, Distances, Totals, Tree};
 pub use float::{FloatGraph, FloatOutcome, FloatPaths};
 pub use formats::{Column, Columns, Format, ReadOptions, WeightColumn, read, write};
@@ -101,6 +103,11 @@ fn check_stop(control: &Control) -> Result<()> {
 /// # Ok::<(), lifebench::Error>(())
 /// ```
 pub trait Arcs: Sync {
+    /// Whether weights and distances are the bits of floats, as in a [`FloatGraph`]. Only
+    /// delta-stepping and [`Tree`] obey it.
+    #[doc(hidden)]
+    const HAS_FLOAT_BITS: bool = false;
+
     /// The number of vertices, which is below 2^32 - 1.
     fn vertex_count(&self) -> usize;
 

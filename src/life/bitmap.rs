@@ -36,7 +36,9 @@ impl Bitmap {
         }
         let mut bytes = zeroed(given + WINDOW)?;
         bytes[..given].copy_from_slice(rows);
-        Ok(Self { area, bytes })
+        let mut bitmap = Self { area, bytes };
+        bitmap.clear_padding();
+        Ok(bitmap)
     }
 
     /// A copy of those of `cells` that lie in `area`.
@@ -54,9 +56,33 @@ impl Bitmap {
         Ok(bitmap)
     }
 
-    /// The rows, as [`Self::new`] takes them.
+    /// The box of cells that it holds.
+    pub fn area(&self) -> Area {
+        self.area
+    }
+
+    /// Kills the live cells, and brings the dead ones to life.
+    pub fn invert(&mut self) {
+        self.as_mut_bytes().iter_mut().for_each(|byte| *byte = !*byte);
+        self.clear_padding();
+    }
+
+    /// The rows, as [`Self::new`] takes them. Their padding bits are clear.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.bytes.len() - WINDOW]
+    }
+
+    /// Whoever sets a padding bit must then call [`Self::clear_padding`].
+    pub(crate) fn as_mut_bytes(&mut self) -> &mut [u8] {
+        let length = self.as_bytes().len();
+        &mut self.bytes[..length]
+    }
+
+    pub(crate) fn clear_padding(&mut self) {
+        let width = self.area.size()[0] as usize;
+        for row in self.as_mut_bytes().chunks_exact_mut(width.div_ceil(8)) {
+            row[row.len() - 1] &= u8::MAX >> (width.next_multiple_of(8) - width);
+        }
     }
 
     fn window(&self, byte: usize) -> u128 {

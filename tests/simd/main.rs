@@ -5,7 +5,9 @@
 
 use lifebench::ensemble::{Census, Sweep};
 use lifebench::graph::{BfsKernel, Distances, Grid, Moves};
-use lifebench::{Area, Backend, Control, Options, Rule, Simd, Soup, Universe};
+use lifebench::{
+    Area, Backend, Bitmap, Cells, Control, MemoryLimit, Options, Rule, Simd, Soup, Universe,
+};
 use rstest::rstest;
 
 /// Each kind of circuit, on each layout of `tiles` and on `hashlife`.
@@ -20,6 +22,34 @@ fn life_matches_dense(
 #[rstest]
 fn life_in_3d_matches_dense(#[values("3D4..7/6..8", "3D1,2/1,3F:T70,9,5")] rule: &str) {
     assert_matches_dense(rule, Area::new((-9, -5, -2), (9, 5, 2)), &[1, 3]);
+}
+
+/// Up to 16 generations are stepped in plain rows, and more on a stepper.
+#[rstest]
+fn life_in_a_bitmap_matches_dense(
+    #[values("B3/S23", "B013/S2H", "B2n3r/S1e23")] rule: &str,
+    #[values("T100,1", "T512,3", "P531,9", "T129,66")] grid: &str,
+) {
+    let rule: Rule = format!("{rule}:{grid}").parse().unwrap();
+    let (area, memory) = (rule.topology().area(), MemoryLimit::default());
+    let soup = Soup::new(area, 0.35, 1).unwrap();
+    let start = Bitmap::of(&soup, area, memory).unwrap();
+    let dense: Backend = "dense".parse().unwrap();
+    let mut dense = dense.build(&Universe::new(soup, rule.clone()), &Options::default()).unwrap();
+    for (more, generations) in [(1, 1), (2, 3), (14, 17)] {
+        dense.step(more).unwrap();
+        for simd in Simd::available() {
+            let (options, control) = (Options::default().with_simd(simd), Control::new());
+            let end = Backend::default().step_bitmap(
+                start.clone(),
+                &rule,
+                &generations.into(),
+                &options,
+                &control,
+            );
+            assert_eq!(end.unwrap().summary().unwrap(), dense.summary().unwrap(), "{simd}");
+        }
+    }
 }
 
 /// A finite grid is filled with soup, and otherwise `area` is.

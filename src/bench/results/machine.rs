@@ -8,6 +8,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use crate::Simd;
 use crate::common::text::printable;
+use crate::common::threads::unpinned;
 
 /// The machine and the build that a report comes from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +58,7 @@ impl Machine {
         let brand = system.cpus().first().map(|cpu| cpu.brand().trim());
         Self {
             cpu: brand.filter(|brand| !brand.is_empty()).unwrap_or("unknown").to_owned(),
-            cores: std::thread::available_parallelism().map_or(1, usize::from),
+            cores: unpinned(std::thread::available_parallelism).map_or(1, usize::from),
             simd: Simd::available().map(|simd| simd.name().to_owned()).collect(),
             memory_bytes: system.total_memory(),
             os: std::env::consts::OS.to_owned(),

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use super::buckets::Entry;
 use super::{Abort, UNREACHED};
 use crate::graph::Arcs;
+use crate::graph::float::add_bits;
 use crate::kernel::prefetch;
 
 const SLOTS: usize = 128;
@@ -28,9 +29,9 @@ impl Offers {
     /// Empties `batch`, and calls `apply` with the offers that are lower than their vertex's
     /// distance. Returns the number of vertices and arcs that it has scanned.
     #[inline]
-    pub fn scan(
+    pub fn scan<G: Arcs>(
         &mut self,
-        graph: &impl Arcs,
+        graph: &G,
         distances: &[AtomicI64],
         batch: &mut Vec<Entry>,
         mut apply: impl FnMut(&[Entry]),
@@ -52,10 +53,14 @@ impl Offers {
             }
             for (vertex, weight) in graph.arcs(tail) {
                 // As an unsigned number, a negative weight is too large as well.
-                if weight as u64 >= (UNREACHED - so_far) as u64 {
+                let distance = if G::HAS_FLOAT_BITS {
+                    add_bits(so_far, weight)
+                } else if weight as u64 >= (UNREACHED - so_far) as u64 {
                     return Err(if weight < 0 { Abort::Unsuited } else { Abort::Overflow });
-                }
-                self.0[arcs % SLOTS] = Entry { distance: so_far + weight, vertex };
+                } else {
+                    so_far + weight
+                };
+                self.0[arcs % SLOTS] = Entry { distance, vertex };
                 distances.get(vertex as usize).into_iter().for_each(prefetch);
                 arcs += 1;
                 if arcs % SLOTS == 0 {

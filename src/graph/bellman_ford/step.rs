@@ -45,7 +45,7 @@ impl Step {
     ///
     /// It samples the heads of random vertices, because a search meets a vertex as often as it has
     /// arcs. `samples` is scratch memory for each weight and the number of arcs that it stands for.
-    pub fn estimate(graph: &impl Arcs, samples: &mut Vec<(i64, f32)>) -> Self {
+    pub fn estimate<G: Arcs>(graph: &G, samples: &mut Vec<(i64, f32)>) -> Self {
         const ARCS_OF_EACH: usize = 16;
         let (vertices, random) = (graph.vertex_count(), RandomStream::new(0));
         let (draws, mut heads) = (vertices.div_ceil(256).min(64), 0.0);
@@ -65,6 +65,8 @@ impl Step {
             lighter > 1.5 * heads
         });
         let bits = step.or(samples.last()).map_or(0, |&(weight, _)| weight.max(1).ilog2());
+        // For the bits of a float, a step of 2^48 is a sixteenth of a doubling.
+        let bits = if G::HAS_FLOAT_BITS { 48 } else { bits };
         Self { bits, allowance: WINDOW as isize, window: Work::default(), ranges: 0 }
     }
 

@@ -1,37 +1,37 @@
 //! Shortest paths for weights that are floating-point numbers, as in a sparse matrix.
 //!
-//! The kernels add 64-bit integers, so the weights are counted in a unit that is a power of two.
-//! Whole numbers and halves lose nothing by that. Other weights are rounded up, and the kernel's
-//! answer is then only a good start, which [`refine`] corrects in floating point.
+//! Floats that are not negative sort as their bits do. So delta-stepping runs on the bits, and only
+//! its addition differs. Its ranges are then even in the logarithm of the distance, and it adapts
+//! their width as it goes. A graph with a negative arc takes [another way](signed).
 
 mod refine;
+mod signed;
 
-use super::{Arcs, BellmanFord, Distances, Graph, Outcome, Tree, Vertex};
-use crate::common::memory::reserve;
+use super::bellman_ford::Kernel;
+use super::bellman_ford::delta_stepping::DeltaStepping;
+use super::{Arcs, BellmanFord, Distance, Distances, Graph, Tree, Vertex};
 use crate::{Control, Error, Result};
+use signed::Signed;
 
-/// A directed graph whose weights are of the type `f64`.
+/// A directed graph whose weights are of the type `f64`, with the scratch memory to search it.
 ///
 /// ```
 /// use lifebench::Control;
-/// use lifebench::graph::{BellmanFordKernel, FloatGraph, FloatOutcome};
+/// use lifebench::graph::{FloatGraph, FloatOutcome};
 ///
 /// // The arcs 0 -> 1 and 1 -> 2.
-/// let graph = FloatGraph::from_rows(vec![0, 1, 2, 2], vec![1, 2], vec![0.1, 0.2])?;
-/// let mut kernel = BellmanFordKernel::default().build();
-/// let FloatOutcome::Settled(paths) = graph.search(&mut *kernel, &[0], false, &Control::new())? else {
+/// let mut graph = FloatGraph::from_rows(vec![0, 1, 2, 2], vec![1, 2], vec![0.1, 0.2])?;
+/// let FloatOutcome::Settled(paths) = graph.search(&[0], false, &Control::new())? else {
 ///     panic!("there is no cycle")
 /// };
 /// assert_eq!(paths.distances, [0.0, 0.1, 0.1 + 0.2]);
 /// # Ok::<(), lifebench::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct FloatGraph {
-    /// Its weights are multiples of `unit`.
-    rounded: Graph,
-    unit: f64,
-    /// The true weight of each arc of `rounded`. It is empty if none was changed by the rounding.
-    weights: Vec<f64>,
+pub struct FloatGraph(Kind);
+
+enum Kind {
+    NotNegative(FloatBits, Box<Kernel<DeltaStepping>>),
+    Signed(Signed),
 }
 
 /// How a search of a [`FloatGraph`] ended.
@@ -56,14 +56,21 @@ pub struct FloatPaths {
 impl FloatGraph {
     /// Builds a graph from compressed sparse rows: the arcs out of the vertex `v` are those from
     /// `starts[v]` to before `starts[v + 1]` in `heads` and `weights`. Every weight must be finite.
-    pub fn from_rows(starts: Vec<u32>, heads: Vec<Vertex>, weights: Vec<f64>) -> Result<Self> {
-        let (exponent, is_exact) = choose_unit(&weights, starts.len())?;
-        let (unit, per_unit) = (power_of_two(exponent), power_of_two(-exponent));
-        let mut units = Vec::new();
-        reserve(&mut units, weights.len())?;
-        units.extend(weights.iter().map(|weight| rounded_up(weight * per_unit)));
-        let rounded = Graph::from_rows(starts, heads, units)?;
-        Ok(Self { rounded, unit, weights: if is_exact { Vec::new() } else { weights } })
+    pub fn from_rows(starts: Vec<u32>, heads: Vec<Vertex>, mut weights: Vec<f64>) -> Result<Self> {
+        let (mut are_finite, mut has_negative) = (true, false);
+        for weight in &mut weights {
+            // This turns -0 into 0.
+            *weight += 0.0;
+            (are_finite, has_negative) =
+                (are_finite & weight.is_finite(), has_negative | (*weight < 0.0));
+        }
+        if !are_finite {
+            return Err(Error::invalid("a weight is infinite or not a number"));
+        } else if has_negative {
+            return Ok(Self(Kind::Signed(Signed::new(starts, heads, weights)?)));
+        }
+        let graph = FloatBits(Graph::from_rows(starts, heads, bytemuck::cast_vec(weights))?);
+        Ok(Self(Kind::NotNegative(graph, Kernel(DeltaStepping::default()).into())))
     }
 
     /// Like [`Self::from_rows`], but each arc can also be taken backwards.
@@ -87,69 +94,69 @@ impl FloatGraph {
         Ok(u128::from(vertices) * 96 + u128::from(arcs) * 32)
     }
 
-    /// The number of vertices.
-    pub fn vertex_count(&self) -> usize {
-        self.rounded.vertex_count()
-    }
-
     /// Finds the distance of each vertex from the nearest of `sources`.
     ///
     /// A distance is the sum of the weights along a path, added in `f64` from the source on, so it
     /// is what a textbook search gives. A cycle counts as negative only if going round it lowers a
     /// distance by more than the errors of such sums can, which is taken as one part in 2^44.
     pub fn search(
-        &self,
-        kernel: &mut dyn BellmanFord<Graph>,
+        &mut self,
         sources: &[Vertex],
         wants_tree: bool,
         control: &Control,
     ) -> Result<FloatOutcome> {
-        let mut found = Distances::new();
-        if let Outcome::NegativeCycle(cycle) =
-            kernel.search(&self.rounded, sources, &mut found, control)?
-        {
-            return Ok(FloatOutcome::NegativeCycle(cycle.vertices().to_vec()));
-        }
-        if !self.weights.is_empty() {
-            return refine::refine(self, &found, control);
-        }
-        let in_own_unit = |&units: &i64| match units {
-            i64::MAX => f64::INFINITY,
-            _ => units as f64 * self.unit,
+        let (graph, kernel) = match &mut self.0 {
+            Kind::Signed(signed) => return signed.search(sources, wants_tree, control),
+            Kind::NotNegative(graph, kernel) => (graph, kernel),
         };
-        Ok(FloatOutcome::Settled(FloatPaths {
-            distances: found.as_slice().iter().map(in_own_unit).collect(),
-            tree: wants_tree.then(|| Tree::of(&self.rounded, &found)).transpose()?,
-        }))
+        let mut found = Distances::new();
+        let _settled = kernel.search(graph, sources, &mut found, control)?;
+        let tree = wants_tree.then(|| Tree::of(graph, &found)).transpose()?;
+        Ok(FloatOutcome::Settled(FloatPaths { distances: as_floats(found, bytemuck::cast), tree }))
     }
 }
 
-/// Returns the exponent of the unit, and whether every weight is a multiple of it. It is the
-/// largest unit that loses nothing or, if a path could then overflow, the smallest with which none
-/// can.
-fn choose_unit(weights: &[f64], vertices: usize) -> Result<(i32, bool)> {
-    const FRACTION_BITS: i32 = 52;
-    const BIAS: i32 = 1023;
-    let (mut highest_bit, mut lowest_bit) = (-BIAS, BIAS);
-    for bits in weights.iter().map(|weight| weight.abs().to_bits()) {
-        let exponent = (bits >> FRACTION_BITS) as i32 - BIAS;
-        let fraction_bits = FRACTION_BITS - (bits | 1 << FRACTION_BITS).trailing_zeros() as i32;
-        highest_bit = highest_bit.max(exponent);
-        lowest_bit = lowest_bit.min(if bits == 0 { BIAS } else { exponent - fraction_bits });
-    }
-    if highest_bit > BIAS {
-        return Err(Error::invalid("a weight is infinite or not a number"));
-    }
-    let least = (highest_bit + 1 + vertices.max(1).ilog2() as i32 + 1 - 62).max(1 - BIAS);
-    Ok((lowest_bit.clamp(least, BIAS - 1), lowest_bit >= least))
+/// Converts the distances in place. An unreached vertex gets infinity.
+fn as_floats(found: Distances<i64>, convert: impl Fn(i64) -> f64) -> Vec<f64> {
+    let or_infinity =
+        |distance| if distance == i64::UNREACHED { f64::INFINITY } else { convert(distance) };
+    found.into_vec().into_iter().map(or_infinity).collect()
 }
 
-fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
+/// Adds two floats that are given by their bits.
+#[inline]
+pub(super) fn add_bits(a: i64, b: i64) -> i64 {
+    bytemuck::cast(bytemuck::cast::<_, f64>(a) + bytemuck::cast::<_, f64>(b))
 }
 
-/// `f64::ceil` is a call into the C library on a plain x86-64.
-fn rounded_up(value: f64) -> i64 {
-    let towards_zero = value as i64;
-    towards_zero + i64::from((towards_zero as f64) < value)
+/// A graph whose weights are the bits of floats.
+struct FloatBits(Graph);
+
+impl Arcs for FloatBits {
+    const HAS_FLOAT_BITS: bool = true;
+
+    #[inline]
+    fn vertex_count(&self) -> usize {
+        self.0.vertex_count()
+    }
+
+    #[inline]
+    fn arcs(&self, tail: Vertex) -> impl Iterator<Item = (Vertex, i64)> {
+        self.0.arcs(tail)
+    }
+
+    #[inline]
+    fn degree(&self, tail: Vertex) -> usize {
+        self.0.degree(tail)
+    }
+
+    #[inline]
+    fn prefetch_arcs(&self, tail: Vertex) {
+        self.0.prefetch_arcs(tail);
+    }
+
+    #[inline]
+    fn prefetch_row(&self, tail: Vertex) {
+        self.0.prefetch_row(tail);
+    }
 }

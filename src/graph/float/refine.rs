@@ -6,41 +6,43 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rayon::prelude::*;
-
-use super::{FloatGraph, FloatOutcome, FloatPaths};
+use super::{FloatOutcome, FloatPaths};
 use crate::common::memory::refill;
 use crate::graph::bellman_ford::cycles_among_parents;
-use crate::graph::{Arcs, Distances, NO_VERTEX, Tree, Vertex, check_stop};
+use crate::graph::{Arcs, Graph, NO_VERTEX, Tree, Vertex, check_stop};
 use crate::{Control, Result};
 
-/// With negative arcs, a gain of less than this share is ignored. Otherwise the errors of addition
-/// could make a cycle of weight 0 look negative.
+/// A gain of less than this share is ignored. Otherwise the errors of addition could make a cycle
+/// of weight 0 look negative.
 const NOISE: f64 = 1.0 / (1_u64 << 44) as f64;
 
+/// The parent of a vertex whose own negative loop has lowered its distance. No graph has so many
+/// vertices.
+const LOOP: Vertex = NO_VERTEX - 1;
+
 struct Labels<'a> {
-    graph: &'a FloatGraph,
+    graph: &'a Graph,
+    weights: &'a [f64],
     distances: Vec<f64>,
     /// A root is its own parent.
     parents: Vec<Vertex>,
-    tolerance: f64,
 }
 
+/// `weights` are the true weights of the arcs of `graph`, and `tree` has the kernel's paths.
 pub fn refine(
-    graph: &FloatGraph,
-    found: &Distances<i64>,
+    graph: &Graph,
+    weights: &[f64],
+    tree: &Tree,
     control: &Control,
 ) -> Result<FloatOutcome> {
-    let (mut labels, vertices) =
-        (Labels::along_paths(graph, found)?, graph.vertex_count() as Vertex);
+    let (mut labels, vertices) = (Labels::along_paths(graph, weights, tree)?, graph.vertex_count());
     let offers_a_gain =
         |&tail: &Vertex| labels.arcs(tail).any(|arc| labels.gain(tail, arc).is_some());
-    let mut waiting: Vec<_> =
-        (0..vertices).into_par_iter().with_min_len(1 << 14).filter(offers_a_gain).collect();
+    let mut waiting = Vec::from_iter((0..vertices as Vertex).filter(offers_a_gain));
     let (mut round, mut last_scans) = (0_u64, Vec::new());
     while !waiting.is_empty() {
         round += 1;
-        last_scans.resize(vertices as usize, 0);
+        last_scans.resize(vertices, 0);
         waiting = labels.scan_nearest_first(waiting, (round, &mut last_scans), control)?;
         if (round.is_power_of_two() || waiting.is_empty())
             && let Some(cycle) = labels.cycle()
@@ -53,58 +55,36 @@ pub fn refine(
 }
 
 impl<'a> Labels<'a> {
-    /// Walks from the sources along the arcs that lie on shortest paths by the rounded weights.
-    fn along_paths(graph: &'a FloatGraph, found: &Distances<i64>) -> Result<Self> {
-        const LOOK_AHEAD: usize = 8;
-        let (mut distances, mut parents, mut queue) = (Vec::new(), Vec::new(), Vec::new());
-        refill(&mut distances, graph.vertex_count(), f64::INFINITY)?;
-        refill(&mut parents, graph.vertex_count(), NO_VERTEX)?;
-        let (rounded, units) = (&graph.rounded, found.as_slice());
-        for &source in found.sources().iter().filter(|&&source| units[source as usize] == 0) {
-            (distances[source as usize], parents[source as usize]) = (0.0, source);
-            queue.push(source);
+    /// Adds up the true weights from the roots of `tree` down.
+    fn along_paths(graph: &'a Graph, weights: &'a [f64], tree: &Tree) -> Result<Self> {
+        let mut labels = Self { graph, weights, distances: Vec::new(), parents: Vec::new() };
+        refill(&mut labels.distances, graph.vertex_count(), f64::INFINITY)?;
+        refill(&mut labels.parents, graph.vertex_count(), NO_VERTEX)?;
+        let is_root = |&vertex: &Vertex| tree.contains(vertex) && tree.parent(vertex).is_none();
+        let mut stack = Vec::from_iter((0..graph.vertex_count() as Vertex).filter(is_root));
+        for &root in &stack {
+            (labels.distances[root as usize], labels.parents[root as usize]) = (0.0, root);
         }
-        let mut next = 0;
-        while let Some(&tail) = queue.get(next) {
-            next += 1;
-            if let Some(&soon) = queue.get(next + LOOK_AHEAD) {
-                rounded.prefetch_arcs(soon);
-                graph
-                    .weights
-                    .get(rounded.arc_range(soon).start)
-                    .into_iter()
-                    .for_each(crate::kernel::prefetch);
-            }
-            let weights = &graph.weights[rounded.arc_range(tail)];
-            for ((head, length), weight) in rounded.arcs(tail).zip(weights) {
-                let is_tight = units[tail as usize] + length == units[head as usize];
-                if is_tight && parents[head as usize] == NO_VERTEX {
-                    distances[head as usize] = distances[tail as usize] + weight;
-                    parents[head as usize] = tail;
-                    rounded.prefetch_row(head);
-                    queue.push(head);
+        while let Some(tail) = stack.pop() {
+            for (head, weight) in labels.arcs(tail).filter(|arc| tree.parent(arc.0) == Some(tail)) {
+                let through_tail = labels.distances[tail as usize] + weight;
+                labels.distances[head as usize] = labels.distances[head as usize].min(through_tail);
+                if std::mem::replace(&mut labels.parents[head as usize], tail) == NO_VERTEX {
+                    stack.push(head);
                 }
             }
         }
-        let has_negative_arcs =
-            graph.weights.iter().fold(false, |any, &weight| any | (weight < 0.0));
-        Ok(Self {
-            graph,
-            distances,
-            parents,
-            tolerance: if has_negative_arcs { NOISE } else { 0.0 },
-        })
+        Ok(labels)
     }
 
     fn arcs(&self, tail: Vertex) -> impl Iterator<Item = (Vertex, f64)> + use<'a> {
-        let FloatGraph { rounded, weights, .. } = self.graph;
-        rounded.heads(tail).zip(weights[rounded.arc_range(tail)].iter().copied())
+        self.graph.heads(tail).zip(self.weights[self.graph.arc_range(tail)].iter().copied())
     }
 
     /// The distance that an arc offers its head, if that is less than it has.
     fn gain(&self, tail: Vertex, (head, weight): (Vertex, f64)) -> Option<f64> {
         let from = self.distances[tail as usize];
-        let margin = self.tolerance * from.abs().max(weight.abs());
+        let margin = NOISE * from.abs().max(weight.abs());
         (from + weight + margin < self.distances[head as usize]).then_some(from + weight)
     }
 
@@ -151,10 +131,6 @@ impl<'a> Labels<'a> {
         cycles_among_parents(vertices, 0..vertices as Vertex, parent, &mut Vec::new()).next()
     }
 }
-
-/// The parent of a vertex whose own negative loop has lowered its distance. No graph has so many
-/// vertices.
-const LOOP: Vertex = NO_VERTEX - 1;
 
 /// An integer that sorts as `value` does.
 fn in_order(value: f64) -> i64 {

@@ -177,17 +177,14 @@ pub fn each<T, const N: usize>(make: impl FnMut(usize) -> T) -> [T; N] {
 #[inline(always)]
 pub fn each_part<V: Vector, P: Vector>(mut work: impl FnMut(usize)) {
     // Eight copies of a kernel for plain words would take long to compile, and gain nothing.
-    if P::LANES == 1 {
-        return (0..V::LANES).for_each(work);
+    if const { P::LANES == 1 || cfg!(unoptimised) } {
+        return (0..V::LANES / P::LANES).for_each(work);
     }
-    each::<(), 8>(
-        #[inline(always)]
-        |part| {
-            if part < V::LANES / P::LANES {
-                work(part);
-            }
-        },
-    );
+    seq_macro::seq!(PART in 0..4 {
+        if const { PART < V::LANES / P::LANES } {
+            work(PART);
+        }
+    });
 }
 
 /// Asks the processor to load `place` into the second-level cache. It does nothing except on

@@ -182,7 +182,7 @@ impl FastPath {
         while let Some(zone) = self.zones.pop() {
             let Some(zone) = self.merge_and_fill(zone) else { return false };
             let first = used;
-            match self.step_zone::<V>(zone, &mut used) {
+            match self.step_zone(zone, &mut used) {
                 true => self.stepped.push((zone, first..used)),
                 false => self.zones.push(zone.padded(4)),
             }
@@ -201,7 +201,7 @@ impl FastPath {
     /// Steps `zone` in the next windows after the `used` ones. Returns false if a change has left
     /// it.
     #[inline(always)]
-    fn step_zone<V: Vector>(&mut self, zone: Rect, used: &mut usize) -> bool {
+    fn step_zone(&mut self, zone: Rect, used: &mut usize) -> bool {
         let reach = zone.padded(RIM);
         // The windows go across and then down, and each owns what the ones before it did not.
         let (mut corner, mut owned_from) = (reach.start(), reach.start());
@@ -213,7 +213,7 @@ impl FastPath {
                 self.windows.push(Window::EMPTY);
             }
             let owned = Rect::new(owned_from, owned_to);
-            let has_held = self.windows[*used].step::<V>(&self.board, frame, zone, owned);
+            let has_held = self.windows[*used].step(self.simd, &self.board, frame, zone, owned);
             *used += 1;
             if !has_held || is_cut == [false; 2] {
                 return has_held;

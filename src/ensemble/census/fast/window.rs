@@ -19,7 +19,8 @@
 use super::board::Board;
 use super::rect::{Rect, bits_between};
 use super::{GAP, PASS};
-use crate::kernel::{Lanes, Vector, each, step_life_rows};
+use crate::Simd;
+use crate::kernel::{self, Lanes, Vector, VectorKernel, each, step_life_rows};
 
 /// The cells around a zone that its windows read.
 pub const RIM: i32 = 4;
@@ -133,15 +134,24 @@ impl Window {
     /// false if the changes did not stay within `zone`. If it has over 64 rows, the top and bottom
     /// of all three must be an even number of rows apart.
     #[inline(always)]
-    pub fn step<V: Vector>(&mut self, board: &Board, frame: Rect, zone: Rect, owned: Rect) -> bool {
+    pub fn step(
+        &mut self,
+        simd: Simd,
+        board: &Board,
+        frame: Rect,
+        zone: Rect,
+        owned: Rect,
+    ) -> bool {
         (self.origin, self.vectors) = (frame.start(), height_for(frame.size()[1]) as usize / 8);
         let [zone, owned] = [zone, owned].map(|rect| rect.moved(self.origin.map(|at| -at)));
+        let mut has_held = false;
         seq_macro::seq!(INDEX in 0..8 {
             if self.vectors == HEIGHTS[INDEX] as usize {
-                return self.step_in::<V, { HEIGHTS[INDEX] as usize }>(board, zone, owned);
+                let (window, has_held) = (&mut *self, &mut has_held);
+                kernel::run(simd, Step::<{ HEIGHTS[INDEX] as usize }> { window, board, zone, owned, has_held });
             }
         });
-        unreachable!("the height is one of HEIGHTS")
+        has_held
     }
 
     #[inline(always)]
@@ -220,6 +230,23 @@ impl Window {
             self.origin[1],
             bytemuck::cast_slice(&self.flips[..self.vectors]),
         );
+    }
+}
+
+/// Each height is a kernel of its own, because one function with all of them takes minutes to
+/// compile.
+struct Step<'a, const N: usize> {
+    window: &'a mut Window,
+    board: &'a Board,
+    zone: Rect,
+    owned: Rect,
+    has_held: &'a mut bool,
+}
+
+impl<const N: usize> VectorKernel for Step<'_, N> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        *self.has_held = self.window.step_in::<V, N>(self.board, self.zone, self.owned);
     }
 }
 

@@ -1,0 +1,1 @@
+"""The compiled part of lifebench. It is private: import `lifebench` instead."""
