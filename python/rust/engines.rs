@@ -134,7 +134,7 @@ pub fn check(
         let report =
             check.engines([engine(function, call).with_class(class)]).run(&call.control)?;
         if let (0, Some(Shortfall::Memory(error))) =
-            (report.confirmed, &report.engines[0].shortfall)
+            (report.engines[0].cases, &report.engines[0].shortfall)
         {
             return Err(error.clone());
         }

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,8 @@ def spin(cells):
 
 def interrupted(call):
     """The timer's thread can send the signal only if `call` has released the GIL."""
+    # A process that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
     with pytest.raises(KeyboardInterrupt):
         timer.start()
@@ -113,5 +116,7 @@ def test_the_examples_in_the_manual(tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
     examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     monkeypatch.chdir(tmp_path)
+    # The largest cases take minutes in a build without optimisation.
+    monkeypatch.setattr(lifebench, "check", partial(lifebench.check, sizes=range(1, 40), cases=10))
     exec("".join(examples), {})
     assert (tmp_path / "glider.rle").exists()

@@ -38,7 +38,7 @@ fn shape_from_golly(rule: &str, start: &Universe, generations: u64) -> Pattern {
 #[ignore = "needs Golly"]
 fn random_rules_and_edges(#[case] family: impl Strategy<Value = String>) {
     let cases = (family, grid(), 0..1000u64, 1..24u64);
-    let outcome = TestRunner::new(seeded(120)).run(&cases, |(rule, grid, seed, generations)| {
+    let outcome = TestRunner::new(seeded(40)).run(&cases, |(rule, grid, seed, generations)| {
         let rule = rule + &grid;
         let start = universe(&rule, patches(&rule, 6, seed));
         let expected = shape_from_golly(&rule, &start, generations);

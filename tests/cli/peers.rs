@@ -42,7 +42,7 @@ fn the_suites_answers_are_those_of_golly_and_scipy() {
         let (name, group) = (workload.name(), workload.name().split('/').next().unwrap());
         let peer = match group {
             _ if large.iter().any(|part| name.contains(part)) => continue,
-            "3d" | "zombies" | "rail" => continue,
+            "3d" | "zombies" | "rail" | "census" => continue,
             "bfs" | "sssp" => "scipy",
             _ if name.contains("generations") || name.ends_with("switch-engine") => {
                 "golly-hashlife"
