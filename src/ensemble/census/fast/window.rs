@@ -38,6 +38,8 @@ pub struct Window {
 
 /// The heights that a window can have, in vectors. Each is compiled separately.
 const HEIGHTS: [i32; 8] = [4, 5, 6, 7, 8, 10, 12, 16];
+/// Plain words take longest to compile and are seldom used, so they get only multiples of this.
+const SCALAR_HEIGHT: usize = 8;
 pub const LARGEST: [i32; 2] = [64, 8 * HEIGHTS[HEIGHTS.len() - 1]];
 
 /// The number of rows of the lowest window that has at least `rows`, or of the tallest.
@@ -143,6 +145,9 @@ impl Window {
         owned: Rect,
     ) -> bool {
         (self.origin, self.vectors) = (frame.start(), height_for(frame.size()[1]) as usize / 8);
+        if simd == Simd::Scalar {
+            self.vectors = self.vectors.next_multiple_of(SCALAR_HEIGHT);
+        }
         let [zone, owned] = [zone, owned].map(|rect| rect.moved(self.origin.map(|at| -at)));
         let mut has_held = false;
         seq_macro::seq!(INDEX in 0..8 {
@@ -246,7 +251,9 @@ struct Step<'a, const N: usize> {
 impl<const N: usize> VectorKernel for Step<'_, N> {
     #[inline(always)]
     fn run<V: Vector>(self) {
-        *self.has_held = self.window.step_in::<V, N>(self.board, self.zone, self.owned);
+        if const { V::Part::LANES > 1 || N.is_multiple_of(SCALAR_HEIGHT) } {
+            *self.has_held = self.window.step_in::<V, N>(self.board, self.zone, self.owned);
+        }
     }
 }
 
