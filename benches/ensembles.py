@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 LIFEBENCH = str(Path(__file__).resolve().parents[1] / "target" / "release" / "lifebench")
-ROUNDS = 5
-SOUPS = 50_000
+ROUNDS = 3
+SOUPS = 30_000
 
 
 def lifebench(line: str, simd: str, threads: int) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def sweeps(yardstick: str, simd: str) -> None:
 def census(peer: str, simd: str) -> None:
     print("| Root | Soups a second | lifelib | Times faster | Two threads over one |")
     print("|---|--:|--:|--:|--:|")
-    for root in "k_lifebenchCup", "demo", "third":
+    for root in "k_lifebenchCup", "demo":
         rounds = []
         for _ in range(ROUNDS):
             log = subprocess.run([peer, "totals", root, str(SOUPS)], capture_output=True, text=True)
