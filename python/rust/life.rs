@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use lifebench::render::{Film, FilmOptions, PictureFormat};
 use lifebench::{
-    Area, Backend, Bitmap, Cell, Cells, Coordinate, Count, GridKind, MemoryLimit, Pattern,
-    ReadOptions, Rule, Stepper, Universe, WriteOptions,
+    Area, Backend, Bitmap, Cells, Coordinate, Count, GridKind, MemoryLimit, Pattern, ReadOptions,
+    Rule, Stepper, Universe, WriteOptions,
 };
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -82,7 +82,6 @@ pub fn step<'py>(
         .into());
     }
     let end = run(py, move |Call { control, options, .. }| {
-        options.memory.check(rule.topology().area().volume(), "the array")?;
         let mut cells = Bitmap::new(rule.topology().area(), &cells)?;
         // A stepper holds the cells that differ from the background, and an array the live ones.
         if rule.is_background_alive(&Count::ZERO) {
@@ -211,7 +210,7 @@ impl Simulation {
         self.with(py, move |running, call| {
             let (rule, grid) = (running.rule(), running.rule().topology());
             let area = match window {
-                Some([least, most]) => Area::new(Cell::from(least), Cell::from(most)),
+                Some([least, most]) => Area::new(least, most),
                 None if grid.is_finite() => grid.area(),
                 None => match running.summary()?.bounds {
                     Some(bounds) => bounds.to_area().unwrap_or(Area::EVERYWHERE),
