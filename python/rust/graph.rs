@@ -12,7 +12,7 @@ use pyo3::buffer::{Element, PyBuffer};
 use pyo3::prelude::*;
 
 use crate::errors::{Result, invalid};
-use crate::work::{Call, lock, memory_limit, run};
+use crate::work::{Call, lock, run};
 
 /// What scipy writes for a vertex that has no predecessor.
 const NO_PREDECESSOR: i32 = -9999;
@@ -69,10 +69,10 @@ impl Graph {
     }
 }
 
-/// Fails unless a graph of this size fits in memory, together with a search and `more` bytes.
+/// The memory for a graph of this size and a search of it. It fails if no graph can be so large.
 #[pyfunction]
-pub fn check_room(py: Python<'_>, vertices: u64, arcs: u64, more: u128, what: &str) -> Result<()> {
-    Ok(memory_limit(py).check(FloatGraph::bytes_for(vertices, arcs)? + more, what)?)
+pub fn graph_bytes(vertices: u64, arcs: u64) -> Result<u128> {
+    Ok(FloatGraph::bytes_for(vertices, arcs)?)
 }
 
 /// `is_free` is flat. `sources` are indices into it, and no source is an obstacle.

@@ -22,9 +22,9 @@ mod native {
     use super::{
         engines::{bench, check},
         ensemble::{census, sweep},
-        graph::{Graph, check_room, distance_field},
+        graph::{Graph, distance_field, graph_bytes},
         life::{Simulation, step},
-        work::set_limits,
+        work::{check_room, set_limits},
     };
 
     #[pymodule_export]

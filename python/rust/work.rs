@@ -56,6 +56,12 @@ pub fn set_limits(py: Python<'_>, threads: usize, memory: Option<&str>) -> Resul
     Ok(())
 }
 
+/// Fails unless `size` bytes fit in memory. `what` names them in the message.
+#[pyfunction]
+pub fn check_room(py: Python<'_>, size: u128, what: &str) -> Result<()> {
+    Ok(memory_limit(py).check(size, what)?)
+}
+
 pub fn memory_limit(py: Python<'_>) -> MemoryLimit {
     shared(py).memory.unwrap_or_default()
 }

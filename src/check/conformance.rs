@@ -90,8 +90,8 @@ pub fn conformance(engine: impl Into<Engine>) -> Result<RandomReport> {
 /// B3/S23 on each of the three usual kinds of grid that `engine` does not decline.
 fn apparent_class(engine: &Engine) -> Option<Class> {
     let takes = |kind: &GridKind| {
-        let Ok(grid) = kind.with_sides(&[256, 256]) else { return false };
-        let start = Universe::new(Pattern::from_iter([(0, 0)]), Rule::life().on(grid));
+        let Ok(rule) = Rule::life().on_grid(*kind, &[256, 256]) else { return false };
+        let start = Universe::new(Pattern::from_iter([(0, 0)]), rule);
         let built = catching_panics(|| Ok(engine.build(&start, &Options::default()).err()));
         !matches!(built, Ok(Some(error)) if error.kind() == ErrorKind::Unsupported)
     };

@@ -120,10 +120,10 @@ fn a_pattern_too_large_to_list_is_described_and_stepped() {
 }
 
 #[test]
-fn a_run_that_fails_leaves_the_old_file() {
+fn a_run_that_takes_no_generation_leaves_the_old_file_and_no_other() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("out.rle"), "old").unwrap();
-    let line = "run glider --rule B12/S012345678 --gens 1e6 --memory 300k --out out.rle";
+    let line = "run soup:4096x4096 --backend dense --gens 1 --memory 4M --out out.rle";
     exits(3, lifebench(line).current_dir(&folder));
     assert_eq!(fs::read_to_string(folder.path().join("out.rle")).unwrap(), "old");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);

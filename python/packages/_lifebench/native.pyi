@@ -18,6 +18,7 @@ __all__ = [
     "check",
     "check_room",
     "distance_field",
+    "graph_bytes",
     "main",
     "set_limits",
     "step",
@@ -57,7 +58,8 @@ def sweep(
 def census(
     root: str, soups: list[tuple[int, int]], symmetry: str, out: _Path | None
 ) -> tuple[_Rows, str]: ...
-def check_room(vertices: int, arcs: int, more: int, what: str) -> None: ...
+def check_room(size: int, what: str) -> None: ...
+def graph_bytes(vertices: int, arcs: int) -> int: ...
 def distance_field(
     shape: list[int],
     is_free: NDArray[Any],

@@ -47,7 +47,7 @@ def cells(array: ArrayLike, name: str) -> Array:
         raise TypeError(f"{name} must hold bools or integers, not {found.dtype}")
     sides(found.shape, name)
     # A broadcast or memory-mapped array can be far larger than the memory.
-    native.check_room(0, 0, found.size, name)
+    native.check_room(found.size, name)
     if found.dtype.kind != "b":
         # As an unsigned integer, a negative one is large.
         unsigned = found.view(found.dtype.str.replace("i", "u"))

@@ -29,7 +29,7 @@ def distance_field(
     indices = _indices(sources, free)
     if not (are_free := free[tuple(indices.T)]).all():
         raise ValueError(f"the source {tuple(indices[are_free.argmin()].tolist())} is an obstacle")
-    native.check_room(0, 0, BYTES_PER_CELL * free.size, "the search")
+    native.check_room(BYTES_PER_CELL * free.size, "the search")
     starts = np.ravel_multi_index(tuple(indices.T), free.shape, mode="wrap").astype(np.uint32)
     flat = np.ascontiguousarray(free, dtype=bool).view(np.uint8)
     distances = np.empty(free.shape)

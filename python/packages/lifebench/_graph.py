@@ -43,7 +43,7 @@ class Graph:
         )(matrix)
         self._arcs = len(heads) * (1 if directed else 2)
         self._vertices = len(starts) - 1
-        native.check_room(self._vertices, self._arcs, 0, "the graph")
+        native.check_room(native.graph_bytes(self._vertices, self._arcs), "the graph")
         weights = np.ones(len(heads)) if unweighted else np.require(weights, np.float64, ["C", "A"])
         self._native = native.Graph(_as_u32(starts), _as_u32(heads), weights, bool(directed))
 
@@ -106,9 +106,8 @@ def shortest_paths(
     sources = _sources(indices, graph.vertices)
     shape = (graph.vertices,) if min_only else (*sources.shape, graph.vertices)
     size = graph.vertices * (1 if min_only else sources.size)
-    native.check_room(
-        graph.vertices, graph._arcs, size * (12 if return_predecessors else 8), "the result"
-    )
+    result_bytes = size * (12 if return_predecessors else 8)
+    native.check_room(native.graph_bytes(graph.vertices, graph._arcs) + result_bytes, "the result")
     distances = np.empty(shape)
     predecessors = np.empty(shape, np.int32) if return_predecessors else None
     for row in np.ndindex(shape[:-1]):
@@ -142,7 +141,7 @@ def _check_matrix(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
 
 def _sparse_rows(matrix: Any) -> tuple[Array, Array, Array]:  # noqa: ANN401
     _check_matrix(matrix.shape, matrix.dtype)
-    native.check_room(matrix.shape[0], matrix.nnz, 0, "the graph")
+    native.check_room(native.graph_bytes(matrix.shape[0], matrix.nnz), "the graph")
     rows = matrix.tocsr()
     starts, heads, weights = rows.indptr, rows.indices[: rows.nnz], rows.data[: rows.nnz]
     if weights.dtype.kind == "f" and weights.max(initial=0) == np.inf:

@@ -118,9 +118,8 @@ impl LifeCases {
         let mut rule = self.rule.clone().map_or_else(|| self.draw_rule(&mut rng), Ok)?;
         let size = self.size_near(sides.map(|side| rng.within(side) as u64), kind);
         if rule.topology().is_unbounded() {
-            let depth = rng.within(1..=4) as u64;
-            let grid = kind.with_sides(&[size[0], size[1], depth][..rule.dimensions()])?;
-            rule = rule.on(grid);
+            let sides = &[size[0], size[1], rng.within(1..=4) as u64][..rule.dimensions()];
+            rule = rule.on_grid(kind, sides)?;
         }
         let area = self.place(&rule, size, &mut rng);
         let is_life = rule.without_grid() == Rule::life();

@@ -29,9 +29,18 @@ pub use path::Path;
 /// The spans to try in turn. A span finds the periods up to its own length.
 pub const SPANS: [usize; 4] = [4, 32, 256, 2048];
 
-/// The most cells in one cluster, and in all that do not repeat within the first span. Following so
-/// many takes some seconds.
-const MOST_UNSETTLED: usize = 1 << 20;
+/// What bounds the time of one span. Each of the finite values takes a few seconds to reach.
+struct Limits {
+    /// The work in cells times generations, after which the other clusters count as unsettled.
+    budget: usize,
+    /// The span fails if one cluster has more cells than this, or if more are unsettled.
+    most_cells: usize,
+}
+
+impl Limits {
+    const FIRST_SPAN: Self = Self { budget: usize::MAX, most_cells: 1 << 20 };
+    const LONGER_SPAN: Self = Self { budget: 1 << 23, most_cells: usize::MAX };
+}
 
 fn far_from_settled() -> Error {
     Error::limit(
@@ -148,15 +157,14 @@ impl Finder {
     /// Tries each of `spans` until everything has settled, or the next would take too long. Returns
     /// the result that leaves the fewest cells unsettled.
     pub fn find(&mut self, cells: &dyn Cells, spans: &[usize], control: &Control) -> Result<Found> {
-        /// The work for a longer span, in cells times generations. It takes a few seconds.
-        const BUDGET: usize = 1 << 23;
         let start = Arc::new(cells.snapshot(Area::EVERYWHERE, self.options.memory)?);
-        let mut best = self.find_in_span(&start, spans[0], None, control)?;
+        let mut best = self.find_in_span(&start, spans[0], Limits::FIRST_SPAN, control)?;
         for &span in &spans[1..] {
-            if !(1..=BUDGET / span / 2).contains(&(best.objects.unsettled_cells as usize)) {
+            let limits = Limits::LONGER_SPAN;
+            if !(1..=limits.budget / span / 2).contains(&(best.objects.unsettled_cells as usize)) {
                 break;
             }
-            let mut found = self.find_in_span(&start, span, Some(BUDGET), control)?;
+            let mut found = self.find_in_span(&start, span, limits, control)?;
             // By now a puffer's cluster has all the debris that it still needs.
             if span == SPANS[2] {
                 self.name_growth(&mut found, control)?;
@@ -224,19 +232,16 @@ impl Finder {
         Ok(cluster)
     }
 
-    /// Clusters that are past the `budget` count as unsettled. Without one, it follows them all,
-    /// but fails if that is hopeless.
+    /// Finds the objects with periods of up to `span`.
     fn find_in_span(
         &mut self,
         start: &Arc<Pattern>,
         span: usize,
-        budget: Option<usize>,
+        Limits { mut budget, most_cells }: Limits,
         control: &Control,
     ) -> Result<Found> {
         const MOST_CACHED: usize = 1 << 15;
         const MOST_PATHS: usize = 1 << 16;
-        let (mut budget, most_cells) =
-            budget.map_or((usize::MAX, MOST_UNSETTLED), |it| (it, usize::MAX));
         let grid = self.rule.rule.topology().area();
         let (mut envelope, mut found) =
             (self.envelope(start, 2 * span, control)?, Found::default());

@@ -41,12 +41,20 @@ pub struct Step {
 }
 
 impl Step {
+    fn new(bits: u32) -> Self {
+        Self { bits, allowance: WINDOW as isize, window: Work::default(), ranges: 0 }
+    }
+
     /// A step for which a vertex has one or two arcs that are lighter.
     ///
     /// It samples the heads of random vertices, because a search meets a vertex as often as it has
     /// arcs. `samples` is scratch memory for each weight and the number of arcs that it stands for.
     pub fn estimate<G: Arcs>(graph: &G, samples: &mut Vec<(i64, f32)>) -> Self {
         const ARCS_OF_EACH: usize = 16;
+        if G::HAS_FLOAT_BITS {
+            // For the bits of a float, a step of 2^48 is a sixteenth of a doubling.
+            return Self::new(48);
+        }
         let (vertices, random) = (graph.vertex_count(), RandomStream::new(0));
         let (draws, mut heads) = (vertices.div_ceil(256).min(64), 0.0);
         samples.clear();
@@ -64,10 +72,7 @@ impl Step {
             lighter += share;
             lighter > 1.5 * heads
         });
-        let bits = step.or(samples.last()).map_or(0, |&(weight, _)| weight.max(1).ilog2());
-        // For the bits of a float, a step of 2^48 is a sixteenth of a doubling.
-        let bits = if G::HAS_FLOAT_BITS { 48 } else { bits };
-        Self { bits, allowance: WINDOW as isize, window: Work::default(), ranges: 0 }
+        Self::new(step.or(samples.last()).map_or(0, |&(weight, _)| weight.max(1).ilog2()))
     }
 
     /// The last distance of the range in which `distance` lies.
