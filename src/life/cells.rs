@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::quadtree::Quadtree;
+use super::quadtree::{Quadtree, Tree};
 use super::summary::SummaryBuilder;
 use super::{Area, Block, Count, Density, Pattern, Summary};
 use crate::common::error::Result;
@@ -93,10 +93,17 @@ pub trait Cells: Send + Sync {
     }
 
     /// The cells as a quadtree, if they are stored as one. This lets a pattern that is too large to
-    /// list be written as a macrocell file. It is not meant for other crates.
+    /// list be stepped. It is not meant for other crates.
     #[doc(hidden)]
     fn as_quadtree(&self) -> Option<&Quadtree> {
         None
+    }
+
+    /// The squares for a macrocell file. A backend can give them even when it has no memory left
+    /// for [`Self::as_quadtree`]. It is not meant for other crates.
+    #[doc(hidden)]
+    fn as_tree(&self) -> Option<&dyn Tree> {
+        Some(self.as_quadtree()?)
     }
 }
 
@@ -144,6 +151,10 @@ impl<T: WrapsCells> Cells for T {
 
     fn as_quadtree(&self) -> Option<&Quadtree> {
         self.inner().as_quadtree()
+    }
+
+    fn as_tree(&self) -> Option<&dyn Tree> {
+        self.inner().as_tree()
     }
 }
 

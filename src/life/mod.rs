@@ -47,7 +47,7 @@ pub use universe::Universe;
 
 pub(crate) use cells::{Clipped, WrapsCells, join_blocks, summary_in_slices};
 pub(crate) use density::Raster;
-pub(crate) use formats::{Region, apgcode_of, clipping_warning};
+pub(crate) use formats::{Region, apgcode_of, clipping_warning, macrocell};
 pub(crate) use hashsoup::SoupRows;
 pub(crate) use images::{Image, Orientation};
 pub(crate) use rule::Transition;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::common::error::{Error, Result};
-use crate::life::quadtree::Quadtree;
+use crate::life::macrocell;
 
 pub const HISTORY: &str = "history.csv";
 pub const PLOT: &str = "history.svg";
@@ -47,7 +47,7 @@ impl FileKind {
         match self {
             Self::Head => "lifebench checkpoint ",
             Self::Blocks => "lifebench cells\n",
-            Self::Tree => Quadtree::MACROCELL_START,
+            Self::Tree => macrocell::FIRST_LINE,
         }
     }
 }

@@ -98,6 +98,22 @@ fn what_could_be_stepped_within_the_limit_can_be_written(
 }
 
 #[test]
+fn a_tree_that_leaves_no_memory_for_a_copy_is_written_as_macrocell() {
+    let place = Place::new();
+    let line = "run soup:600x600 --backend hashlife --gens 64";
+    let (tight, roomy) =
+        (format!("{line} --memory 600k --out o.mc"), format!("{line} --out all.mc"));
+    let expected = place.json("run soup:600x600 --backend dense --gens 64");
+    for line in [tight, roomy] {
+        place.json(&line);
+    }
+    for name in ["o.mc", "all.mc"] {
+        assert_eq!(state(&place.json(&format!("run {name}"))), state(&expected));
+    }
+    assert!(place.read("o.mc").len() > place.read("all.mc").len(), "the copy did fit");
+}
+
+#[test]
 fn a_full_disk_costs_neither_the_report_nor_the_other_outputs() {
     let place = Place::new();
     let printed = place.exits(3, "run acorn --gens 5206 --out /dev/full --history h.csv --json");

@@ -7,11 +7,12 @@
 use ahash::AHashMap;
 
 use super::store::{
-    BASE_LEVEL, Claims, EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Quarters, Root, Store, add_row, row,
+    BASE_LEVEL, Claims, EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Quarters, Root, Store, add_row,
+    row, table_and_number,
 };
 use super::table::Full;
 use crate::common::memory::return_freed_memory;
-use crate::life::quadtree::{self, NodeId, Nodes, Quadtree, Squares};
+use crate::life::quadtree::{self, NodeId, Quadtree, Squares, TreeBuilder};
 use crate::{Area, Cells, MemoryLimit, Result, Visit};
 
 /// The squares of one level, by column and row.
@@ -121,31 +122,36 @@ impl Builder {
     }
 }
 
-/// Copies `root` into a [`Quadtree`], which can be counted, drawn and written at any size.
-pub fn export(store: &Store, root: Root, memory: MemoryLimit) -> Result<Quadtree> {
-    let mut nodes = Nodes::new(memory);
-    let mut copies: AHashMap<Id, NodeId> = AHashMap::from([(EMPTY, quadtree::EMPTY)]);
+/// Gives `builder` the squares of `root`, cut down to its smaller leaves, and returns its id for
+/// `root`. This takes four bytes for each square of the store.
+pub fn export(store: &Store, root: Root, builder: &mut dyn TreeBuilder) -> Result<NodeId> {
+    // A square that has not been copied yet has the id of the empty one.
+    let mut copies = store.sizes().map(|size| vec![quadtree::EMPTY; size]);
+    let copy_of = |copies: &[Vec<NodeId>; 2], id| {
+        let [table, number] = table_and_number(id);
+        copies[table][number]
+    };
     // This uses an explicit stack, because the tree may be too deep for recursion.
     let mut waiting = vec![(root.id, root.level)];
     while let Some(&(id, level)) = waiting.last() {
-        let copy = if let Some(&copy) = copies.get(&id) {
-            copy
-        } else if level == LEAF_LEVEL {
+        let copy = if level == LEAF_LEVEL {
             let leaf = store.leaf(id);
             let rows: [u64; LEAF_SIDE] = std::array::from_fn(|y| row(&leaf, y).into());
-            nodes.square_of(level, 0, &rows)?
+            builder.square_of(level, 0, &rows)?
         } else {
             let quarters = store.quarters(id);
-            if let Some(&missing) = quarters.iter().find(|id| !copies.contains_key(id)) {
+            let is_missing = |&id: &Id| id != EMPTY && copy_of(&copies, id) == quadtree::EMPTY;
+            if let Some(missing) = quarters.into_iter().find(is_missing) {
                 waiting.push((missing, level - 1));
                 continue;
             }
-            nodes.join(level, quarters.map(|id| copies[&id]))?
+            builder.branch(level, quarters.map(|id| copy_of(&copies, id)))?
         };
-        copies.insert(id, copy);
+        let [table, number] = table_and_number(id);
+        copies[table][number] = copy;
         waiting.pop();
     }
-    Quadtree::new(nodes, copies[&root.id], root.level)
+    Ok(copy_of(&copies, root.id))
 }
 
 /// Reads the cells straight from the store. That takes no memory, but it takes time for every

@@ -38,7 +38,8 @@
 //! Most questions go to a copy of the tree in the form that macrocell files use (see [`convert`]),
 //! where they take time in proportion to the size of the tree. Population, density, and the summary
 //! of a pattern under 2^64 cells wide are computed on the store itself. Their results for each
-//! square are cached, so a later generation costs only its new squares.
+//! square are cached, so a later generation costs only its new squares. A macrocell file can be
+//! written from the store too, so a result that fills the memory can still be saved.
 
 mod convert;
 mod evolve;
@@ -53,7 +54,7 @@ use num_bigint::BigUint;
 use super::{Backend, Options, Storage, advance_by_leaps, in_pool_if_long};
 use crate::common::capabilities::Capabilities;
 use crate::kernel::CompiledRule;
-use crate::life::quadtree::{MAX_LEVELS, Quadtree};
+use crate::life::quadtree::{MAX_LEVELS, NodeId, Nodes, Quadtree, Tree, TreeBuilder};
 use crate::{
     Area, Cells, Control, Count, Density, Error, MemoryLimit, Outline, Result, Rule, Stepper,
     Summary, Universe, Visit,
@@ -237,7 +238,9 @@ impl HashLife {
         let export = || {
             *self.store.summaries() = Default::default();
             let held = self.store.bytes() + self.store.cache_bytes();
-            convert::export(&self.store, self.root, self.memory.less(held))
+            let mut nodes = Nodes::new(self.memory.less(held));
+            let root = self.copy_to(&mut nodes)?;
+            Quadtree::new(nodes, root, self.root.level)
         };
         self.tree.get_or_init(export).as_ref().map_err(Error::clone)
     }
@@ -261,6 +264,12 @@ impl Stepper for HashLife {
             advance_by_leaps(generations, control, |most| self.leap(most, control))
         });
         self.finish_call(done)
+    }
+}
+
+impl Tree for HashLife {
+    fn copy_to(&self, builder: &mut dyn TreeBuilder) -> Result<NodeId> {
+        convert::export(&self.store, self.root, builder)
     }
 }
 
@@ -300,5 +309,10 @@ impl Cells for HashLife {
 
     fn as_quadtree(&self) -> Option<&Quadtree> {
         self.tree().ok()
+    }
+
+    /// The copy makes a smaller file, because it has no two equal squares below the store's leaves.
+    fn as_tree(&self) -> Option<&dyn Tree> {
+        Some(self.tree().map_or(self as &dyn Tree, |copy| copy))
     }
 }

@@ -38,6 +38,11 @@ pub const EMPTY: Id = 0;
 /// Set in the id of a leaf, so that squares of different levels never have the same quarters.
 const LEAF: Id = 1 << 31;
 
+/// The table of a square, in the order of [`Store::sizes`], and its number in that table.
+pub fn table_and_number(id: Id) -> [usize; 2] {
+    [(id & LEAF != 0).into(), (id & !LEAF) as usize]
+}
+
 /// North-west, north-east, south-west and south-east.
 pub type Quarters = [Id; 4];
 

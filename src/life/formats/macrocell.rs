@@ -8,7 +8,10 @@ use super::output::{Output, WriteOptions, off_the_grid};
 use super::syntax::{after, after_tag, integers, unexpected};
 use crate::common::error::{Error, Result};
 use crate::files::Scanner;
-use crate::life::quadtree::{EMPTY, LEAF_LEVEL, MAX_LEVELS, NodeId, Nodes, Quadtree, Square};
+use crate::life::quadtree::{
+    EMPTY, LEAF_LEVEL, MAX_LEVELS, NodeId, Nodes, Quadtree, Square, Tree, TreeBuilder,
+    too_many_nodes,
+};
 use crate::life::{Bounds, Cells, Count, Pattern, Rule, Universe};
 
 pub(super) fn read(scanner: &mut Scanner<'_>, context: &mut Context<'_>) -> Result<Universe> {
@@ -104,7 +107,7 @@ fn branch(
 
 /// Makes a universe of `tree`. Any cells outside the rule's grid are dropped, with a warning.
 fn fit_to_grid(tree: Quadtree, rule: Rule, context: &mut Context<'_>) -> Result<Universe> {
-    if is_on_grid(&tree, &rule) {
+    if rule.topology().is_unbounded() || is_on_grid(tree.bounds(), &rule) {
         return Ok(Universe::new(tree, rule));
     }
     context.warn(clipping_warning(&rule));
@@ -115,10 +118,9 @@ fn fit_to_grid(tree: Quadtree, rule: Rule, context: &mut Context<'_>) -> Result<
     Ok(Universe::new(tree.snapshot(grid, memory)?, rule))
 }
 
-fn is_on_grid(tree: &Quadtree, rule: &Rule) -> bool {
-    let grid = rule.topology();
-    let encloses = |bounds: Bounds| bounds.to_area().is_some_and(|area| grid.area().encloses(area));
-    grid.is_unbounded() || tree.bounds().is_none_or(encloses)
+fn is_on_grid(bounds: Option<Bounds>, rule: &Rule) -> bool {
+    let grid = rule.topology().area();
+    bounds.is_none_or(|bounds| bounds.to_area().is_some_and(|area| grid.encloses(area)))
 }
 
 pub(super) fn write(
@@ -126,43 +128,53 @@ pub(super) fn write(
     options: &WriteOptions,
     output: &mut Output<'_>,
 ) -> Result<()> {
+    let (cells, rule) = (&*universe.cells, &universe.rule);
     let built;
-    let tree = match universe.cells.as_quadtree() {
+    let tree = match cells.as_tree() {
         Some(tree) => tree,
         None => {
-            built = Quadtree::of(&*universe.cells, options.memory)?;
+            built = Quadtree::of(cells, options.memory)?;
             &built
         }
     };
-    if !is_on_grid(tree, &universe.rule) {
-        return Err(off_the_grid(&universe.rule));
+    if !rule.topology().is_unbounded() && !is_on_grid(cells.summary()?.bounds, rule) {
+        return Err(off_the_grid(rule));
     }
-    tree.write_macrocell(&universe.rule, &universe.generation, output)
+    write_tree(tree, rule, &universe.generation, output)
 }
 
-impl Quadtree {
-    /// The first line of every macrocell file that is written here.
-    pub(crate) const MACROCELL_START: &str = "[M2] (lifebench)\n";
+/// The first line of every file that is written here.
+pub(crate) const FIRST_LINE: &str = "[M2] (lifebench)\n";
 
-    pub(crate) fn write_macrocell(
-        &self,
-        rule: &Rule,
-        generation: &Count,
-        output: &mut impl Write,
-    ) -> Result<()> {
-        writeln!(output, "{}#R {rule}", Self::MACROCELL_START)?;
-        if *generation != 0 {
-            writeln!(output, "#G {generation}")?;
-        }
-        for square in self.numbered_squares() {
-            match square {
-                Square::Leaf(bits) => write_leaf(bits, output)?,
-                Square::Branch { level, children: [nw, ne, sw, se] } => {
-                    writeln!(output, "{level} {nw} {ne} {sw} {se}")?;
-                }
+pub(crate) fn write_tree(
+    tree: &dyn Tree,
+    rule: &Rule,
+    generation: &Count,
+    output: &mut impl Write,
+) -> Result<()> {
+    writeln!(output, "{FIRST_LINE}#R {rule}")?;
+    if *generation != 0 {
+        writeln!(output, "#G {generation}")?;
+    }
+    tree.copy_to(&mut Lines { output, count: 0 }).map(drop)
+}
+
+/// Writes a line for each square. Its id is the number of that line among them, counted from 1.
+struct Lines<W> {
+    output: W,
+    count: NodeId,
+}
+
+impl<W: Write> TreeBuilder for Lines<W> {
+    fn add(&mut self, square: Square) -> Result<NodeId> {
+        match square {
+            Square::Leaf(bits) => write_leaf(bits, &mut self.output)?,
+            Square::Branch { level, children: [nw, ne, sw, se] } => {
+                writeln!(self.output, "{level} {nw} {ne} {sw} {se}")?;
             }
         }
-        Ok(())
+        self.count = self.count.checked_add(1).ok_or_else(too_many_nodes)?;
+        Ok(self.count)
     }
 }
 

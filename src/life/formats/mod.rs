@@ -11,7 +11,7 @@ mod detect;
 mod format;
 mod headings;
 mod input;
-mod macrocell;
+pub(crate) mod macrocell;
 mod mm2;
 mod output;
 mod plaintext;
@@ -126,7 +126,7 @@ fn write_in_reading_order(
 ) -> Result<Vec<String>> {
     let cells =
         &ReadingOrder::new(&*universe.cells, options.memory).map_err(|error| {
-            match universe.cells.as_quadtree() {
+            match universe.cells.as_tree() {
                 Some(_) => {
                     error.with_advice_at_limit("macrocell (.mc) holds it without listing it")
                 }

@@ -15,7 +15,9 @@ use std::collections::BTreeMap;
 use ahash::AHashMap;
 use num_bigint::{BigInt, BigUint};
 
-pub(crate) use nodes::{EMPTY, LEAF_LEVEL, MAX_LEVELS, NodeId, Nodes, Square};
+pub(crate) use nodes::{
+    EMPTY, LEAF_LEVEL, MAX_LEVELS, NodeId, Nodes, Square, Tree, TreeBuilder, too_many_nodes,
+};
 pub(crate) use squares::{PopulationCache, Squares};
 
 use super::digest::Shift;
@@ -54,20 +56,10 @@ impl Quadtree {
         Ok(Self { nodes, root, level, view })
     }
 
-    /// The squares under the root, with children before their parents and the root last. A branch
-    /// refers to each child by its number in this list, counted from 1.
-    pub(crate) fn numbered_squares(&self) -> impl Iterator<Item = Square> + '_ {
-        let mut numbers = vec![0; self.root as usize + 1];
+    /// The ids of the squares under the root, children first and the root last.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = NodeId> {
         let used = self.nodes.under(self.root);
-        (1..).zip((1..=self.root).filter(move |&id| used[id as usize])).map(move |(number, id)| {
-            numbers[id as usize] = number;
-            match self.nodes.square(id) {
-                Square::Branch { level, children } => {
-                    Square::Branch { level, children: children.map(|id| numbers[id as usize]) }
-                }
-                leaf => leaf,
-            }
-        })
+        (1..=self.root).filter(move |&id| used[id as usize])
     }
 
     pub(crate) fn level(&self) -> u32 {
@@ -76,10 +68,9 @@ impl Quadtree {
 
     /// The id, level and quarters of each branch under the root, children first and the root last.
     pub(crate) fn branches(&self) -> impl Iterator<Item = (NodeId, u32, [NodeId; 4])> + '_ {
-        let used = self.nodes.under(self.root);
-        (1..=self.root).filter_map(move |id| match self.nodes.square(id) {
-            Square::Branch { level, children } if used[id as usize] => Some((id, level, children)),
-            _ => None,
+        self.ids().filter_map(|id| match self.nodes.square(id) {
+            Square::Branch { level, children } => Some((id, level, children)),
+            Square::Leaf(_) => None,
         })
     }
 
@@ -87,6 +78,21 @@ impl Quadtree {
     fn hull(&self) -> Result<Option<Area>> {
         let beyond = || Error::limit("the pattern reaches past the limit of 64-bit coordinates");
         self.bounds().map(|bounds| bounds.to_area().ok_or_else(beyond)).transpose()
+    }
+}
+
+impl Tree for Quadtree {
+    fn copy_to(&self, builder: &mut dyn TreeBuilder) -> Result<NodeId> {
+        let mut copies = vec![EMPTY; self.root as usize + 1];
+        for id in self.ids() {
+            copies[id as usize] = match self.nodes.square(id) {
+                Square::Leaf(bits) => builder.leaf(bits)?,
+                Square::Branch { level, children } => {
+                    builder.branch(level, children.map(|id| copies[id as usize]))?
+                }
+            };
+        }
+        Ok(copies[self.root as usize])
     }
 }
 

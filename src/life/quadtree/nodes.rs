@@ -6,7 +6,7 @@ use crate::common::error::{Error, Result};
 use crate::common::memory::{MemoryLimit, return_freed_memory};
 
 /// A square's index in the store. Children come before their parents.
-pub(crate) type NodeId = u32;
+pub type NodeId = u32;
 
 /// The empty square of any level. No other square is empty.
 pub(crate) const EMPTY: NodeId = 0;
@@ -23,11 +23,54 @@ const BYTES_PER_NODE: u64 = 128;
 
 /// A square of side 2^level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Square {
+pub enum Square {
     /// A byte for each row from the top, with the leftmost cell in its lowest bit.
     Leaf(u64),
     /// The quarters are north-west, north-east, south-west and south-east.
     Branch { level: u32, children: [NodeId; 4] },
+}
+
+/// Takes the squares of a tree, children first, and gives each an id.
+pub trait TreeBuilder {
+    /// Takes a square that is not empty.
+    fn add(&mut self, square: Square) -> Result<NodeId>;
+
+    fn leaf(&mut self, bits: u64) -> Result<NodeId> {
+        if bits == 0 { Ok(EMPTY) } else { self.add(Square::Leaf(bits)) }
+    }
+
+    /// `level` is above that of a leaf.
+    fn branch(&mut self, level: u32, children: [NodeId; 4]) -> Result<NodeId> {
+        if children == [EMPTY; 4] {
+            Ok(EMPTY)
+        } else {
+            self.add(Square::Branch { level, children })
+        }
+    }
+
+    /// Builds the square of `level` whose cells are the bits of `rows`, from bit `left` on.
+    fn square_of(&mut self, level: u32, left: usize, rows: &[u64]) -> Result<NodeId> {
+        if level == LEAF_LEVEL {
+            return self.leaf(u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> left) as u8)));
+        }
+        let half = 1 << (level - 1);
+        let mut children = [EMPTY; 4];
+        for (index, child) in children.iter_mut().enumerate() {
+            let rows = &rows[index / 2 * half..][..half];
+            *child = self.square_of(level - 1, left + index % 2 * half, rows)?;
+        }
+        self.branch(level, children)
+    }
+}
+
+/// Cells that are stored as a tree of squares.
+pub trait Tree {
+    /// Gives `builder` the squares under the root and then the root, and returns the root's id.
+    fn copy_to(&self, builder: &mut dyn TreeBuilder) -> Result<NodeId>;
+}
+
+pub(crate) fn too_many_nodes() -> Error {
+    Error::limit("the tree has reached the limit of 2^32 nodes")
 }
 
 /// Holds each distinct square once.
@@ -39,14 +82,33 @@ pub(crate) struct Nodes {
     pub(super) memory: MemoryLimit,
 }
 
+impl TreeBuilder for Nodes {
+    fn add(&mut self, square: Square) -> Result<NodeId> {
+        if let Some(&id) = self.ids.get(&square) {
+            return Ok(id);
+        }
+        self.memory.check((self.bytes() + BYTES_PER_NODE).into(), "the tree")?;
+        let id = NodeId::try_from(self.squares.len()).map_err(|_| too_many_nodes())?;
+        let has_to_grow = self.ids.len() == self.ids.capacity();
+        self.ids.insert(square, id);
+        if has_to_grow {
+            return_freed_memory(self.bytes() / 4);
+        }
+        self.squares.push(square);
+        self.touches_bottom.push(match square {
+            Square::Leaf(bits) => bits >> 56 != 0,
+            Square::Branch { children, .. } => {
+                children[2..].iter().any(|&id| self.touches_bottom[id as usize])
+            }
+        });
+        Ok(id)
+    }
+}
+
 impl Nodes {
     pub fn new(memory: MemoryLimit) -> Self {
         let (squares, touches_bottom) = (vec![Square::Leaf(0)], vec![false]);
         Self { squares, touches_bottom, ids: AHashMap::new(), memory }
-    }
-
-    pub fn leaf(&mut self, bits: u64) -> Result<NodeId> {
-        if bits == 0 { Ok(EMPTY) } else { self.intern(Square::Leaf(bits), bits >> 56 != 0) }
     }
 
     /// The square of `level` that has the given quarters.
@@ -55,43 +117,7 @@ impl Nodes {
             let ([nw, ne, sw, se], half) = (children.map(|id| self.bits(id)), 1 << (level - 1));
             return self.leaf(nw | ne << half | (sw | se << half) << (8 * half));
         }
-        if children == [EMPTY; 4] {
-            return Ok(EMPTY);
-        }
-        let touches_bottom = children[2..].iter().any(|&id| self.touches_bottom[id as usize]);
-        self.intern(Square::Branch { level, children }, touches_bottom)
-    }
-
-    /// Builds the square of `level` whose cells are the bits of `rows`, from bit `left` on.
-    pub fn square_of(&mut self, level: u32, left: usize, rows: &[u64]) -> Result<NodeId> {
-        if level == LEAF_LEVEL {
-            return self.leaf(u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> left) as u8)));
-        }
-        let half = 1 << (level - 1);
-        let mut children = [EMPTY; 4];
-        for (index, child) in children.iter_mut().enumerate() {
-            let rows = &rows[index / 2 * half..][..half];
-            *child = self.square_of(level - 1, left + index % 2 * half, rows)?;
-        }
-        self.join(level, children)
-    }
-
-    /// Returns the id of `square`, and adds it to the store if it is new.
-    fn intern(&mut self, square: Square, touches_bottom: bool) -> Result<NodeId> {
-        if let Some(&id) = self.ids.get(&square) {
-            return Ok(id);
-        }
-        self.memory.check((self.bytes() + BYTES_PER_NODE).into(), "the tree")?;
-        let id = NodeId::try_from(self.squares.len())
-            .map_err(|_| Error::limit("the tree has reached the limit of 2^32 nodes"))?;
-        let has_to_grow = self.ids.len() == self.ids.capacity();
-        self.ids.insert(square, id);
-        if has_to_grow {
-            return_freed_memory(self.bytes() / 4);
-        }
-        self.squares.push(square);
-        self.touches_bottom.push(touches_bottom);
-        Ok(id)
+        self.branch(level, children)
     }
 
     pub fn bytes(&self) -> u64 {

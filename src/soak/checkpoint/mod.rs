@@ -25,7 +25,7 @@ use crate::common::as_text::Text;
 use crate::common::error::{Error, ErrorKind, Result};
 use crate::common::text::{clock_time, printable};
 use crate::life::quadtree::Quadtree;
-use crate::life::{Clipped, clipping_warning, join_blocks};
+use crate::life::{Clipped, clipping_warning, join_blocks, macrocell};
 use crate::{
     Area, Cells, Count, Format, Loaded, Outline, ReadOptions, Rule, Universe, Visit, WriteOptions,
 };
@@ -172,7 +172,7 @@ fn write_part(
         let checksum = match tree {
             Some(tree) => {
                 let mut output = BufWriter::new(&file);
-                tree.write_macrocell(&head.rule.0, &head.state.generation, &mut output)?;
+                macrocell::write_tree(tree, &head.rule.0, &head.state.generation, &mut output)?;
                 output.flush()?;
                 (&file).rewind()?;
                 checksum_of(&mut &file)?
@@ -193,8 +193,7 @@ fn is_smaller_than_its_blocks(tree: &Quadtree) -> bool {
     const FULL_BLOCK: u64 = 512;
     // A tree has no outline if it reaches past 64-bit coordinates, where blocks cannot follow.
     tree.outline().ok().is_none_or(|outline| {
-        tree.numbered_squares().count() as u64 * LONGEST_LINE
-            < outline.blocks.saturating_mul(FULL_BLOCK)
+        tree.ids().count() as u64 * LONGEST_LINE < outline.blocks.saturating_mul(FULL_BLOCK)
     })
 }
 
