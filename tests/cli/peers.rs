@@ -44,7 +44,7 @@ fn the_suites_answers_are_those_of_golly_and_scipy() {
             _ if large.iter().any(|part| name.contains(part)) => continue,
             "3d" | "zombies" | "rail" | "census" => continue,
             "bfs" | "sssp" => "scipy",
-            _ if name.contains("generations") || name.ends_with("switch-engine") => {
+            _ if ["generations", "switch-engine", "gun"].iter().any(|part| name.contains(part)) => {
                 "golly-hashlife"
             }
             _ => "golly-quicklife",
