@@ -1,10 +1,12 @@
 //! Following a few cells until they come back, as those of one object do.
 
-use ahash::{AHashMap, AHashSet};
+use ahash::AHashMap;
 
 use super::{Area, Cell, Count, Image, Neighbourhood, Orientation, Rule, Transition};
+use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
 
+/// The offsets of the eight neighbours. In reverse order, they are their opposites.
 const OFFSETS: [Cell; 8] = [
     Cell::new(-1, -1),
     Cell::new(0, -1),
@@ -76,10 +78,15 @@ impl PlainRule {
         self.phases[0] != self.phases[1]
     }
 
+    #[inline]
+    fn is_interior(&self, cell: Cell) -> bool {
+        self.interior.is_some_and(|interior| interior.contains(cell))
+    }
+
     /// The cells at the eight [`OFFSETS`] from `cell`, as far as the grid has them.
     #[inline]
     pub fn around(&self, cell: Cell) -> [Option<Cell>; 8] {
-        match self.interior.is_some_and(|interior| interior.contains(cell)) {
+        match self.is_interior(cell) {
             true => OFFSETS.map(|offset| Some(cell.plus(offset))),
             false => OFFSETS.map(|offset| self.rule.topology().resolve(cell.checked_add(offset)?)),
         }
@@ -96,22 +103,27 @@ impl PlainRule {
         let transition = &self.phases[age % 2];
         let weight = |offset| transition.weights().find(|it| it.0 == offset).map_or(0, |it| it.1);
         let weights = OFFSETS.map(weight);
-        let mut candidates = AHashSet::with_capacity(5 * cells.len());
-        for &cell in cells.keys() {
-            candidates.insert(cell);
-            for other in self.around(cell).into_iter().flatten() {
-                candidates.insert(other);
+        // Each candidate has its own label, and a bit for each offset that may have a live cell.
+        let mut candidates = AHashMap::<Cell, (Option<L>, u8)>::with_capacity(5 * cells.len());
+        for (&cell, &label) in cells {
+            candidates.entry(cell).or_default().0 = Some(label);
+            for (index, other) in self.around(cell).into_iter().enumerate() {
+                // The way back is the opposite offset, unless it crosses an edge, which may twist.
+                let ways_back = if self.is_interior(cell) { 0x80 >> index } else { 0xff };
+                if let Some(other) = other {
+                    candidates.entry(other).or_default().1 |= ways_back;
+                }
             }
         }
         let (mut next, mut neighbours) = (AHashMap::with_capacity(cells.len()), Vec::new());
-        for cell in candidates {
+        for (cell, (own, offsets)) in candidates {
+            let around = self.around(cell);
             neighbours.clear();
-            for (other, weight) in self.around(cell).iter().zip(weights) {
-                if let Some(&label) = other.as_ref().and_then(|other| cells.get(other)) {
-                    neighbours.push((label, weight));
+            for index in set_bits(offsets.into()).map(|index| index as usize) {
+                if let Some(&label) = around[index].as_ref().and_then(|other| cells.get(other)) {
+                    neighbours.push((label, weights[index]));
                 }
             }
-            let own = cells.get(&cell).copied();
             let will_live = transition.next(own.is_some(), neighbours.iter().map(|it| it.1).sum());
             let label = own.or(neighbours.first().map(|it| it.0));
             next.extend(label.filter(|_| will_live).map(|label| (cell, label)));

@@ -11,6 +11,8 @@ use crate::{Backend, Control, Options, Pattern, Result, Rule, Simulation, Steppe
 const GROWTH_CUT_OFF: usize = 1 << 14;
 /// A soup that has not settled by this generation is counted as it is.
 const LAST_GENERATION: usize = 1 << 17;
+/// The population is watched for this many generations before each doubling.
+const WATCHED: usize = 184;
 
 pub fn count(
     soup: Pattern,
@@ -21,15 +23,15 @@ pub fn count(
     /// A soup that reaches this population is far from settling, and would take long to step on.
     const MOST_CELLS: u64 = 1 << 18;
     let universe = Universe::new(soup, Rule::life());
-    let mut simulation = Simulation::with_engine(&universe, Backend::default(), options)?;
-    let (mut populations, mut goal) = (Vec::new(), 128);
+    let start = || Simulation::with_engine(&universe, Backend::default(), options);
+    let (mut simulation, mut populations, mut goal) = (start()?, Vec::new(), 0);
     loop {
-        goal *= 2;
-        simulation.advance_counting(
-            (goal - populations.len()) as u64,
-            &mut populations,
-            control,
-        )?;
+        let generations = goal.max(256);
+        goal += generations;
+        // Counting every generation would take longer than stepping it.
+        simulation.advance(&((generations - WATCHED) as u64).into(), control)?;
+        populations.clear();
+        simulation.advance_counting(WATCHED as u64, &mut populations, control)?;
         let population = populations.last().copied().unwrap_or(0);
         if control.should_stop() {
             return Err(stopped());
@@ -48,16 +50,20 @@ pub fn count(
             return Ok(found.objects);
         }
         if is_last {
+            populations.clear();
+            if start()?.advance_counting(goal as u64, &mut populations, control)? < goal as u64 {
+                return Err(stopped());
+            }
             found.objects.counts.insert(unsettled_name(&populations).to_owned(), 1);
             return Ok(found.objects);
         }
     }
 }
 
-/// Whether the latest populations have a short period. It only saves looking for objects in chaos.
+/// Whether `populations` end with a short period. It only saves looking for objects in chaos.
 fn looks_periodic(populations: &[u64]) -> bool {
     const LENGTH: usize = 64;
     let mut stretches = populations.windows(LENGTH).rev();
     let latest = stretches.next();
-    stretches.take(120).any(|earlier| Some(earlier) == latest)
+    stretches.any(|earlier| Some(earlier) == latest)
 }

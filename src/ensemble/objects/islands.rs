@@ -155,5 +155,5 @@ fn object_of(orbit: &Orbit, age: usize, rule: &PlainRule) -> Object {
     // as it glides along.
     let path = super::Path::new(area.padded(shift.zip(shift, |by, _| by.abs())), velocity)
         .after(-(age as f64));
-    Object { apgcode: apgcode_of(orbit, rule).into(), period, path }
+    Object { apgcode: apgcode_of(orbit, rule).into(), path }
 }

@@ -98,7 +98,6 @@ pub fn common_name(apgcode: &str) -> Option<&'static str> {
 #[derive(Clone)]
 pub struct Object {
     pub apgcode: Arc<str>,
-    pub period: usize,
     pub path: Path,
 }
 

@@ -45,6 +45,8 @@ use window::{LARGEST, RIM, Window, height_for};
 const PASS: i32 = 16;
 /// The cells between a region and the edge of its zone.
 const MARGIN: i32 = 6;
+/// A zone that a change has left is grown this far beyond that change.
+const REGROWTH: i32 = 2;
 /// Regions are split at a gap of this many cells. Any nearer, their zones would be merged again.
 const GAP: u32 = (2 * MARGIN + RIM) as u32;
 /// Setting up a window takes as long as stepping about this many rows.
@@ -180,11 +182,14 @@ impl FastPath {
         }
         let mut used = 0;
         while let Some(zone) = self.zones.pop() {
-            let Some(zone) = self.merge_and_fill(zone) else { return false };
-            let first = used;
-            match self.step_zone(zone, &mut used) {
-                true => self.stepped.push((zone, first..used)),
-                false => self.zones.push(zone.padded(4)),
+            let Some(zone) = self.merged(zone) else { return false };
+            let (filled, first) = (self.filled(zone), used);
+            if !Board::USABLE.encloses(filled) {
+                return false;
+            }
+            match self.step_zone(filled, &mut used) {
+                Ok(()) => self.stepped.push((filled, first..used)),
+                Err(leaks) => self.zones.push(zone.hull(leaks.padded(REGROWTH))),
             }
         }
         for (zone, windows) in &self.stepped {
@@ -198,10 +203,9 @@ impl FastPath {
         true
     }
 
-    /// Steps `zone` in the next windows after the `used` ones. Returns false if a change has left
-    /// it.
+    /// Steps `zone` in the next windows after the `used` ones. It fails as [`Window::step`] does.
     #[inline(always)]
-    fn step_zone(&mut self, zone: Rect, used: &mut usize) -> bool {
+    fn step_zone(&mut self, zone: Rect, used: &mut usize) -> Result<(), Rect> {
         let reach = zone.padded(RIM);
         // The windows go across and then down, and each owns what the ones before it did not.
         let (mut corner, mut owned_from) = (reach.start(), reach.start());
@@ -213,10 +217,10 @@ impl FastPath {
                 self.windows.push(Window::EMPTY);
             }
             let owned = Rect::new(owned_from, owned_to);
-            let has_held = self.windows[*used].step(self.simd, &self.board, frame, zone, owned);
+            self.windows[*used].step(self.simd, &self.board, frame, zone, owned)?;
             *used += 1;
-            if !has_held || is_cut == [false; 2] {
-                return has_held;
+            if is_cut == [false; 2] {
+                return Ok(());
             }
             let axis = usize::from(!is_cut[0]);
             (corner[0], owned_from[0]) = (reach.start()[0], reach.start()[0]);
@@ -224,10 +228,10 @@ impl FastPath {
         }
     }
 
-    /// Merges `zone` with every zone and ship that is near it. Then it grows to fill its window, if
-    /// nothing is in the way. Returns `None` if it does not fit the board.
+    /// Merges `zone` with every zone and ship that is near it. Returns `None` if such a ship is off
+    /// the board.
     #[inline(always)]
-    fn merge_and_fill(&mut self, mut zone: Rect) -> Option<Rect> {
+    fn merged(&mut self, mut zone: Rect) -> Option<Rect> {
         loop {
             // A tall window needs an even number of rows.
             zone = zone.grown([0, 0, 0, zone.size()[1] & 1]);
@@ -245,18 +249,22 @@ impl FastPath {
             } else if let Some(index) = self.ships.find_near(reach) {
                 self.ships.land(index, &mut self.board, &mut self.hull)?
             } else {
-                break;
+                return Some(zone);
             });
         }
+    }
+
+    /// `zone`, grown to fill its window if nothing is in the way.
+    #[inline(always)]
+    fn filled(&self, zone: Rect) -> Rect {
         let [width, height] = zone.padded(RIM).size();
         let [across, down] = [(LARGEST[0] - width).max(0), (height_for(height) - height).max(0)];
         let filled = zone.grown([across / 2, down / 2, across - across / 2, down - down / 2]);
         let reach = filled.padded(RIM);
         let mut others = self.zones.iter().chain(self.stepped.iter().map(|it| &it.0));
-        if !others.any(|other| other.overlaps(reach)) && self.ships.find_near(reach).is_none() {
-            zone = filled;
-        }
-        Board::USABLE.encloses(zone).then_some(zone)
+        let is_blocked =
+            others.any(|it| it.overlaps(reach)) || self.ships.find_near(reach).is_some();
+        if is_blocked { zone } else { filled }
     }
 }
 

@@ -8,8 +8,9 @@ use super::PASS;
 use super::board::{Board, cells_of_row};
 use super::rect::Rect;
 use crate::ensemble::census::tally::{Catalogue, ObjectId};
-use crate::ensemble::objects::Path;
+use crate::ensemble::objects::{Path, SPANS};
 use crate::kernel::life::{self, Line};
+use crate::{Control, Pattern};
 
 /// The period of a ship divides 4. In between, it reaches at most this far beyond its box.
 const SPARKS: i32 = 3;
@@ -59,9 +60,11 @@ impl Ships {
 
     #[inline(always)]
     pub fn fly(&mut self) {
-        self.flying.iter_mut().for_each(|ship| {
-            (ship.rect, ship.sweep) = (ship.rect.moved(ship.shift), ship.sweep.moved(ship.shift))
-        });
+        for ship in &mut self.flying {
+            // This keeps the compiler from moving several at once, with slow gathers and scatters.
+            let ship = std::hint::black_box(ship);
+            (ship.rect, ship.sweep) = (ship.rect.moved(ship.shift), ship.sweep.moved(ship.shift));
+        }
     }
 
     /// The index of a ship that may enter `rect` in the next pass.
@@ -188,24 +191,19 @@ impl Ships {
 
 /// The kind of ship that `rows` are, if they are one.
 fn identify(rows: &[u64], catalogue: &mut Catalogue) -> Option<Kind> {
-    if !comes_back_moved(rows) {
-        return None;
-    }
-    let cells = Vec::from_iter((0..).zip(rows).flat_map(|(y, &row)| cells_of_row([0, y], row)));
-    let cluster = catalogue.finder.separate(&cells);
-    let path = cluster.objects.first().map(|object| object.path).filter(|path| path.is_moving())?;
-    let moves_alike =
-        cluster.objects.iter().all(|it| it.path.velocity == path.velocity && 4 % it.period == 0);
-    (moves_alike && cluster.unsettled.is_empty()).then(|| Kind {
-        rows: rows.to_vec(),
-        shift: path.velocity.map(|speed| (speed * f64::from(PASS)) as i32),
-        objects: cluster.objects.iter().map(|object| catalogue.id(&object.apgcode)).collect(),
-    })
+    let shift = shift_in_4_generations(rows)?.map(|cells| cells * PASS / 4);
+    let cells = (0..).zip(rows).flat_map(|(y, &row)| cells_of_row([0, y], row));
+    // Most new kinds are gliders side by side, and the finder has each of those in its cache.
+    let found = catalogue.finder.find(&Pattern::from_iter(cells), &SPANS[..1], &Control::new());
+    let found = found.ok().filter(|found| found.unsettled.is_empty())?;
+    let mut objects = Vec::new();
+    catalogue.list(&found.objects, &mut objects);
+    Some(Kind { rows: rows.to_vec(), shift, objects })
 }
 
-/// Whether `rows`, which are at most 56 cells wide, are the same in another place after four
-/// generations. This is far quicker than separating them into objects, and rules out nearly all.
-fn comes_back_moved(rows: &[u64]) -> bool {
+/// How far `rows` have moved after four generations, if they are then the same in another place.
+/// They are at most 56 cells wide.
+fn shift_in_4_generations(rows: &[u64]) -> Option<[i32; 2]> {
     const BORDER: usize = 4;
     let mut cells = vec![0; rows.len() + 2 * BORDER];
     cells[BORDER..].iter_mut().zip(rows).for_each(|(moved, row)| *moved = row << BORDER);
@@ -217,9 +215,10 @@ fn comes_back_moved(rows: &[u64]) -> bool {
             above = std::mem::replace(&mut cells[y], life::next(window.map(line), 0));
         }
     }
-    let Some(top) = cells.iter().position(|&row| row != 0) else { return false };
+    let top = cells.iter().position(|&row| row != 0)?;
     let left = cells.iter().fold(0, |all, row| all | row).trailing_zeros() as usize;
     let expected = rows.iter().copied().chain(std::iter::repeat(0));
-    [left, top] != [BORDER; 2]
-        && cells[top..].iter().zip(expected).all(|(now, row)| now >> left == row)
+    let is_same = cells[top..].iter().zip(expected).all(|(now, row)| now >> left == row);
+    let shift = [left, top].map(|at| at as i32 - BORDER as i32);
+    (is_same && shift != [0; 2]).then_some(shift)
 }

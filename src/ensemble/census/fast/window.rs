@@ -132,9 +132,9 @@ impl Window {
     pub const EMPTY: Self =
         Self { origin: [0; 2], vectors: 0, flips: [Lanes([0; 8]); 16], regions: Vec::new() };
 
-    /// Steps the window whose cells are `frame`, and keeps the result for those of `owned`. Returns
-    /// false if the changes did not stay within `zone`. If it has over 64 rows, the top and bottom
-    /// of all three must be an even number of rows apart.
+    /// Steps the window whose cells are `frame`, and keeps the result for those of `owned`. It
+    /// fails with a box around the changes that have left `zone`, if any have. If it has over 64
+    /// rows, the top and bottom of all three must be an even number of rows apart.
     #[inline(always)]
     pub fn step(
         &mut self,
@@ -143,20 +143,20 @@ impl Window {
         frame: Rect,
         zone: Rect,
         owned: Rect,
-    ) -> bool {
+    ) -> Result<(), Rect> {
         (self.origin, self.vectors) = (frame.start(), height_for(frame.size()[1]) as usize / 8);
         if simd == Simd::Scalar {
             self.vectors = self.vectors.next_multiple_of(SCALAR_HEIGHT);
         }
         let [zone, owned] = [zone, owned].map(|rect| rect.moved(self.origin.map(|at| -at)));
-        let mut has_held = false;
+        let (vectors, mut outcome) = (self.vectors, Ok(()));
         seq_macro::seq!(INDEX in 0..8 {
-            if self.vectors == HEIGHTS[INDEX] as usize {
-                let (window, has_held) = (&mut *self, &mut has_held);
-                kernel::run(simd, Step::<{ HEIGHTS[INDEX] as usize }> { window, board, zone, owned, has_held });
+            if vectors == HEIGHTS[INDEX] as usize {
+                let (window, outcome) = (&mut *self, &mut outcome);
+                kernel::run(simd, Step::<{ HEIGHTS[INDEX] as usize }> { window, board, zone, owned, outcome });
             }
         });
-        has_held
+        outcome
     }
 
     #[inline(always)]
@@ -165,7 +165,7 @@ impl Window {
         board: &Board,
         zone: Rect,
         owned: Rect,
-    ) -> bool {
+    ) -> Result<(), Rect> {
         let start = reordered::<V, N>(board.read_rows(self.origin[0], self.origin[1]), false);
         let free = mask::<V, N>(zone);
         let (mut cells, mut before, mut touched) = (start, start, [V::zeroed(); N]);
@@ -176,18 +176,23 @@ impl Window {
             each::<(), N>(
                 #[inline(always)]
                 |j| {
-                    touched[j] = V::gate::<0xf6>(touched[j], cells[j], start[j]);
-                    cells[j] = free[j].select(cells[j], start[j]);
+                    let changes = cells[j].xor(start[j]);
+                    touched[j] = touched[j].or(changes);
+                    cells[j] = start[j].xor(changes.and(free[j]));
                 },
             );
         }
-        let (kept, mut leaks) = (mask::<V, N>(owned.intersection(zone.padded(2))), V::zeroed());
-        each::<(), N>(
+        let (kept, mut columns) = (mask::<V, N>(owned.intersection(zone.padded(2))), V::zeroed());
+        let leaks: [V; N] = each(
             #[inline(always)]
-            |j| leaks = leaks.or(touched[j].and(kept[j]).and(free[j].not())),
+            |j| {
+                let leaks = touched[j].and(kept[j]).and(free[j].not());
+                columns = columns.or(leaks);
+                leaks
+            },
         );
-        if !leaks.is_zero() {
-            return false;
+        if !columns.is_zero() {
+            return Err(self.box_of::<N>(or_of_lanes(columns), rows_of(&leaks, u64::MAX)));
         }
         let flips = reordered::<V, N>(
             each(
@@ -204,7 +209,15 @@ impl Window {
             #[inline(always)]
             |j| cells[j].xor(before[j]).and(kept[j]),
         ));
-        true
+        Ok(())
+    }
+
+    /// The box on the board of some `columns` and `rows` of the window.
+    #[inline(always)]
+    fn box_of<const N: usize>(&self, columns: u64, rows: u64) -> Rect {
+        let (rect, group) = (Rect::of_bits([0; 2], columns, rows), rows_per_bit(N) as i32);
+        let ([left, top], [right, bottom]) = (rect.start(), rect.end());
+        Rect::new([left, group * top], [right, group * bottom]).moved(self.origin)
     }
 
     /// Makes boxes around the `active` cells. They are split at any gap of [`GAP`] rows or columns.
@@ -217,11 +230,7 @@ impl Window {
             for columns in runs(all, GAP) {
                 let rows = if columns == all { rows } else { rows & rows_of(active, columns) };
                 for rows in runs(rows, GAP / group as u32) {
-                    let rect = Rect::of_bits([0; 2], columns, rows);
-                    let ([left, top], [right, bottom]) = (rect.start(), rect.end());
-                    self.regions.push(
-                        Rect::new([left, group * top], [right, group * bottom]).moved(self.origin),
-                    );
+                    self.regions.push(self.box_of::<N>(columns, rows));
                 }
             }
         }
@@ -245,14 +254,14 @@ struct Step<'a, const N: usize> {
     board: &'a Board,
     zone: Rect,
     owned: Rect,
-    has_held: &'a mut bool,
+    outcome: &'a mut Result<(), Rect>,
 }
 
 impl<const N: usize> VectorKernel for Step<'_, N> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         if const { V::Part::LANES > 1 || N.is_multiple_of(SCALAR_HEIGHT) } {
-            *self.has_held = self.window.step_in::<V, N>(self.board, self.zone, self.owned);
+            *self.outcome = self.window.step_in::<V, N>(self.board, self.zone, self.owned);
         }
     }
 }
