@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 LIFEBENCH = str(Path(__file__).resolve().parents[1] / "target" / "release" / "lifebench")
-ROUNDS = 3
-SOUPS = 30_000
+ROUNDS = 5
+SOUPS = 100_000
 
 
 def lifebench(line: str, simd: str, threads: int) -> dict[str, Any]:
