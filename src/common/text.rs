@@ -36,6 +36,13 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("`{}{ellipsis}`", printable(&head))
 }
 
+/// The number of the line that byte `at` of `text` is on, counted from 1. The lines may end in LF,
+/// CR or both.
+pub(crate) fn line_at(text: &[u8], at: usize) -> u64 {
+    let count = |line_end| memchr::memchr_iter(line_end, &text[..at]).count() as u64;
+    count(b'\n').max(count(b'\r')) + 1
+}
+
 /// Joins `values` with `separator` between them.
 pub(crate) fn joined(values: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
     Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(separator)

@@ -3,6 +3,7 @@
 use super::fields::{sample_lines, words};
 use super::{Format, ligra, map, metis, networkx};
 use crate::common::error::{Error, Hint, Result};
+use crate::common::text::line_at;
 use crate::files::{refuse_foreign_file, table};
 
 pub fn detect(head: &[u8]) -> Result<Format> {
@@ -69,7 +70,6 @@ fn refuse_stray_banner(head: &[u8]) -> Result<()> {
     else {
         return Ok(());
     };
-    let count = |line_end| memchr::memchr_iter(line_end, &head[..at]).count() as u64;
     let cause = "a Matrix Market banner must start its file; remove what stands before it";
-    Err(Error::invalid(cause).at_line(count(b'\n').max(count(b'\r')) + 1))
+    Err(Error::invalid(cause).at_line(line_at(head, at)))
 }

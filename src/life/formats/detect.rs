@@ -9,7 +9,7 @@ use super::rle::is_header;
 use super::syntax::{after, after_tag, is_integer, words};
 use super::{dblife, plaintext};
 use crate::common::error::{Error, Hint, Result};
-use crate::common::text::quoted;
+use crate::common::text::{line_at, quoted};
 use crate::files::refuse_foreign_file;
 use crate::files::table::binary_row;
 use crate::life::Neighbourhood;
@@ -67,10 +67,9 @@ pub(super) fn detect(head: &[u8], context: &mut Context<'_>) -> Result<Format> {
         }
         _ => {
             refuse_foreign_file(head)?;
-            let before = &head[..head.len() - head.trim_ascii_start().len()];
-            let breaks = |end: u8| before.iter().filter(|&&byte| byte == end).count() as u64;
+            let line = line_at(head, head.len() - head.trim_ascii_start().len());
             let cause = format!("the file is in no known format: it starts with {}", quoted(first));
-            Err(Error::invalid(cause).at_line(1 + breaks(b'\n').max(breaks(b'\r'))))
+            Err(Error::invalid(cause).at_line(line))
         }
     }
 }

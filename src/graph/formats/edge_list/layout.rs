@@ -5,6 +5,7 @@ use super::collection::Heading;
 use super::is_comment;
 use crate::common::error::{Error, ErrorKind, Hint, Result};
 use crate::common::number::Numeral;
+use crate::common::text::line_at;
 use crate::files::Scanner;
 use crate::files::table::{self, Preamble, Row, is_mostly, is_numeric};
 use crate::graph::formats::fields::{sample_lines, shown};
@@ -272,9 +273,7 @@ impl Layout {
 
 /// The number of the line of `head` that `line` is a part of.
 fn line_number(head: &[u8], line: &[u8]) -> u64 {
-    let before = &head[..line.as_ptr().addr() - head.as_ptr().addr()];
-    let count = |line_end| memchr::memchr_iter(line_end, before).count() as u64;
-    count(b'\n').max(count(b'\r')) + 1
+    line_at(head, line.as_ptr().addr() - head.as_ptr().addr())
 }
 
 fn find_heading(header: &Row, heading: &str) -> Option<usize> {
