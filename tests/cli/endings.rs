@@ -114,6 +114,18 @@ fn a_tree_that_leaves_no_memory_for_a_copy_is_written_as_macrocell() {
 }
 
 #[test]
+fn a_soak_saves_a_regular_pattern_as_a_tree_even_without_memory_for_a_copy() {
+    let (place, work) = (Place::new(), "glider --rule B12/S012345678 --gens 2048");
+    let sizes = ["400k", "100M"].map(|memory| {
+        place.json(&format!("soak {work} --backend hashlife --memory {memory} --dir {memory}"));
+        place.read(&format!("{memory}/checkpoint-000002.0.mc")).len()
+    });
+    assert!(sizes[0] > sizes[1], "the copy did fit");
+    let expected = place.json(&format!("run {work} --backend tiles"));
+    assert_eq!(state(&place.json("run 400k")), state(&expected));
+}
+
+#[test]
 fn a_full_disk_costs_neither_the_report_nor_the_other_outputs() {
     let place = Place::new();
     let printed = place.exits(3, "run acorn --gens 5206 --out /dev/full --history h.csv --json");

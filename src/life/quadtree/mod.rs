@@ -18,7 +18,7 @@ use num_bigint::{BigInt, BigUint};
 pub(crate) use nodes::{
     EMPTY, LEAF_LEVEL, MAX_LEVELS, NodeId, Nodes, Square, Tree, TreeBuilder, too_many_nodes,
 };
-pub(crate) use squares::{PopulationCache, Squares};
+pub(crate) use squares::{BLOCK_LEVEL, PopulationCache, Squares};
 
 use super::digest::Shift;
 use super::{
@@ -27,7 +27,7 @@ use super::{
 use crate::common::bits::set_bits;
 use crate::common::error::{Error, Result};
 use crate::common::memory::MemoryLimit;
-use squares::{BLOCK_LEVEL, VIEW_LEVEL};
+use squares::VIEW_LEVEL;
 
 /// A square of side 2^`level`, centred on the origin.
 pub struct Quadtree {
@@ -57,7 +57,7 @@ impl Quadtree {
     }
 
     /// The ids of the squares under the root, children first and the root last.
-    pub(crate) fn ids(&self) -> impl Iterator<Item = NodeId> {
+    fn ids(&self) -> impl Iterator<Item = NodeId> {
         let used = self.nodes.under(self.root);
         (1..=self.root).filter(move |&id| used[id as usize])
     }

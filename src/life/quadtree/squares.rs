@@ -22,7 +22,7 @@ use crate::common::error::Result;
 use crate::life::{Area, Block, Cell, Density, Visit};
 
 /// The level of a square that has the size of a block.
-pub(super) const BLOCK_LEVEL: u32 = 6;
+pub(crate) const BLOCK_LEVEL: u32 = 6;
 
 /// A centred square of this level holds all 64-bit coordinates and the row above them.
 pub(super) const VIEW_LEVEL: u32 = 65;

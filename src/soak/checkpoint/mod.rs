@@ -24,7 +24,7 @@ use super::team::Team;
 use crate::common::as_text::Text;
 use crate::common::error::{Error, ErrorKind, Result};
 use crate::common::text::{clock_time, printable};
-use crate::life::quadtree::Quadtree;
+use crate::life::quadtree::{BLOCK_LEVEL, NodeId, Square, Tree, TreeBuilder};
 use crate::life::{Clipped, clipping_warning, join_blocks, macrocell};
 use crate::{
     Area, Cells, Count, Format, Loaded, Outline, ReadOptions, Rule, Universe, Visit, WriteOptions,
@@ -163,7 +163,7 @@ fn write_part(
     cells: &dyn Cells,
     team: &Team,
 ) -> Result<Part> {
-    let tree = cells.as_quadtree().filter(|tree| is_smaller_than_its_blocks(tree));
+    let tree = cells.as_tree().filter(|&tree| is_smaller_than_its_blocks(tree));
     let kind = if tree.is_some() { FileKind::Tree } else { FileKind::Blocks };
     let area = (team.size() > 1).then(|| team.share_of(&head.rule.0).map(corners)).transpose()?;
     let path = folder.path(FileName { checkpoint, kind, part: team.rank() });
@@ -188,13 +188,33 @@ fn write_part(
 
 /// Whether a macrocell file of `tree` is sure to be smaller than its blocks would be if they were
 /// full.
-fn is_smaller_than_its_blocks(tree: &Quadtree) -> bool {
+fn is_smaller_than_its_blocks(tree: &dyn Tree) -> bool {
     const LONGEST_LINE: u64 = 73;
     const FULL_BLOCK: u64 = 512;
-    // A tree has no outline if it reaches past 64-bit coordinates, where blocks cannot follow.
-    tree.outline().ok().is_none_or(|outline| {
-        tree.ids().count() as u64 * LONGEST_LINE < outline.blocks.saturating_mul(FULL_BLOCK)
-    })
+    let mut size = TreeSize::default();
+    let blocks = tree.copy_to(&mut size).unwrap_or(NodeId::MAX);
+    // Blocks cannot follow a tree past 64-bit coordinates.
+    size.level >= i64::BITS || size.squares * LONGEST_LINE < u64::from(blocks) * FULL_BLOCK
+}
+
+/// Measures a tree. The id that it gives a square is the number of blocks that it has cells in.
+#[derive(Default)]
+struct TreeSize {
+    squares: u64,
+    level: u32,
+}
+
+impl TreeBuilder for TreeSize {
+    fn add(&mut self, square: Square) -> Result<NodeId> {
+        self.squares += 1;
+        match square {
+            Square::Branch { level, children } if level > BLOCK_LEVEL => {
+                self.level = level;
+                Ok(children.into_iter().fold(0, NodeId::saturating_add))
+            }
+            _ => Ok(1),
+        }
+    }
 }
 
 /// Calls `write` while another thread syncs `file` every 50 ms. Without that, the disk would not
