@@ -49,7 +49,7 @@ def sweeps(yardstick: str, simd: str) -> None:
 def census(peer: str, simd: str) -> None:
     print("| Root | Soups a second | lifelib | Times faster | Two threads over one |")
     print("|---|--:|--:|--:|--:|")
-    for root in "k_lifebenchCup", "demo":
+    for root in "k_lifebenchCup", "demo", "third":
         rounds = []
         for _ in range(ROUNDS):
             log = subprocess.run([peer, "totals", root, str(SOUPS)], capture_output=True, text=True)

@@ -72,12 +72,12 @@ def main() -> None:
     rng = np.random.default_rng(0)
     soup = rng.integers(0, 2, (SIDE, SIDE), np.uint8)
     for generations, rounds in (1000, 3), (1, 101):
-        for step in eight_rolls, four_rolls:
-            work = f"`step` for {generations}, against {step.__name__.replace('_', ' ')}"
+        for step, cells in (eight_rolls, soup), (four_rolls, soup), (eight_rolls, soup.astype(int)):
+            work = f"`step` {generations}, {cells.dtype}, against {step.__name__.replace('_', ' ')}"
             compare(
                 work,
-                partial(lifebench.step, soup, generations),
-                partial(step, soup, generations),
+                partial(lifebench.step, cells, generations),
+                partial(step, cells, generations),
                 rounds,
             )
     for name, matrix in [
