@@ -50,6 +50,7 @@ pub fn count(
             return Ok(found.objects);
         }
         if is_last {
+            // The name needs the population of every generation, so this rare soup is run again.
             populations.clear();
             if start()?.advance_counting(goal as u64, &mut populations, control)? < goal as u64 {
                 return Err(stopped());

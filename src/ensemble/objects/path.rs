@@ -8,7 +8,7 @@ pub struct Path {
     /// Its least and its greatest x and y at generation 0.
     corners: [[f64; 2]; 2],
     /// In cells a generation.
-    pub velocity: [f64; 2],
+    velocity: [f64; 2],
 }
 
 impl Path {
